@@ -1,0 +1,1 @@
+"""The record types, their tables, and every query."""

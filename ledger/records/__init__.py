@@ -1,0 +1,1 @@
+"""The records that stages pass to each other. Nothing here imports database code."""

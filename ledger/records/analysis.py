@@ -1,0 +1,39 @@
+"""What a run makes of its findings, which are named here by id."""
+
+from typing import Literal
+
+from ledger.records.base import Record
+from ledger.records.findings import Evidence, Finding
+
+
+class Theme(Record):
+    title: str
+    findings: list[int]
+
+
+class Contradiction(Record):
+    findings: tuple[int, int]
+    kind: Literal["stated", "implied"]
+    severity: Literal["major", "minor"] = "major"
+    reason: str
+
+
+class Statistic(Record):
+    name: str
+    value: float
+    written: str
+    """The value as the source writes it."""
+    unit: str = ""
+    period: str = ""
+    finding: int | None = None
+    evidence: Evidence
+    verdict: Literal["verified", "rejected"] = "verified"
+    reason: str = ""
+
+
+class Analysis(Record):
+    findings: list[Finding] = []
+    """Those that passed, merged, most useful first."""
+    themes: list[Theme] = []
+    contradictions: list[Contradiction] = []
+    statistics: list[Statistic] = []

@@ -1,0 +1,70 @@
+"""What each researcher is asked, and what the run makes of each cycle."""
+
+from typing import Literal
+
+from ledger.records.base import Record
+
+
+class Query(Record):
+    id: int = 0
+    """From 1 within a run; given when the query joins the dossier."""
+    text: str
+    dimension: str
+    cycle: int = 1
+    purpose: str = "question"
+    """Why it is asked: the question itself, an angle, a gap, a lead, a contradiction or a second source."""
+    scholarly: bool = False
+    private: bool = False
+    """It holds words from local documents, so no web provider may see it."""
+
+
+class Brief(Record):
+    """All that one dimension's researcher sees."""
+
+    question: str
+    dimension: str
+    specific_questions: list[str] = []
+    max_sources: int = 10
+    context_limit: int = 2000
+    language: str = "en"
+
+
+class Outline(Record):
+    language: str = "en"
+    """The question's language."""
+    briefs: list[Brief] = []
+    queries: list[Query] = []
+
+
+class Gap(Record):
+    dimension: str
+    text: str
+    severity: Literal["major", "minor"] = "major"
+
+
+class Reflection(Record):
+    cycle: int
+    coverage: float
+    coverage_by_dimension: dict[str, float] = {}
+    gaps: list[Gap] = []
+    contradictions: int = 0
+    leads: list[str] = []
+    new_findings: int = 0
+    decision: Literal["continue", "stop"]
+    reason: str
+    queries: list[Query] = []
+    """For the next cycle."""
+
+
+class Passage(Record):
+    """A span of a snapshot, scored against a brief."""
+
+    source: int
+    snapshot: str
+    start: int
+    end: int
+    text: str
+    heading: str = ""
+    page: int | None = None
+    score: float = 0
+    """From 0 to 1; comparable across the dimensions and cycles of a run."""

@@ -1,0 +1,58 @@
+"""A claim, the words that bear it out, and the checks that it went through."""
+
+from typing import Literal
+
+from ledger.records.base import Record
+from ledger.records.briefs import Passage
+
+CheckName = Literal["quote", "numbers", "support", "refetch"]
+Verdict = Literal["supported", "contradicted", "unsupported"]
+
+
+class Evidence(Record):
+    source: int
+    snapshot: str
+    start: int
+    end: int
+    quote: str
+    heading: str = ""
+    page: int | None = None
+
+    @classmethod
+    def of(cls, passage: Passage) -> "Evidence":
+        return cls(quote=passage.text, **passage.model_dump(include=set(cls.model_fields)))
+
+
+class Check(Record):
+    result: Literal["passed", "failed", "skipped"]
+    reason: str
+    judge: str = ""
+
+
+class Judgement(Record):
+    verdict: Verdict
+    reason: str
+    judge: str = "rules"
+
+
+class Finding(Record):
+    id: int = 0
+    """From 1, most useful first; given by each analysis."""
+    claim: str
+    kind: Literal["observation", "inference"] = "observation"
+    author: Literal["source", "model"] = "source"
+    """With `source`, the claim is the quote itself."""
+    dimension: str = ""
+    cycle: int = 1
+    relevance: float = 0
+    evidence: list[Evidence]
+    checks: dict[CheckName, Check] = {}
+    confidence: float = 0
+    independent_sources: int = 1
+
+    @property
+    def passed(self) -> bool:
+        """A failed re-fetch lowers confidence but keeps the finding: its snapshot still holds the quote."""
+        return "quote" in self.checks and all(
+            check.result != "failed" for name, check in self.checks.items() if name != "refetch"
+        )

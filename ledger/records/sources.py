@@ -1,0 +1,69 @@
+"""What a search finds and a fetch brings back."""
+
+from datetime import date, datetime
+from typing import Literal
+
+from ledger.records.base import Record
+from queue_specs.plan import SourceType
+
+Refetch = Literal["unchanged", "changed but quote present", "quote gone", "unreachable"]
+
+
+class Hit(Record):
+    url: str
+    title: str = ""
+    snippet: str = ""
+    provider: str = ""
+    published: date | None = None
+    type: SourceType | None = None
+    retracted: bool = False
+
+
+class SearchResult(Record):
+    """What the ledger keeps of one query's search."""
+
+    query: int
+    providers: list[str] = []
+    """Those that answered. With none, `error` says why."""
+    hits: int = 0
+    error: str = ""
+
+
+class Fetch(Record):
+    """One request for a URL. It has either a `blob`, the hash of the stored bytes, or an `error`."""
+
+    url: str
+    fetched_at: datetime
+    final_url: str = ""
+    status: int | None = None
+    content_type: str = ""
+    blob: str | None = None
+    etag: str | None = None
+    last_modified: str | None = None
+    error: str = ""
+
+
+class Source(Record):
+    """A page or a local file that a run knows of. A local file's `url` is its relative path."""
+
+    id: int
+    url: str
+    title: str = ""
+    site: str = ""
+    type: SourceType = "web_page"
+    reliability: float = 0.5
+    published: date | None = None
+    retracted: bool = False
+    local: bool = False
+    required: bool = False
+    ranks: dict[int, int] = {}
+    """For each query that found it, its rank there, from 1."""
+    state: Literal["candidate", "chosen", "read", "failed"] = "candidate"
+    reason: str = ""
+    """Why it failed or was passed over."""
+    chosen_for: dict[str, int] = {}
+    """For each dimension that reads it, the cycle in which it was chosen."""
+    fetch: Fetch | None = None
+    snapshot: str | None = None
+    refetch: Fetch | None = None
+    refetch_snapshot: str | None = None

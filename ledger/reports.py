@@ -1,0 +1,51 @@
+"""Report files: workers store them here, and the scheduler writes them to the user's folders."""
+
+from collections.abc import Mapping
+from uuid import UUID
+
+from ledger.database import Sql, Transaction
+from ledger.records.base import sha256
+from ledger.runs import AMONG, Only, Run, among, note
+from ledger.tables import queue as tables
+
+
+def store(tx: Transaction, run: Run, files: Mapping[str, str]) -> None:
+    tx.execute("DELETE FROM report_file WHERE run_id = :run AND sitting = :sitting", run=run.id, sitting=run.sitting)
+    owner = {"run_id": run.id, "sitting": run.sitting}
+    rows = [{**owner, "name": name, "content": text, "sha256": sha256(text)} for name, text in files.items()]
+    tx.insert(tables.ReportFile, rows)
+
+
+def files(db: Sql, run_id: UUID) -> dict[str, str]:
+    """The run's latest delivery."""
+    rows = db.rows(
+        """SELECT name, content FROM report_file
+           WHERE run_id = :run AND sitting = (SELECT max(sitting) FROM report_file WHERE run_id = :run)
+           ORDER BY name""",
+        run=run_id,
+    )
+    return {row.name: row.content for row in rows}
+
+
+def is_ours(db: Sql, content: bytes) -> bool:
+    return db.row("SELECT FROM report_file WHERE sha256 = :sha LIMIT 1", sha=sha256(content)) is not None
+
+
+def to_export(db: Sql, only: Only) -> list[UUID]:
+    """Oldest first. One that could not be written rests a few seconds."""
+    rows = db.rows(
+        f"""SELECT id FROM run WHERE exported_at IS NULL AND finished_at IS NOT NULL AND {AMONG}
+              AND coalesce(export_tried_at < now() - interval '5 seconds', true)
+            ORDER BY finished_at""",
+        only=among(only),
+    )
+    return [row.id for row in rows]
+
+
+def mark_exported(tx: Transaction, run_id: UUID, remark: str) -> None:
+    tx.execute("UPDATE run SET exported_at = now(), export_note = :remark WHERE id = :id", id=run_id, remark=remark)
+    note(tx, run_id, "exported", remark)
+
+
+def mark_export_failed(db: Sql, run_id: UUID, cause: str) -> None:
+    db.execute("UPDATE run SET export_tried_at = now(), export_note = :cause WHERE id = :id", id=run_id, cause=cause)

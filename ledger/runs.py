@@ -1,0 +1,237 @@
+"""A run's row and its dossier: creating, moving on, ending. Every move is conditional on the old state."""
+
+import json
+from collections.abc import Collection
+from datetime import datetime
+from typing import Any, Literal
+from uuid import UUID, uuid4
+
+from sqlalchemy import Row
+
+from ledger.database import Sql, Transaction
+from ledger.records.base import Record, fingerprint
+from ledger.records.dossier import Checkpoint, Dossier, Setup, StopReason
+from ledger.tables import queue as tables
+from queue_specs.plan import Plan
+
+Origin = Literal["queue", "command", "schedule"]
+Only = Collection[UUID] | None
+"""Limits a query to some runs, as for a `run` command; None means all."""
+AMONG = "(CAST(:only AS uuid[]) IS NULL OR run.id = ANY(CAST(:only AS uuid[])))"
+CHANNEL = "nightdesk"
+
+
+class Run(Record):
+    id: UUID
+    slug: str
+    plan: Plan
+    setup: Setup
+    origin: Origin
+    status: str
+    stage: str
+    cycle: int
+    step: int
+    epoch: int
+    sitting: int
+    received_at: datetime
+    started_at: datetime | None
+    finished_at: datetime | None
+    exported_at: datetime | None
+    export_note: str
+    worked_seconds: float
+    stop_reason: StopReason | None
+    sources_read: int
+    findings: int
+    error: str
+
+    @classmethod
+    def of(cls, row: Row[Any]) -> "Run":
+        return cls.model_validate(dict(row._mapping))
+
+
+def among(only: Only) -> list[UUID] | None:
+    return None if only is None else list(only)
+
+
+def note(db: Sql, run_id: UUID, kind: str, detail: str = "") -> None:
+    """Add to the run's timeline."""
+    db.execute(
+        "INSERT INTO event (run_id, kind, detail) VALUES (:id, :kind, :detail)", id=run_id, kind=kind, detail=detail
+    )
+
+
+def notify(db: Sql) -> None:
+    """Wake the schedulers, once the transaction commits."""
+    db.execute(f"NOTIFY {CHANNEL}")
+
+
+def get(db: Sql, run_id: UUID) -> Run:
+    return Run.of(db.rows("SELECT * FROM run WHERE id = :id", id=run_id)[0])
+
+
+def get_many(db: Sql, ids: Collection[UUID]) -> list[Run]:
+    found = {row.id: Run.of(row) for row in db.rows("SELECT * FROM run WHERE id = ANY(:ids)", ids=list(ids))}
+    return [found[run_id] for run_id in ids]
+
+
+def ahead_of(db: Sql, ids: Collection[UUID]) -> list[UUID]:
+    """Unfinished runs that hold the report folder which one of these is waiting for."""
+    rows = db.rows(
+        """SELECT other.id FROM run JOIN run AS other USING (slug)
+           WHERE run.id = ANY(:ids) AND run.status = 'queued' AND other.exported_at IS NULL AND other.id <> run.id""",
+        ids=list(ids),
+    )
+    return [row.id for row in rows]
+
+
+def lock(tx: Transaction, run_id: UUID) -> Run:
+    return Run.of(tx.rows("SELECT * FROM run WHERE id = :id FOR NO KEY UPDATE", id=run_id)[0])
+
+
+def free_slug(tx: Transaction, wanted: str, name: str) -> str:
+    """`wanted`, or `wanted-2` and so on if it was made from another name."""
+    tx.lock("slugs")
+    slug, number = wanted, 1
+    while tx.value("SELECT name FROM run WHERE slug = :slug LIMIT 1", slug=slug) not in (None, name):
+        number += 1
+        slug = f"{wanted}-{number}"
+    return slug
+
+
+def create(tx: Transaction, start: Checkpoint, *, name: str, origin: Origin, intake_id: UUID | None = None) -> UUID:
+    """Queue a run that begins at `start`. The same plan, while its run is open, gives that run."""
+    tx.lock("slugs")
+    dossier = start.dossier
+    plan, setup = dossier.plan.model_dump(mode="json"), dossier.setup.model_dump(mode="json")
+    plan_hash = fingerprint([plan, setup])
+    run_id: UUID | None = tx.value(
+        "SELECT id FROM run WHERE slug = :slug AND plan_hash = :hash AND finished_at IS NULL",
+        slug=dossier.slug,
+        hash=plan_hash,
+    )
+    if run_id:
+        note(tx, run_id, "given again", "the same plan came while this run was open")
+        return run_id
+    run_id = uuid4()
+    dossier.run_id = str(run_id)
+    now = tx.value("SELECT clock_timestamp()")
+    row = {"id": run_id, "slug": dossier.slug, "name": name, "question": dossier.plan.question, "origin": origin}
+    row |= {"plan": plan, "plan_hash": plan_hash, "setup": setup, "priority": dossier.plan.priority}
+    row |= {"intake_id": intake_id, "stage": start.stage, "received_at": now}
+    tx.insert(tables.Run, [{**row, "created_at": dossier.plan.created_at or now}])
+    tx.execute(
+        "INSERT INTO dossier (run_id, state, checkpoint) VALUES (:id, :state, :checkpoint)",
+        id=run_id,
+        state=dossier.model_dump_json(),
+        checkpoint=start.model_dump_json(exclude={"snapshots"}),
+    )
+    note(tx, run_id, "queued")
+    notify(tx)
+    return run_id
+
+
+def dossier_of(db: Sql, run_id: UUID) -> Dossier:
+    return Dossier.model_validate_json(db.value("SELECT state::text FROM dossier WHERE run_id = :id", id=run_id))
+
+
+def checkpoint_of(db: Sql, run_id: UUID) -> Checkpoint:
+    """Without its snapshots, which the ledger has."""
+    return Checkpoint.model_validate_json(
+        db.value("SELECT checkpoint::text FROM dossier WHERE run_id = :id", id=run_id)
+    )
+
+
+def save_checkpoint(tx: Transaction, run_id: UUID, checkpoint: Checkpoint) -> None:
+    tx.execute("UPDATE dossier SET checkpoint = :json WHERE run_id = :id", id=run_id, json=checkpoint.model_dump_json())
+
+
+def save_dossier(tx: Transaction, run_id: UUID, dossier: Dossier) -> None:
+    tx.execute("UPDATE dossier SET state = :json WHERE run_id = :id", id=run_id, json=dossier.model_dump_json())
+
+
+def start(tx: Transaction, run_id: UUID) -> Run | None:
+    row = tx.row(
+        """UPDATE run SET status = 'running', started_at = coalesce(started_at, now())
+           WHERE id = :id AND status = 'queued' RETURNING *""",
+        id=run_id,
+    )
+    if row:
+        note(tx, run_id, "started")
+    return Run.of(row) if row else None
+
+
+def move_to(tx: Transaction, run: Run, dossier: Dossier, stage: str, quorum: int | None) -> Run:
+    """Begin the next step of a locked run."""
+    row = tx.rows(
+        """WITH saved AS (UPDATE dossier SET state = :state WHERE run_id = :id),
+                noted AS (INSERT INTO event (run_id, kind, detail) VALUES (:id, 'stage', :detail))
+           UPDATE run SET stage = :stage, step = step + 1, quorum = :quorum, cycle = :cycle, worked_seconds = :worked,
+               stop_reason = :stop_reason, sources_read = :read, findings = :findings
+           WHERE id = :id RETURNING *""",
+        id=run.id,
+        state=dossier.model_dump_json(),
+        detail=f"{stage}, cycle {dossier.cycle}",
+        stage=stage,
+        quorum=quorum,
+        cycle=dossier.cycle,
+        worked=run.worked_seconds,
+        stop_reason=dossier.stop_reason,
+        read=sum(source.state == "read" for source in dossier.sources),
+        findings=len(dossier.findings),
+    )[0]
+    return Run.of(row)
+
+
+def next_epoch(tx: Transaction, run_id: UUID) -> int:
+    epoch: int = tx.value(
+        "UPDATE run SET epoch = epoch + 1, issued_at = clock_timestamp() WHERE id = :id RETURNING epoch", id=run_id
+    )
+    return epoch
+
+
+def set_stop_reason(tx: Transaction, run_id: UUID, reason: StopReason) -> None:
+    tx.execute("UPDATE run SET stop_reason = :reason WHERE id = :id", id=run_id, reason=reason)
+    note(tx, run_id, "stopping", reason)
+
+
+def end(tx: Transaction, run: Run, dossier: Dossier) -> None:
+    draft = dossier.review.draft if dossier.review else None
+    lead = dossier.findings[:5]
+    save_dossier(tx, run.id, dossier)
+    tx.execute(
+        """UPDATE run SET status = :status, finished_at = :finished, quorum = NULL, findings = :findings,
+               contradictions = :contradictions, confidence = :confidence, tokens = :tokens, cost = :cost,
+               summary = :summary, warnings = :warnings, error = :error
+           WHERE id = :id""",
+        id=run.id,
+        status=dossier.status,
+        finished=dossier.finished_at,
+        findings=len(dossier.findings),
+        contradictions=len(dossier.analysis.contradictions),
+        confidence=sum(finding.confidence for finding in lead) / len(lead) if lead else None,
+        tokens=dossier.usage.tokens,
+        cost=dossier.usage.cost,
+        summary=" ".join(statement.text for statement in draft.summary) if draft else "",
+        warnings=json.dumps(dossier.warnings).replace("\\u0000", ""),
+        error=dossier.error,
+    )
+    note(tx, run.id, "ended", dossier.status)
+    notify(tx)
+
+
+def reopen(tx: Transaction, run: Run, checkpoint: Checkpoint) -> None:
+    """Queue an ended run again, from its checkpoint."""
+    save_dossier(tx, run.id, checkpoint.dossier)
+    save_checkpoint(tx, run.id, checkpoint)
+    tx.execute(
+        """UPDATE run SET status = 'queued', stage = :stage, sitting = sitting + 1, plan = :plan, setup = :setup,
+               worked_seconds = 0, stop_reason = NULL, error = '', finished_at = NULL, exported_at = NULL,
+               export_tried_at = NULL, export_note = ''
+           WHERE id = :id""",
+        id=run.id,
+        stage=checkpoint.stage,
+        plan=checkpoint.dossier.plan.model_dump_json(),
+        setup=checkpoint.dossier.setup.model_dump_json(),
+    )
+    note(tx, run.id, "resumed", f"from {checkpoint.stage}")
+    notify(tx)

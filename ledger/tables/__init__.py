@@ -1,0 +1,9 @@
+"""The ledger's tables. A test keeps them equal to what the migrations build."""
+
+from sqlmodel import SQLModel
+
+from ledger.tables import calls, evidence, queue, texts
+
+__all__ = ["calls", "evidence", "metadata", "queue", "texts"]
+
+metadata = SQLModel.metadata

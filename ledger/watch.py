@@ -1,0 +1,84 @@
+"""What the scheduler asks on each round: which runs may start, and which need a push."""
+
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from typing import Any
+from uuid import UUID
+
+from sqlalchemy import Row
+
+from ledger.database import Sql
+from ledger.runs import AMONG, Only, among
+from ledger.units import OPEN
+
+PARKED = """(EXISTS (SELECT FROM unit WHERE run_id = run.id AND step = run.step AND status = 'pending'
+                     AND not_before > now() + interval '10 seconds')
+             AND NOT EXISTS (SELECT FROM unit WHERE run_id = run.id AND step = run.step
+                             AND status IN ('queued', 'running')))"""
+"""A run with nothing to do for a good while. It holds no admission slot."""
+
+
+def admissible(db: Sql, only: Only, limit: int) -> list[UUID]:
+    """Queued runs by priority and then age, as many as there are free slots. A slug has one run at a time."""
+    rows = db.rows(
+        f"""SELECT id FROM run
+            WHERE status = 'queued' AND {AMONG} AND NOT EXISTS (
+                SELECT FROM run AS other WHERE other.slug = run.slug AND other.exported_at IS NULL
+                AND (other.status <> 'queued' OR other.received_at < run.received_at))
+            ORDER BY priority DESC, created_at, received_at
+            LIMIT greatest(0, :limit - (SELECT count(*) FROM run
+                                        WHERE status = 'running' AND {AMONG} AND NOT {PARKED}))""",
+        only=among(only),
+        limit=limit,
+    )
+    return [row.id for row in rows]
+
+
+def needing_a_push(db: Sql, only: Only, queues: Sequence[str], straggler_wait: float) -> Sequence[Row[Any]]:
+    """Running runs (id, slug, stage, epoch, need), where the need is `stragglers`, `due` or `lost`.
+
+    A run is lost when it has no live lease, is not parked, and every queue has passed on a probe that was sent
+    after its last activity: whatever it had in the queues would have come through before. The margins cover a
+    message that is sent just after a commit, or received just before its claim.
+    """
+    return db.rows(
+        f"""WITH drained AS (
+                SELECT CASE WHEN count(*) = cardinality(CAST(:queues AS text[])) THEN min(sent_at) END AS up_to
+                FROM probe WHERE queue = ANY(:queues) AND answered_at < now() - interval '1 second'),
+            judged AS (
+                SELECT run.id, run.slug, run.stage, run.epoch, CASE
+                    WHEN open > 0 AND queued = 0 AND expired = 0 AND required = 0 AND ended >= run.quorum
+                         AND greatest(last_start, last_end) < now() - :straggler_wait THEN 'stragglers'
+                    WHEN due > 0 AND queued = 0 THEN 'due'
+                    WHEN live = 0 AND (parked = 0 OR queued + expired > 0)
+                         AND greatest(run.issued_at, touched) + interval '1 second' < up_to THEN 'lost'
+                    END AS need
+                FROM run, drained, LATERAL (
+                    SELECT count(*) FILTER (WHERE status IN {OPEN}) AS open,
+                           count(*) FILTER (WHERE status IN {OPEN} AND (required OR started_at IS NULL)) AS required,
+                           count(*) FILTER (WHERE status NOT IN {OPEN}) AS ended,
+                           count(*) FILTER (WHERE status = 'queued') AS queued,
+                           count(*) FILTER (WHERE lease_until >= now()) AS live,
+                           count(*) FILTER (WHERE lease_until < now()) AS expired,
+                           count(*) FILTER (WHERE status = 'pending' AND not_before <= now()) AS due,
+                           count(*) FILTER (WHERE status = 'pending' AND not_before > now()) AS parked,
+                           max(started_at) AS last_start, max(touched_at) AS touched,
+                           max(touched_at) FILTER (WHERE status NOT IN {OPEN}) AS last_end
+                    FROM unit WHERE run_id = run.id AND step = run.step) AS units
+                WHERE run.status = 'running' AND {AMONG})
+            SELECT * FROM judged WHERE need IS NOT NULL""",
+        only=among(only),
+        queues=list(queues),
+        straggler_wait=timedelta(seconds=straggler_wait),
+    )
+
+
+def unfinished(db: Sql, only: Only) -> int:
+    """Runs that are queued, running or not yet exported."""
+    count: int = db.value(f"SELECT count(*) FROM run WHERE exported_at IS NULL AND {AMONG}", only=among(only))
+    return count
+
+
+def clock(db: Sql) -> datetime:
+    now: datetime = db.value("SELECT clock_timestamp()")
+    return now

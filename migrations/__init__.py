@@ -1,0 +1,1 @@
+"""Alembic revisions of the ledger, shipped in the wheel."""

@@ -1,0 +1,8 @@
+"""Run by Alembic, on the connection that `ledger.schema` hands it."""
+
+from alembic import context
+
+attributes = context.config.attributes
+context.configure(connection=attributes["connection"], target_metadata=attributes.get("metadata"))
+with context.begin_transaction():
+    context.run_migrations()

@@ -1,0 +1,1 @@
+"""The plan format: model, reader, JSON Schema and examples."""
