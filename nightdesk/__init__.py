@@ -1,0 +1,1 @@
+"""Nightdesk: overnight research in which every statement leads to a stored source."""

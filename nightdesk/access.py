@@ -1,0 +1,29 @@
+"""The workspace's ledger, for commands that need no workers."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+
+from ledger.database import Database
+from ledger.schema import migrate
+from ledger.settings import LedgerSettings
+from nightdesk.servers.embedded import Servers, has_database
+from queue_specs.environment import workspace_root
+from queue_specs.errors import InputError
+
+
+@contextmanager
+def open_ledger(*, create: bool = False) -> Iterator[Database]:
+    """Starts the embedded database if it is down, but makes a new workspace only with `create`."""
+    root = workspace_root()
+    if not (create or has_database(root)):
+        raise InputError(
+            f"Nothing has been run in {root}. Go to your workspace, set NIGHTDESK_HOME, or start with `nightdesk run`."
+        )
+    with ExitStack() as stack:
+        if not (url := LedgerSettings.load().database_url):
+            servers = stack.enter_context(Servers(root, broker=False))
+            servers.ensure()
+            url = servers.database_url
+        db = stack.enter_context(closing(Database(url, connections=2)))
+        migrate(db)
+        yield db

@@ -1,0 +1,114 @@
+"""Start the roles as child processes, start them again when they die, and leave none behind."""
+
+import logging
+import os
+import signal
+import subprocess
+import sys
+import time
+from collections.abc import Collection, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import IO, TYPE_CHECKING
+
+from queue_specs.errors import InputError
+from worker.settings import QUEUES
+
+if TYPE_CHECKING:
+    from ledger.database import Sql
+
+log = logging.getLogger(__name__)
+BAD_INPUT = 2
+SETTLING_IN = 20
+"""Seconds that a new worker gets before it must show that it consumes."""
+
+
+class Child:
+    """It leads a process group, so that its own children go with it, and it ends when our end of its stdin closes."""
+
+    def __init__(self, arguments: list[str], environment: Mapping[str, str], output: IO[bytes] | None) -> None:
+        self.role, self._arguments, self._environment, self._output = arguments[0], arguments, environment, output
+        self._early_deaths = 0
+        self._start()
+
+    def _start(self) -> None:
+        self.started = time.monotonic()
+        self.process = subprocess.Popen(
+            [sys.executable, "-P", "-m", "nightdesk.roles", *self._arguments],
+            env=self._environment,
+            stdin=subprocess.PIPE,
+            stdout=self._output or sys.stderr,
+            stderr=self._output,
+            start_new_session=True,
+        )
+
+    def revive(self) -> None:
+        """One that keeps dying at once is started less and less often."""
+        code, age = self.process.poll(), time.monotonic() - self.started
+        if code == BAD_INPUT:
+            raise InputError(f"The {self.role} process cannot start with these settings; it has said why.")
+        if code is None or age < min(2**self._early_deaths - 1, 30):
+            return
+        self._early_deaths = self._early_deaths + 1 if code > 0 and age < 60 else 0
+        log.warning("the %s process ended with code %d; starting it again", self.role, code)
+        self.kill()
+        self._start()
+
+    def kill(self) -> None:
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(self.process.pid, signal.SIGKILL)
+        self.process.communicate()
+
+
+class Children:
+    def __init__(self, root: Path, environment: Mapping[str, str], output: IO[bytes] | None = None) -> None:
+        # One core for each process: the libraries' own thread pools would only fight over them.
+        threads = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS"), "1")
+        self._environment = {
+            "MALLOC_ARENA_MAX": "2",
+            **threads,
+            **os.environ,
+            **environment,
+            "NIGHTDESK_HOME": str(root),
+        }
+        self._output = output
+        self.by_role: dict[str, Child] = {}
+
+    def start(self, role: str, *flags: str) -> None:
+        if role not in self.by_role:
+            self.by_role[role] = Child([role, *flags], self._environment, self._output)
+
+    def revive(self) -> None:
+        for child in self.by_role.values():
+            child.revive()
+
+    def replace_stalled(self, db: "Sql") -> None:
+        from ledger import workers
+
+        for child in self._workers():
+            if time.monotonic() - child.started > SETTLING_IN and workers.is_stalled(db, child.role):
+                log.warning("the %s worker is alive but takes no work", child.role)
+                child.kill()
+
+    def stop(self, grace: float) -> None:
+        """Workers get `grace` seconds to record the calls that are under way."""
+        if grace:
+            for child in self.by_role.values():
+                child.process.terminate()
+            give_up = time.monotonic() + grace
+            while time.monotonic() < give_up and any(child.process.poll() is None for child in self._workers()):
+                time.sleep(0.05)
+        for child in self.by_role.values():
+            child.kill()
+
+    def sign_off(self, db: "Sql") -> None:
+        """Tell the ledger at once that the stopped workers are gone, so that no command counts on them."""
+        from ledger import workers
+        from ledger.database import DatabaseDownError
+
+        for child in self._workers():
+            with suppress(DatabaseDownError):
+                workers.report_gone(db, workers.name_of(child.role, child.process.pid))
+
+    def _workers(self) -> Collection[Child]:
+        return [child for role, child in self.by_role.items() if role in QUEUES]

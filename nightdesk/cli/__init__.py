@@ -1,0 +1,36 @@
+"""The `nightdesk` command. Results go to stdout and progress to stderr. Exit 0 done, 1 failed, 2 bad input."""
+
+import importlib
+import os
+import pkgutil
+import signal
+import sys
+
+from cyclopts import CycloptsError
+
+from nightdesk.cli import commands
+from nightdesk.cli.app import app
+from queue_specs.errors import InputError, NightdeskError
+
+for _module in pkgutil.iter_modules(commands.__path__):
+    importlib.import_module(f"{commands.__name__}.{_module.name}")
+
+
+def main() -> int:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that servers are stopped on the way out
+    try:
+        code = app(exit_on_error=False, result_action="return_value")
+        sys.stdout.flush()
+    except CycloptsError:
+        return 2
+    except NightdeskError as error:
+        from nightdesk.cli.output import say
+
+        say(str(error))
+        return 2 if isinstance(error, InputError) else 1
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:  # as under `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    return code if isinstance(code, int) else 0

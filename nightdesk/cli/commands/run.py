@@ -1,0 +1,80 @@
+"""`nightdesk run`."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from cyclopts import Parameter
+
+from nightdesk.cli.app import RESEARCH, app
+
+Words = Annotated[list[str] | None, Parameter(consume_multiple=True)]
+
+
+@app.command(group=RESEARCH)
+def run(
+    *plans: str,
+    max_cycles: int | None = None,
+    dimensions: Words = None,
+    scope: Literal["quick", "comprehensive", "deep"] | None = None,
+    output_format: Annotated[
+        Literal["report", "summary", "brief", "json"] | None, Parameter(name=["--format", "-f", "--output-format"])
+    ] = None,
+    output: Annotated[Path | None, Parameter(name=["--output", "-o", "--output-path"])] = None,
+    time_limit: float | None = None,
+    token_limit: int | None = None,
+    cost_limit: float | None = None,
+    language: str | None = None,
+    keywords: Words = None,
+    max_sources: int | None = None,
+    required_source_types: Words = None,
+    include_domains: Words = None,
+    exclude_domains: Words = None,
+    since: str | None = None,
+    until: str | None = None,
+    providers: Words = None,
+    documents: Words = None,
+    documents_in_queries: bool | None = None,
+    documentation_sites: Words = None,
+    urls: Words = None,
+    min_statistics: int | None = None,
+    engine: Literal["auto", "local", "model"] | None = None,
+    max_age: int | None = None,
+    parallel: Annotated[bool | None, Parameter(negative="--no-parallel")] = None,
+    refetch: Annotated[bool | None, Parameter(negative="--no-refetch")] = None,
+    priority: int | None = None,
+    batch_api: bool | None = None,
+    checkpoint: Path | None = None,
+    resume: Path | None = None,
+    mock: bool = False,
+) -> int:
+    """Research a question, or run plan files, now.
+
+    Starts whatever is not running. A flag sets the plan field of the same name, over what a plan file says.
+
+    Parameters
+    ----------
+    plans
+        A question in quotes, or plan files. An argument that ends in .json is always a file.
+    output
+        Write the result to this file. Without it, a question's report goes to stdout.
+    time_limit
+        Working seconds.
+    cost_limit
+        US dollars.
+    documents
+        Local files and folders to research.
+    urls
+        Pages that must be read.
+    checkpoint
+        Keep this file up to date as the run goes, for --resume.
+    resume
+        Go on from a checkpoint file, in any workspace.
+    mock
+        Research built-in sample documents, with no network.
+    """
+    given = {name: value for name, value in locals().items() if value is not None}
+    from nightdesk.cli.running import run_now
+    from queue_specs.plan import Plan
+
+    fields = {name: value for name, value in given.items() if name in Plan.model_fields}
+    return run_now(plans, fields, output=output, checkpoint=checkpoint, resume=resume, mock=mock)

@@ -1,0 +1,93 @@
+"""Run plans now: start whatever is not running, watch only these runs, and export their reports."""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from uuid import UUID
+
+from ledger import runs, workers
+from ledger.database import Database, DatabaseDownError
+from ledger.runs import Run
+from ledger.schema import migrate
+from nightdesk.children import Children
+from nightdesk.servers import system
+from nightdesk.servers.embedded import STATE, Servers
+from queue_specs.errors import NightdeskError
+from scheduler import submissions
+from scheduler.rounds import Rounds
+from scheduler.submissions import Submission
+from scheduler.workspace import Workspace
+from worker.app import use_broker
+from worker.settings import QUEUES
+
+GRACE = 3
+GIVE_UP_AFTER = 60
+"""Seconds for which someone at the terminal waits for a database or a report folder."""
+
+
+@dataclass
+class Desk:
+    workspace: Workspace
+    db: Database
+    _servers: Servers
+    _children: Children
+
+    def queue(self, plans: Sequence[Submission]) -> list[UUID]:
+        ids = self.db.transact(lambda tx: [submissions.record(tx, plan, "command") for plan in plans])
+        return list(dict.fromkeys(ids))
+
+    def watch(self, ids: Sequence[UUID], on_progress: Callable[[list[Run]], None] = lambda _: None) -> list[Run]:
+        """Returns once all have been exported."""
+        last_well = time.monotonic()
+        with closing(Rounds(self.db, self.workspace, ids)) as rounds:
+            while True:
+                try:
+                    self._staff()
+                    rounds.only = {*ids, *runs.ahead_of(self.db, ids)}
+                    rounds.run()
+                    current = runs.get_many(self.db, ids)
+                except DatabaseDownError:
+                    if time.monotonic() - last_well > GIVE_UP_AFTER:
+                        raise
+                    continue
+                on_progress(current)
+                waiting = [run for run in current if not run.exported_at]
+                if not waiting:
+                    return current
+                if not all(run.export_note for run in waiting):
+                    last_well = time.monotonic()
+                elif time.monotonic() - last_well > GIVE_UP_AFTER / 6:
+                    raise NightdeskError(
+                        f"{waiting[0].export_note} The report is safe in the ledger; `nightdesk serve` will write it."
+                    )
+                rounds.wait()
+
+    def _staff(self) -> None:
+        self._servers.ensure()
+        lasting = {worker.queue for worker in workers.alive(self.db) if not worker.temporary}
+        for queue in set(QUEUES) - lasting:
+            self._children.start(queue, "--temporary")
+        self._children.revive()
+        self._children.replace_stalled(self.db)
+
+
+@contextmanager
+def open_desk(workspace: Workspace) -> Iterator[Desk]:
+    state = workspace.root / STATE
+    with Servers(workspace.root) as servers, (state / "workers.log").open("ab") as log:
+        children, grace = Children(workspace.root, servers.environment, log), GRACE
+        with closing(Database(servers.database_url, patience=3, connections=2)) as db:
+            try:
+                if servers.is_embedded and not system.anyone_joined(state / "serve.lock"):
+                    for queue in QUEUES:  # nobody else will work, so they may as well start with the database
+                        children.start(queue, "--temporary")
+                servers.ensure()
+                migrate(db)
+                use_broker(servers.broker_url)
+                yield Desk(workspace, db, servers, children)
+                grace = 0
+            finally:
+                children.stop(grace)
+                db.patience = 0
+                children.sign_off(db)

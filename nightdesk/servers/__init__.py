@@ -1,0 +1,1 @@
+"""Real Postgres and Valkey, started for a workspace that names no servers of its own."""

@@ -1,0 +1,80 @@
+"""What the embedded servers need from the operating system: locks, ports, and a user other than root."""
+
+import fcntl
+import os
+import pwd
+import random
+import socket
+import subprocess
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+SHARED_FOLDER = Path("/var/lib/nightdesk")
+"""For root only: what the user `nobody` could not reach where it would otherwise be."""
+_PORTS = range(20_000, 32_000)
+"""Below the range for outgoing connections, one of which could take a port while its server restarts."""
+
+
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("a") as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        yield
+
+
+def join(path: Path) -> IO[str]:
+    """Count as present until the returned file is closed or the process dies."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    file = path.open("a")
+    fcntl.flock(file, fcntl.LOCK_SH)
+    return file
+
+
+def anyone_joined(path: Path) -> bool:
+    with path.open("a") as file:
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return True
+    return False
+
+
+def is_free(port: int) -> bool:
+    with socket.socket() as probe:
+        probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        try:
+            probe.bind(("127.0.0.1", port))
+        except OSError:
+            return False
+    return True
+
+
+def free_port() -> int:
+    return next(port for port in random.SystemRandom().sample(_PORTS, 500) if is_free(port))
+
+
+def unprivileged() -> dict[str, Any]:
+    """Arguments for `subprocess`. Postgres refuses to run as root."""
+    if os.geteuid() != 0:
+        return {}
+    nobody = pwd.getpwnam("nobody")
+    return {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []}
+
+
+def within_reach(path: Path) -> bool:
+    """Whether the user that runs Postgres can enter `path`, or the nearest folder above it that exists."""
+    if not (user := unprivileged()):
+        return True
+    existing = next(folder for folder in (path, *path.parents) if folder.exists())
+    return subprocess.run(["test", "-x", existing], cwd="/", **user).returncode == 0
+
+
+def make_open_folder(path: Path) -> None:
+    """Create the missing folders so that others can enter them, whatever the umask. Existing ones are left alone."""
+    for folder in reversed((path, *path.parents)):
+        if not folder.exists():
+            folder.mkdir(exist_ok=True)
+            folder.chmod(0o755)

@@ -1,0 +1,158 @@
+"""`serve`: the servers, the scheduler, the workers and Flower, kept alive until the end."""
+
+import logging
+import os
+import secrets
+import signal
+import sys
+import threading
+import time
+import traceback
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from nightdesk.children import Children
+from nightdesk.roles import FLOWER_USER
+from nightdesk.servers import system
+from nightdesk.servers.embedded import STATE, Servers
+from nightdesk.settings import FlowerSettings
+from queue_specs.environment import workspace_root
+from queue_specs.errors import InputError, NightdeskError
+from scheduler.files import write_whole
+from worker.settings import QUEUES, server_urls
+
+if TYPE_CHECKING:
+    from ledger.database import Database
+
+log = logging.getLogger(__name__)
+GRACE = 5
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+CHECK_CONSUMERS_EVERY = 4
+
+
+def _stop_on_signals() -> threading.Event:
+    """A signal that was already ignored, as under nohup, stays so."""
+    stop = threading.Event()
+    for number in STOP_SIGNALS:
+        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, lambda *_: stop.set())
+    return stop
+
+
+def serve(root: Path, *, until_empty: bool) -> int:
+    """This process only guards a forked supervisor, so that the night survives the death of either.
+
+    If the supervisor dies, it is started again. If the guard dies, the supervisor carries on,
+    until its work is done or another `serve` comes to take over.
+    """
+    guards, guard = root / STATE / "serve.lock", os.getpid()
+    try:
+        presence = system.join(guards)
+    except OSError as error:
+        raise NightdeskError(
+            f"Cannot write to {root}: {error.strerror}. Work elsewhere, or set NIGHTDESK_HOME."
+        ) from None
+    stop = _stop_on_signals()
+    while True:
+        if not (pid := os.fork()):
+            presence.close()
+            os._exit(
+                _exit_code(
+                    lambda: _supervise(
+                        root, until_empty, stop, lambda: os.getppid() != guard and system.anyone_joined(guards)
+                    )
+                )
+            )
+        while not (ended := os.waitpid(pid, os.WNOHANG))[0]:
+            if stop.is_set():
+                os.kill(pid, signal.SIGTERM)
+            time.sleep(0.05)
+        if (code := os.waitstatus_to_exitcode(ended[1])) >= 0:
+            return code
+        log.warning("the supervisor was killed; starting it again")
+
+
+def _exit_code(work: Callable[[], None]) -> int:
+    try:
+        work()
+    except NightdeskError as error:
+        print(error, file=sys.stderr, flush=True)
+        return 2 if isinstance(error, InputError) else 1
+    except BaseException:
+        traceback.print_exc()
+        return 1
+    return 0
+
+
+def _supervise(root: Path, until_empty: bool, stop: threading.Event, relieved: Callable[[], bool]) -> None:
+    with Servers(root) as servers:
+        children = Children(root, servers.environment | _flower_environment(root))
+        try:
+            children.start("scheduler", *(["--until-empty"] if until_empty else []))
+            for role in (*QUEUES, "flower"):
+                children.start(role)
+            servers.ensure()
+
+            def done() -> bool:
+                return children.by_role["scheduler"].process.poll() == 0 or relieved()
+
+            _keep_alive(children, servers.database_url, stop, done, servers.ensure)
+        finally:
+            children.stop(GRACE if stop.is_set() else 0)
+            children.sign_off(_database(servers.database_url))
+
+
+def supervise_workers(queues: list[str]) -> None:
+    """`nightdesk worker`: no workspace and no servers of its own."""
+    urls = server_urls()
+    stop, children = _stop_on_signals(), Children(workspace_root(), {})
+    try:
+        for queue in queues:
+            children.start(queue)
+        _keep_alive(children, urls[0], stop)
+    finally:
+        children.stop(GRACE)
+        children.sign_off(_database(urls[0]))
+
+
+def _keep_alive(
+    children: Children,
+    database_url: str,
+    stop: threading.Event,
+    done: Callable[[], bool] = lambda: False,
+    ensure_servers: Callable[[], None] = lambda: None,
+) -> None:
+    checked = time.monotonic()
+    while not (stop.is_set() or done()):
+        try:
+            ensure_servers()
+        except NightdeskError as error:
+            log.error("%s It will be tried again.", error)
+        if not done():
+            children.revive()
+        if time.monotonic() - checked > CHECK_CONSUMERS_EVERY:
+            checked = time.monotonic()
+            with suppress(NightdeskError):
+                children.replace_stalled(_database(database_url))
+        time.sleep(0.1)
+
+
+@cache
+def _database(url: str) -> "Database":
+    from ledger.database import Database  # late: the children should not wait for this import
+
+    return Database(url, patience=0, connections=1)
+
+
+def _flower_environment(root: Path) -> dict[str, str]:
+    settings, file = FlowerSettings.load(), root / STATE / "flower-password"
+    if not (settings.flower_password or file.exists()):
+        write_whole(file, secrets.token_hex(12), mode=0o600)
+    password = settings.flower_password.get_secret_value() if settings.flower_password else file.read_text().strip()
+    port = settings.flower_port or next(filter(system.is_free, range(5555, 5600)), 0) or system.free_port()
+    where = "NIGHTDESK_FLOWER_PASSWORD" if settings.flower_password else f"{STATE}/{file.name}"
+    log.info("Flower: http://%s:%d (user %s, password in %s)", settings.flower_address, port, FLOWER_USER, where)
+    return {"NIGHTDESK_FLOWER_PORT": str(port), "NIGHTDESK_FLOWER_PASSWORD": password}

@@ -1,0 +1,1 @@
+"""The only code that touches the user's folders: intake, admission, recovery and export."""

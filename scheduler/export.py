@@ -1,0 +1,95 @@
+"""Write an ended run's files to its report folder. It may be interrupted and repeated at any point."""
+
+import json
+import logging
+from pathlib import Path
+from uuid import UUID
+
+from ledger import reports, runs
+from ledger.database import Database, Sql, Transaction
+from ledger.runs import Run
+from queue_specs.errors import PlanError
+from scheduler.files import PARTIAL, free_path, write_whole
+from scheduler.workspace import Workspace
+from worker.logs import log_context
+
+log = logging.getLogger(__name__)
+LAST = "final.json"
+"""Its presence says that the folder is whole."""
+MANIFEST = ".delivery.json"
+"""Which delivery the folder holds, and which of its files are ours."""
+
+
+def export(db: Database, workspace: Workspace, run_id: UUID) -> None:
+    def under_lock(tx: Transaction) -> None:
+        # Slow disks are no reason to lose the lock; a second scheduler waits here and then finds the work done.
+        tx.execute("SET LOCAL idle_in_transaction_session_timeout = '120s'")
+        run = runs.lock(tx, run_id)
+        if run.exported_at or not run.finished_at:
+            return
+        with log_context(run=str(run.id), slug=run.slug, stage="export"):
+            try:
+                remark = _write(tx, workspace, run)
+            except OSError as error:
+                cause = f"Cannot write the report of {run.slug}: {error}. Free space there, or make it writable."
+                if not run.export_note:
+                    log.error(cause)
+                reports.mark_export_failed(tx, run.id, cause)
+            else:
+                reports.mark_exported(tx, run.id, remark)
+                log.info(
+                    "%s: %s%s", run.status, workspace.shown(workspace.research / run.slug), remark and f" ({remark})"
+                )
+
+    db.transact(under_lock)
+
+
+def result_name(run: Run) -> str:
+    return "final.json" if run.plan.output_format == "json" else "final.md"
+
+
+def _write(db: Sql, workspace: Workspace, run: Run) -> str:
+    files, folder = reports.files(db, run.id), workspace.research / run.slug
+    delivery = f"{run.finished_at:%Y-%m-%dT%H%M%SZ}-{str(run.id)[:8]}-{run.sitting}"
+    folder.mkdir(parents=True, exist_ok=True)
+    for leftover in folder.glob(f"{PARTIAL}*"):
+        leftover.unlink()
+    _make_room(folder, delivery, list(files))
+    for name in sorted(set(files) - {LAST}):
+        write_whole(folder / name, files[name])
+    remark = _copy_result(db, workspace, run, files)
+    write_whole(folder / LAST, files[LAST])
+    return remark
+
+
+def _make_room(folder: Path, delivery: str, names: list[str]) -> None:
+    """Move the earlier delivery, and anything else in the way, to `history/`. Other files of the user's stay."""
+    try:
+        earlier = json.loads((folder / MANIFEST).read_bytes())
+        label, theirs = Path(earlier["delivery"]).name, [Path(name).name for name in earlier["files"]]
+    except (FileNotFoundError, ValueError, KeyError, TypeError):
+        label, theirs = f"before-{delivery}", []
+    if label == delivery:
+        return
+    for name in dict.fromkeys([LAST, *theirs, *names]):
+        if (folder / name).exists():
+            (folder / "history" / label).mkdir(parents=True, exist_ok=True)
+            (folder / name).rename(free_path(folder / "history" / label / name))
+    write_whole(folder / MANIFEST, json.dumps({"delivery": delivery, "files": names}))
+
+
+def _copy_result(db: Sql, workspace: Workspace, run: Run, files: dict[str, str]) -> str:
+    """Returns a remark if the copy is not where the plan asked."""
+    try:
+        path = workspace.output_file(run.plan, confined=run.origin != "command")
+    except PlanError as error:
+        return f"no copy was made: {error}"
+    content, folder = files.get(result_name(run)), (workspace.research / run.slug).resolve()
+    if not path or content is None or (path.parent == folder and path.name in files):
+        return ""
+    remark = ""
+    if path.exists() and not reports.is_ours(db, path.read_bytes()):
+        asked, path = path, path.with_name(f"{path.stem}-{str(run.id)[:8]}{path.suffix}")
+        remark = f"{workspace.shown(asked)} is not Nightdesk's to overwrite, so the copy is {workspace.shown(path)}"
+    write_whole(path, content)
+    return remark

@@ -1,0 +1,53 @@
+"""Push the runs that need it: wake the parked, leave stragglers behind, and re-issue the lost."""
+
+import logging
+import time
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from kombu.exceptions import OperationalError
+from redis import RedisError
+
+from ledger import watch, workers
+from ledger.database import Database
+from ledger.runs import Only
+from worker.app import app
+from worker.logs import log_context
+from worker.settings import QUEUES
+from worker.tasks import flow
+
+log = logging.getLogger(__name__)
+PROBE_EVERY = 1.0
+RESEND_AFTER = 4.0
+"""An unanswered probe may have been lost with the broker's data."""
+
+
+@dataclass
+class Recovery:
+    db: Database
+    straggler_wait: float
+    _probes: dict[str, tuple[float, datetime]] = field(default_factory=dict)
+
+    def sweep(self, only: Only) -> None:
+        for row in watch.needing_a_push(self.db, only, QUEUES, self.straggler_wait):
+            why = {"due": "", "lost": "recovered", "stragglers": "left stragglers"}[row.need]
+            with log_context(run=str(row.id), slug=row.slug, stage=row.stage):
+                if row.need == "lost":
+                    log.info("its messages or its worker were lost; sending the step again")
+                flow.issue(self.db, row.id, row.epoch, why=why, leave_stragglers=row.need == "stragglers")
+
+    def probe(self) -> None:
+        """What comes through a queue behind a run's messages tells a lost run from one that is merely waiting."""
+        answered = workers.probes(self.db)
+        for queue in QUEUES:
+            if last := self._probes.get(queue):
+                came_through = queue in answered and answered[queue].sent_at >= last[1]
+                if time.monotonic() - last[0] < (PROBE_EVERY if came_through else RESEND_AFTER):
+                    continue
+            sent_at = watch.clock(self.db)
+            self._probes[queue] = time.monotonic(), sent_at
+            try:
+                app.send_task("nightdesk.probe", (queue, sent_at.isoformat()), queue=queue, ignore_result=True)
+            except (OperationalError, RedisError, OSError) as error:
+                log.warning("the broker does not answer: %s", error)
+                return

@@ -1,0 +1,71 @@
+"""One round of the scheduler's work, for every run or for one command's own."""
+
+import logging
+import time
+from contextlib import suppress
+from typing import Any
+
+import psycopg
+
+from ledger import reports, runs, watch
+from ledger.database import Database
+from queue_specs.errors import PlanError
+from scheduler.documents import load_documents
+from scheduler.export import export
+from scheduler.recovery import Recovery
+from scheduler.settings import SchedulerSettings
+from scheduler.workspace import Workspace
+from worker.tasks import flow
+from worker.tasks.stage import Course, StageError
+
+log = logging.getLogger(__name__)
+TICK = 0.5
+
+
+class Rounds:
+    """Any number of these may work on one ledger at once."""
+
+    def __init__(self, db: Database, workspace: Workspace, only: runs.Only = None) -> None:
+        self.db, self.workspace, self.only = db, workspace, only
+        self.settings = SchedulerSettings.load()
+        self._recovery = Recovery(db, self.settings.straggler_wait)
+        self._swept_at = 0.0
+        self._listener: psycopg.Connection[Any] | None = None
+
+    def run(self) -> int:
+        """Returns how many runs are not yet exported."""
+        for run_id in watch.admissible(self.db, self.only, self.settings.max_active):
+            flow.start(self.db, run_id, self._prepare)
+        for run_id in reports.to_export(self.db, self.only):
+            export(self.db, self.workspace, run_id)
+        unfinished = watch.unfinished(self.db, self.only)
+        if unfinished and time.monotonic() - self._swept_at >= TICK:
+            self._swept_at = time.monotonic()
+            self._recovery.probe()
+            self._recovery.sweep(self.only)
+        return unfinished
+
+    def wait(self) -> None:
+        """Until a run is queued or ends, or for one tick."""
+        try:
+            if self._listener is None:
+                self._listener = self.db.connect()
+                self._listener.execute(f"LISTEN {runs.CHANNEL}")
+            list(self._listener.notifies(timeout=TICK, stop_after=1))
+        except psycopg.Error:
+            self.close()
+            time.sleep(TICK)
+
+    def close(self) -> None:
+        if self._listener:
+            with suppress(psycopg.Error):
+                self._listener.close()
+        self._listener = None
+
+    def _prepare(self, course: Course) -> None:
+        if course.run.stop_reason:
+            return
+        try:
+            load_documents(course, self.workspace)
+        except PlanError as error:
+            raise StageError(str(error)) from None

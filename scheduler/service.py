@@ -1,0 +1,34 @@
+"""The scheduler as a service: the queue folder, and a round for every run."""
+
+import logging
+import time
+
+from ledger.database import Database, DatabaseDownError
+from ledger.schema import migrate
+from scheduler.intake import Inbox
+from scheduler.rounds import TICK, Rounds
+from scheduler.workspace import Workspace
+
+log = logging.getLogger(__name__)
+
+
+def serve(db: Database, workspace: Workspace, *, until_empty: bool) -> None:
+    inbox, rounds = Inbox(db, workspace), Rounds(db, workspace)
+    inbox.observe()  # files settle while the database starts
+    migrated = was_down = False
+    while True:
+        try:
+            if not migrated:
+                migrate(db)
+                migrated = True
+            inbox.scan()
+            was_empty = inbox.is_empty()
+            if not rounds.run() and was_empty and until_empty:
+                return
+            was_down = False
+            rounds.wait()
+        except DatabaseDownError as error:
+            if not was_down:
+                log.warning("%s", error)
+            was_down = True
+            time.sleep(TICK)

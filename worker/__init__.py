@@ -1,0 +1,1 @@
+"""The research stages as plain Python, and the Celery tasks that run them."""

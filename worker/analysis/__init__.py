@@ -1,0 +1,1 @@
+"""From checked findings to themes, contradictions and confidence."""

@@ -1,0 +1,1 @@
+"""From snapshots to scored passages, and from passages to findings."""

@@ -1,0 +1,1 @@
+"""From a URL to bytes, politely and within limits."""

@@ -1,0 +1,1 @@
+"""One module for each search service, registered by entry point."""

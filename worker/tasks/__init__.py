@@ -1,0 +1,1 @@
+"""Celery and the ledger: units, leases, joins and epochs."""

@@ -1,0 +1,206 @@
+"""How a run moves: a join gathers one step and begins the next, and every issue is under a new epoch."""
+
+import logging
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+from uuid import UUID
+
+from celery import chain, chord
+from kombu.exceptions import OperationalError
+from redis import RedisError
+from sqlalchemy import Row
+from sqlalchemy.exc import DataError, IntegrityError
+
+from ledger import runs, units
+from ledger.database import Database, Transaction
+from ledger.records.dossier import Checkpoint, Dossier, StopReason
+from ledger.runs import Run
+from worker.app import app
+from worker.settings import NETWORK
+from worker.tasks.stage import Course, Outcome, Stage, StageError
+from worker.tasks.stages import STAGES
+
+log = logging.getLogger(__name__)
+ORDER = list(STAGES)
+CHECKPOINTS = ("search", "write")
+"""A resumed run goes back to the start of its cycle, or to writing; shared calls make the way forward free."""
+RESEARCH_SHARE = 0.9
+"""Of the time limit; the rest is kept for writing."""
+
+
+@dataclass(frozen=True)
+class Dispatch:
+    """The messages to send once the transaction has committed."""
+
+    run: Run
+    epoch: int
+    units: Sequence[Row[Any]]
+
+
+def start(db: Database, run_id: UUID, prepare: Callable[[Course], None]) -> None:
+    """Admit a queued run, at the stage where it stands."""
+
+    def begin(tx: Transaction) -> Dispatch | None:
+        if not (run := runs.start(tx, run_id)):
+            return None
+        course = Course(tx, run, runs.dossier_of(tx, run_id))
+        course.dossier.started_at = course.dossier.started_at or run.started_at
+        course.dossier.stop_reason = run.stop_reason
+
+        def first() -> str:
+            prepare(course)
+            return run.stage
+
+        return _advance(course, first)
+
+    _send(db.transact(begin))
+
+
+def issue(db: Database, run_id: UUID, epoch: int, *, why: str = "", leave_stragglers: bool = False) -> None:
+    """Send the run's current step again, unless someone has done so since `epoch`."""
+
+    def again(tx: Transaction) -> Dispatch | None:
+        run = runs.lock(tx, run_id)
+        if run.status != "running" or run.epoch != epoch:
+            return None
+        if why:
+            runs.note(tx, run_id, why, run.stage)
+        if leave_stragglers:
+            units.abandon_open(tx, run, "too slow: the run had enough and went on")
+        return _dispatch(tx, run)
+
+    _send(db.transact(again))
+
+
+def halt(db: Database, run_id: UUID, reason: StopReason) -> bool:
+    """Stop spending and deliver what there is. The scheduler sends the rest. False if the run has ended."""
+
+    def wrap_up(tx: Transaction) -> bool:
+        run = runs.lock(tx, run_id)
+        if run.finished_at or run.stage == ORDER[-1]:
+            return False
+        runs.set_stop_reason(tx, run_id, reason)
+        if STAGES[run.stage].reaches_out:
+            units.abandon_open(tx, run, f"the run was stopped ({reason.replace('_', ' ')})")
+        else:
+            units.take_back_open(tx, run)
+        runs.notify(tx)
+        return True
+
+    return db.transact(wrap_up)
+
+
+def join(db: Database, run_id: UUID, stage: str, epoch: int) -> bool:
+    """Advance by compare-and-swap on (stage, epoch), once every unit has ended. False if the message is stale."""
+
+    def gather(tx: Transaction) -> tuple[bool, Dispatch | None]:
+        run = runs.lock(tx, run_id)
+        if (run.status, run.stage, run.epoch) != ("running", stage, epoch):
+            return False, None
+        rows = units.of_step(tx, run)
+        if any(row.status in ("pending", "queued", "running") for row in rows):
+            return True, _dispatch(tx, run)
+        course = Course(tx, run, runs.dossier_of(tx, run_id))
+        return True, _advance(course, lambda: _gather(course, STAGES[stage], _absorb(course, rows)))
+
+    current, dispatch = db.transact(gather)
+    _send(dispatch)
+    return current
+
+
+def _absorb(course: Course, rows: Sequence[Row[Any]]) -> list[Outcome]:
+    """Take what every step's units report in the same way: their time, warnings and reasons to stop."""
+    run, dossier = course.run, course.dossier
+    seconds = _covered([(row.started_at.timestamp(), row.touched_at.timestamp()) for row in rows if row.started_at])
+    run.worked_seconds += seconds
+    dossier.worked_seconds += seconds
+    results = [row.result for row in rows if row.result]
+    for warning in (warning for result in results for warning in result["warnings"]):
+        dossier.warn(warning)
+    dossier.stop_reason = run.stop_reason or next((r["stop_reason"] for r in results if r["stop_reason"]), None)
+    return [
+        Outcome(row.key, row.label, row.result and row.result["value"], row.error, row.status == "abandoned")
+        for row in rows
+    ]
+
+
+def _covered(spans: list[tuple[float, float]]) -> float:
+    """The time during which at least one unit was at work, which leaves out time queued, parked or down."""
+    total = reached = 0.0
+    for begin, end in sorted(spans):
+        total += max(0, end - max(begin, reached))
+        reached = max(reached, end)
+    return total
+
+
+def _gather(course: Course, stage: Stage, outcomes: list[Outcome]) -> str | None:
+    """The next stage's name; None after the last."""
+    following = ORDER[ORDER.index(stage.name) + 1 :]
+    return stage.gather(course, outcomes) or (following[0] if following else None)
+
+
+def _advance(course: Course, first: Callable[[], str | None]) -> Dispatch | None:
+    """Go to the stage that `first` names. A fault on the way fails the run, which is then still delivered."""
+    try:
+        with course.tx.connection.begin_nested():
+            return _enter(course, first())
+    except Exception as error:
+        if hasattr(error, "orig") and not isinstance(error, DataError | IntegrityError):
+            raise  # the database's own trouble: the whole transaction is tried again
+        if not isinstance(error, StageError):
+            log.exception("the run cannot go on")
+        course.dossier.error = str(error) if isinstance(error, StageError) else f"Internal error: {error!r:.500}"
+        return _enter(course, ORDER[-1])
+
+
+def _enter(course: Course, name: str | None) -> Dispatch | None:
+    tx, run, dossier = course.tx, course.run, course.dossier
+    while name:
+        stage = STAGES[name]
+        if name in CHECKPOINTS and not (dossier.stop_reason or dossier.outage):
+            runs.save_checkpoint(tx, run.id, Checkpoint(stage=name, dossier=dossier))
+        researching = ORDER.index("search") <= ORDER.index(name) <= ORDER.index("read")
+        if researching and run.worked_seconds >= RESEARCH_SHARE * run.plan.time_limit:
+            dossier.stop_reason = dossier.stop_reason or "time_limit"
+        new = [] if stage.reaches_out and dossier.stop_reason else stage.units(course)
+        if new:
+            run = runs.move_to(tx, run, dossier, name, stage.quorum(course, len(new)))
+            units.add(tx, run, stage.queue(run), new)
+            return _dispatch(tx, run)
+        name = _gather(course, stage, [])
+    runs.end(tx, run, dossier)
+    units.tidy(tx, run.id)
+    _log_end(dossier)
+    return None
+
+
+def _log_end(dossier: Dossier) -> None:
+    log.info("%s with %d findings%s", dossier.status, len(dossier.findings), dossier.error and f": {dossier.error}")
+
+
+def _dispatch(tx: Transaction, run: Run) -> Dispatch | None:
+    due = units.queue_due(tx, run)
+    if not due and units.any_open(tx, run):
+        return None  # those at work or parked will bring the run back here
+    return Dispatch(run, runs.next_epoch(tx, run.id), due)
+
+
+def _send(dispatch: Dispatch | None) -> None:
+    if not dispatch:
+        return
+    run, stage = dispatch.run, STAGES[dispatch.run.stage]
+
+    def signature(name: str, arguments: dict[str, Any], about: str, **options: Any) -> Any:
+        shown = repr({"run": run.slug, "id": str(run.id)[:8], "cycle": run.cycle, "for": about})
+        message = {"run": str(run.id), "epoch": dispatch.epoch, **arguments}
+        return app.signature(
+            f"nightdesk.{name}", kwargs=message, immutable=True, kwargsrepr=shown, ignore_result=True, **options
+        )
+
+    tasks = [signature(stage.name, {"unit": unit.id}, unit.label, queue=stage.queue(run)) for unit in dispatch.units]
+    then = signature("join", {"stage": stage.name}, stage.name, queue=NETWORK)
+    try:
+        (chord(tasks, then) if len(tasks) > 1 else chain(*tasks, then)).apply_async()
+    except (OperationalError, RedisError, OSError) as error:
+        log.warning("could not reach the broker (%s); the scheduler will send this step again", error)

@@ -1,0 +1,42 @@
+"""The connections of one process."""
+
+import os
+import socket
+from dataclasses import dataclass
+from functools import cache
+
+from redis import Redis
+
+from ledger.database import Database
+from worker.settings import WorkerSettings, server_urls
+from worker.tasks.leases import Leases
+from worker.tasks.pace import RedisPace
+
+WORKER_PATIENCE = 24 * 3600
+"""Writing a result waits out a database outage."""
+
+
+@dataclass(frozen=True)
+class Runtime:
+    db: Database
+    pace: RedisPace
+    leases: Leases
+    settings: WorkerSettings
+
+
+def process_name(pid: int) -> str:
+    return f"{socket.gethostname()}:{pid}:"
+
+
+def runtime() -> Runtime:
+    return _runtime(os.getpid())
+
+
+@cache
+def _runtime(pid: int) -> Runtime:
+    """Keyed by pid, so that pools and threads are made after the fork."""
+    database, broker = server_urls()
+    redis = Redis.from_url(broker, socket_timeout=5, socket_connect_timeout=5, max_connections=2048)
+    # Renewals get a connection of their own: they must never queue behind the work that they protect.
+    leases = Leases(Database(database, patience=0, connections=1))
+    return Runtime(Database(database, patience=WORKER_PATIENCE), RedisPace(redis), leases, WorkerSettings.load())

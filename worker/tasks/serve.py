@@ -1,0 +1,55 @@
+"""Run this process as the Celery worker for one queue."""
+
+import gc
+import os
+import threading
+import time
+import warnings
+from contextlib import suppress
+
+from celery import signals
+from celery.exceptions import SecurityWarning
+from sqlalchemy.exc import ProgrammingError
+
+from ledger import workers
+from ledger.database import Database, DatabaseDownError
+from worker.app import app, use_broker
+from worker.settings import COMPUTE, WorkerSettings, server_urls
+from worker.tasks.leases import RENEW_EVERY
+from worker.tasks.steps import register_tasks
+
+
+def serve(queue: str, *, temporary: bool) -> int:
+    database, broker = server_urls()
+    use_broker(broker)
+    settings, name = WorkerSettings.load(), workers.name_of(queue, os.getpid())
+    db = Database(database, patience=0, connections=1)
+
+    def report_alive() -> None:
+        while True:
+            with suppress(DatabaseDownError, ProgrammingError):  # not up yet, or not yet migrated
+                workers.report_alive(db, name, queue, temporary=temporary)
+            time.sleep(RENEW_EVERY)
+
+    def on_ready(**_: object) -> None:
+        threading.Thread(target=report_alive, name="alive", daemon=True).start()
+
+    signals.worker_ready.connect(on_ready, weak=False)
+    signals.setup_logging.connect(lambda **_: None, weak=False)  # keeps Celery off our handlers
+    warnings.filterwarnings("ignore", category=SecurityWarning)  # its worry about root is pickle; we take only JSON
+    register_tasks(settings.longest_task)
+    gc.freeze()
+    pool, size = ("prefork", settings.processes) if queue == COMPUTE else ("threads", settings.threads)
+    worker = app.Worker(
+        hostname=name,
+        queues=[queue],
+        pool_cls=pool,
+        concurrency=size,
+        quiet=True,
+        without_mingle=True,
+        without_gossip=True,
+    )
+    worker.start()
+    with suppress(DatabaseDownError):
+        workers.report_gone(db, name)
+    return int(worker.exitcode or 0)

@@ -1,0 +1,34 @@
+"""The stages of a run, in order."""
+
+from worker.tasks.stage import Stage
+from worker.tasks.stages.analyse import Analyse
+from worker.tasks.stages.deliver import Deliver
+from worker.tasks.stages.evidence import Extract, Score
+from worker.tasks.stages.fetch import FetchPages, ReadPages
+from worker.tasks.stages.index import Index
+from worker.tasks.stages.plan import PlanRun, Reflect
+from worker.tasks.stages.refetch import Refetch, Reread
+from worker.tasks.stages.search import Search
+from worker.tasks.stages.verify import Verify
+from worker.tasks.stages.write import ReviewDraft, Write
+
+STAGES: dict[str, Stage] = {
+    stage.name: stage
+    for stage in (
+        Index(),
+        PlanRun(),
+        Search(),
+        FetchPages(),
+        ReadPages(),
+        Score(),
+        Extract(),
+        Verify(),
+        Analyse(),
+        Reflect(),
+        Write(),
+        Refetch(),
+        Reread(),
+        ReviewDraft(),
+        Deliver(),
+    )
+}

@@ -1,0 +1,21 @@
+"""Merge, rank and compare all the findings that have passed so far."""
+
+from ledger.records.analysis import Analysis
+from ledger.runs import Run
+from worker.analysis.analyst import analyse
+from worker.settings import COMPUTE
+from worker.tasks.stage import Course, Job, Outcome, Stage, only_value
+
+
+class Analyse(Stage):
+    name = "analyse"
+    deadline = 600
+
+    def queue(self, run: Run) -> str:
+        return COMPUTE
+
+    def work(self, job: Job) -> Analysis:
+        return analyse(job.dossier())
+
+    def gather(self, course: Course, outcomes: list[Outcome]) -> None:
+        course.dossier.analysis = Analysis.model_validate(only_value(self, outcomes))

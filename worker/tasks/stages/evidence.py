@@ -1,0 +1,70 @@
+"""For each dimension, score the passages of its pages and draw findings from the best."""
+
+from ledger import texts
+from ledger.records.briefs import Brief, Passage
+from ledger.records.findings import Finding
+from ledger.runs import Run
+from ledger.units import NewUnit
+from worker.evidence.scoring import score
+from worker.settings import COMPUTE
+from worker.tasks.engines import engine_for
+from worker.tasks.stage import Course, Job, Outcome, Stage
+
+
+class Score(Stage):
+    name = "score"
+    deadline = 600
+
+    def queue(self, run: Run) -> str:
+        return COMPUTE
+
+    def units(self, course: Course) -> list[NewUnit]:
+        dossier, new = course.dossier, []
+        for number, brief in enumerate(dossier.briefs):
+            sources = [s for s in dossier.sources if s.snapshot and s.chosen_for.get(brief.dimension) == dossier.cycle]
+            if sources:
+                work = {"brief": brief.model_dump(), "sources": [[source.id, source.snapshot] for source in sources]}
+                new.append(NewUnit(str(number), brief.dimension, work, brief.dimension))
+        return new
+
+    def work(self, job: Job) -> list[Passage]:
+        snapshots = texts.snapshots(job.db, [digest for _, digest in job.input["sources"]])
+        pages = {source: snapshots[digest] for source, digest in job.input["sources"]}
+        return score(Brief.model_validate(job.input["brief"]), pages)
+
+    def gather(self, course: Course, outcomes: list[Outcome]) -> None:
+        dossier = course.dossier
+        for outcome in _succeeded(self, course, outcomes):
+            dimension = dossier.briefs[int(outcome.key)].dimension
+            dossier.passages[dimension] = [Passage.model_validate(passage) for passage in outcome.value]
+
+
+class Extract(Stage):
+    name = "extract"
+    deadline = 600
+
+    def units(self, course: Course) -> list[NewUnit]:
+        new = []
+        for number, brief in enumerate(course.dossier.briefs):
+            if passages := course.dossier.passages.get(brief.dimension):
+                work = {"brief": brief.model_dump(), "passages": [passage.model_dump() for passage in passages]}
+                new.append(NewUnit(str(number), brief.dimension, work, brief.dimension))
+        return new
+
+    def work(self, job: Job) -> list[Finding]:
+        passages = [Passage.model_validate(passage) for passage in job.input["passages"]]
+        return engine_for(job).extract(Brief.model_validate(job.input["brief"]), passages)
+
+    def gather(self, course: Course, outcomes: list[Outcome]) -> None:
+        found = [finding for outcome in _succeeded(self, course, outcomes) for finding in outcome.value]
+        course.dossier.unchecked = [
+            Finding.model_validate(finding | {"cycle": course.dossier.cycle}) for finding in found
+        ]
+
+
+def _succeeded(stage: Stage, course: Course, outcomes: list[Outcome]) -> list[Outcome]:
+    for outcome in outcomes:
+        if outcome.error:
+            course.dossier.outage = True
+            course.dossier.warn(f"The {stage.name} stage failed for “{outcome.label}”: {outcome.error}")
+    return [outcome for outcome in outcomes if not outcome.error]

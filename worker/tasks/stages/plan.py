@@ -1,0 +1,38 @@
+"""Plan the first cycle, and after each cycle decide on the next."""
+
+from ledger import archive
+from ledger.records.briefs import Outline, Reflection
+from worker.tasks.engines import engine_for
+from worker.tasks.stage import Course, Job, Outcome, Stage, only_value
+
+
+class PlanRun(Stage):
+    name = "plan"
+    deadline = 600
+
+    def work(self, job: Job) -> Outline:
+        return engine_for(job).outline(job.run.plan)
+
+    def gather(self, course: Course, outcomes: list[Outcome]) -> None:
+        outline = Outline.model_validate(only_value(self, outcomes))
+        course.dossier.language, course.dossier.briefs = outline.language, outline.briefs
+        course.dossier.add_queries(outline.queries)
+
+
+class Reflect(Stage):
+    name = "reflect"
+    deadline = 600
+
+    def work(self, job: Job) -> Reflection:
+        return engine_for(job).reflect(job.dossier())
+
+    def gather(self, course: Course, outcomes: list[Outcome]) -> str | None:
+        dossier, reflection = course.dossier, Reflection.model_validate(only_value(self, outcomes))
+        dossier.reflections.append(reflection)
+        dossier.passages = {}
+        if reflection.decision == "stop" or dossier.stop_reason or dossier.cycle >= dossier.plan.max_cycles:
+            return None
+        archive.store(course.tx, course.run.id, dossier)
+        dossier.cycle += 1
+        dossier.add_queries(reflection.queries)
+        return "search"

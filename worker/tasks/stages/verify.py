@@ -1,0 +1,41 @@
+"""Check the cycle's findings, in batches."""
+
+from ledger import texts
+from ledger.records.findings import Finding
+from ledger.runs import Run
+from ledger.units import NewUnit
+from worker.settings import COMPUTE, NETWORK
+from worker.tasks.engines import engine_for
+from worker.tasks.stage import Course, Job, Outcome, Stage
+
+BATCH = 24
+
+
+class Verify(Stage):
+    name = "verify"
+    deadline = 600
+
+    def queue(self, run: Run) -> str:
+        return NETWORK if run.setup.engine == "model" else COMPUTE
+
+    def units(self, course: Course) -> list[NewUnit]:
+        findings = [finding.model_dump() for finding in course.dossier.unchecked]
+        batches = [findings[start : start + BATCH] for start in range(0, len(findings), BATCH)]
+        return [NewUnit(str(n), f"{len(batch)} findings", {"findings": batch}) for n, batch in enumerate(batches)]
+
+    def work(self, job: Job) -> list[Finding]:
+        findings = [Finding.model_validate(finding) for finding in job.input["findings"]]
+        snapshots = texts.snapshots(
+            job.db, {evidence.snapshot for finding in findings for evidence in finding.evidence}
+        )
+        return engine_for(job).verify(findings, snapshots)
+
+    def gather(self, course: Course, outcomes: list[Outcome]) -> None:
+        dossier = course.dossier
+        dossier.unchecked = []
+        for outcome in outcomes:
+            if outcome.error:
+                dossier.outage = True
+                dossier.warn(f"{outcome.label} could not be checked and were left out: {outcome.error}")
+            else:
+                dossier.checked += [Finding.model_validate(finding) for finding in outcome.value]

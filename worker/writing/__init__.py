@@ -1,0 +1,1 @@
+"""From a dossier to a reviewed draft and the report's files."""
