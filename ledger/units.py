@@ -38,6 +38,7 @@ class Claim:
     holder: str
     input: dict[str, Any]
     attempts: int
+    waits: int
     run: Run
 
 
@@ -101,13 +102,13 @@ def claim(db: Sql, unit_id: int, epoch: int, holder: str) -> Claim | None:
            FROM run
            WHERE unit.id = :id AND run.id = unit.run_id AND run.epoch = :epoch AND run.step = unit.step
              AND (unit.status = 'queued' OR unit.status = 'running' AND holder = :holder)
-           RETURNING unit.input, unit.attempts, run.*""",
+           RETURNING unit.input, unit.attempts, unit.waits, run.*""",
         id=unit_id,
         epoch=epoch,
         holder=holder,
         lease=LEASE,
     )
-    return Claim(unit_id, holder, row.input, row.attempts, Run.of(row)) if row else None
+    return Claim(unit_id, holder, row.input, row.attempts, row.waits, Run.of(row)) if row else None
 
 
 def renew(db: Sql, claims: Collection[Claim]) -> None:
@@ -139,7 +140,7 @@ def park(db: Sql, held: Claim, seconds: float, reason: str) -> None:
     """Give the unit back, with its attempt."""
     db.execute(
         """UPDATE unit SET status = 'pending', lease_until = NULL, attempts = attempts - 1, touched_at = now(),
-               not_before = now() + :wait, waiting_for = :reason
+               waits = waits + 1, not_before = now() + :wait, waiting_for = :reason
            WHERE id = :id AND holder = :holder AND status = 'running'""",
         id=held.id,
         holder=held.holder,

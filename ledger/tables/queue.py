@@ -109,6 +109,7 @@ class Unit(SQLModel, table=True):
     status: str = c.text("pending")
     attempts: int = c.count()
     failures: int = c.count()
+    waits: int = c.count()
     holder: str | None = c.text(nullable=True)
     lease_until: datetime | None = c.moment()
     not_before: datetime | None = c.moment()

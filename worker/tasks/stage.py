@@ -25,6 +25,8 @@ class Job:
     input: Json
     deadline: float
     """By `time.monotonic`: when calls to the outside must have ended, within the plan's time limit."""
+    waits: int = 0
+    """How often this unit has parked, for whatever reason."""
     warnings: list[str] = field(default_factory=list)
     stop_reason: StopReason | None = None
     """Set it to have the run wrap up, as when its budget is spent."""

@@ -65,7 +65,13 @@ def _work(stage: Stage, claim: units.Claim) -> int:
     for_calls = min(CALL_SHARE * seconds, run.plan.time_limit - run.worked_seconds)
     with process.leases.hold(claim, seconds) as holding:
         job = Job(
-            process.db, LedgerCalls(process.db, holding), process.pace, run, claim.input, time.monotonic() + for_calls
+            process.db,
+            LedgerCalls(process.db, holding),
+            process.pace,
+            run,
+            claim.input,
+            time.monotonic() + for_calls,
+            claim.waits,
         )
         value = to_jsonable_python(stage.work(job))
         result = json.dumps({"value": value, "warnings": job.warnings, "stop_reason": job.stop_reason})
