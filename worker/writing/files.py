@@ -1,11 +1,12 @@
 """The files of a report folder."""
 
-import json
 from collections.abc import Mapping
 
 from ledger.records.dossier import Dossier
 from ledger.records.drafts import Draft
 from ledger.records.snapshots import Snapshot
+from queue_specs.plan import OutputFormat
+from worker.writing.final import final_report
 
 
 def report_files(dossier: Dossier, snapshots: Mapping[str, Snapshot]) -> dict[str, str]:
@@ -30,29 +31,10 @@ def failure_files(dossier: Dossier) -> dict[str, str]:
     return {"final.json": _final_json(Dossier(**dossier.model_dump(include={"run_id", "slug", "plan", "error"})))}
 
 
+def render(dossier: Dossier, output_format: OutputFormat) -> str:
+    """The report in one of the plan's formats."""
+    return _final_json(dossier) if output_format == "json" else report_files(dossier, {})["final.md"]
+
+
 def _final_json(dossier: Dossier) -> str:
-    cited = {source.id for source in dossier.cited_sources()}
-    report = {
-        "format": 1,
-        "run_id": dossier.run_id,
-        "slug": dossier.slug,
-        "question": dossier.plan.question,
-        "status": dossier.status,
-        "warnings": [*dossier.warnings, *filter(None, [dossier.error])],
-        "summary": " ".join(each.text for each in dossier.review.draft.summary) if dossier.review else "",
-        "findings": [
-            finding.model_dump(include={"id", "claim", "kind", "confidence"})
-            | {"checks": {name: check.result for name, check in finding.checks.items()}}
-            | {"evidence": [{"url": dossier.source(e.source).url, **e.model_dump()} for e in finding.evidence]}
-            for finding in dossier.findings
-        ],
-        "contradictions": [],
-        "gaps": dossier.review.draft.gaps if dossier.review else [],
-        "sources": [
-            {"url": s.url, "read": s.state == "read", "cited": s.id in cited}
-            for s in dossier.sources
-            if s.state != "candidate"
-        ],
-        "usage": dossier.usage.model_dump(),
-    }
-    return json.dumps(report, indent=2, ensure_ascii=False)
+    return final_report(dossier).model_dump_json(indent=2) + "\n"

@@ -1,0 +1,172 @@
+"""`final.json`. It is kept for good, so it shares no class with the records that stages may change.
+
+Fields may be added within a format; none is removed or given another meaning.
+"""
+
+from datetime import date, datetime
+from typing import Literal
+
+from pydantic import ConfigDict, Field
+
+from ledger.records.base import Record
+
+CheckResult = Literal["passed", "failed", "skipped"]
+Kind = Literal["observation", "inference"]
+Author = Literal["source", "model"]
+
+
+class Published(Record):
+    model_config = ConfigDict(use_attribute_docstrings=True, json_schema_serialization_defaults_required=True)
+
+
+class ReportEvidence(Published):
+    """An exact span of a stored text."""
+
+    url: str
+    """Without a fragment. For a local document, its relative path."""
+    quote: str
+    snapshot: str
+    """The SHA-256 of the stored text, encoded as UTF-8."""
+    start: int = Field(ge=0)
+    """In code points."""
+    end: int = Field(ge=0)
+    """In code points, exclusive."""
+    heading: str = ""
+    page: int | None = None
+    """Of a PDF, from 1."""
+    link: str | None = None
+    """Leads to the quote by text fragment, or to the PDF's page. A local document has none."""
+
+
+class ReportFinding(Published):
+    """A claim that passed its checks. Only `refetch` may have failed, which lowers the confidence."""
+
+    id: int
+    claim: str
+    kind: Kind = "observation"
+    author: Author = "source"
+    """With `source`, the claim is the quote itself."""
+    confidence: float = Field(ge=0, le=1)
+    independent_sources: int = 1
+    checks: dict[str, CheckResult]
+    """For `quote`, `numbers`, `support` and `refetch`."""
+    reasons: dict[str, str] = {}
+    """For each check, why it ended so."""
+    judges: dict[str, str] = {}
+    """For each check that names one, what judged it."""
+    evidence: list[ReportEvidence]
+
+
+class ReportStatement(Published):
+    """A statement of the report that passed review."""
+
+    text: str
+    findings: list[int]
+    """The ids of the findings that it cites."""
+    kind: Kind = "observation"
+    author: Author = "source"
+
+
+class ReportSection(Published):
+    heading: str
+    statements: list[ReportStatement]
+
+
+class ReportContradiction(Published):
+    findings: tuple[int, int]
+    kind: Literal["stated", "implied"]
+    severity: Literal["major", "minor"]
+    reason: str
+
+
+class ReportStatistic(Published):
+    """A verified statistic. Rejected candidates are listed in `review.md`."""
+
+    name: str
+    value: float
+    written: str
+    """The value as the source writes it."""
+    unit: str = ""
+    period: str = ""
+    verdict: Literal["verified"] = "verified"
+    finding: int | None = None
+    evidence: ReportEvidence
+
+
+class ReportSource(Published):
+    """A page or a local document that the run tried to read."""
+
+    url: str
+    read: bool
+    cited: bool
+    number: int | None = None
+    """Its number in the report's citations."""
+    title: str = ""
+    site: str = ""
+    type: str = "web_page"
+    local: bool = False
+    reliability: float = 0.5
+    retracted: bool = False
+    published: date | None = None
+    fetched_at: datetime | None = None
+    snapshot: str | None = None
+    reason: str = ""
+    """Why it was not read."""
+
+
+class ReportUsage(Published):
+    model_calls: int = 0
+    cached_calls: int = 0
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+    cost: float = 0
+    """US dollars paid; a reply from the cache adds tokens but no cost."""
+
+
+class ReportSetup(Published):
+    engine: Literal["local", "model"] = "local"
+    model: str | None = None
+    endpoint: str | None = None
+    providers: list[str] = []
+
+
+class FinalReport(Published):
+    """The result of one Nightdesk run."""
+
+    format: Literal[1] = 1
+    run_id: str
+    slug: str
+    question: str
+    status: Literal["complete", "partial", "no_evidence", "cancelled", "failed"]
+    mock: bool = False
+    """The run read built-in sample documents: it is no real research."""
+    warnings: list[str] = []
+    """All that a reader should know first, the cause of any status but `complete` included."""
+    error: str = ""
+    """Why the run failed."""
+    stop_reason: str | None = None
+    """The limit that cut the run short, or `cancelled`."""
+    language: str = "en"
+
+    summary: str = ""
+    summary_statements: list[ReportStatement] = []
+    """The summary again, with what each statement cites."""
+    sections: list[ReportSection] = []
+    findings: list[ReportFinding] = []
+    """Most useful first."""
+    contradictions: list[ReportContradiction] = []
+    statistics: list[ReportStatistic] = []
+    gaps: list[str] = []
+    sources: list[ReportSource] = []
+    """Cited ones first."""
+
+    cycles_completed: int = 0
+    final_coverage: float | None = None
+    """From 0 to 1, after the last cycle that was completed."""
+    reviewed_by: str | None = None
+    """The judge of the summary and the sections; null if nothing was written."""
+    usage: ReportUsage = ReportUsage()
+    setup: ReportSetup = ReportSetup()
+    started_at: datetime | None = None
+    finished_at: datetime | None = None
+    worked_seconds: float = 0
