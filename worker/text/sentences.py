@@ -4,14 +4,36 @@ import re
 
 import sentencex
 
+# The splitter keeps a quotation whole and misses some stops; a stop of these scripts is never an abbreviation's.
+_FULL_STOP = re.compile(r"[。！？]+[”’」』）)]*")
+_INITIAL = re.compile(r"(?:^|[\s(.])(?:[^\W\d_]|St|Mt|Jr|Sr|Dr|No|vs|al|ca|Fig|Inc|Co|approx)\.$")
+_OPENS = re.compile(r"(?:The|This|These|It|In|A|An|We|He|She|They|However|But|There|Here|As|For)\b(?!\.)")
+
 
 def sentence_spans(text: str, language: str = "en") -> list[tuple[int, int]]:
     """Without surrounding space. No sentence spans a line break."""
-    spans = []
+    spans: list[tuple[int, int]] = []
     for line in re.finditer(r"[^\n]+", text):
-        for sentence in sentencex.get_sentence_boundaries(language, line[0]):
-            words = sentence["text"]
-            start = line.start() + sentence["start_index"] + len(words) - len(words.lstrip())
-            if words.strip():
-                spans.append((start, start + len(words.strip())))
+        words, offset = line[0], line.start()
+        ends = {found["end_index"] for found in sentencex.get_sentence_boundaries(language, words)}
+        ends = {end for end in ends if not _goes_on(words, end)}
+        if not words.isascii():
+            stops = [stop.span() for stop in _FULL_STOP.finditer(words)]
+            ends -= {inside for start, end in stops for inside in range(start, end)}
+            ends |= {end for _, end in stops}
+        start = 0
+        for end in sorted(ends | {len(words)}):
+            piece = words[start:end]
+            if bare := piece.strip():
+                first = offset + start + len(piece) - len(piece.lstrip())
+                spans.append((first, first + len(bare)))
+            start = end
     return spans
+
+
+def _goes_on(line: str, end: int) -> bool:
+    """Whether a stop belongs to an initial or an abbreviation, or lies inside short brackets."""
+    before, after = line[max(0, end - 80) : end].rstrip(), line[end : end + 80].lstrip()
+    if before.rfind("(") > before.rfind(")") and ")" in after.partition("(")[0]:
+        return True
+    return bool(_INITIAL.search(before[-9:])) and not _OPENS.match(after)
