@@ -219,6 +219,16 @@ def end(tx: Transaction, run: Run, dossier: Dossier) -> None:
     notify(tx)
 
 
+def open_twin(db: Sql, run_id: UUID) -> UUID | None:
+    """An open run of the very same plan."""
+    twin: UUID | None = db.value(
+        """SELECT other.id FROM run JOIN run AS other USING (slug, plan_hash)
+           WHERE run.id = :id AND other.id <> :id AND other.finished_at IS NULL""",
+        id=run_id,
+    )
+    return twin
+
+
 def reopen(tx: Transaction, run: Run, checkpoint: Checkpoint) -> None:
     """Queue an ended run again, from its checkpoint."""
     save_dossier(tx, run.id, checkpoint.dossier)

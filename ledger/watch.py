@@ -73,6 +73,22 @@ def needing_a_push(db: Sql, only: Only, queues: Sequence[str], straggler_wait: f
     )
 
 
+def open_runs(db: Sql) -> Sequence[Row[Any]]:
+    """Each run that is not yet exported, with what its current step is doing."""
+    return db.rows(
+        f"""SELECT run.id, slug, question, run.status, stage, cycle, sources_read, findings, stop_reason, export_note,
+                   finished_at, units.*
+            FROM run, LATERAL (
+                SELECT count(*) AS units, count(*) FILTER (WHERE status NOT IN {OPEN}) AS ended,
+                       min(label) FILTER (WHERE lease_until >= now()) AS working_on,
+                       min(queue) FILTER (WHERE status = 'queued') AS queued_on,
+                       min(waiting_for) FILTER (WHERE status = 'pending' AND not_before > now()) AS parked_for,
+                       min(not_before) FILTER (WHERE status = 'pending' AND not_before > now()) AS parked_until
+                FROM unit WHERE run_id = run.id AND step = run.step) AS units
+            WHERE exported_at IS NULL ORDER BY run.status = 'queued', priority DESC, created_at, received_at"""
+    )
+
+
 def unfinished(db: Sql, only: Only) -> int:
     """Runs that are queued, running or not yet exported."""
     count: int = db.value(f"SELECT count(*) FROM run WHERE exported_at IS NULL AND {AMONG}", only=among(only))

@@ -37,6 +37,11 @@ def alive(db: Sql) -> Sequence[Row[Any]]:
     return db.rows("SELECT * FROM worker WHERE seen_at > now() - :lease ORDER BY name", lease=LEASE)
 
 
+def alive_here(db: Sql) -> set[str]:
+    """The roles that this host has running."""
+    return {row.queue for row in alive(db) if row.name.endswith(f"@{socket.gethostname()}")}
+
+
 def answer_probe(db: Sql, queue: str, sent_at: datetime) -> None:
     db.execute(
         """INSERT INTO probe (queue, sent_at) VALUES (:queue, :sent_at)

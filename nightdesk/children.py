@@ -106,7 +106,7 @@ class Children:
         from ledger import workers
         from ledger.database import DatabaseDownError
 
-        for child in self._workers():
+        for child in self.by_role.values():
             with suppress(DatabaseDownError):
                 workers.report_gone(db, workers.name_of(child.role, child.process.pid))
 

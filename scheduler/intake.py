@@ -149,6 +149,10 @@ class Inbox:
         log.warning("rejected: %s", reason)
 
 
+def waiting_files(workspace: Workspace) -> list[str]:
+    return sorted(filter(_is_plan, (path.name for path in workspace.queued.glob("*"))))
+
+
 def names_a_plan_file(name: str) -> bool:
     return name.lower().endswith(SUFFIXES)
 

@@ -68,4 +68,6 @@ class Rounds:
         try:
             load_documents(course, self.workspace)
         except PlanError as error:
-            raise StageError(str(error)) from None
+            if not any(source.snapshot for source in course.dossier.sources):
+                raise StageError(str(error)) from None
+            course.dossier.warn(f"The resumed run went on with what it had read: {error}")

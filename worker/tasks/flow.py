@@ -39,7 +39,7 @@ class Dispatch:
 
 
 def start(db: Database, run_id: UUID, prepare: Callable[[Course], None]) -> None:
-    """Admit a queued run, at the stage where it stands."""
+    """Admit a queued run. Even a resumed one begins with the first stage, which readies its documents."""
 
     def begin(tx: Transaction) -> Dispatch | None:
         if not (run := runs.start(tx, run_id)):
@@ -50,7 +50,7 @@ def start(db: Database, run_id: UUID, prepare: Callable[[Course], None]) -> None
 
         def first() -> str:
             prepare(course)
-            return run.stage
+            return ORDER[0]
 
         return _advance(course, first)
 
@@ -136,8 +136,11 @@ def _covered(spans: list[tuple[float, float]]) -> float:
 
 def _gather(course: Course, stage: Stage, outcomes: list[Outcome]) -> str | None:
     """The next stage's name; None after the last."""
-    following = ORDER[ORDER.index(stage.name) + 1 :]
-    return stage.gather(course, outcomes) or (following[0] if following else None)
+    if chosen := stage.gather(course, outcomes):
+        return chosen
+    if stage.name == ORDER[0] and (resumed := runs.checkpoint_of(course.tx, course.run.id).stage) != stage.name:
+        return resumed
+    return next(iter(ORDER[ORDER.index(stage.name) + 1 :]), None)
 
 
 def _advance(course: Course, first: Callable[[], str | None]) -> Dispatch | None:

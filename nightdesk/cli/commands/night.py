@@ -1,0 +1,111 @@
+"""Look after a night: `status`, `cancel`, `resume` and `health`."""
+
+from typing import Literal
+
+from nightdesk.cli.app import QUEUE, ROLES, Json, app
+from nightdesk.cli.output import print_json, print_rows, say, show
+from queue_specs.errors import InputError
+
+
+@app.command(group=QUEUE)
+def status(*, as_json: Json = False) -> None:
+    """Show each open run's stage and what it waits for, and whether workers are alive."""
+    from nightdesk import status as night
+    from nightdesk.access import open_ledger
+    from nightdesk.servers.embedded import has_database
+    from scheduler.intake import waiting_files
+    from scheduler.workspace import Workspace
+
+    workspace = Workspace.current()
+    files, roles, runs = waiting_files(workspace), [], []
+    if has_database(workspace.root) or not files:
+        with open_ledger() as db:
+            roles, runs = night.roles(db), night.open_runs(db)
+    if as_json:
+        for row in (*roles, *runs, *({"kind": "file", "name": name} for name in files)):
+            print_json(row)
+        return
+    print_rows(roles, columns=("role", "state", "processes"))
+    show("" if runs else "\nNo run is open.")
+    print_rows(runs, columns=("slug", "status", "stage", "cycle", "sources_read", "findings", "waiting_for"))
+    if files:
+        show(f"\nPlan files waiting in {workspace.shown(workspace.queued)} for `nightdesk serve`: {len(files)}")
+
+
+@app.command(group=QUEUE)
+def cancel(*runs: str) -> None:
+    """Stop spending on runs, and deliver what they have.
+
+    Parameters
+    ----------
+    runs
+        Slugs, ids or the starts of ids.
+    """
+    from ledger.names import find_run
+    from nightdesk.access import open_ledger
+    from nightdesk.cli.running import follow, summarise
+    from nightdesk.desk import open_desk
+    from scheduler.workspace import Workspace
+    from worker.tasks.flow import halt
+
+    if not runs:
+        raise InputError("Nothing to cancel. Name a run; `nightdesk status` lists the open ones.")
+    with open_ledger() as db:
+        halted = []
+        for name, run_id in [(name, find_run(db, name)) for name in runs]:
+            if halt(db, run_id, "cancelled"):
+                halted.append(run_id)
+            else:
+                say(f"{name} has already ended.")
+        if halted:
+            with open_desk(Workspace.current()) as desk:
+                for run in follow(desk, halted):
+                    summarise(desk, run)
+
+
+@app.command(group=QUEUE)
+def resume(
+    *runs: str, time_limit: float | None = None, token_limit: int | None = None, cost_limit: float | None = None
+) -> int:
+    """Go on with failed, partial, cancelled or interrupted runs, without paying again for what was done.
+
+    Each gets its limits afresh.
+
+    Parameters
+    ----------
+    runs
+        Slugs, ids or the starts of ids.
+    """
+    from ledger.names import find_run
+    from nightdesk.access import open_ledger
+    from nightdesk.cli.running import follow, summarise
+    from nightdesk.desk import open_desk
+    from nightdesk.resuming import reopen
+    from scheduler.workspace import Workspace
+
+    if not runs:
+        raise InputError("Nothing to resume. Name a run; `nightdesk runs` lists them.")
+    limits = {"time_limit": time_limit, "token_limit": token_limit, "cost_limit": cost_limit}
+    given = {name: value for name, value in limits.items() if value is not None}
+    with open_ledger() as db:
+        ids = [find_run(db, name) for name in runs]
+        with open_desk(Workspace.current()) as desk:
+            ended = follow(desk, [reopen(desk, run_id, given) for run_id in ids])
+            for run in ended:
+                summarise(desk, run)
+    return int(any(run.status == "failed" for run in ended))
+
+
+@app.command(group=ROLES)
+def health(role: Literal["scheduler", "worker"]) -> int:
+    """Exit 0 if the role is running on this host and reaches the database, for container health checks."""
+    from contextlib import closing
+
+    from ledger import workers
+    from ledger.database import Database
+    from worker.settings import QUEUES, server_urls
+
+    with closing(Database(server_urls()[0], patience=0)) as db:
+        alive = workers.alive_here(db) & set(QUEUES if role == "worker" else [role])
+    show(f"alive: {', '.join(sorted(alive))}" if alive else f"No {role} on this host has reported lately.")
+    return 0 if alive else 1

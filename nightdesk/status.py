@@ -1,0 +1,46 @@
+"""What the night is doing now, and what each run waits for."""
+
+from collections.abc import Collection
+from typing import Any
+
+from sqlalchemy import Row
+
+from ledger import watch, workers
+from ledger.database import Sql
+from scheduler.service import ROLE as SCHEDULER
+from worker.settings import QUEUES
+
+
+def roles(db: Sql) -> list[dict[str, Any]]:
+    alive, rows = workers.alive(db), []
+    for role in (SCHEDULER, *QUEUES):
+        names = [row.name for row in alive if row.queue == role]
+        state = "alive" if names else "none running"
+        if names and role in QUEUES and workers.is_stalled(db, role):
+            state = "alive, but taking no work"
+        rows.append({"kind": "role", "role": role, "state": state, "processes": names})
+    return rows
+
+
+def open_runs(db: Sql) -> list[dict[str, Any]]:
+    staffed = {row.queue for row in workers.alive(db)}
+    shown = ("id", "slug", "question", "status", "stage", "cycle", "sources_read", "findings")
+    return [
+        {"kind": "run", **{name: getattr(row, name) for name in shown}, "waiting_for": _waiting_for(row, staffed)}
+        for row in watch.open_runs(db)
+    ]
+
+
+def _waiting_for(run: Row[Any], staffed: Collection[str]) -> str:
+    unless_scheduled = "" if SCHEDULER in staffed else "a scheduler: start `nightdesk serve`"
+    if run.finished_at:
+        return str(run.export_note) or unless_scheduled or "its report to be written"
+    if run.status == "queued":
+        return unless_scheduled or "a free slot"
+    if run.working_on is not None:
+        return f"{run.working_on or run.stage} ({run.ended} of {run.units} done)"
+    if run.queued_on:
+        return f"a {run.queued_on} worker" + ("" if run.queued_on in staffed else ": none is running")
+    if run.parked_until:
+        return f"{run.parked_for}, until {run.parked_until.astimezone():%H:%M:%S}"
+    return unless_scheduled or "its next step"
