@@ -3,38 +3,52 @@
 from collections.abc import Mapping
 
 from ledger.records.dossier import Dossier
-from ledger.records.drafts import Draft
 from ledger.records.snapshots import Snapshot
 from queue_specs.plan import OutputFormat
+from worker.writing import markdown, workings
 from worker.writing.final import final_report
+from worker.writing.html import report_page
+from worker.writing.layout import Layout
+from worker.writing.provenance import provenance
 
-
-def report_files(dossier: Dossier, snapshots: Mapping[str, Snapshot]) -> dict[str, str]:
-    """By file name. `snapshots` holds those that the findings cite."""
-    draft = dossier.review.draft if dossier.review else Draft()
-    lines = [f"# {dossier.plan.question}", *dossier.warnings, dossier.error]
-    for section in draft.sections:
-        lines += [f"## {section.heading}", *(f"- {each.text} {each.findings}" for each in section.statements)]
-    lines += ["## Sources", *(f"{f.id}. {dossier.source(f.evidence[0].source).url}" for f in dossier.findings)]
-    provenance = ["# Provenance", *(f"- {query.text}" for query in dossier.queries)]
-    provenance += [f"- {s.url}: {s.snapshot or s.reason}" for s in dossier.sources if s.state != "candidate"]
-    return {
-        "plan.json": dossier.plan.model_dump_json(indent=2),
-        "final.md": "\n\n".join(filter(None, lines)) + "\n",
-        "provenance.md": "\n".join(provenance) + "\n",
-        "final.json": _final_json(dossier),
-    }
-
-
-def failure_files(dossier: Dossier) -> dict[str, str]:
-    """The least that every run leaves, for when `report_files` itself fails."""
-    return {"final.json": _final_json(Dossier(**dossier.model_dump(include={"run_id", "slug", "plan", "error"})))}
+_MARKDOWN = {"report": markdown.report, "summary": markdown.summary, "brief": markdown.brief, "json": markdown.report}
 
 
 def render(dossier: Dossier, output_format: OutputFormat) -> str:
     """The report in one of the plan's formats."""
-    return _final_json(dossier) if output_format == "json" else report_files(dossier, {})["final.md"]
+    if output_format == "json":
+        return final_report(dossier).model_dump_json(indent=2) + "\n"
+    return _MARKDOWN[output_format](Layout(dossier))
 
 
-def _final_json(dossier: Dossier) -> str:
-    return final_report(dossier).model_dump_json(indent=2) + "\n"
+def report_files(dossier: Dossier, snapshots: Mapping[str, Snapshot]) -> dict[str, str]:
+    """By file name. `snapshots` holds those that are cited; they give each quote its surroundings."""
+    layout = Layout(dossier)
+    return {
+        "plan.json": dossier.plan.model_dump_json(indent=2) + "\n",
+        "plan.md": workings.plan(dossier),
+        **{
+            f"researcher-output-{number}.json": workings.researcher_output(dossier, brief)
+            for number, brief in enumerate(dossier.briefs, 1)
+        },
+        "analyst-output.json": workings.analyst_output(dossier),
+        **{f"reflection-cycle-{each.cycle}.md": workings.reflection(dossier, each) for each in dossier.reflections},
+        "draft.md": workings.draft(dossier),
+        "review.md": workings.review(dossier),
+        "brief.md": markdown.brief(layout),
+        "provenance.md": provenance(dossier),
+        "final.md": _MARKDOWN[dossier.plan.output_format](layout),
+        "final.html": report_page(layout, snapshots),
+        "final.json": render(dossier, "json"),
+    }
+
+
+def failure_files(dossier: Dossier) -> dict[str, str]:
+    """The least that every run leaves, for when `report_files` itself fails: nothing that was researched is used."""
+    kept = {"run_id", "slug", "plan", "setup", "started_at", "finished_at", "usage", "stop_reason", "error"}
+    bare = Dossier.model_validate(dossier.model_dump(include=kept))
+    return {
+        "plan.json": bare.plan.model_dump_json(indent=2) + "\n",
+        "final.md": render(bare, "brief"),
+        "final.json": render(bare, "json"),
+    }

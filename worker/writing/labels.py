@@ -10,7 +10,11 @@ from ledger.records.dossier import Dossier
 
 @cache
 def _languages() -> dict[str, dict[str, str]]:
-    return tomllib.loads(files(__package__).joinpath("labels.toml").read_text(encoding="utf-8"))
+    table = tomllib.loads(files("worker.writing").joinpath("labels.toml").read_text(encoding="utf-8"))
+    return {
+        code: {key: texts[column] for key, texts in table["labels"].items()}
+        for column, code in enumerate(table["languages"])
+    }
 
 
 def language_code(name: str) -> str:
@@ -25,4 +29,4 @@ def report_language(dossier: Dossier) -> str:
 
 
 def labels(language: str) -> dict[str, str]:
-    return _languages()["en"] | _languages().get(language, {})
+    return _languages().get(language, _languages()["en"])

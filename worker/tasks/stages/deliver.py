@@ -10,6 +10,7 @@ from worker.settings import COMPUTE
 from worker.tasks.checkpoints import checkpoint_file
 from worker.tasks.stage import Course, Job, Outcome, Stage
 from worker.writing.files import failure_files, report_files
+from worker.writing.final import cited_evidence
 
 
 class Deliver(Stage):
@@ -25,7 +26,7 @@ class Deliver(Stage):
 
     def work(self, job: Job) -> None:
         dossier = job.dossier()
-        cited = {evidence.snapshot for finding in dossier.findings for evidence in finding.evidence}
+        cited = {evidence.snapshot for evidence in cited_evidence(dossier)}
         files = report_files(dossier, texts.snapshots(job.db, cited))
         files["checkpoint.json"] = checkpoint_file(job.db, job.run.id)
 

@@ -1,0 +1,89 @@
+"""`final.html`: one file, with no script, that loads nothing."""
+
+import re
+from collections.abc import Mapping
+from functools import cache, partial
+from typing import TYPE_CHECKING, Any
+
+from ledger.records.findings import Evidence
+from ledger.records.snapshots import Snapshot
+from worker.analysis.confidence import level, mark
+from worker.writing import final, outcome
+from worker.writing.escaping import printable
+from worker.writing.layout import Layout
+from worker.writing.links import source_link, source_url
+
+if TYPE_CHECKING:
+    from jinja2 import Environment
+
+SURROUNDINGS = 260
+"""Characters on either side of a quote."""
+
+
+def report_page(layout: Layout, snapshots: Mapping[str, Snapshot]) -> str:
+    return page(
+        "final.html",
+        layout=layout,
+        dossier=layout.dossier,
+        words=layout.words,
+        language=layout.language,
+        mock=outcome.MOCK if layout.dossier.setup.mock else "",
+        coverage=_coverage(layout),
+        around=partial(surroundings, snapshots),
+    )
+
+
+def page(template: str, /, **values: Any) -> str:
+    return printable(_templates().get_template(template).render(values))
+
+
+def surroundings(snapshots: Mapping[str, Snapshot], evidence: Evidence) -> tuple[str, str]:
+    """The text before and after a quote, cut between words."""
+    text = snapshots[evidence.snapshot].text if evidence.snapshot in snapshots else ""
+    if text[evidence.start : evidence.end] != evidence.quote:
+        return "", ""
+    start, end = max(0, evidence.start - SURROUNDINGS), evidence.end + SURROUNDINGS
+    before, after = text[start : evidence.start], text[evidence.end : end]
+    if start > 0:
+        before = "… " + re.sub(r"^\S{0,30}\s+", "", before)
+    if end < len(text):
+        after = re.sub(r"\s+\S{0,30}\Z", "", after) + " …"
+    return re.sub(r"\n+", "\n", before), re.sub(r"\n+", "\n", after).rstrip()
+
+
+def _coverage(layout: Layout) -> list[tuple[str, list[float | None]]]:
+    """For each dimension, its coverage after each cycle."""
+    cycles = layout.dossier.reflections
+    names = dict.fromkeys(name for cycle in cycles for name in cycle.coverage_by_dimension)
+    return [
+        (
+            name if _may_be_shown(name, layout) else f"{layout.words['dimension']} {number}",
+            [cycle.coverage_by_dimension.get(name) for cycle in cycles],
+        )
+        for number, name in enumerate(names, 1)
+    ]
+
+
+def _may_be_shown(dimension: str, layout: Layout) -> bool:
+    """A model may have named it, and no review saw the name."""
+    dossier = layout.dossier
+    known = [each.dimension for each in dossier.plan.dimensions] + [part.heading for part in layout.analysis]
+    return dossier.setup.engine == "local" or dimension in known
+
+
+@cache
+def _templates() -> "Environment":
+    from jinja2 import Environment, PackageLoader, StrictUndefined
+
+    environment = Environment(
+        loader=PackageLoader("worker.writing"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    environment.globals.update(
+        mark=mark, level=level, all_checks=final.all_checks, source_link=source_link, source_url=source_url
+    )
+    return environment
