@@ -4,7 +4,10 @@ from typing import Any
 from uuid import UUID
 
 from ledger.database import Transaction
+from ledger.history import finding_index
+from ledger.history.filters import host_of
 from ledger.records.dossier import Dossier
+from ledger.records.findings import Finding
 from ledger.tables import evidence as tables
 
 
@@ -18,13 +21,18 @@ def store(tx: Transaction, run_id: UUID, dossier: Dossier) -> None:
     )
     for table, rows in _rows(dossier).items():
         tx.insert(table, [{"run_id": run_id, **row} for row in rows])
+    finding_index.add(tx, run_id, _numbered(dossier), dossier.sources)
+
+
+def _numbered(dossier: Dossier) -> list[tuple[int, Finding]]:
+    return list(enumerate([*dossier.findings, *(finding for finding in dossier.checked if not finding.passed)], 1))
 
 
 def _rows(dossier: Dossier) -> dict[type, list[dict[str, Any]]]:
     searches = {search.query: search.model_dump(include={"providers", "hits", "error"}) for search in dossier.searches}
     unsearched = {"providers": [], "hits": 0, "error": "not searched"}
     cited = {source.id for source in dossier.cited_sources()}
-    findings = list(enumerate([*dossier.findings, *(f for f in dossier.checked if not f.passed)], 1))
+    findings = _numbered(dossier)
     draft = dossier.review.draft if dossier.review else None
     statements = [("Summary", statement) for statement in draft.summary] if draft else []
     statements += [(part.heading, each) for part in (draft.sections if draft else []) for each in part.statements]
@@ -38,6 +46,7 @@ def _rows(dossier: Dossier) -> dict[type, list[dict[str, Any]]]:
         tables.Source: [
             source.model_dump(include={*source_fields, "reason", "snapshot"})
             | {"query_id": min(source.ranks, key=source.ranks.__getitem__, default=None), "cited": source.id in cited}
+            | {"host": "" if source.local else host_of(source.url)}
             | {"fetched_at": source.fetch.fetched_at if source.fetch else None}
             for source in dossier.sources
             if source.state != "candidate"
@@ -63,6 +72,12 @@ def _rows(dossier: Dossier) -> dict[type, list[dict[str, Any]]]:
             {"first_id": pair.findings[0], "second_id": pair.findings[1]}
             | pair.model_dump(include={"kind", "severity", "reason"})
             for pair in dossier.analysis.contradictions
+        ],
+        tables.Statistic: [
+            statistic.model_dump(include={"name", "value", "written", "unit", "period", "verdict", "reason"})
+            | statistic.evidence.model_dump(include={"snapshot", "quote"})
+            | {"id": number, "finding_id": statistic.finding, "source_id": statistic.evidence.source}
+            for number, statistic in enumerate(dossier.analysis.statistics, 1)
         ],
         tables.Statement: [
             {"id": number, "section": section, "text": statement.text, "findings": statement.findings}

@@ -3,10 +3,15 @@
 from datetime import date, datetime
 from uuid import UUID
 
-from sqlalchemy import ARRAY, Boolean, CheckConstraint, Date, ForeignKeyConstraint, Integer, Text, Uuid
+from sqlalchemy import ARRAY, Boolean, CheckConstraint, Date, DateTime, ForeignKeyConstraint, Index, Integer, Text, Uuid
+from sqlalchemy import text as sql
+from sqlalchemy.dialects.postgresql import TSVECTOR
 from sqlmodel import SQLModel
 
 from ledger.tables import columns as c
+
+BLOCK = 8192
+"""Rows of `finding_index` that are searched at a time."""
 
 
 def _part_of(table: str, column: str) -> ForeignKeyConstraint:
@@ -26,12 +31,17 @@ class Query(SQLModel, table=True):
 
 
 class Source(SQLModel, table=True):
-    __table_args__ = (_part_of("query", "query_id"), c.one_of("source", "state", "chosen", "read", "failed"))
+    __table_args__ = (
+        _part_of("query", "query_id"),
+        c.one_of("source", "state", "chosen", "read", "failed"),
+        Index("source_by_url", "url", postgresql_using="hash"),
+    )
 
     run_id: UUID = c.run_id(primary_key=True)
     id: int = c.column(Integer, primary_key=True)
     query_id: int | None = c.column(Integer, nullable=True)
     url: str = c.text()
+    host: str = c.text("")
     site: str = c.text(index=True)
     title: str = c.text("")
     type: str = c.text()
@@ -61,6 +71,33 @@ class Finding(SQLModel, table=True):
     confidence: float = c.amount()
     passed: bool = c.column(Boolean)
     """Those that failed a check are numbered after those in the report."""
+
+
+class FindingIndex(SQLModel, table=True):
+    """All that a search matches, filters and ranks by, so that it needs no join until it has its results."""
+
+    __tablename__ = "finding_index"
+    __table_args__ = (
+        _part_of("finding", "finding_id"),
+        Index("finding_index_by_finding", "run_id", "finding_id", unique=True),
+        Index("finding_index_by_time", sql(f"(id / {BLOCK})"), "received_at"),
+        Index(
+            "finding_index_by_words",
+            "words",
+            "tags",
+            sql(f"(ARRAY[id / {BLOCK}])"),
+            postgresql_using="gin",
+            postgresql_with={"fastupdate": "off"},  # a list of pending rows would be read again for each block
+        ),
+    )
+
+    id: int = c.serial()
+    run_id: UUID = c.column(Uuid)
+    finding_id: int = c.column(Integer)
+    received_at: datetime = c.column(DateTime(timezone=True))
+    confidence: float = c.amount()
+    words: str = c.column(TSVECTOR)
+    tags: list[str] = c.column(ARRAY(Text))
 
 
 class Evidence(SQLModel, table=True):
@@ -109,6 +146,26 @@ class Contradiction(SQLModel, table=True):
     kind: str = c.text()
     severity: str = c.text()
     reason: str = c.text()
+
+
+class Statistic(SQLModel, table=True):
+    """A number with its quote. Its snapshot cannot be deleted."""
+
+    __table_args__ = (_part_of("source", "source_id"),)
+
+    run_id: UUID = c.column(Uuid, primary_key=True)
+    id: int = c.column(Integer, primary_key=True)
+    name: str = c.text()
+    value: float = c.amount()
+    written: str = c.text()
+    unit: str = c.text()
+    period: str = c.text()
+    verdict: str = c.text()
+    reason: str = c.text()
+    finding_id: int | None = c.column(Integer, nullable=True)
+    source_id: int = c.column(Integer)
+    snapshot: str = c.text(references="snapshot.sha256", index=True)
+    quote: str = c.text()
 
 
 class Statement(SQLModel, table=True):

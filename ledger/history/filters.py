@@ -1,0 +1,98 @@
+"""What the listings share: periods, domains, and conditions that are put together at run time."""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import UTC, date, datetime, time, timedelta
+from typing import Any
+from urllib.parse import urlsplit
+
+from ledger.database import Sql
+from queue_specs.errors import InputError
+
+Row = dict[str, Any]
+Moment = str | date
+_HOURS = {"h": 1, "d": 24, "w": 168}
+_MOST_ROWS = 2**62
+
+
+@dataclass(frozen=True)
+class Period:
+    """From `start` up to, but without, `end`."""
+
+    start: datetime | None = None
+    end: datetime | None = None
+
+    @classmethod
+    def of(cls, since: Moment | None, until: Moment | None) -> "Period":
+        """A day counts whole at both ends, in local time."""
+        period = cls(_moment(since, "since", 0), _moment(until, "until", 1))
+        if period.start and period.end and period.start >= period.end:
+            raise InputError(f"'since' ({since}) is later than 'until' ({until}). Swap them.")
+        return period
+
+
+ALWAYS = Period()
+
+
+def _moment(given: Moment | None, name: str, days_later: int) -> datetime | None:
+    if given is None:
+        return None
+    written = str(given).strip().lower()
+    with suppress(ValueError, OverflowError):
+        if ago := re.fullmatch(r"(\d+)([hdw])", written):
+            return datetime.now(UTC) - timedelta(hours=int(ago[1]) * _HOURS[ago[2]])
+        if written in ("today", "yesterday"):
+            written = str(datetime.now().astimezone().date() - timedelta(days=written == "yesterday"))
+        if ":" in written:
+            return datetime.fromisoformat(written.upper()).astimezone()
+        return datetime.combine(date.fromisoformat(written) + timedelta(days=days_later), time()).astimezone()
+    raise InputError(
+        f"'{name}': {given!r} is not a date. Write 2026-04-25, 2026-04-25T18:00, today, yesterday, 12h, 7d or 2w."
+    )
+
+
+def host_of(address: str) -> str:
+    """The host of a URL or of a bare domain, in the form in which hosts are compared. Empty if it has none."""
+    with suppress(ValueError):
+        host = (urlsplit(address if "://" in address else f"//{address}").hostname or "").strip("*. ")
+        return host.encode("idna").decode()
+    return ""
+
+
+def domain_of(given: str) -> str:
+    if not (domain := host_of(given.strip())):
+        raise InputError(f"'domain': {given!r} is not a domain. Write one such as example.org.")
+    return domain
+
+
+def row_limit(limit: int | None) -> int | None:
+    """For SQL, where NULL means all, as 0 does for the user."""
+    if limit is not None and limit < 0:
+        raise InputError(f"'limit': {limit} is negative. Give a number of rows, or 0 for all.")
+    return min(limit, _MOST_ROWS) if limit else None
+
+
+@dataclass
+class Where:
+    """Only the conditions that were asked for, so that the planner sees no `OR … IS NULL`."""
+
+    conditions: list[str] = field(default_factory=list)
+    values: dict[str, Any] = field(default_factory=dict)
+
+    def add(self, condition: str, **values: Any) -> None:
+        """Left out if one of its values is None."""
+        if all(value is not None for value in values.values()):
+            self.conditions.append(condition)
+            self.values |= values
+
+    def within(self, column: str, period: Period) -> None:
+        self.add(f"{column} >= :period_start", period_start=period.start)
+        self.add(f"{column} < :period_end", period_end=period.end)
+
+    def __str__(self) -> str:
+        return " AND ".join(self.conditions) or "true"
+
+
+def select(db: Sql, statement: str, /, **values: Any) -> list[Row]:
+    return [dict(row._mapping) for row in db.rows(statement, **values)]

@@ -1,0 +1,187 @@
+"""What the commands about past runs print."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from ledger.history import finding_index, past_runs, past_sources
+from ledger.history.filters import Period, Row, row_limit
+from ledger.names import find_run
+from nightdesk.access import open_ledger
+from nightdesk.cli.output import print_json, print_rows, say, show
+from queue_specs.errors import InputError
+
+TABLE_ROWS = 50
+BEST_FINDINGS = 20
+
+
+@dataclass(frozen=True)
+class Form:
+    as_json: bool
+    as_csv: bool
+
+    def __post_init__(self) -> None:
+        if self.as_json and self.as_csv:
+            raise InputError("--json and --csv are two forms of the same rows. Choose one.")
+
+    @property
+    def is_table(self) -> bool:
+        return not (self.as_json or self.as_csv)
+
+    def rows_to_fetch(self, limit: int | None) -> int | None:
+        """A table that nobody limited is cut short, and needs one more row to know that it was."""
+        return TABLE_ROWS + 1 if limit is None and self.is_table else row_limit(limit)
+
+    def print(self, rows: Sequence[Row], limit: int | None, in_table: Callable[[Row], Row], *, if_empty: str) -> None:
+        if not self.is_table:
+            print_rows(rows, as_json=self.as_json, as_csv=self.as_csv)
+            return
+        shown = rows[:TABLE_ROWS] if limit is None else rows
+        print_rows([in_table(row) for row in shown])
+        if not rows:
+            say(if_empty)
+        elif len(shown) < len(rows):
+            say(f"These are the first {len(shown)}. For all: --limit 0")
+
+
+def split(values: list[str] | None) -> list[str]:
+    return [part.strip() for value in values or [] for part in value.split(",")]
+
+
+def runs(text: str, statuses: list[str], period: Period, limit: int | None, form: Form) -> None:
+    def in_table(run: Row) -> Row:
+        return {"id": _short(run["id"]), "received": run["received_at"]} | {
+            "status": run["status"],
+            "findings": run["findings"],
+            "cost": _dollars(run["cost"]),
+            "slug": run["slug"],
+            "question": run["question"],
+        }
+
+    with open_ledger() as db:
+        rows = past_runs.listed(db, text, statuses=statuses, period=period, limit=form.rows_to_fetch(limit))
+    form.print(rows, limit, in_table, if_empty="No run matches.")
+
+
+def story(name: str, form: Form) -> None:
+    with open_ledger() as db:
+        run = past_runs.story(db, find_run(db, name))
+    if form.as_json:
+        print_json(run)
+    elif form.as_csv:
+        print_rows(run["timeline"], as_csv=True)
+    else:
+        _tell(run)
+
+
+def _tell(run: Row) -> None:
+    detail = (run["stop_reason"] or "").replace("_", " ") if run["finished_at"] else run["stage"]
+    confidence = "" if run["confidence"] is None else f", confidence {run['confidence']:.2f}"
+    facts = [
+        ("Run", f"{run['slug']} ({run['id']})"),
+        ("Status", f"{run['status']} ({detail})" if detail else run["status"]),
+        ("Engine", run["model"] or ("mock" if run["mock"] else run["engine"])),
+        ("Work", f"{run['worked_seconds']:.1f} s; cycles: {run['cycles']}; sources read: {run['sources_read']}"),
+        ("Findings", f"{run['findings']}{confidence}; contradictions: {run['contradictions']}"),
+        ("Cost", f"{_dollars(run['cost'])} for {run['tokens']:,} tokens"),
+        ("Answer", run["summary"]),
+        *(("Warning", warning) for warning in run["warnings"]),
+    ]
+    show(f"{run['question']}\n")
+    for label, value in facts:
+        if value:
+            show(f"{label:<9} {value}")
+    timeline = [
+        event | {"at": f"{event['at'].astimezone():%Y-%m-%d %H:%M:%S}", "seconds": round(event["seconds"] or 0.0, 1)}
+        for event in run["timeline"]
+    ]
+    spending = [row | {name: _dollars(row[name]) for name in ("cost", "saving")} for row in run["spending"]]
+    for heading, rows in {"Timeline": timeline, "Model calls": spending, "Errors": run["errors"]}.items():
+        if rows:
+            show(f"\n{heading}")
+            print_rows(rows)
+
+
+def findings(
+    text: str,
+    run: str | None,
+    domain: str | None,
+    period: Period,
+    min_confidence: float | None,
+    checks: list[str],
+    limit: int | None,
+    exhaustive: bool,
+    form: Form,
+) -> None:
+    def in_table(finding: Row) -> Row:
+        failed = "" if finding["passed"] else "[failed a check] "
+        return {
+            "run": f"{_short(finding['run_id'])}\n{finding['received_at'].astimezone():%Y-%m-%d}",
+            "id": finding["id"],
+            "confidence": f"{finding['confidence']:.2f}",
+            "claim": f"{failed}{finding['claim']}\n{finding['url']}",
+        }
+
+    limit = (0 if run and not text else BEST_FINDINGS) if limit is None else limit
+    with open_ledger() as db:
+        found = finding_index.search(
+            db,
+            text,
+            run_id=None if run is None else find_run(db, run),
+            domain=domain,
+            period=period,
+            min_confidence=min_confidence,
+            checks=checks,
+            limit=limit,
+            exhaustive=exhaustive,
+        )
+    form.print(found.rows, limit, in_table, if_empty="No finding matches. Try fewer words or filters, or --check any.")
+    if found.capped and text:
+        say(f"Only the newest {found.matches:,} matches were ranked. Add words or filters, or --exhaustive.")
+    elif found.matches > len(found.rows):
+        say(f"{len(found.rows)} of {'over ' if found.capped else ''}{found.matches:,}. For all: --limit 0")
+
+
+def sources(
+    text: str, run: str | None, domain: str | None, period: Period, cited: bool, limit: int | None, form: Form
+) -> None:
+    def in_table(source: Row) -> Row:
+        slugs = source["cited_by"]
+        return {
+            "source": "\n".join(dict.fromkeys([source["title"], source["url"]])).strip(),
+            "last read": source["last_read_at"],
+            "runs": source["runs"],
+            "cited by": ", ".join(slugs[:3]) + (f" and {len(slugs) - 3} more" if slugs[3:] else ""),
+        }
+
+    with open_ledger() as db:
+        run_id = None if run is None else find_run(db, run)
+        rows = past_sources.read(
+            db, text, run_id=run_id, domain=domain, period=period, cited=cited, limit=form.rows_to_fetch(limit)
+        )
+        hosts = past_sources.failing(db, domain=domain, period=period, limit=5) if form.is_table else []
+    form.print(rows, limit, in_table, if_empty="No source matches.")
+    if lasting := [host["host"] for host in hosts if host["failures_in_a_row"] > 1]:
+        say(f"Hosts that keep failing: {', '.join(lasting)}. See: nightdesk sources --failing")
+
+
+def failing_hosts(domain: str | None, period: Period, limit: int | None, form: Form) -> None:
+    def in_table(host: Row) -> Row:
+        return {
+            "host": host["host"],
+            "failed": f"{host['failures']} of {host['requests']}",
+            "in a row": host["failures_in_a_row"],
+            "last failure": host["last_failure_at"],
+            "error": host["last_error"],
+        }
+
+    with open_ledger() as db:
+        rows = past_sources.failing(db, domain=domain, period=period, limit=form.rows_to_fetch(limit))
+    form.print(rows, limit, in_table, if_empty="No request has failed.")
+
+
+def _short(run_id: object) -> str:
+    return str(run_id)[:8]
+
+
+def _dollars(amount: float) -> str:
+    return f"${amount:.4f}" if 0 < amount < 0.1 else f"${amount:.2f}"
