@@ -4,9 +4,16 @@ from collections.abc import Mapping
 
 from ledger.records.findings import Check, Evidence, Finding
 from ledger.records.snapshots import Snapshot
+from worker.verification.support import SecondJudge
 
 
-def verify(findings: list[Finding], snapshots: Mapping[str, Snapshot]) -> list[Finding]:
+def verify(
+    findings: list[Finding],
+    snapshots: Mapping[str, Snapshot],
+    second_judge: SecondJudge | None = None,
+    *,
+    language: str = "",
+) -> list[Finding]:
     """Copies of the findings with their checks, passed or not."""
     return [
         finding.model_copy(update={"checks": {"quote": check_quotes(finding.evidence, snapshots)}})

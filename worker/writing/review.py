@@ -5,9 +5,10 @@ from collections.abc import Mapping
 from ledger.records.dossier import Dossier
 from ledger.records.drafts import Draft, Review
 from ledger.records.snapshots import Snapshot
+from worker.verification.support import SecondJudge
 
 
-def review(dossier: Dossier, snapshots: Mapping[str, Snapshot]) -> Review:
+def review(dossier: Dossier, snapshots: Mapping[str, Snapshot], second_judge: SecondJudge | None = None) -> Review:
     draft = (dossier.draft or Draft()).model_copy(deep=True)
     claims = {(finding.id, finding.claim) for finding in dossier.findings}
     for statements in (draft.summary, *(section.statements for section in draft.sections)):

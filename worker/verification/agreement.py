@@ -1,0 +1,148 @@
+"""The numbers check: every quantity of a claim is one that its quote states, of the same thing."""
+
+from dataclasses import replace
+from decimal import Decimal
+from math import isclose
+
+from ledger.records.findings import Judgement
+from worker.verification import cues
+from worker.verification.quantities import Quantity
+from worker.verification.wording import Wording
+
+ROUNDING = 0.1
+"""How far a figure called approximate may lie from the quote's, when it is that figure rounded."""
+CONVERSION = 0.02
+"""The same when it is no plain rounding, as after a change of unit."""
+BOUND = 1.5
+"""By what factor the quote's figure may pass a claim's "more than". Any further, and the bound is an invented number."""
+_SIDES = {"more than": 1, "at least": 1, "less than": -1, "at most": -1, "": 0}
+
+
+def disagreement(claim: Wording, quote: Wording) -> Judgement | None:
+    for said in claim.quantities:
+        matches = [stated for stated in quote.quantities if _agrees(said, stated, quote)]
+        rivals = [stated for stated in quote.quantities if stated not in matches and _alike(said, stated)]
+        if not matches and not _is_loose(said, rivals):
+            if not (rivals := rivals or [stated for stated in quote.quantities if stated.value == said.value]):
+                return Judgement(verdict="unsupported", reason=f'the quote does not state "{_shown(said)}"')
+            nearest = min(rivals, key=lambda rival: abs(rival.base_value - said.base_value))
+            reason = f'the claim has "{_shown(said)}" where the quote has "{_shown(nearest)}"'
+            return Judgement(verdict="contradicted", reason=reason)
+        owners = [_true_owner(said, stated, rivals, claim, quote) for stated in matches]
+        if owners and all(owners) and (owner := owners[0]):
+            reason = f'the quote states "{said.written}" of something else, and "{owner.written}" of this'
+            return Judgement(verdict="contradicted", reason=reason)
+    for word in claim.words:
+        if (word.lower in cues.VAGUE_AMOUNTS or not word.lower.isalpha()) and word.lower not in quote.written:
+            if word.lower in cues.VAGUE_AMOUNTS or any(char.isnumeric() for char in word.lower):
+                return Judgement(verdict="unsupported", reason=f'the quote does not state "{word.written}"')
+    return None
+
+
+def _shown(quantity: Quantity) -> str:
+    return " ".join(
+        filter(None, [quantity.bound, quantity.written, quantity.per and f"per {quantity.per.rstrip('s')}"])
+    )
+
+
+def _is_loose(said: Quantity, rivals: list[Quantity]) -> bool:
+    """ "One" and "first" are mostly not counts. They are held to the quote when it counts the same thing."""
+    if said.written.lower() not in ("one", "first", "uno", "один", "одна", "одного", "一"):
+        return False
+    return not any(said.noun and rival.noun.startswith(said.noun[:5]) for rival in rivals)
+
+
+def _alike(one: Quantity, other: Quantity) -> bool:
+    if one.is_date or other.is_date:
+        return one.is_date and other.is_date
+    return one.kind == other.kind and one.dimension == other.dimension
+
+
+def _agrees(said: Quantity, stated: Quantity, quote: Wording) -> bool:
+    if said.is_date and stated.is_date:
+        return _same_date(said, stated, quote)
+    if said.is_date or stated.is_date:
+        return said.written == stated.written
+    if said.per and stated.per and said.per[:4] != stated.per[:4]:
+        return False
+    if not _alike(said, stated):
+        if not _may_omit_unit(said, stated, quote):
+            return False
+        said, stated = replace(said, factor=1), replace(stated, factor=1)
+    return _same_value(said, stated)
+
+
+def _may_omit_unit(said: Quantity, stated: Quantity, quote: Wording) -> bool:
+    """ "Aged 65" is "65 years old", and "ranked 3" is "third"; "5 patients" is never "5%"."""
+    if {said.kind, stated.kind} == {"number", "ordinal"}:
+        return not quote.written.isdisjoint(("no", "number", "rank", "ranked", "ranks", "phase", "season", "grade"))
+    if said.unit == "years" and stated.kind == "number":
+        return not quote.written.isdisjoint(("age", "aged", "ages"))
+    return said.kind == "number" and stated.unit == "years" and not said.noun.endswith("s")
+
+
+def _same_date(said: Quantity, stated: Quantity, quote: Wording) -> bool:
+    if said.unit == "decade":
+        return said.value <= stated.value < said.value + 10
+    if stated.unit == "decade":
+        return False
+    year, month, day = stated.date
+    # "On 5 March" takes its year from elsewhere in the quote, if that has but one.
+    if year is None and len(years := {each.date[0] for each in quote.quantities if each.date[0]}) == 1:
+        year = years.pop()
+    return all(part in (None, known) for part, known in zip(said.date, (year, month, day), strict=True))
+
+
+def _same_value(said: Quantity, stated: Quantity) -> bool:
+    value, truth = said.value, stated.base_value / said.factor
+    side, stated_side = _SIDES[said.bound], _SIDES[stated.bound]
+    if isclose(value, truth, rel_tol=1e-12):
+        if stated.bound:
+            return side == stated_side or said.approximate
+        return said.bound in ("", "at least", "at most") or stated.approximate
+    if side:
+        low, high = (value, truth) if side > 0 else (truth, value)
+        return stated_side != -side and 0 <= low < high <= low * BOUND
+    if not said.approximate or not truth:
+        return False
+    last_digit = 10.0 ** int(Decimal(f"{value:.12g}").normalize().as_tuple().exponent)
+    error = abs(value - truth)
+    return error <= abs(truth) * (
+        ROUNDING if error <= last_digit / 2 * (1 + 1e-9) else CONVERSION * (last_digit > error)
+    )
+
+
+def _true_owner(
+    said: Quantity, stated: Quantity, rivals: list[Quantity], claim: Wording, quote: Wording
+) -> Quantity | None:
+    """Another of the quote's figures that fits the claim's words better than the one whose value it has."""
+    about, own = _subject(said, claim), _subject(stated, quote)
+    for rival in rivals:
+        ends = (_end(said, claim), _end(stated, quote), _end(rival, quote))
+        if ends in (("from", "to", "from"), ("to", "from", "to")):
+            return rival
+        if said.noun and said.noun == rival.noun != stated.noun and _counts(said, claim) and _counts(stated, quote):
+            return rival
+        theirs = _subject(rival, quote)
+        only_own, only_theirs = own - theirs, theirs - own
+        if only_own and only_theirs and "respectively" not in quote.written:
+            fit = len(about & only_theirs) / len(only_theirs)
+            if fit >= 0.5 and fit > len(about & only_own) / len(only_own):
+                return rival
+    return None
+
+
+def _subject(quantity: Quantity, text: Wording) -> set[str]:
+    """The words of its clause, and the figures of other kinds there."""
+    clause = text.clause_at(quantity.start)
+    beside = [each for each in text.quantities if text.clause_at(each.start) == clause and not _alike(each, quantity)]
+    return {word.term for word in text.clause(clause)} | {f"{each.base_value:g}" for each in beside}
+
+
+def _end(quantity: Quantity, text: Wording) -> str:
+    before = text.text[max(0, quantity.start - 8) : quantity.start].lower().split()[-1:]
+    return {"von": "from", "auf": "to"}.get(before[0], before[0]) if before else ""
+
+
+def _counts(quantity: Quantity, text: Wording) -> bool:
+    return not quantity.is_date and any(word.lower == quantity.noun for word in text.content)
