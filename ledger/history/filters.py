@@ -35,13 +35,19 @@ class Period:
 ALWAYS = Period()
 
 
+def age_of(written: str) -> timedelta | None:
+    """`12h`, `7d`, `2w`, or a number of days."""
+    found = re.fullmatch(r"(\d{1,5})([hdw]?)", written)
+    return timedelta(hours=int(found[1]) * _HOURS[found[2] or "d"]) if found else None
+
+
 def _moment(given: Moment | None, name: str, days_later: int) -> datetime | None:
     if given is None:
         return None
     written = str(given).strip().lower()
     with suppress(ValueError, OverflowError):
-        if ago := re.fullmatch(r"(\d+)([hdw])", written):
-            return datetime.now(UTC) - timedelta(hours=int(ago[1]) * _HOURS[ago[2]])
+        if written[-1:] in _HOURS and (age := age_of(written)) is not None:
+            return datetime.now(UTC) - age
         if written in ("today", "yesterday"):
             written = str(datetime.now().astimezone().date() - timedelta(days=written == "yesterday"))
         if ":" in written:

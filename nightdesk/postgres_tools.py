@@ -1,0 +1,133 @@
+"""Postgres's own programs, pointed at the workspace's ledger: psql, and backup and restore."""
+
+import os
+import shutil
+import subprocess
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from uuid import uuid4
+
+from psycopg.pq import Conninfo
+
+from ledger.database import Database, Transaction
+from ledger.schema import migrate
+from ledger.settings import LedgerSettings
+from ledger.tables import metadata
+from nightdesk.access import open_ledger
+from nightdesk.servers.embedded import Servers
+from nightdesk.servers.programs import find_programs
+from queue_specs.environment import workspace_root
+from queue_specs.errors import InputError, NightdeskError
+from scheduler.files import PARTIAL
+
+_PASSING_STATE = {"worker", "probe"}
+
+
+@dataclass(frozen=True)
+class Tools:
+    db: Database
+    _servers: Servers | None
+
+    @property
+    def environment(self) -> dict[str, str]:
+        """The password travels here, where other users of the machine cannot read it."""
+        options = Conninfo.parse(self.db.url.encode())
+        given = {option.envvar.decode(): option.val.decode() for option in options if option.envvar and option.val}
+        return {**os.environ, **given, "DATABASE_URL": self.db.url}
+
+    def command(self, arguments: Sequence[str]) -> list[str]:
+        """The embedded server's programs come first; for a server of the user's, the user's do."""
+        name = arguments[0]
+        if self._servers:
+            found = shutil.which(name, path=self._servers.programs.postgres) or shutil.which(name)
+        else:
+            found = shutil.which(name)
+            if not found and name.startswith(("psql", "pg_")):
+                found = shutil.which(name, path=find_programs(None).postgres)
+        if not found:
+            raise InputError(f"There is no program named {name!r}. Install it, or give its full path.")
+        return [found, *arguments[1:]]
+
+    def run(self, *arguments: str) -> str:
+        done = subprocess.run(self.command(arguments), env=self.environment, capture_output=True, text=True)
+        if done.returncode:
+            raise NightdeskError(done.stderr.strip() or f"{arguments[0]} ended with code {done.returncode}.")
+        return done.stdout
+
+
+@contextmanager
+def open_tools(*, for_restore: bool = False) -> Iterator[Tools]:
+    with ExitStack() as stack:
+        db = None if for_restore else stack.enter_context(open_ledger())
+        servers = None
+        if not (url := LedgerSettings.load().database_url):
+            servers = stack.enter_context(Servers(workspace_root(), broker=False))
+            servers.ensure()
+            url = servers.database_url
+        yield Tools(db or stack.enter_context(closing(Database(url, connections=1))), servers)
+
+
+def back_up(path: Path) -> None:
+    """One consistent moment, even during a night. An earlier file is replaced only by a whole backup."""
+    if path.is_dir():
+        raise InputError(f"{path} is a folder. Name a file, such as ledger.dump.")
+    partial = path.absolute().with_name(f"{PARTIAL}{uuid4().hex}")
+    with open_tools() as tools:
+        if path.exists() and not _is_dump(path):
+            raise InputError(f"{path} exists and is not a backup. Name another file.")
+        try:
+            partial.parent.mkdir(parents=True, exist_ok=True)
+            partial.touch(mode=0o600)  # it holds local documents and prompts
+            tools.run("pg_dump", "--format=custom", "--no-password", f"--file={partial}")
+            partial.replace(path)
+        except OSError as error:
+            raise NightdeskError(f"Cannot write {path}: {error.strerror}. Name another place.") from None
+        finally:
+            if partial.exists():
+                partial.unlink()
+
+
+def restore(path: Path) -> int:
+    """Only into a ledger that holds nothing. Returns the number of runs."""
+    refusal = InputError(f"{path} is not a backup of a ledger. Name a file written by `nightdesk db --backup`.")
+    if not _is_dump(path):
+        raise refusal
+    with open_tools(for_restore=True) as tools:
+        contents = tools.run("pg_restore", "--list", str(path.absolute()))
+        if " alembic_version " not in contents or " shared_call " not in contents:
+            raise refusal
+        tools.db.transact(_clear_empty_ledger)
+        options = ["--no-owner", "--no-privileges", "--no-password", "--single-transaction", "--dbname="]
+        try:
+            tools.run("pg_restore", *options, str(path.absolute()))
+        except NightdeskError as error:
+            raise NightdeskError(f"Nothing was restored from {path}. {error}") from None
+        migrate(tools.db)
+        tools.db.execute("ANALYZE")
+        count: int = tools.db.value("SELECT count(*) FROM run")
+        return count
+
+
+def _is_dump(path: Path) -> bool:
+    try:
+        with path.open("rb") as file:
+            return file.read(5) == b"PGDMP"
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}. Name a file that can be read.") from None
+
+
+def _clear_empty_ledger(tx: Transaction) -> None:
+    """The backup brings its own tables, which may be of an earlier release."""
+    tx.lock("migrations")
+    for name in metadata.tables:
+        if tx.value("SELECT to_regclass(quote_ident(:name))", name=name):
+            tx.execute(f'LOCK TABLE "{name}"')
+            if name not in _PASSING_STATE and tx.row(f'SELECT FROM "{name}" LIMIT 1') is not None:
+                raise InputError(
+                    "This ledger is not empty, and a restore never overwrites. "
+                    "Restore in a new folder, or point NIGHTDESK_DATABASE_URL at an empty database."
+                )
+            tx.execute(f'DROP TABLE "{name}" CASCADE')
+    tx.execute("DROP TABLE IF EXISTS alembic_version")
