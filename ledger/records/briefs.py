@@ -3,6 +3,22 @@
 from typing import Literal
 
 from ledger.records.base import Record
+from queue_specs.plan import Scope
+
+
+class Lead(Record):
+    """A name learned from a passage, on which the rest of the question may depend."""
+
+    name: str
+    unanswered: list[str] = []
+    """The question's words that the passages leading here did not hold."""
+    strength: float = 0
+    """The score of the passage that gave the name."""
+    promise: float = 0
+    """Orders leads: it is higher for a rare name from a strong passage."""
+    hops: int = 1
+    origin: tuple[int, int] = (0, 0)
+    """The source and the offset of the sentence that gave the name."""
 
 
 class Query(Record):
@@ -16,6 +32,7 @@ class Query(Record):
     scholarly: bool = False
     private: bool = False
     """It holds words from local documents, so no web provider may see it."""
+    lead: Lead | None = None
 
 
 class Brief(Record):
@@ -27,6 +44,18 @@ class Brief(Record):
     max_sources: int = 10
     context_limit: int = 2000
     language: str = "en"
+    scope: Scope = "comprehensive"
+    keywords: list[str] = []
+    first: bool = True
+    """The first dimension also takes passages that answer the question but belong to no dimension."""
+    statistics: int = 0
+    """How many more passages with figures are wanted."""
+    leads: list[Lead] = []
+    """Those that this cycle follows."""
+    quoted: list[tuple[int, int, int]] = []
+    """The source, start and end of what earlier cycles quoted."""
+    best_so_far: float = 0
+    """The highest relevance in earlier cycles, against which new passages are judged."""
 
 
 class Outline(Record):
@@ -68,3 +97,4 @@ class Passage(Record):
     page: int | None = None
     score: float = 0
     """From 0 to 1; comparable across the dimensions and cycles of a run."""
+    leads: list[Lead] = []

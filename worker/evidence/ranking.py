@@ -1,9 +1,43 @@
 """Put a whole run's findings in the order in which a reader should meet them."""
 
+from collections import Counter
+
 from ledger.records.dossier import Dossier
 from ledger.records.findings import Finding
+from worker.evidence.figures import has_figure
+
+MOST = {"quick": 10, "comprehensive": 16, "deep": 24}
+EACH_FURTHER_DIMENSION = 6
+NEAR_BEST = 0.55
+"""The share of its dimension's best relevance that a finding needs to be reported."""
+SAME_SECTION, SAME_DIMENSION = 0.95, 0.95
+"""What is left of a finding's claim to the next place, for each one already placed from its section or dimension."""
+RELIABILITY = 0.15
+"""How much more a finding from the most reliable source counts than one from the least."""
 
 
 def rank(dossier: Dossier, findings: list[Finding]) -> list[Finding]:
     """The findings worth reporting, most useful first. Ids are left to the caller."""
-    return sorted(findings, key=lambda finding: (-finding.relevance, -finding.confidence))
+    best = {finding.dimension: finding.relevance for finding in sorted(findings, key=lambda f: f.relevance)}
+    waiting = sorted(findings, key=lambda finding: (-finding.relevance, -finding.confidence))
+    sections, dimensions = Counter[tuple[int, str]](), Counter[str]()
+
+    def worth(finding: Finding) -> float:
+        reliability = max(dossier.source(evidence.source).reliability for evidence in finding.evidence)
+        repeats = SAME_SECTION ** sections[_section(finding)] * SAME_DIMENSION ** dimensions[finding.dimension]
+        return finding.relevance * (1 + RELIABILITY * reliability) * repeats
+
+    ranked: list[Finding] = []
+    room = MOST[dossier.plan.scope] + EACH_FURTHER_DIMENSION * max(0, len(dossier.briefs) - 1)
+    strong = [finding for finding in waiting if finding.relevance >= NEAR_BEST * best[finding.dimension]]
+    while strong and len(ranked) < room:
+        ranked.append(strong.pop(max(range(len(strong)), key=lambda place: worth(strong[place]))))
+        sections[_section(ranked[-1])] += 1
+        dimensions[ranked[-1].dimension] += 1
+    placed = set(map(id, ranked))
+    figures = [finding for finding in waiting if id(finding) not in placed and has_figure(finding.claim)]
+    return ranked + sorted(figures, key=worth, reverse=True)[: 2 * (dossier.plan.min_statistics or 0)]
+
+
+def _section(finding: Finding) -> tuple[int, str]:
+    return finding.evidence[0].source, finding.evidence[0].heading

@@ -7,6 +7,7 @@ from worker.text.stopwords import STOPWORDS
 
 _TOKEN = re.compile(f"[^\\W{UNSPACED}]+(?:[-'’.&][^\\W{UNSPACED}]+)*")
 _TITLE = re.compile(r"[《「『]([^《》「」『』\n]{2,30})[》」』]")
+_INITIAL = re.compile(r"\b(?:\w|St|Mt|Dr)$")
 _JOINERS = frozenset("of the de del della der di du da la le van von bin al upon".split())
 _OPENERS = frozenset(
     """according additionally although among another around based despite due even following furthermore given hence
@@ -28,7 +29,7 @@ def _runs(text: str) -> list[tuple[int, int]]:
     for token in _TOKEN.finditer(text):
         word, start = token[0], token.start()
         gap = text[reach:start] if 0 <= start - reach <= 3 else ""
-        after_initial = gap == ". " and runs[-1][1] == reach and text[max(0, reach - 2) : reach - 1] in ("", " ", ".")
+        after_initial = gap == ". " and bool(_INITIAL.search(text[max(0, reach - 4) : reach]))
         joined = gap in (" ", " & ") or after_initial
         if word[0].isupper() or (word[0].isalpha() and not word.islower() and word != word.lower()):
             before = text[max(0, start - 4) : start].rstrip(" \"'“‘«([*-•")

@@ -5,6 +5,7 @@ from ledger.records.briefs import Brief, Passage
 from ledger.records.findings import Finding
 from ledger.runs import Run
 from ledger.units import NewUnit
+from worker.evidence.briefing import briefing, sources_for
 from worker.evidence.scoring import score
 from worker.settings import COMPUTE
 from worker.tasks.engines import engine_for
@@ -21,16 +22,15 @@ class Score(Stage):
     def units(self, course: Course) -> list[NewUnit]:
         dossier, new = course.dossier, []
         for number, brief in enumerate(dossier.briefs):
-            sources = [s for s in dossier.sources if s.snapshot and s.chosen_for.get(brief.dimension) == dossier.cycle]
-            if sources:
-                work = {"brief": brief.model_dump(), "sources": [[source.id, source.snapshot] for source in sources]}
+            if sources := [[source.id, source.snapshot] for source in sources_for(dossier, brief)]:
+                work = {"brief": briefing(dossier, brief).model_dump(), "sources": sources}
                 new.append(NewUnit(str(number), brief.dimension, work, brief.dimension))
         return new
 
     def work(self, job: Job) -> list[Passage]:
         snapshots = texts.snapshots(job.db, [digest for _, digest in job.input["sources"]])
         pages = {source: snapshots[digest] for source, digest in job.input["sources"]}
-        return score(Brief.model_validate(job.input["brief"]), pages)
+        return score(Brief.model_validate(job.input["brief"]), pages, warn=job.warn, mock=job.run.setup.mock)
 
     def gather(self, course: Course, outcomes: list[Outcome]) -> None:
         dossier = course.dossier
@@ -47,7 +47,8 @@ class Extract(Stage):
         new = []
         for number, brief in enumerate(course.dossier.briefs):
             if passages := course.dossier.passages.get(brief.dimension):
-                work = {"brief": brief.model_dump(), "passages": [passage.model_dump() for passage in passages]}
+                shown = [passage.model_dump(exclude={"leads"}) for passage in passages]
+                work = {"brief": briefing(course.dossier, brief).model_dump(), "passages": shown}
                 new.append(NewUnit(str(number), brief.dimension, work, brief.dimension))
         return new
 

@@ -2,6 +2,8 @@
 
 from ledger import archive
 from ledger.records.briefs import Outline, Reflection
+from worker.planning.coverage import shortfalls
+from worker.planning.reflection import must_stop
 from worker.tasks.engines import engine_for
 from worker.tasks.stage import Course, Job, Outcome, Stage, only_value
 
@@ -28,9 +30,14 @@ class Reflect(Stage):
 
     def gather(self, course: Course, outcomes: list[Outcome]) -> str | None:
         dossier, reflection = course.dossier, Reflection.model_validate(only_value(self, outcomes))
+        # A limit may have been reached while it reflected.
+        if reflection.decision == "continue" and (reason := must_stop(dossier, reflection)):
+            reflection = reflection.model_copy(update={"decision": "stop", "reason": reason, "queries": []})
         dossier.reflections.append(reflection)
         dossier.passages = {}
-        if reflection.decision == "stop" or dossier.stop_reason or dossier.cycle >= dossier.plan.max_cycles:
+        if reflection.decision == "stop":
+            if dossier.findings and (gap := shortfalls(dossier).get("findings")):
+                dossier.warn(f"{gap.text} The report holds those that passed.")
             return None
         archive.store(course.tx, course.run.id, dossier)
         dossier.cycle += 1

@@ -1,0 +1,77 @@
+"""Follow a question from one passage to the next, through the names that they share.
+
+"Who married the director of Vincent?" is answered by a sentence that never mentions the film. The sentence about the
+film gives a name, and leaves some of the question's words unanswered. Together, those find the second sentence.
+"""
+
+import re
+
+import numpy as np
+
+from ledger.records.briefs import Lead
+from worker.evidence.index import Index, Scores
+from worker.text.names import names
+from worker.text.terms import terms
+
+MOST_HOPS = 3
+ANSWERED = 0.15
+"""A passage that leaves less than this share of the question unanswered needs no other."""
+MENTION = 0.7
+"""What a mention of a name counts for, against 1 for a section that is headed by it."""
+_CALENDAR = frozenset(terms("January February March April May June July August September October November December"))
+
+
+def leads_from(index: Index, number: int, asked: list[str], strength: float, via: Lead | None) -> list[Lead]:
+    """The new names in a sentence. `asked` are the question's words; `via` is the lead that found the sentence."""
+    language = index.language
+    unanswered = [
+        word
+        for word in (via.unanswered if via else asked)
+        if not all(index.holds(number, term) for term in terms(word, language))
+    ]
+    known = terms(" ".join(asked), language)
+    hops = via.hops + 1 if via else 1
+    if hops > MOST_HOPS or index.weight(terms(" ".join(unanswered), language)) <= ANSWERED * index.weight(known):
+        return []
+    old = {*known, *_CALENDAR, *(terms(via.name, language) if via else ())}
+    title = subject(index.heading(number))
+    candidates = names(index.text(number))
+    if len(title.split()) <= 6 and all(word[0].isupper() for word in title.split() if len(word) > 3):
+        candidates.append(title)
+    leads = []
+    for name in dict.fromkeys(candidates):
+        held = terms(name, language)
+        if new := [term for term in held if term not in old]:
+            sections = len(np.unique(index.section[mentions(index, held) > 0]))
+            promise = strength * (1 + sections) ** -RARITY * (len(new) / len(held)) ** NEWNESS
+            promise *= 1 if len(held) > 1 else SINGLE
+            leads.append(
+                Lead(
+                    name=name,
+                    unanswered=unanswered,
+                    strength=strength,
+                    promise=promise,
+                    hops=hops,
+                    origin=index.span(number)[:2],
+                )
+            )
+    return sorted(leads, key=lambda lead: -lead.promise)[:5]
+
+
+RARITY, NEWNESS, SINGLE = 0.1, 0.3, 0.9
+
+
+def subject(heading: str) -> str:
+    """A heading without its qualifier: "Mercury (planet)" is about Mercury."""
+    return re.split(r" \(|, ", heading)[0]
+
+
+def mentions(index: Index, name: list[str]) -> Scores:
+    """For each sentence, how surely it speaks of the name, which is given as terms."""
+    found = [index.of(term) for term in name]
+    in_heading = np.all([term.in_heading >= 1 for term in found], axis=0)
+    link: Scores = MENTION * (in_heading | np.all([term.in_sentence >= 1 for term in found], axis=0))
+    for number in np.flatnonzero(in_heading & index.opens_section):
+        if set(terms(subject(index.heading(int(number))), index.language)) <= set(name):
+            link[index.section == index.section[number]] = 1
+    return link

@@ -1,0 +1,65 @@
+"""Short, distinct queries for a brief."""
+
+from collections.abc import Iterable, Iterator
+
+from ledger.records.briefs import Brief, Query
+from queue_specs.plan import Plan
+from worker.planning.strategies import SCHOLARLY, STRATEGIES, angle_words
+from worker.text.keywords import keywords, shortened
+from worker.text.names import names
+
+
+def first_queries(plan: Plan, brief: Brief) -> list[Query]:
+    return unasked(possible_queries(plan, brief), [], STRATEGIES[plan.scope].queries)
+
+
+def possible_queries(plan: Plan, brief: Brief) -> Iterator[Query]:
+    """The most useful first. Later cycles take those that the first left over."""
+    language = brief.language
+
+    def query(text: str, purpose: str) -> Query:
+        scholarly = plan.scope == "deep" or (purpose in SCHOLARLY and "paper" in plan.required_source_types)
+        return Query(text=text, dimension=brief.dimension, purpose=purpose, scholarly=scholarly)
+
+    subject = subject_of(brief)
+    if brief.first:
+        yield query(shortened(plan.question, language), "question")
+    specifics = [query(shortened(text, language), "specific question") for text in brief.specific_questions]
+    yield from specifics[:2]
+    if plan.keywords:
+        yield query(" ".join([*keywords(subject, language, 5), *plan.keywords[:6]]), "keyword")
+    if plan.min_statistics:
+        yield query(f"{subject} {angle_words('statistics', language)}", "statistics")
+    yield from specifics[2:]
+    # A question about several named things is seldom answered by one page. German capitalises every noun.
+    if not brief.specific_questions and language != "de" and len(subject.split()) > 3:
+        for name in sorted(names(shortened(plan.question, language)), key=len, reverse=True)[:NAMED]:
+            if plan.scope != "quick":
+                yield query(name, "name")
+    for angle in STRATEGIES[plan.scope].angles:
+        yield query(f"{subject} {angle_words(angle, language)}", angle)
+    yield query(subject, "keyword")
+
+
+NAMED = 2
+
+
+def subject_of(brief: Brief, most: int = 10) -> str:
+    text = brief.specific_questions[0] if len(brief.specific_questions) == 1 else brief.question
+    if len(brief.specific_questions) > 1 and not brief.first:
+        return " ".join([*keywords(text, brief.language, most - 4), *keywords(brief.dimension, brief.language, 4)])
+    return " ".join(keywords(text, brief.language, most)) or text[:200]
+
+
+def unasked(queries: Iterable[Query], asked: Iterable[Query], most: int) -> list[Query]:
+    """The first `most` that differ in their words from each other and from those already asked."""
+    seen, fresh = {_key(query) for query in asked}, list[Query]()
+    for query in queries:
+        if len(fresh) < most and query.text.strip() and _key(query) not in seen:
+            seen.add(_key(query))
+            fresh.append(query)
+    return fresh
+
+
+def _key(query: Query) -> tuple[str, frozenset[str]]:
+    return query.dimension, frozenset(word.strip("?.,!？。") for word in query.text.lower().split())
