@@ -11,6 +11,9 @@ from uuid import uuid4
 
 import psutil
 
+from ledger import schema
+from ledger.database import Database
+
 COMMAND = str(Path(sys.executable).with_name("nightdesk"))
 
 
@@ -94,3 +97,15 @@ class Home:
             time.sleep(0.02)
         for started in self._started:
             started.wait()
+
+    def embedded(self):
+        """The state of the workspace's own servers, once a command has chosen it."""
+        file = self.root / ".nightdesk" / "servers.json"
+        return json.loads(until(lambda: file.exists() and file.read_bytes()))
+
+    def embedded_database(self):
+        state = self.embedded()
+        url = f"postgresql://nightdesk:{state['postgres_password']}@127.0.0.1:{state['postgres_port']}/nightdesk"
+        database = Database(url, patience=90)
+        until(lambda: schema.revision(database) == schema.HEAD)
+        return database
