@@ -1,9 +1,13 @@
-"""What each run has reserved and spent on model calls."""
+"""What each run has reserved and spent on model calls, and what workers know of the servers that answer them."""
 
+import json
+from collections.abc import Collection
+from typing import Any
 from uuid import UUID
 
-from ledger.database import Sql
-from ledger.records.usage import Usage
+from ledger.database import Sql, Transaction
+from ledger.records.dossier import StopReason
+from ledger.records.usage import ModelCall, Usage
 
 
 def usage(db: Sql, run_id: UUID) -> Usage:
@@ -15,3 +19,74 @@ def usage(db: Sql, run_id: UUID) -> Usage:
         run=run_id,
     )[0]
     return Usage.model_validate(dict(row._mapping))
+
+
+def lock_account(tx: Transaction, run_id: UUID, sitting: int) -> list[ModelCall]:
+    """The sitting's calls, without their texts. Nobody else reserves for the run until the transaction ends.
+
+    A reservation stands only while someone holds the lease of its shared call, so a dead unit's lapses by itself.
+    """
+    tx.lock(f"spending {run_id}")
+    rows = tx.rows(
+        """SELECT key, status, purpose, model, prompt_tokens, completion_tokens, cost, cached FROM model_call AS call
+           WHERE run_id = :run AND sitting = :sitting AND (status <> 'reserved' OR EXISTS (
+               SELECT FROM shared_call WHERE key = split_part(call.key, ':', 1) AND lease_until > now()))""",
+        run=run_id,
+        sitting=sitting,
+    )
+    return [ModelCall.model_validate(dict(row._mapping)) for row in rows]
+
+
+def stop_reason(db: Sql, run_id: UUID) -> StopReason | None:
+    reason: StopReason | None = db.value("SELECT stop_reason FROM run WHERE id = :run", run=run_id)
+    return reason
+
+
+def call(db: Sql, run_id: UUID, sitting: int, key: str) -> ModelCall:
+    query = "SELECT * FROM model_call WHERE run_id = :run AND sitting = :sitting AND key = :key"
+    return ModelCall.model_validate(dict(db.rows(query, run=run_id, sitting=sitting, key=key)[0]._mapping))
+
+
+def record(db: Sql, run_id: UUID, sitting: int, made: ModelCall) -> None:
+    """Replaces the call's reservation. A call that has ended stays as it is, so it never counts twice."""
+    db.execute(
+        """INSERT INTO model_call AS call (run_id, sitting, key, status, purpose, model, prompt, reply, error,
+                                           prompt_tokens, completion_tokens, cost, cached)
+           VALUES (:run, :sitting, :key, :status, :purpose, :model, :prompt, :reply, :error,
+                   :prompt_tokens, :completion_tokens, :cost, :cached)
+           ON CONFLICT (run_id, sitting, key) DO UPDATE SET status = :status, prompt = :prompt, reply = :reply,
+               error = :error, prompt_tokens = :prompt_tokens, completion_tokens = :completion_tokens, cost = :cost,
+               cached = :cached, made_at = now()
+           WHERE call.status = 'reserved'""",
+        run=run_id,
+        sitting=sitting,
+        **made.model_dump(),
+    )
+
+
+def release(db: Sql, run_id: UUID, sitting: int, key: str) -> None:
+    db.execute(
+        "DELETE FROM model_call WHERE run_id = :run AND sitting = :sitting AND key = :key AND status = 'reserved'",
+        run=run_id,
+        sitting=sitting,
+        key=key,
+    )
+
+
+def notes(db: Sql, keys: Collection[str]) -> dict[str, Any]:
+    """What workers have learned about a model server and has not run out. Notes live among the shared calls."""
+    rows = db.rows(
+        """SELECT key, reply -> 'value' AS value FROM shared_call
+           WHERE key = ANY(:keys) AND made_at + (reply ->> 'seconds')::float * interval '1 second' > now()""",
+        keys=list(keys),
+    )
+    return {row.key: row.value for row in rows}
+
+
+def note(db: Sql, key: str, value: Any, seconds: float) -> None:
+    db.execute(
+        """INSERT INTO shared_call (key, kind, holder, reply) VALUES (:key, 'model note', '', :reply)
+           ON CONFLICT (key) DO UPDATE SET reply = excluded.reply, made_at = now()""",
+        key=key,
+        reply=json.dumps({"value": value, "seconds": seconds}),
+    )

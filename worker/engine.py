@@ -1,7 +1,12 @@
-"""The one place that chooses, for each step, between the model and the local engine."""
+"""The one place that chooses, for each step, between the model and the local engine.
 
+The local result always comes first and the model improves on it, so a model that fails costs the run nothing.
+"""
+
+import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 
 from ledger.records.briefs import Brief, Outline, Passage, Reflection
 from ledger.records.dossier import Dossier
@@ -10,31 +15,51 @@ from ledger.records.findings import Finding
 from ledger.records.snapshots import Snapshot
 from queue_specs.plan import Plan
 from worker.evidence.extraction import extract
+from worker.evidence.model import improve_findings
+from worker.llm.client import Model
+from worker.llm.settings import choose_model
+from worker.planning.model import improve_outline, steer
 from worker.planning.outline import outline
 from worker.planning.reflection import reflect
 from worker.verification.findings import verify
+from worker.verification.model import judge
+from worker.verification.support import SecondJudge
 from worker.writing.local import write
+from worker.writing.model import improve_draft
 from worker.writing.review import review
 
 
 @dataclass(frozen=True)
 class Engine:
-    warn: Callable[[str], None]
+    model: Model | None = None
+
+    @classmethod
+    def alone(cls, plan: Plan, warn: Callable[[str], None] = warnings.warn) -> "Engine":
+        """With no servers: the configured model, if the plan allows one, under the plan's limits from now on."""
+        choice = choose_model(plan)
+        return cls(Model.alone(plan, choice, warn) if choice else None)
 
     def outline(self, plan: Plan) -> Outline:
-        return outline(plan)
+        local = outline(plan)
+        return improve_outline(self.model, plan, local) if self.model else local
 
     def extract(self, brief: Brief, passages: list[Passage]) -> list[Finding]:
-        return extract(brief, passages)
+        local = extract(brief, passages)
+        return improve_findings(self.model, brief, passages, local) if self.model else local
 
     def verify(self, findings: list[Finding], snapshots: Mapping[str, Snapshot]) -> list[Finding]:
-        return verify(findings, snapshots)
+        return verify(findings, snapshots, self.second_judge("verification"))
 
     def reflect(self, dossier: Dossier) -> Reflection:
-        return reflect(dossier)
+        local = reflect(dossier)
+        return steer(self.model, dossier, local) if self.model and self.model.settings.model_steers else local
 
     def write(self, dossier: Dossier) -> Draft:
-        return write(dossier)
+        local = write(dossier)
+        return improve_draft(self.model, dossier, local) if self.model and dossier.findings else local
 
     def review(self, dossier: Dossier, snapshots: Mapping[str, Snapshot]) -> Review:
-        return review(dossier, snapshots)
+        return review(dossier, snapshots, self.second_judge("review"))
+
+    def second_judge(self, purpose: str = "verification") -> SecondJudge | None:
+        return partial(judge, self.model, purpose) if self.model else None

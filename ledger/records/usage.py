@@ -1,6 +1,26 @@
 """What model calls cost."""
 
+from collections.abc import Collection
+from typing import Literal
+
 from ledger.records.base import Record
+
+
+class ModelCall(Record):
+    """One run's use of a model call: the most that it can take while `reserved`, then what it took."""
+
+    key: str
+    """The key of its shared call; for a second attempt, with `:2` after it."""
+    status: Literal["reserved", "done", "failed"] = "reserved"
+    purpose: str
+    model: str
+    prompt: str = ""
+    reply: str = ""
+    error: str = ""
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+    cost: float = 0
+    cached: bool = False
 
 
 class Usage(Record):
@@ -14,3 +34,13 @@ class Usage(Record):
     @property
     def tokens(self) -> int:
         return self.prompt_tokens + self.completion_tokens
+
+    @classmethod
+    def of(cls, calls: Collection[ModelCall]) -> "Usage":
+        return cls(
+            model_calls=len(calls),
+            cached_calls=sum(call.cached for call in calls),
+            prompt_tokens=sum(call.prompt_tokens for call in calls),
+            completion_tokens=sum(call.completion_tokens for call in calls),
+            cost=sum(call.cost for call in calls),
+        )

@@ -1,0 +1,88 @@
+"""How a plan's limits are shared out, and the rule that admits a call."""
+
+import threading
+import time
+from collections.abc import Collection
+from typing import Protocol
+
+from ledger.records.dossier import StopReason
+from ledger.records.usage import ModelCall, Usage
+from queue_specs.plan import Plan
+from worker.llm.errors import LimitError
+from worker.services import Wait
+
+RESERVE = 0.3
+"""Of the token and cost limits: only writing and review may use it."""
+CLOSING = ("writing", "review")
+QUICK_PROMPT_TOKENS = 8000
+HALTS = ("cancelled", "night_window", "night_cap")
+
+
+class Budget(Protocol):
+    def seconds_left(self) -> float: ...
+
+    def reserve(self, call: ModelCall) -> ModelCall | None:
+        """Record the call if `admit` allows it. If the run has already ended this call, return that record instead."""
+        ...
+
+    def settle(self, call: ModelCall) -> None: ...
+
+    def release(self, key: str) -> None:
+        """Give back a reservation that was not used."""
+        ...
+
+    def stop(self, reason: StopReason) -> None:
+        """Have the run wrap up."""
+        ...
+
+
+def admit(plan: Plan, stopped: StopReason | None, others: Collection[ModelCall], call: ModelCall) -> None:
+    """Raises `LimitError` if the run cannot afford the call, or `Wait` if it may once its open calls have ended."""
+    if stopped and (stopped in HALTS or call.purpose not in CLOSING):
+        raise LimitError("the run was stopping", stopped)
+    if over := _overrun(plan, [each for each in others if each.status != "reserved"], call):
+        raise over
+    if _overrun(plan, others, call):
+        raise Wait(1, "the run's other model calls, which hold the rest of its budget")
+
+
+def _overrun(plan: Plan, others: Collection[ModelCall], call: ModelCall) -> LimitError | None:
+    total, share = Usage.of([*others, call]), 1 if call.purpose in CLOSING else 1 - RESERVE
+    if total.tokens > share * plan.token_limit:
+        return LimitError(f"the token limit of {plan.token_limit:,} left no room for more calls", "token_limit")
+    if plan.cost_limit is not None and call.cost and total.cost > share * plan.cost_limit:
+        return LimitError(f"the cost limit of ${plan.cost_limit:g} left no room for more calls", "cost_limit")
+    if plan.scope == "quick" and total.prompt_tokens > QUICK_PROMPT_TOKENS:
+        return LimitError(f"a quick plan uses at most {QUICK_PROMPT_TOKENS:,} prompt tokens", None)
+    return None
+
+
+class MemoryBudget:
+    """For an engine that is used alone. Its time runs from when it is made."""
+
+    def __init__(self, plan: Plan) -> None:
+        self.calls: dict[str, ModelCall] = {}
+        self.stop_reason: StopReason | None = None
+        self._plan, self._deadline, self._lock = plan, time.monotonic() + plan.time_limit, threading.Lock()
+
+    def seconds_left(self) -> float:
+        return self._deadline - time.monotonic()
+
+    def reserve(self, call: ModelCall) -> ModelCall | None:
+        with self._lock:
+            if (earlier := self.calls.get(call.key)) and earlier.status != "reserved":
+                return earlier
+            admit(self._plan, self.stop_reason, [each for each in self.calls.values() if each is not earlier], call)
+            self.calls[call.key] = call
+            return None
+
+    def settle(self, call: ModelCall) -> None:
+        with self._lock:
+            self.calls[call.key] = call
+
+    def release(self, key: str) -> None:
+        with self._lock:
+            self.calls.pop(key, None)
+
+    def stop(self, reason: StopReason) -> None:
+        self.stop_reason = self.stop_reason or reason

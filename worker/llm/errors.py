@@ -1,0 +1,54 @@
+"""Why a model gave no answer. A message may reach the report, so only `detail` holds a server's own words."""
+
+from ledger.records.dossier import StopReason
+
+
+class ModelError(Exception):
+    """The local engine takes the step."""
+
+    def __init__(self, cause: str, detail: str = "") -> None:
+        super().__init__(cause)
+        self.detail = detail
+
+
+class UnavailableError(ModelError):
+    """No call can succeed for `seconds`, so none is tried: a wrong key, no credit, a server that is down."""
+
+    def __init__(self, cause: str, detail: str = "", seconds: float = 300) -> None:
+        super().__init__(cause, detail)
+        self.seconds = seconds
+
+
+class TransientError(ModelError):
+    def __init__(self, cause: str, detail: str = "", retry_after: float | None = None, throttled: bool = False) -> None:
+        super().__init__(cause, detail)
+        self.retry_after, self.throttled = retry_after, throttled
+
+
+class TimedOutError(ModelError):
+    pass
+
+
+class RejectedError(ModelError):
+    """The server did not accept the request as it was written."""
+
+
+class TooLongError(ModelError):
+    def __init__(self, detail: str = "", window: int | None = None) -> None:
+        super().__init__("the prompt was too long for its context window", detail)
+        self.window = window
+
+
+class BadReplyError(ModelError):
+    """The reply was paid for but is of no use. Asking again in other words may help."""
+
+    EMPTY = "its reply was empty"
+    MALFORMED = "its reply was not the JSON that was asked for"
+
+
+class LimitError(ModelError):
+    """The run may not make this call. With a `reason`, it wraps up."""
+
+    def __init__(self, cause: str, reason: StopReason | None) -> None:
+        super().__init__(cause)
+        self.reason = reason

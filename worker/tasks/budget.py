@@ -1,0 +1,55 @@
+"""A run's budget and the notes on model servers, as a unit of work keeps them: in the ledger."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Any
+
+from ledger import spending
+from ledger.database import Database, Transaction
+from ledger.records.dossier import StopReason
+from ledger.records.usage import ModelCall
+from worker.llm.budget import admit
+from worker.tasks.stage import Job
+
+
+@dataclass(frozen=True)
+class LedgerBudget:
+    job: Job
+
+    def seconds_left(self) -> float:
+        return self.job.seconds_left()
+
+    def reserve(self, call: ModelCall) -> ModelCall | None:
+        run = self.job.run
+
+        def locked(tx: Transaction) -> ModelCall | None:
+            calls = spending.lock_account(tx, run.id, run.sitting)
+            if any(each.key == call.key and each.status != "reserved" for each in calls):
+                return spending.call(tx, run.id, run.sitting, call.key)
+            # Read afresh: the run may have been cancelled since this unit began.
+            stopped = spending.stop_reason(tx, run.id) or self.job.stop_reason
+            admit(run.plan, stopped, [each for each in calls if each.key != call.key], call)
+            spending.record(tx, run.id, run.sitting, call)
+            return None
+
+        return self.job.db.transact(locked)
+
+    def settle(self, call: ModelCall) -> None:
+        spending.record(self.job.db, self.job.run.id, self.job.run.sitting, call)
+
+    def release(self, key: str) -> None:
+        spending.release(self.job.db, self.job.run.id, self.job.run.sitting, key)
+
+    def stop(self, reason: StopReason) -> None:
+        self.job.stop_reason = self.job.stop_reason or reason
+
+
+@dataclass(frozen=True)
+class LedgerNotes:
+    db: Database
+
+    def read(self, keys: Collection[str]) -> dict[str, Any]:
+        return spending.notes(self.db, keys)
+
+    def write(self, key: str, value: Any, seconds: float) -> None:
+        spending.note(self.db, key, value, seconds)
