@@ -50,5 +50,6 @@ def failure_files(dossier: Dossier) -> dict[str, str]:
     return {
         "plan.json": bare.plan.model_dump_json(indent=2) + "\n",
         "final.md": render(bare, "brief"),
+        "final.html": report_page(Layout(bare), {}),
         "final.json": render(bare, "json"),
     }

@@ -1,0 +1,54 @@
+"""The rows from which a digest is made."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import Row
+
+from ledger.database import Sql
+
+_COLUMNS = """id, slug, question, status, stop_reason, finished_at, exported_at, export_note, summary, confidence,
+              findings, sources_read, contradictions, cost, warnings, error, CAST(setup ->> 'mock' AS boolean) AS mock"""
+
+
+def latest_result(db: Sql) -> datetime | None:
+    """When a run last ended, or a plan was last rejected."""
+    moment: datetime | None = db.value(
+        """SELECT greatest((SELECT max(finished_at) FROM run),
+                           (SELECT max(received_at) FROM intake WHERE rejection IS NOT NULL))"""
+    )
+    return moment
+
+
+def ended(db: Sql, since: datetime, *, earlier: int = 0) -> Sequence[Row[Any]]:
+    """The latest run of each slug, newest first: all that ended from `since` on, and so many `earlier` ones."""
+    return db.rows(
+        f"""WITH latest AS (SELECT DISTINCT ON (slug COLLATE "C") id, finished_at AS at FROM run
+                            WHERE finished_at IS NOT NULL ORDER BY slug COLLATE "C", finished_at DESC)
+            SELECT {_COLUMNS} FROM run WHERE id = ANY(ARRAY(
+                SELECT id FROM latest WHERE at >= :since
+                UNION ALL (SELECT id FROM latest WHERE at < :since ORDER BY at DESC LIMIT :earlier)))
+            ORDER BY finished_at DESC, slug""",
+        since=since,
+        earlier=earlier,
+    )
+
+
+def still_open(db: Sql) -> Sequence[Row[Any]]:
+    return db.rows(f"SELECT {_COLUMNS} FROM run WHERE finished_at IS NULL ORDER BY status DESC, created_at, slug")
+
+
+def rejections(db: Sql, since: datetime) -> Sequence[Row[Any]]:
+    """Newest first. A file that has been dropped again since then is judged by that later try."""
+    return db.rows(
+        """SELECT * FROM (SELECT DISTINCT ON (file_name) file_name, received_at, rejection FROM intake
+                          WHERE received_at >= :since ORDER BY file_name, received_at DESC) AS latest
+           WHERE rejection IS NOT NULL ORDER BY received_at DESC, file_name""",
+        since=since,
+    )
+
+
+def cost(db: Sql, since: datetime) -> float:
+    """Of every run that ended from `since` on, those that a later run of their slug replaced included."""
+    return float(db.value("SELECT coalesce(sum(cost), 0) FROM run WHERE finished_at >= :since", since=since))

@@ -1,0 +1,34 @@
+"""`nightdesk digest`."""
+
+from nightdesk.cli.app import HISTORY, Json, app
+from nightdesk.cli.output import print_json, show
+
+
+@app.command(group=HISTORY)
+def digest(*, since: str | None = None, as_json: Json = False) -> None:
+    """Show what came back: each plan's outcome and answer, with what needs attention first.
+
+    Parameters
+    ----------
+    since
+        A day, a time, today, yesterday, or an age such as 12h, 7d or 2w. By default, 24 hours before the latest result.
+    """
+    from ledger.history.filters import Period
+    from nightdesk.access import open_ledger
+    from scheduler.digest import gather, write_index
+    from scheduler.workspace import Workspace
+    from worker.writing.digest import text
+
+    start, workspace = Period.of(since, None).start, Workspace.current()
+    with open_ledger() as db:
+        gathered = gather(db, start)
+        if workspace.research.is_dir():
+            write_index(db, workspace)
+    folder = workspace.shown(workspace.research)
+    if not as_json:
+        show(text(gathered, folder))
+        return
+    for _, entries in gathered.groups:
+        for entry in entries:
+            path = entry.path("final.md")
+            print_json({**entry.model_dump(exclude={"exported"}), "path": path and f"{folder}/{path}"})

@@ -1,0 +1,116 @@
+"""What came back: gathered into a plain record, and kept as `index.md` and `index.html`."""
+
+import logging
+import re
+from datetime import UTC, datetime, timedelta
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import Row
+
+from ledger import digest as queries
+from ledger.database import Database, Sql, Transaction
+from scheduler.files import write_whole
+from scheduler.workspace import Workspace
+from worker.writing import digest as layout
+from worker.writing.digest import Digest, Entry
+from worker.writing.escaping import one_line, shorten
+from worker.writing.outcome import OUTAGE, STOPS, count
+
+log = logging.getLogger(__name__)
+PERIOD = timedelta(hours=24)
+"""Counted back from the latest result, not from now, so that Friday's night is still there on Monday."""
+EARLIER = 100
+ANSWER = 280
+ATTENTION = ("failed", "rejected", "partial", "no_evidence", "cancelled", "complete")
+
+
+def gather(db: Sql, since: datetime | None = None, *, earlier: int = 0) -> Digest:
+    since = since or (queries.latest_result(db) or datetime.now(UTC)) - PERIOD
+    ended = queries.ended(db, since, earlier=earlier)
+    recent = [_entry(row) for row in ended if row.finished_at >= since]
+    recent += [
+        Entry(status="rejected", file=row.file_name, at=row.received_at, attention=True, cause=row.rejection)
+        for row in queries.rejections(db, since)
+    ]
+    return Digest(
+        since=since,
+        cost=queries.cost(db, since),
+        attention=sorted((each for each in recent if each.attention), key=lambda each: ATTENTION.index(each.status)),
+        answered=[each for each in recent if not each.attention],
+        open=[_entry(row) for row in queries.still_open(db)],
+        earlier=[_entry(row) for row in ended if row.finished_at < since],
+    )
+
+
+def write_index(db: Database, workspace: Workspace) -> None:
+    """A folder that cannot be written is logged, not raised: the index is never worth a night."""
+
+    def under_lock(tx: Transaction) -> None:
+        # Without the lock, the slower of two schedulers could put an older digest over a newer one.
+        tx.execute("SET LOCAL idle_in_transaction_session_timeout = '120s'")
+        tx.lock("index")
+        digest = gather(tx, earlier=EARLIER)
+        for name, content in (("index.md", layout.markdown(digest)), ("index.html", layout.html(digest))):
+            try:
+                _replace_ours(workspace.research / name, content)
+            except OSError as error:
+                _warn_once(f"Cannot write {name}: {error.strerror}. `nightdesk digest` prints the same.")
+
+    db.transact(under_lock)
+
+
+def _replace_ours(path: Path, content: str) -> None:
+    present = path.read_text(encoding="utf-8", errors="replace") if path.exists() else ""
+    if present.strip() and layout.SIGNATURE not in present:
+        _warn_once(f"{path} is not Nightdesk's to overwrite. Move it away to have the digest kept there.")
+    elif present != content:
+        write_whole(path, content)
+
+
+@cache
+def _warn_once(warning: str) -> None:
+    log.warning(warning)
+
+
+def _entry(row: Row[Any]) -> Entry:
+    unwritten = row.export_note if row.finished_at and not row.exported_at else ""
+    cause = " ".join(filter(None, [_cause(row), unwritten]))
+    return Entry(
+        status=row.status,
+        id=str(row.id),
+        slug=row.slug,
+        question=row.question,
+        at=row.finished_at,
+        attention=bool(cause),
+        cause=cause,
+        answer=_in_a_line(row.summary) if row.finished_at else "",
+        confidence=None if row.confidence is None else round(row.confidence, 2),
+        findings=row.findings,
+        contradictions=row.contradictions,
+        cost=row.cost,
+        warnings=[*row.warnings, *filter(None, [row.exported_at and row.export_note])],
+        mock=bool(row.mock),
+        exported=bool(row.exported_at),
+    )
+
+
+def _cause(row: Row[Any]) -> str:
+    if row.status == "failed":
+        return str(row.error) or "No cause was recorded."
+    if row.status == "no_evidence":
+        return f"No finding came of {count(row.sources_read, 'source')} read; provenance.md lists what was tried."
+    if row.status in ("partial", "cancelled"):
+        reason = "cancelled" if row.status == "cancelled" else row.stop_reason
+        return STOPS[reason][0] if reason in STOPS else OUTAGE
+    return ""
+
+
+def _in_a_line(summary: str) -> str:
+    """Whole sentences if any fit, since half of one can say the opposite."""
+    summary = one_line(summary)
+    if len(summary) <= ANSWER:
+        return summary
+    ends = [end.end() for end in re.finditer(r"\w{2}\)?[.!?](?= [^a-z\d])|[。！？]", summary[: ANSWER + 2])]
+    return summary[: ends[-1]] if ends and ends[-1] > 40 else shorten(summary, ANSWER)
