@@ -75,7 +75,7 @@ def test_the_last_night_is_shown_however_long_ago_it_was(db):
 
 
 def test_the_index_keeps_text_as_text_and_labels_mock_runs(db, tmp_path):
-    case = Case(question=HOSTILE)
+    case = Case(question=HOSTILE.replace("\x00", ""))  # intake lets no such plan in
     case.find(HOSTILE)
     record(db, "odd (1)", case.written(), warnings=[HOSTILE], error=HOSTILE, setup=Setup(mock=True))
     take_in(db, HOSTILE, HOSTILE)
