@@ -1,11 +1,27 @@
 """The record of every request for a page."""
 
-from urllib.parse import urlsplit
+from datetime import timedelta
 
 from ledger.database import Sql
 from ledger.records.sources import Fetch
 from ledger.tables import calls as tables
 
 
-def record(db: Sql, fetch: Fetch) -> None:
-    db.insert(tables.Fetch, [{**fetch.model_dump(), "host": urlsplit(fetch.url).hostname or ""}])
+def record(db: Sql, fetch: Fetch, host: str) -> None:
+    db.insert(tables.Fetch, [{**fetch.model_dump(), "host": host}])
+
+
+def stored_copy(db: Sql, url: str) -> Fetch | None:
+    """The latest fetch of `url` whose bytes are still kept."""
+    row = db.row('SELECT * FROM "fetch" WHERE url = :url AND blob IS NOT NULL ORDER BY id DESC LIMIT 1', url=url)
+    return Fetch.model_validate(dict(row._mapping)) if row else None
+
+
+def recent_failure(db: Sql, url: str, seconds: float) -> Fetch | None:
+    row = db.row(
+        """SELECT * FROM "fetch" WHERE url = :url AND error <> '' AND fetched_at > now() - :age
+           ORDER BY id DESC LIMIT 1""",
+        url=url,
+        age=timedelta(seconds=seconds),
+    )
+    return Fetch.model_validate(dict(row._mapping)) if row else None

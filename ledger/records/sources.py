@@ -14,6 +14,7 @@ class Hit(Record):
     title: str = ""
     snippet: str = ""
     provider: str = ""
+    """Those that found it, separated by commas."""
     published: date | None = None
     type: SourceType | None = None
     retracted: bool = False
@@ -24,7 +25,7 @@ class SearchResult(Record):
 
     query: int
     providers: list[str] = []
-    """Those that answered. With none, `error` says why."""
+    """Those that answered. `error` says why any other did not."""
     hits: int = 0
     error: str = ""
 
@@ -67,3 +68,5 @@ class Source(Record):
     snapshot: str | None = None
     refetch: Fetch | None = None
     refetch_snapshot: str | None = None
+    refetch_result: Refetch | None = None
+    """The worst that became of any quote from it; None if it was not fetched again."""

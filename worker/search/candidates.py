@@ -1,40 +1,97 @@
-"""Gather hits into a run's sources, and choose which to read."""
+"""Gather hits into a run's sources."""
 
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from datetime import date
-from urllib.parse import urldefrag, urlsplit
 
 from ledger.records.dossier import Dossier
 from ledger.records.sources import Hit, Source
+from queue_specs.plan import Plan
+from worker.search.choosing import TOP_HITS, relevance, wanted_types
+from worker.search.sites import LOCAL, RETRACTED, Sites
+from worker.search.urls import canonical, clean_url
+
+SPARE = 3
+"""A dimension keeps this many times the pages that it reads, for failures and later cycles."""
 
 
-def add_hit(dossier: Dossier, hit: Hit, query: int, rank: int) -> None:
-    url = urldefrag(hit.url).url
-    _add(dossier, Source(id=0, url=url, title=hit.title, site=urlsplit(url).hostname or ""), query, rank)
+def web_source(hit: Hit, sites: Sites) -> Source:
+    source = Source(id=0, url=hit.url, title=hit.title, published=hit.published, retracted=hit.retracted)
+    sites.describe(source, hit.url, hit.type)
+    return source
 
 
-def add_document(
-    dossier: Dossier, query: int, rank: int, path: str, snapshot: str, title: str, published: date | None
-) -> None:
-    source = Source(id=0, url=path, site=path, title=title, published=published, snapshot=snapshot, local=True)
-    _add(dossier, source, query, rank)
+def local_source(path: str, snapshot: str, title: str, published: date | None) -> Source:
+    return Source(
+        id=0,
+        url=path,
+        site=path,
+        title=title,
+        type="pdf" if path.lower().endswith(".pdf") else "documentation",
+        reliability=LOCAL,
+        published=published,
+        snapshot=snapshot,
+        local=True,
+    )
 
 
-def _add(dossier: Dossier, new: Source, query: int, rank: int) -> None:
-    source = next((known for known in dossier.sources if known.url == new.url), new)
+def outside_dates(plan: Plan, published: date | None) -> str:
+    """Why a source of this date is not wanted; empty if it is."""
+    if published and plan.since and published < plan.since:
+        return f"published on {published}, before the plan's 'since'"
+    if published and plan.until and published > plan.until:
+        return f"published on {published}, after the plan's 'until'"
+    return ""
+
+
+def add_required(dossier: Dossier, sites: Sites) -> None:
+    """The plan's own `urls`, which are read whatever its domains and dates say."""
+    known = {_identity(source): source for source in dossier.sources}
+    for given in dossier.plan.urls:
+        if not (url := clean_url(given if "://" in given else f"https://{given}")):
+            shown = given.rpartition("@")[2][:200]
+            dossier.warn(f"{shown} was not read: 'urls' takes http and https addresses without a password.")
+            continue
+        _join(dossier, known, web_source(Hit(url=url), sites)).required = True
+
+
+def add_found(dossier: Dossier, found: Mapping[int, Sequence[Source]]) -> None:
+    """`found` has each query's sources, with their ranks. Those that could never be chosen are not kept."""
+    known = {_identity(source): source for source in dossier.sources}
+    keyed = {query: [(_identity(source), source) for source in sources] for query, sources in found.items()}
+    dimension_of = {query.id: query.dimension for query in dossier.queries}
+    room = {brief.dimension: brief.max_sources for brief in dossier.briefs}
+    types = wanted_types(dossier.plan)
+    scores: dict[str, Counter[str]] = {}
+    kept = set(known)
+    for query, sources in keyed.items():
+        new = [(key, source) for key, source in sources if key not in known or not known[key].chosen_for]
+        kept.update(key for key, _ in new[:TOP_HITS])
+        kept.update(key for key, source in new if source.type in types)
+        for key, source in new:
+            scores.setdefault(dimension_of[query], Counter())[key] += relevance(source.ranks[query])  # type: ignore[assignment]
+    for dimension, score in scores.items():
+        kept.update(key for key, _ in score.most_common(SPARE * room.get(dimension, dossier.plan.max_sources)))
+    for query, sources in keyed.items():
+        for key, source in sources:
+            if key in kept:
+                _join(dossier, known, source, key).ranks.setdefault(query, source.ranks[query])
+
+
+def _identity(source: Source) -> str:
+    return source.url if source.local else canonical(source.url)
+
+
+def _join(dossier: Dossier, known: dict[str, Source], new: Source, key: str = "") -> Source:
+    source = known.setdefault(key or _identity(new), new)
     if source is new:
         new.id = len(dossier.sources) + 1
         dossier.sources.append(new)
-    source.ranks.setdefault(query, rank)
-
-
-def choose(dossier: Dossier) -> None:
-    """Fill each dimension's share of this cycle with its best candidates, by reciprocal rank fusion."""
-    for brief in dossier.briefs:
-        asked = {q.id for q in dossier.queries if (q.dimension, q.cycle) == (brief.dimension, dossier.cycle)}
-        usable = [source for source in dossier.sources if source.state != "failed"]
-        room = brief.max_sources - sum(source.chosen_for.get(brief.dimension) == dossier.cycle for source in usable)
-        fused = {s.id: sum(1 / (5 + rank) for query, rank in s.ranks.items() if query in asked) for s in usable}
-        candidates = [source for source in usable if fused[source.id] and brief.dimension not in source.chosen_for]
-        for source in sorted(candidates, key=lambda source: -fused[source.id])[: max(0, room)]:
-            source.chosen_for[brief.dimension] = dossier.cycle
-            source.state = "read" if source.snapshot else "chosen"
+        return new
+    source.title, source.published = source.title or new.title, source.published or new.published
+    if new.type == "paper" and source.type != "paper":
+        source.type, source.reliability = new.type, new.reliability
+    source.retracted = source.retracted or new.retracted
+    if source.retracted:
+        source.reliability = RETRACTED
+    return source

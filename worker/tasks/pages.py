@@ -1,34 +1,90 @@
 """Fetch a page as a shared call, and keep its bytes in the ledger."""
 
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
+from functools import cache
 
 from ledger import fetches, texts
 from ledger.records.sources import Fetch
-from worker.fetching.fetcher import FetchError, get
+from worker.fetching.fetcher import Copy, Fetcher, FetchError
+from worker.fetching.replies import TooSlowError
+from worker.fetching.robots import Robots
+from worker.fetching.settings import FetchSettings
+from worker.fetching.turns import patience
+from worker.search.urls import host_of
 from worker.services import Json
 from worker.tasks.stage import Job
 
+SAME_MOMENT = timedelta(seconds=30)
+"""Runs that want a page again within this time share one request."""
+JUST_FAILED = 10
+OUT_OF_TIME = "the run's time ran out"
+_robots = Robots()
+_settings = cache(FetchSettings.load)
+
+
+class _FailedError(Exception):
+    """Carries a failure out of the shared call, so that it is not kept."""
+
+    def __init__(self, fetch: Fetch) -> None:
+        self.fetch = fetch
+
+
+def fetcher_for(job: Job) -> Fetcher:
+    return Fetcher(_settings(), job.calls, job.pace, _robots, patience(job.waits))
+
 
 def fetch_once(job: Job, url: str) -> Fetch:
-    """A failure is recorded and returned, but not shared."""
+    """A failure is recorded and returned, but not shared. A stale copy is revalidated, not downloaded again."""
+    try:
+        reply, _ = job.calls.once("fetch", {"url": url}, lambda: _request(job, url, fetches.stored_copy(job.db, url)))
+    except _FailedError as failed:
+        return failed.fetch
+    return Fetch.model_validate(reply)
 
-    def make() -> Json:
-        page = get(url, seconds=job.seconds_left())
-        blob = texts.store_blob(job.db, page.content)
+
+def fetch_again(job: Job, earlier: Fetch) -> Fetch:
+    """A request made after `earlier`, during this run and just now, though perhaps for another run."""
+    latest = earlier
+    while True:
+        request = {"url": earlier.url, "after": latest.fetched_at.isoformat()}
+        try:
+            reply, reused = job.calls.once(
+                "refetch",
+                request,
+                lambda: _request(job, earlier.url, fetches.stored_copy(job.db, earlier.url)),
+                max_age=0,
+            )
+        except _FailedError as failed:
+            return failed.fetch
+        latest = Fetch.model_validate(reply)
+        if not reused or datetime.now(UTC) - latest.fetched_at <= SAME_MOMENT:
+            return latest
+
+
+def _request(job: Job, url: str, stored: Fetch | None) -> Json:
+    # Units that queued behind a silent page would otherwise each sit out its timeout in turn.
+    if job.waits and (failure := fetches.recent_failure(job.db, url, JUST_FAILED)) and failure.error == "timed out":
+        raise _FailedError(failure)
+    copy = Copy(stored.final_url, stored.etag, stored.last_modified) if stored else None
+    try:
+        page = fetcher_for(job).get(url, seconds=job.seconds_left(), copy=copy)
+    except FetchError as error:
+        reason = OUT_OF_TIME if isinstance(error, TooSlowError) and job.seconds_left() <= 0 else str(error)
+        failure = Fetch(url=url, fetched_at=datetime.now(UTC), status=error.status, error=reason)
+        fetches.record(job.db, failure, host_of(url))
+        raise _FailedError(failure) from None
+    if stored and page.status == 304:
+        fetch = stored.model_copy(update={"fetched_at": datetime.now(UTC), "status": 304})
+    else:
         fetch = Fetch(
             url=url,
             fetched_at=datetime.now(UTC),
             final_url=page.url,
-            status=200,
+            status=page.status,
             content_type=page.content_type,
-            blob=blob,
+            blob=texts.store_blob(job.db, page.content),
+            etag=page.etag,
+            last_modified=page.last_modified,
         )
-        fetches.record(job.db, fetch)
-        return fetch.model_dump(mode="json")
-
-    try:
-        return Fetch.model_validate(job.calls.once("fetch", {"url": url}, make)[0])
-    except FetchError as error:
-        failure = Fetch(url=url, fetched_at=datetime.now(UTC), error=str(error))
-        fetches.record(job.db, failure)
-        return failure
+    fetches.record(job.db, fetch, host_of(url))
+    return fetch.model_dump(mode="json")

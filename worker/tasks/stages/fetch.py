@@ -3,19 +3,24 @@
 import math
 
 from ledger import texts
+from ledger.records.dossier import Dossier
 from ledger.records.sources import Fetch, Source
 from ledger.runs import Run
 from ledger.units import NewUnit
 from worker.reading import reader_key
-from worker.search.candidates import choose
+from worker.search.candidates import outside_dates
+from worker.search.choosing import choose
+from worker.search.sites import process_sites
+from worker.search.urls import canonical, host_of, in_domains
 from worker.settings import COMPUTE
-from worker.tasks.pages import fetch_once
+from worker.tasks.pages import OUT_OF_TIME, fetch_once
 from worker.tasks.readings import read_once
 from worker.tasks.stage import Course, Job, Outcome, Stage
 
-MAX_ROUNDS = 3
+MAX_ROUNDS = 4
 ENOUGH = 0.7
 """The share of a cycle's pages with which it may go on without its stragglers."""
+_UNMET = "The plan requires a source of type "
 
 
 class FetchPages(Stage):
@@ -23,11 +28,12 @@ class FetchPages(Stage):
     reaches_out = True
 
     def units(self, course: Course) -> list[NewUnit]:
+        if not course.dossier.fetch_rounds:
+            choose(course.dossier)
         course.dossier.fetch_rounds += 1
-        choose(course.dossier)
         return [
             NewUnit(str(source.id), source.url, {"url": source.url}, next(iter(source.chosen_for), ""), source.required)
-            for source in _chosen(course)
+            for source in _chosen(course.dossier)
         ]
 
     def quorum(self, course: Course, count: int) -> int:
@@ -36,14 +42,25 @@ class FetchPages(Stage):
         return max(0, math.floor(ENOUGH * (read + count) + 0.5) - read)
 
     def work(self, job: Job) -> Fetch:
-        return fetch_once(job, job.input["url"])
+        fetch = fetch_once(job, job.input["url"])
+        if fetch.error == OUT_OF_TIME:
+            job.stop_reason = "time_limit"
+        return fetch
 
     def gather(self, course: Course, outcomes: list[Outcome]) -> None:
+        dossier = course.dossier
         for outcome in outcomes:
-            source = course.dossier.source(int(outcome.key))
+            source = dossier.source(int(outcome.key))
             source.fetch = None if outcome.error else Fetch.model_validate(outcome.value)
-            if error := source.fetch.error if source.fetch else outcome.error:
-                source.state, source.reason = "failed", error
+            if (
+                error := (source.fetch.error or _arrive(dossier, source, source.fetch))
+                if source.fetch
+                else outcome.error
+            ):
+                _fail(dossier, source, error)
+        for source in _chosen(dossier):
+            if not source.fetch:
+                _fail(dossier, source, "the run was stopped before it was fetched")
 
 
 class ReadPages(Stage):
@@ -53,7 +70,7 @@ class ReadPages(Stage):
         return COMPUTE
 
     def units(self, course: Course) -> list[NewUnit]:
-        return [reading_unit(source, source.fetch) for source in _chosen(course) if source.fetch]
+        return [reading_unit(source, source.fetch) for source in _chosen(course.dossier) if source.fetch]
 
     def work(self, job: Job) -> texts.Reading:
         return read_once(job.db, **job.input)
@@ -63,11 +80,18 @@ class ReadPages(Stage):
         for outcome in outcomes:
             source = dossier.source(int(outcome.key))
             reading = texts.Reading.model_validate(outcome.value or {"error": f"could not be read: {outcome.error}"})
-            source.state, source.reason = ("failed", reading.error) if reading.error else ("read", "")
-            source.snapshot, source.title = reading.snapshot, reading.title or source.title
-            source.published = reading.published or source.published
+            source.title, source.published = reading.title or source.title, reading.published or source.published
+            if error := reading.error or ("" if source.required else outside_dates(dossier.plan, source.published)):
+                _fail(dossier, source, error)
+            else:
+                source.state, source.snapshot = "read", reading.snapshot
         failed = any(s.state == "failed" and dossier.cycle in s.chosen_for.values() for s in dossier.sources)
-        return "fetch" if failed and dossier.fetch_rounds < MAX_ROUNDS and not dossier.stop_reason else None
+        if failed and dossier.fetch_rounds < MAX_ROUNDS and not dossier.stop_reason:
+            choose(dossier)
+            if _chosen(dossier):
+                return "fetch"
+        _take_stock(dossier)
+        return None
 
 
 def reading_unit(source: Source, fetch: Fetch) -> NewUnit:
@@ -75,5 +99,60 @@ def reading_unit(source: Source, fetch: Fetch) -> NewUnit:
     return NewUnit(str(source.id), source.url, reading)
 
 
-def _chosen(course: Course) -> list[Source]:
-    return [source for source in course.dossier.sources if source.state == "chosen"]
+def _chosen(dossier: Dossier) -> list[Source]:
+    return [source for source in dossier.sources if source.state == "chosen"]
+
+
+def _fail(dossier: Dossier, source: Source, reason: str) -> None:
+    source.state, source.reason = "failed", reason
+    if source.required:
+        dossier.warn(f"{source.url}, which the plan names, could not be read: {reason}.")
+
+
+def _arrive(dossier: Dossier, source: Source, fetch: Fetch) -> str:
+    """Judge a source by where it really is and what it really holds. Returns why it is not wanted, if it is not."""
+    plan, url = dossier.plan, fetch.final_url
+    is_pdf = fetch.content_type == "application/pdf"
+    if host_of(url) != host_of(source.url) or is_pdf:
+        process_sites().describe(source, url, "paper" if source.type == "paper" else "pdf" if is_pdf else None)
+    if source.required or url == source.url:
+        return ""
+    if in_domains(url, plan.exclude_domains) or (plan.include_domains and not in_domains(url, plan.include_domains)):
+        return f"it redirects to {host_of(url)}, outside the plan's domains"
+    place = canonical(url)
+    for other in dossier.sources:
+        is_read = other is not source and other.state in ("chosen", "read") and not other.local
+        if is_read and canonical(other.fetch.final_url if other.fetch else other.url) == place:
+            other.chosen_for = source.chosen_for | other.chosen_for
+            return f"it redirects to {other.url}, which is a source already"
+    return ""
+
+
+def _take_stock(dossier: Dossier) -> None:
+    """Warnings that a later cycle may make untrue are made afresh."""
+    read = [source for source in dossier.sources if source.state == "read"]
+    dossier.warnings = [warning for warning in dossier.warnings if not warning.startswith(_UNMET)]
+    for kind in dossier.plan.required_source_types:
+        if not any(source.type == kind or (kind == "pdf" and _is_pdf(source)) for source in read):
+            dossier.warn(f"{_UNMET}{kind}, but none could be found and read.")
+    for source in read:
+        if source.retracted:
+            dossier.warn(f"{source.url} has been retracted.")
+    failed = [source for source in dossier.sources if source.state == "failed"]
+    if not read and not dossier.stop_reason and (down := [source for source in failed if _was_down(source)]):
+        dossier.outage = True
+        dossier.warn(f"No page could be read, and {len(down)} could not be reached. The first: {down[0].reason}.")
+
+
+def _is_pdf(source: Source) -> bool:
+    return source.fetch is not None and source.fetch.content_type == "application/pdf"
+
+
+def _was_down(source: Source) -> bool:
+    """As against a page that is gone, forbidden or useless, which says nothing of the night's network."""
+    fetch = source.fetch
+    if not fetch:
+        return True
+    if fetch.status is None:
+        return not fetch.error.startswith(("forbidden", "too large", "not a ", "more than"))
+    return fetch.status == 429 or fetch.status >= 500

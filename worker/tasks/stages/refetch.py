@@ -1,10 +1,24 @@
-"""In review, fetch each cited page again and see whether its quotes still stand."""
+"""In review, fetch each cited page again and see whether its quotes still stand. The snapshot stays either way."""
 
-from ledger.records.findings import Check
+from typing import Any
+
+from ledger import texts
+from ledger.records.dossier import Dossier
+from ledger.records.findings import Check, Evidence, Finding
+from ledger.records.sources import Fetch, Source
+from ledger.records.sources import Refetch as Result
 from ledger.runs import Run
 from ledger.units import NewUnit
+from worker.analysis.confidence import rate
 from worker.settings import COMPUTE
+from worker.tasks.pages import OUT_OF_TIME, fetch_again
+from worker.tasks.readings import read_once
 from worker.tasks.stage import Course, Job, Outcome, Stage
+from worker.tasks.stages.fetch import reading_unit
+
+BEST_FIRST: tuple[Result, ...] = ("unchanged", "changed but quote present", "unreachable", "quote gone")
+Seen = tuple[Result, str]
+"""What became of one quote, and a detail for the reader."""
 
 
 class Refetch(Stage):
@@ -12,18 +26,97 @@ class Refetch(Stage):
     reaches_out = True
 
     def units(self, course: Course) -> list[NewUnit]:
-        return []
+        if not course.dossier.plan.refetch or course.dossier.setup.mock:
+            return []
+        return [
+            NewUnit(str(source.id), source.url, source.fetch.model_dump(mode="json"))
+            for source in course.dossier.cited_sources()
+            if source.fetch
+        ]
 
-    def work(self, job: Job) -> None:
-        raise NotImplementedError
+    def work(self, job: Job) -> Fetch | None:
+        fetch = fetch_again(job, Fetch.model_validate(job.input))
+        return None if fetch.error == OUT_OF_TIME else fetch
 
     def gather(self, course: Course, outcomes: list[Outcome]) -> None:
-        for finding in course.dossier.findings:
-            finding.checks["refetch"] = Check(result="skipped", reason="pages are not fetched again")
+        for source in course.dossier.sources:
+            source.refetch = source.refetch_snapshot = source.refetch_result = None
+        for outcome in outcomes:
+            if outcome.value:
+                course.dossier.source(int(outcome.key)).refetch = Fetch.model_validate(outcome.value)
 
 
-class Reread(Refetch):
+class Reread(Stage):
     name = "reread"
 
     def queue(self, run: Run) -> str:
         return COMPUTE
+
+    def units(self, course: Course) -> list[NewUnit]:
+        new = []
+        for source in course.dossier.cited_sources():
+            if source.fetch and source.refetch and source.refetch.blob not in (None, source.fetch.blob):
+                cited = (each for finding in course.dossier.findings for each in finding.evidence)
+                quotes = [each.quote for each in cited if each.source == source.id]
+                work = {"page": reading_unit(source, source.refetch).input, "quotes": quotes}
+                new.append(NewUnit(str(source.id), source.url, work))
+        return new
+
+    def work(self, job: Job) -> dict[str, Any]:
+        reading = read_once(job.db, **job.input["page"])
+        if not reading.snapshot:
+            return {"error": reading.error}
+        text = _spaced(texts.snapshots(job.db, [reading.snapshot])[reading.snapshot].text)
+        return {"snapshot": reading.snapshot, "gone": [q for q in job.input["quotes"] if _spaced(q) not in text]}
+
+    def gather(self, course: Course, outcomes: list[Outcome]) -> None:
+        dossier = course.dossier
+        readings = {int(outcome.key): outcome.value or {"error": outcome.error} for outcome in outcomes}
+        for source_id, reading in readings.items():
+            dossier.source(source_id).refetch_snapshot = reading.get("snapshot")
+        for finding in dossier.findings:
+            seen = []
+            for evidence in finding.evidence:
+                source = dossier.source(evidence.source)
+                if now := _seen(source, evidence, readings.get(source.id)):
+                    seen.append(now)
+                    source.refetch_result = max(now[0], source.refetch_result or now[0], key=BEST_FIRST.index)
+            finding.checks["refetch"] = _check(seen) if seen else _skipped(dossier, finding)
+            rate(finding, dossier)
+
+
+def _spaced(text: str) -> str:
+    return " ".join(text.split())
+
+
+def _seen(source: Source, evidence: Evidence, reading: dict[str, Any] | None) -> Seen | None:
+    """`reading` is None where the bytes are the same."""
+    if not source.refetch:
+        return None
+    if source.refetch.error:
+        return "unreachable", f"{source.site}: {source.refetch.error}"
+    if reading is None or reading.get("snapshot") == evidence.snapshot:
+        return "unchanged", ""
+    if "error" in reading:
+        return "unreachable", f"{source.site} now gives a page that cannot be read: {reading['error']}"
+    if evidence.quote in reading["gone"]:
+        return "quote gone", f"the page at {source.site} has changed; the stored snapshot still holds the quote"
+    return "changed but quote present", ""
+
+
+def _check(seen: list[Seen]) -> Check:
+    """The worst of a finding's sources decides, so that the reader hears of every link that no longer holds."""
+    result, detail = max(seen, key=lambda each: BEST_FIRST.index(each[0]))
+    return Check(result="failed", reason=f"{result}: {detail}") if detail else Check(result="passed", reason=result)
+
+
+def _skipped(dossier: Dossier, finding: Finding) -> Check:
+    if all(dossier.source(evidence.source).local for evidence in finding.evidence):
+        reason = "local documents are not fetched again"
+    elif not dossier.plan.refetch:
+        reason = "the plan turns re-fetching off"
+    elif dossier.stop_reason:
+        reason = f"the run was wrapping up ({dossier.stop_reason.replace('_', ' ')})"
+    else:
+        reason = "the page could not be asked for in the time left"
+    return Check(result="skipped", reason=reason)

@@ -1,54 +1,132 @@
 """Ask each of the cycle's queries, of the run's own documents and of its providers."""
 
+from functools import cache
 from typing import Any
 
 from ledger import documents
 from ledger.records.briefs import Query
-from ledger.records.sources import Hit, SearchResult
+from ledger.records.sources import SearchResult, Source
 from ledger.units import NewUnit
-from worker.search.candidates import add_document, add_hit
-from worker.search.searching import search
+from queue_specs.environment import environment
+from queue_specs.errors import InputError
+from worker.search.candidates import SPARE, add_found, add_required, local_source, outside_dates, web_source
+from worker.search.provider import Provider, RefusedError
+from worker.search.registry import load, narrowness
+from worker.search.searching import Found, Searcher, ask_for
+from worker.search.sites import process_sites
+from worker.services import Wait
+from worker.tasks.pages import fetcher_for
 from worker.tasks.stage import Course, Job, Outcome, Stage, StageError
 from worker.text.terms import INDEX_VERSION, index_terms
 
 DOCUMENTS = "documents"
+LEAST_HITS = 10
+SECOND_CHANCE = 4.0
+"""Seconds after which a query that nobody answered is tried once more: long enough for a service to restart."""
 
 
 class Search(Stage):
     name = "search"
+    deadline = 300
     reaches_out = True
 
     def units(self, course: Course) -> list[NewUnit]:
-        queries = [query for query in course.dossier.queries if query.cycle == course.dossier.cycle]
-        return [NewUnit(str(query.id), query.text, query.model_dump(), query.dimension) for query in queries]
+        dossier, new = course.dossier, []
+        pages = {brief.dimension: brief.max_sources for brief in dossier.briefs}
+        for query in dossier.queries:
+            if query.cycle == dossier.cycle:
+                limit = max(LEAST_HITS, pages.get(query.dimension, 0))
+                work = {"query": query.model_dump(), "language": dossier.language, "limit": limit}
+                new.append(NewUnit(str(query.id), query.text, work, query.dimension))
+        return new
 
     def work(self, job: Job) -> dict[str, Any]:
-        query, plan, setup = Query.model_validate(job.input), job.run.plan, job.run.setup
-        hits, result = search(query, [] if query.private else setup.providers, job.calls)
+        query, limit = Query.model_validate(job.input["query"]), job.input["limit"]
+        found = _on_the_web(job, query)
+        unstored = {name for name in found.answered if not _provider(name).may_store}
+        web = [
+            web_source(
+                hit.model_copy(update={"title": ""}) if unstored & set(hit.provider.split(",")) else hit,
+                process_sites(),
+            )
+            for hit in found.hits[: SPARE * limit]
+        ]
+        result = SearchResult(query=query.id, providers=found.answered, hits=len(found.hits), error=found.causes)
         own = []
-        if plan.documents or setup.mock:
-            rows = documents.search(job.db, job.run.id, INDEX_VERSION, index_terms(query.text), plan.max_sources)
-            own = [dict(row._mapping) for row in rows]
+        if job.run.plan.documents or job.run.setup.mock:
+            own = _in_documents(job, query, limit)
             result.providers.append(DOCUMENTS)
             result.hits += len(own)
-        return {"result": result, "hits": hits, "documents": own}
+        for sources in (web, own):
+            for rank, source in enumerate(sources, 1):
+                source.ranks = {query.id: rank}
+        return {
+            "result": result,
+            "sources": [source.model_dump(mode="json", exclude_defaults=True) for source in [*own, *web]],
+            "outside": found.outside,
+            "outage": bool(found.failures and not found.hits),
+        }
 
     def gather(self, course: Course, outcomes: list[Outcome]) -> None:
-        dossier = course.dossier
+        dossier, found, lost, outside = course.dossier, {}, [], 0
         dossier.fetch_rounds = 0
         for outcome in outcomes:
-            query = int(outcome.key)
-            if outcome.error:
-                dossier.searches.append(SearchResult(query=query, error=outcome.error))
-                continue
-            dossier.searches.append(SearchResult.model_validate(outcome.value["result"]))
-            for rank, hit in enumerate(outcome.value["hits"], 1):
-                add_hit(dossier, Hit.model_validate(hit), query, rank)
-            for rank, document in enumerate(outcome.value["documents"], 1):
-                add_document(dossier, query, rank, **document)
-        errors = [search.error for search in dossier.searches if search.error]
-        if errors and not dossier.stop_reason:
-            if not any(search.providers for search in dossier.searches):
-                raise StageError(f"Nothing could be searched: {errors[0]}")
+            value = outcome.value or {"result": {"query": outcome.key, "error": outcome.error}, "outage": True}
+            result = SearchResult.model_validate(value["result"])
+            dossier.searches.append(result)
+            found[result.query] = [Source.model_validate(source) for source in value.get("sources", [])]
+            outside += value.get("outside", 0)
+            if value["outage"]:
+                lost.append(result.error)
+        if dossier.cycle == 1 and dossier.plan.urls:
+            if dossier.setup.mock:
+                dossier.skipped.append("The plan's urls: a mock run uses no network.")
+            else:
+                add_required(dossier, process_sites())
+        add_found(dossier, found)
+        if outside:
+            dossier.skipped.append(
+                f"Search results outside the plan's domains or dates, in cycle {dossier.cycle}: {outside}."
+            )
+        if lost and not dossier.stop_reason:
+            if not dossier.sources and not any(search.providers for search in dossier.searches):
+                raise StageError(f"Nothing could be searched: {lost[0]}. Mend that, then resume the run.")
             dossier.outage = True
-            dossier.warn(f"{len(errors)} searches failed: {errors[0]}")
+            dossier.warn(f"In cycle {dossier.cycle}, {len(lost)} of {len(outcomes)} searches failed: {lost[0]}.")
+
+
+@cache
+def _provider(name: str) -> Provider:
+    return load(name, environment(), "this worker")
+
+
+def _on_the_web(job: Job, query: Query) -> Found:
+    plan, setup = job.run.plan, job.run.setup
+    if query.private or setup.mock or not setup.providers:
+        return Found()
+    providers, missing = [], {}
+    for name in setup.providers:
+        try:
+            providers.append(_provider(name))
+        except InputError as error:
+            missing[name] = RefusedError(str(error).rstrip("."))
+    narrow = narrowness(providers)
+    if narrow and plan.providers is None and not plan.documents:
+        job.warn(narrow)
+    # With no general engine, the indexes of papers are worth asking the question itself.
+    scholarly = query.scholarly or (bool(narrow) and query.purpose == "question")
+    ask = ask_for(plan, query.text, language=job.input["language"], scholarly=scholarly, limit=job.input["limit"])
+    searcher = Searcher(fetcher_for(job), job.deadline, job.warn)
+    found = searcher.search(ask, providers, all_of_them=plan.providers is not None)
+    found.failures |= missing
+    if found.may_pass and not job.waits:
+        raise Wait(SECOND_CHANCE, "a search provider that did not answer")
+    for name, failure in found.failures.items():
+        job.warn(f"The search provider {name} failed: {failure}.")
+    return found
+
+
+def _in_documents(job: Job, query: Query, limit: int) -> list[Source]:
+    rows = documents.search(job.db, job.run.id, INDEX_VERSION, index_terms(query.text), SPARE * limit)
+    wanted = [row for row in rows if not outside_dates(job.run.plan, row.published)]
+    return [local_source(row.path, row.snapshot, row.title, row.published) for row in wanted]

@@ -1,0 +1,64 @@
+"""What a server answers, and the ways in which a request fails."""
+
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import UTC
+from email.utils import parsedate_to_datetime
+from http import HTTPStatus
+
+REDIRECTS = (301, 302, 303, 307, 308)
+LONGEST_HOLD = 3600.0
+
+
+class FetchError(Exception):
+    """Why a page could not be had, in words for the report."""
+
+    def __init__(self, reason: str, status: int | None = None) -> None:
+        super().__init__(reason)
+        self.status = status
+
+
+class ConnectionFailedError(FetchError):
+    """It failed quickly, and may work at a second try."""
+
+
+class TooSlowError(FetchError):
+    pass
+
+
+class RedirectError(FetchError):
+    pass
+
+
+@dataclass(frozen=True)
+class Reply:
+    status: int
+    headers: Mapping[str, str]
+    """Names are in lower case."""
+    content: bytes
+
+    @property
+    def text(self) -> str:
+        return self.content.decode("utf-8-sig", "replace")
+
+    @property
+    def status_line(self) -> str:
+        """With the standard phrase: the server's own is not to be trusted in a report."""
+        try:
+            return f"HTTP {self.status} {HTTPStatus(self.status).phrase}"
+        except ValueError:
+            return f"HTTP {self.status}"
+
+    @property
+    def retry_after(self) -> float | None:
+        """Seconds, from either form of the header. None if it is absent or junk."""
+        value = self.headers.get("retry-after", "").strip()
+        if value.isascii() and value.replace(".", "", 1).isdigit():
+            return min(float(value), LONGEST_HOLD)
+        try:
+            moment = parsedate_to_datetime(value)
+            seconds = moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() - time.time()
+        except (ValueError, OverflowError):
+            return None
+        return min(max(seconds, 0.0), LONGEST_HOLD)
