@@ -35,7 +35,7 @@ def addresses_of(host: str, seconds: float, allowed: Networks | None) -> list[st
     usable = [str(address) for address in found if allowed is None or is_allowed(address, allowed)]
     if not usable:
         raise FetchError(
-            f"refused: {found[0]} is a private or reserved address; add its range to NIGHTDESK_ALLOW_NETWORKS to read it"
+            f"refused: {found[0]} is a private or reserved address; NIGHTDESK_ALLOW_NETWORKS can allow its range"
         )
     return usable
 

@@ -212,7 +212,7 @@ def search_alone(
         raise InputError(f"The limit is {limit}. Choose one from 1 to 100.")
     warn, plan = warn or log.warning, plan or Plan(question=query)
     if providers is not None:
-        plan = plan.model_copy(update={"providers": comma_list(providers)})
+        plan = plan.model_copy(update={"providers": [providers] if isinstance(providers, str) else list(providers)})
     settings, sites = environment(), Sites.load()
     chosen = [load(name, settings) for name in choose_providers(plan)]
     if plan.providers is None and (notice := narrowness(chosen)):
