@@ -9,7 +9,7 @@ from sqlalchemy import Row
 from ledger.database import Sql
 
 _COLUMNS = """id, slug, question, status, stop_reason, finished_at, exported_at, export_note, summary, confidence,
-              findings, sources_read, contradictions, cost, warnings, error, CAST(setup ->> 'mock' AS boolean) AS mock"""
+              findings, sources_read, contradictions, cost, warnings, error, setup -> 'mock' AS mock"""
 
 
 def latest_result(db: Sql) -> datetime | None:

@@ -9,7 +9,7 @@ from ledger.records.findings import Check, CheckName, Evidence, Finding
 from ledger.records.report import FinalReport
 from ledger.records.sources import Source
 from worker.writing import outcome
-from worker.writing.labels import report_language
+from worker.writing.labels import labels, report_language
 from worker.writing.links import quote_link, source_url
 
 _NOT_RUN = Check(result="skipped", reason="this check did not run")
@@ -32,7 +32,11 @@ def final_report(dossier: Dossier) -> FinalReport:
             "language": report_language(dossier),
             "summary": " ".join(statement.text for statement in draft.summary),
             "summary_statements": [statement.model_dump() for statement in draft.summary],
-            "sections": [section.model_dump() for section in draft.sections if section.statements],
+            "sections": [
+                {**section.model_dump(), "heading": section.heading or labels(report_language(dossier))["further"]}
+                for section in draft.sections
+                if section.statements
+            ],
             "findings": [_finding(dossier, finding) for finding in dossier.findings],
             "contradictions": [pair.model_dump() for pair in contradictions(dossier)],
             "statistics": [

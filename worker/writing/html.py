@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from ledger.records.findings import Evidence
 from ledger.records.snapshots import Snapshot
 from worker.analysis.confidence import level, mark
+from worker.llm.guard import Known
 from worker.writing import final, outcome
 from worker.writing.escaping import printable
 from worker.writing.layout import Layout
@@ -53,22 +54,16 @@ def surroundings(snapshots: Mapping[str, Snapshot], evidence: Evidence) -> tuple
 
 def _coverage(layout: Layout) -> list[tuple[str, list[float | None]]]:
     """For each dimension, its coverage after each cycle."""
-    cycles = layout.dossier.reflections
+    dossier, cycles = layout.dossier, layout.dossier.reflections
+    known = Known(dossier.plan, language=dossier.language)  # a model may have chosen the names, and no review saw them
     names = dict.fromkeys(name for cycle in cycles for name in cycle.coverage_by_dimension)
     return [
         (
-            name if _may_be_shown(name, layout) else f"{layout.words['dimension']} {number}",
+            name if not dossier.setup.model or known.sentence(name) else f"{layout.words['dimension']} {number}",
             [cycle.coverage_by_dimension.get(name) for cycle in cycles],
         )
         for number, name in enumerate(names, 1)
     ]
-
-
-def _may_be_shown(dimension: str, layout: Layout) -> bool:
-    """A model may have named it, and no review saw the name."""
-    dossier = layout.dossier
-    known = [each.dimension for each in dossier.plan.dimensions] + [part.heading for part in layout.analysis]
-    return dossier.setup.engine == "local" or dimension in known
 
 
 @cache

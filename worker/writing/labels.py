@@ -7,6 +7,23 @@ from importlib.resources import files
 
 from ledger.records.dossier import Dossier
 
+_NAMES = {
+    "en": "english",
+    "de": "german deutsch",
+    "es": "spanish español espanol",
+    "fr": "french français francais",
+    "ru": "russian русский",
+    "zh": "chinese mandarin 中文 简体中文 汉语",
+    "ja": "japanese 日本語",
+    "it": "italian italiano",
+    "pt": "portuguese português",
+    "nl": "dutch nederlands",
+    "pl": "polish polski",
+    "uk": "ukrainian українська",
+    "ko": "korean 한국어",
+    "ar": "arabic العربية",
+}
+
 
 @cache
 def _languages() -> dict[str, dict[str, str]]:
@@ -17,15 +34,10 @@ def _languages() -> dict[str, dict[str, str]]:
     }
 
 
-def language_code(name: str) -> str:
-    """`de` for "de-AT", "German" or "Deutsch"; a name that is not known stays as it is."""
-    first = re.split(r"[-_\s(]", name.strip().lower())[0]
-    words = {first, *name.lower().split()}
-    return next((code for code, table in _languages().items() if words & set(table["names"].split())), first)
-
-
 def report_language(dossier: Dossier) -> str:
-    return language_code(dossier.plan.language or dossier.language)
+    """`de` for "de-AT", "German" or "Deutsch"; of a name that is not known, its first word."""
+    words = re.findall(r"[^\W_]+", (dossier.plan.language or dossier.language).lower()) or ["en"]
+    return next((code for code, names in _NAMES.items() if set(names.split()) & set(words)), words[0])
 
 
 def labels(language: str) -> dict[str, str]:

@@ -7,7 +7,7 @@ side of a contradiction or as a statistic's excerpt.
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 
 from ledger.records.analysis import Statistic
 from ledger.records.dossier import Dossier
@@ -71,12 +71,12 @@ class Part:
         return not all(line.verbatim for line in self.lines)
 
 
-@dataclass
+@dataclass(frozen=True)
 class Dispute:
     """Contradictions that share a finding, so that each side is quoted once."""
 
-    reasons: list[str] = field(default_factory=list)
-    sides: list[Line] = field(default_factory=list)
+    reasons: list[str]
+    sides: list[Line]
 
 
 @dataclass(frozen=True)
@@ -158,10 +158,12 @@ class Layout:
         return Citation(number, source, evidence, finding, label, quote_link(source, evidence))
 
     def _cautions(self, finding: Finding) -> list[str]:
-        cautions = []
         rivals = {n for pair in self._pairs if finding.id in pair.findings for n in pair.findings} - {finding.id}
-        if rivals:
-            cautions.append(self.words["disputed"].format(", ".join(f"#{n}" for n in sorted(rivals))))
+        disputed = [self.words["disputed"].format(", ".join(f"#{n}" for n in sorted(rivals)))] if rivals else []
+        return [*disputed, *self._doubts(finding)]
+
+    def _doubts(self, finding: Finding) -> list[str]:
+        cautions = []
         if (refetch := finding.checks.get("refetch")) and refetch.result == "failed":
             cautions.append(self.words["quote_gone" if "quote gone" in refetch.reason.lower() else "unreachable"])
         if any(self.dossier.source(evidence.source).retracted for evidence in finding.evidence):
@@ -177,7 +179,9 @@ class Layout:
         for group in sorted(groups, key=min):
             pairs = [pair for pair in self._pairs if pair.findings[0] in group]
             reasons = [f"#{p.findings[0]}, #{p.findings[1]}: {p.reason}" if pairs[1:] else p.reason for p in pairs]
-            disputes.append(Dispute(reasons, [line for line in self.findings if line.findings[0].id in group]))
+            sides = [self._findings[n] for n in dict.fromkeys(n for pair in pairs for n in pair.findings)]
+            lines = [replace(self._line(statement_of(side)), cautions=self._doubts(side)) for side in sides]
+            disputes.append(Dispute(reasons, lines))
         return disputes
 
     def _figures(self) -> list[Figure]:
@@ -196,9 +200,10 @@ class Layout:
         printed = {line.text for line in elsewhere} | {figure.statistic.evidence.quote for figure in self.figures}
         told = [*elsewhere, *(line for part in parts for line in part.lines)]
         mentioned = {finding.id for line in told for finding in line.findings}
-        rest = Part(self.words["further"], [line for line in self.findings if line.findings[0].id not in mentioned])
+        rest = [line for part in parts if not part.heading for line in part.lines]
+        rest += [line for line in self.findings if line.findings[0].id not in mentioned]
         kept = []
-        for part in (*parts, rest):
+        for part in (*(part for part in parts if part.heading), Part(self.words["further"], rest)):
             lines = list({line.text: line for line in part.lines if line.text not in printed}.values())
             printed |= {line.text for line in lines}
             kept += [Part(part.heading, lines)] if lines else []

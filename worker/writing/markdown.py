@@ -13,13 +13,12 @@ def report(layout: Layout) -> str:
     page, words = _Page(layout), layout.words
     if not layout.findings:
         return document(page.head(), page.methodology())
-    analysis = [section(f"### {md(part.heading)}", page.part(part)) for part in layout.analysis]
     return document(
         page.head(),
         section(f"## {words['executive_summary']}", page.summary()),
         section(f"## {words['key_findings']}", page.findings(layout.key_findings) or words["nothing_more"]),
         page.statistics(),
-        section(f"## {words['analysis']}", *analysis or [words["nothing_more"]]),
+        section(f"## {words['analysis']}", *[*map(page.part, layout.analysis)] or [words["nothing_more"]]),
         section(
             f"## {words['contradictions']}", *[*map(page.dispute, layout.disputes)] or [words["no_contradictions"]]
         ),
@@ -89,7 +88,8 @@ class _Page:
         return self._prose(lines) if Part("", lines).is_prose else "\n\n".join(self._prose([line]) for line in lines)
 
     def part(self, part: Part) -> str:
-        return self._prose(part.lines) if part.is_prose else bullets(map(self.item, part.lines))
+        body = self._prose(part.lines) if part.is_prose else bullets(map(self.item, part.lines))
+        return section(f"### {md(part.heading)}", body)
 
     def findings(self, lines: list[Line]) -> str:
         return bullets(self.item(line) + self._quotes_beneath(line) for line in lines)

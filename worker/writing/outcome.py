@@ -1,7 +1,8 @@
 """What a reader must be told before the findings: why a run ended as it did, and what to do about it."""
 
 from ledger.records.dossier import Dossier
-from worker.writing.labels import language_code, report_language
+from worker.text.languages import detect
+from worker.writing.labels import report_language
 
 MOCK = "Mock run: this report was made from built-in sample documents, with no network. It is not real research."
 STOPS = {
@@ -42,10 +43,9 @@ def remedy(dossier: Dossier) -> tuple[str, str]:
 
 def notes(dossier: Dossier) -> list[str]:
     """The run's warnings, and those that only the writer knows."""
-    asked = report_language(dossier)
-    quoted = any(finding.author == "source" for finding in dossier.findings)
+    quoted = " ".join(finding.claim for finding in dossier.findings if finding.author == "source")
     extra = []
-    if quoted and dossier.plan.language and asked != language_code(dossier.language):
+    if quoted and dossier.plan.language and report_language(dossier) != detect(quoted):
         extra.append(
             f"The plan asks for a report in {dossier.plan.language}, but quotes are never translated: "
             "they stand in their sources' language."

@@ -78,7 +78,10 @@ def draft(dossier: Dossier) -> str:
         mock_label(dossier),
         "> **Not reviewed: do not rely on it.** The report is final.md; review.md says what was changed.",
         section("## Summary", bullets(map(_statement, written.summary))),
-        *(section(f"## {md(part.heading)}", bullets(map(_statement, part.statements))) for part in written.sections),
+        *(
+            section(f"## {md(part.heading) or 'Further findings'}", bullets(map(_statement, part.statements)))
+            for part in written.sections
+        ),
         section("## Gaps", bullets(map(md, written.gaps))),
     )
 
