@@ -64,6 +64,8 @@ class Block:
     level: int = 0
     page: int = 0
     """Counted from 0."""
+    turns: list[int] = field(default_factory=list)
+    """Offsets in `text` at which the following pages start."""
     table: Table | None = None
     links: list[tuple[str, str]] = field(default_factory=list)
     """Each link's words and address."""
@@ -112,6 +114,7 @@ class Document:
                 spans.append((start, end))
             if self.pages:
                 page_starts += [start] * (block.page + 1 - len(page_starts))
+                page_starts += [start + offset for offset in block.turns]
             start = end + 2
         page_starts += [len(text)] * (self.pages - len(page_starts))
         return Snapshot(
