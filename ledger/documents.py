@@ -2,28 +2,79 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 from uuid import UUID
 
 from sqlalchemy import Row
 
 from ledger.database import Sql
+from ledger.records.base import sha256
+from ledger.records.dossier import Dossier
 from ledger.tables import texts as tables
+
+MOST_NOTES = 50
+
+
+class NewDocument(NamedTuple):
+    path: str
+    content: bytes
+    reader: str
 
 
 def attach(db: Sql, run_id: UUID, path: str, blob: str, reader: str) -> None:
+    """For bytes that are stored already."""
     db.insert(tables.Document, [{"run_id": run_id, "path": path, "blob": blob, "reader": reader}], keep_existing=True)
 
 
+def attach_all(db: Sql, run_id: UUID, batch: Sequence[NewDocument]) -> None:
+    """Sends only the bytes that the ledger lacks. The lock keeps the others from being pruned meanwhile."""
+    digests = [sha256(document.content) for document in batch]
+    known = db.rows("SELECT sha256 FROM blob WHERE sha256 = ANY(:digests) FOR KEY SHARE", digests=digests)
+    contents = {digest: document.content for digest, document in zip(digests, batch, strict=True)}
+    missing = sorted(contents.keys() - {row.sha256 for row in known})
+    db.insert(tables.Blob, [{"sha256": digest, "content": contents[digest]} for digest in missing], keep_existing=True)
+    rows = [
+        {"run_id": run_id, "path": document.path, "blob": digest, "reader": document.reader}
+        for digest, document in zip(digests, batch, strict=True)
+    ]
+    db.insert(tables.Document, rows, keep_existing=True)
+
+
+def note_skipped(dossier: Dossier, notes: list[str]) -> None:
+    """The dossier is saved at every step, so thousands of notes are cut short."""
+    more = [f"{len(notes) - MOST_NOTES:,} more documents were skipped"] * (len(notes) > MOST_NOTES)
+    dossier.skipped += [note for note in notes[:MOST_NOTES] + more if note not in dossier.skipped]
+
+
 def unindexed(db: Sql, run_id: UUID, version: int) -> Sequence[Row[Any]]:
+    """One row (path, blob, reader, size) for each content."""
     return db.rows(
-        """SELECT path, blob, reader FROM document LEFT JOIN reading USING (blob, reader)
+        """SELECT min(path) AS path, blob, reader, (SELECT length(content) FROM blob WHERE sha256 = document.blob) AS size
+           FROM document LEFT JOIN reading USING (blob, reader)
            WHERE run_id = :run AND coalesce(error, '') = '' AND NOT EXISTS (
                SELECT FROM snapshot_terms WHERE snapshot = reading.snapshot AND version = :version)
-           ORDER BY path""",
+           GROUP BY document.blob, document.reader ORDER BY 1""",
         run=run_id,
         version=version,
     )
+
+
+def failed_units(db: Sql, run_id: UUID, stage: str) -> set[str]:
+    """The keys of the run's indexing units that were given up."""
+    rows = db.rows(
+        "SELECT key FROM unit WHERE run_id = :run AND stage = :stage AND status = 'failed'", run=run_id, stage=stage
+    )
+    return {row.key for row in rows}
+
+
+def any_indexed(db: Sql, run_id: UUID, version: int) -> bool:
+    found = db.row(
+        """SELECT FROM document JOIN reading USING (blob, reader) JOIN snapshot_terms USING (snapshot)
+           WHERE run_id = :run AND version = :version LIMIT 1""",
+        run=run_id,
+        version=version,
+    )
+    return found is not None
 
 
 def unreadable(db: Sql, run_id: UUID) -> Sequence[Row[Any]]:
@@ -40,7 +91,10 @@ def index(db: Sql, snapshot: str, version: int, terms: Counter[str]) -> None:
 
 
 def search(db: Sql, run_id: UUID, version: int, terms: list[str], limit: int) -> Sequence[Row[Any]]:
-    """The run's own documents (path, snapshot, title, published), best first by BM25."""
+    """The run's own documents (path, snapshot, title, published), best first by BM25.
+
+    A mock run is offered all its samples if none matches, so that it has findings to show for any question.
+    """
     return db.rows(
         """WITH own AS (
                SELECT path, snapshot, title, published, terms, length
@@ -58,5 +112,11 @@ def search(db: Sql, run_id: UUID, version: int, terms: list[str], limit: int) ->
         run=run_id,
         version=version,
         terms=sorted(set(terms)),
+        limit=limit,
+    ) or db.rows(
+        """SELECT path, snapshot, title, published FROM document JOIN reading USING (blob, reader)
+           WHERE run_id = :run AND error = '' AND (SELECT (setup ->> 'mock')::boolean FROM run WHERE id = :run)
+           ORDER BY path LIMIT :limit""",
+        run=run_id,
         limit=limit,
     )

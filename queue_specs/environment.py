@@ -1,14 +1,19 @@
 """Where the workspace is, and the base of every package's settings class."""
 
+import io
 import os
+import re
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, Self
 
 from dotenv import dotenv_values
+from dotenv.parser import parse_stream
 from pydantic import ValidationError
 from pydantic_settings import BaseSettings, EnvSettingsSource, PydanticBaseSettingsSource, SettingsConfigDict
 
 from queue_specs.errors import InputError
+from queue_specs.text import decode_typed
 
 
 def workspace_root() -> Path:
@@ -17,8 +22,34 @@ def workspace_root() -> Path:
 
 def environment() -> dict[str, str]:
     """The process's variables over those in the workspace's `.env`. An empty value counts as unset."""
-    merged = {**dotenv_values(workspace_root() / ".env"), **os.environ}
-    return {name: value for name, value in merged.items() if value}
+    merged = {**_dotenv(workspace_root() / ".env"), **os.environ}
+    return {name: value.strip() for name, value in merged.items() if value and value.strip()}
+
+
+def _dotenv(path: Path) -> dict[str, str | None]:
+    try:
+        text = decode_typed(path.read_bytes())
+    except (FileNotFoundError, NotADirectoryError, IsADirectoryError):  # a virtual environment may have that name
+        return {}
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}. Make it readable for this user.") from None
+    except UnicodeDecodeError:
+        raise InputError(f"{path}: its encoding is unclear. Save it as UTF-8.") from None
+    values = dotenv_values(stream=io.StringIO(_checked(text, path)))
+    return {name.upper(): value for name, value in values.items()} | values
+
+
+@lru_cache(maxsize=1)
+def _checked(text: str, path: Path) -> str:
+    """A line that was passed over would silently change what a run does. It may hold a key, so it is not shown."""
+    text = re.sub(r"(?im)^[ \t]*(?:set[ \t]+(?=\w+=)|\$env:)", "", text)
+    text = re.sub(r"(?m)(?<==)[ \t]*[“‘](.*)[”’][ \t]*$", r"'\1'", text)
+    for binding in parse_stream(io.StringIO(text)):
+        if binding.error or (binding.key and not re.fullmatch(r"[\w.-]+", binding.key)):
+            lines = binding.original.string
+            number = binding.original.line + lines[: len(lines) - len(lines.lstrip())].count("\n")
+            raise InputError(f"{path}: line {number} is not NAME=value. Correct it, or start it with #.")
+    return text
 
 
 class _WorkspaceEnvironment(EnvSettingsSource):

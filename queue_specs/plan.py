@@ -1,61 +1,75 @@
-"""What a user asks for."""
+"""What a user asks for. `reader.make_plan` takes the looser forms that people write."""
 
-from datetime import date, datetime
-from typing import Literal
+from datetime import UTC, date, datetime
+from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator
+from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
 Scope = Literal["quick", "comprehensive", "deep"]
 OutputFormat = Literal["report", "summary", "brief", "json"]
 SourceType = Literal["web_page", "pdf", "paper", "news", "documentation", "social_media", "database"]
+Phrase = Annotated[str, Field(min_length=1, max_length=2000)]
+
+YEAR = 366 * 86_400
+_STRICT = ConfigDict(extra="forbid", str_strip_whitespace=True, allow_inf_nan=False)
 
 
 class Dimension(BaseModel):
     """One side of the question, researched on its own."""
 
-    model_config = ConfigDict(extra="forbid", str_strip_whitespace=True)
+    model_config = _STRICT
 
-    dimension: str = Field(min_length=1)
-    specific_questions: list[str] = []
-    max_sources: int | None = Field(None, ge=1, le=100)
-    context_limit: int | None = Field(None, ge=100, description="Tokens of source text that the model may see.")
+    dimension: str = Field(min_length=1, max_length=500, description="Its name.")
+    specific_questions: list[Phrase] = Field([], max_length=20, description="What it must answer.")
+    max_sources: int | None = Field(None, ge=1, le=100, description="Pages to read in each cycle.")
+    context_limit: int | None = Field(
+        None, ge=100, le=10**9, description="Tokens of source text that the model may see."
+    )
 
 
 class Plan(BaseModel):
     """A research plan. Only `question` is required."""
 
-    model_config = ConfigDict(extra="forbid", str_strip_whitespace=True)
+    model_config = _STRICT
 
-    question: str = Field(min_length=1)
-    dimensions: list[Dimension] = []
-    scope: Scope = "comprehensive"
-    max_cycles: int = Field(3, ge=1, le=8)
-    time_limit: float = Field(900, gt=0, description="Working seconds; time queued or down does not count.")
-    token_limit: int = Field(60_000, ge=1)
-    cost_limit: float | None = Field(None, ge=0, description="US dollars.")
-    output_format: OutputFormat = "report"
-    output_path: str | None = Field(None, description="Where a further copy of the result goes.")
-    language: str | None = Field(None, description="The report's language; by default the question's.")
-    keywords: list[str] = []
+    question: str = Field(min_length=1, max_length=20_000, description="What to find out.")
+    dimensions: list[Dimension] = Field([], max_length=20, description="The question's sides; by default planned.")
+    scope: Scope = Field("comprehensive", description="How widely to search, and when to stop.")
+    max_cycles: int = Field(3, ge=1, le=8, description="Rounds of searching and reflecting.")
+    time_limit: float = Field(900, gt=0, le=YEAR, description="Working seconds; time queued or down does not count.")
+    token_limit: int = Field(60_000, ge=1, le=10**9, description="Model tokens, prompts and replies together.")
+    cost_limit: float | None = Field(None, ge=0, le=10**6, description="US dollars.")
+    output_format: OutputFormat = Field("report", description="The form of the result.")
+    output_path: str | None = Field(None, max_length=2000, description="Where a further copy of the result goes.")
+    language: str | None = Field(
+        None, max_length=60, description="The report's language, as a name or a code; by default the question's."
+    )
+    keywords: list[Phrase] = Field([], max_length=100, description="Further words to search for.")
     max_sources: int = Field(10, ge=1, le=100, description="Pages to read for each dimension and cycle.")
-    required_source_types: list[SourceType] = []
-    include_domains: list[str] = []
-    exclude_domains: list[str] = []
-    since: date | None = None
-    until: date | None = None
-    providers: list[str] | None = Field(None, description="By default the configured ones, or none with documents.")
-    documents: list[str] = Field([], description="Local files and folders.")
+    required_source_types: list[SourceType] = Field([], description="Kinds of source that must be among those read.")
+    include_domains: list[Phrase] = Field([], max_length=1000, description="Read only these domains.")
+    exclude_domains: list[Phrase] = Field([], max_length=1000, description="Never read these domains.")
+    since: date | None = Field(None, description="Pass over sources published before this day.")
+    until: date | None = Field(None, description="Pass over sources published after this day.")
+    providers: list[Phrase] | None = Field(None, description="By default the configured ones, or none with documents.")
+    documents: list[Phrase] = Field([], max_length=1000, description="Local files and folders.")
     documents_in_queries: bool = Field(False, description="Let words from local documents form web queries.")
-    documentation_sites: list[str] = Field([], description="Sites that the docs provider searches by sitemap.")
-    urls: list[str] = Field([], description="Pages that must be read.")
-    min_statistics: int | None = Field(None, ge=1, le=100)
-    engine: Literal["auto", "local", "model"] = "auto"
-    max_age: int = Field(86_400, ge=0, description="Seconds for which searches, pages and replies are reused.")
-    created_at: datetime | None = Field(None, description="Order within a priority; by default the time of intake.")
+    documentation_sites: list[Phrase] = Field(
+        [], max_length=100, description="Sites that the docs provider searches by sitemap."
+    )
+    urls: list[Phrase] = Field([], max_length=500, description="Pages that must be read.")
+    min_statistics: int | None = Field(None, ge=1, le=100, description="How many verified statistics to find.")
+    engine: Literal["auto", "local", "model"] = Field("auto", description="`auto` uses a model if one is configured.")
+    max_age: int = Field(
+        86_400, ge=0, le=50 * YEAR, description="Seconds for which searches, pages and replies are reused."
+    )
+    created_at: datetime | None = Field(
+        None, description="Order within a priority; by default the time of intake. Without a zone it is UTC."
+    )
     parallel: bool = Field(True, description="Research the dimensions at once.")
     refetch: bool = Field(True, description="Fetch cited pages again in review.")
     priority: int = Field(0, ge=-1_000_000, le=1_000_000, description="Higher starts first.")
-    schedule: str | None = Field(None, description="A cron line on which the plan runs again.")
+    schedule: str | None = Field(None, max_length=200, description="A cron line on which the plan runs again.")
     batch_api: bool = Field(False, description="Send model calls through the provider's Batch API.")
 
     @field_validator("dimensions", mode="before")
@@ -64,3 +78,40 @@ class Plan(BaseModel):
         if isinstance(value, list):
             return [{"dimension": item} if isinstance(item, str) else item for item in value]
         return value
+
+    @field_validator("dimensions")
+    @classmethod
+    def _names_differ(cls, dimensions: list[Dimension]) -> list[Dimension]:
+        names = [each.dimension.casefold() for each in dimensions]
+        if twice := next((name for name in names if names.count(name) > 1), None):
+            raise ValueError(f"{twice!r} is named twice. Merge the two, or rename one")
+        return dimensions
+
+    @field_validator("created_at")
+    @classmethod
+    def _in_utc(cls, moment: datetime | None) -> datetime | None:
+        if moment and not 1900 <= moment.year <= 9000:
+            raise ValueError(f"the year {moment.year} is out of range. Write a time such as 2026-04-25T06:00:00Z")
+        return moment and (moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC))
+
+    @field_validator("schedule")
+    @classmethod
+    def _is_cron(cls, line: str | None) -> str | None:
+        if line is None:
+            return None
+        from cronsim import CronSim, CronSimError
+
+        remedy = "Write minute, hour, day, month and weekday, such as '0 2 * * *'"
+        if len(line.split()) != 5:
+            raise ValueError(f"{line!r} does not have a cron line's five fields. {remedy}")
+        try:
+            next(CronSim(line, datetime(2000, 1, 1, tzinfo=UTC)))
+        except (CronSimError, StopIteration) as error:
+            raise ValueError(f"{line!r} is not a cron line ({str(error).lower() or 'never due'}). {remedy}") from None
+        return line
+
+    @model_validator(mode="after")
+    def _dates_in_order(self) -> Self:
+        if self.since and self.until and self.since > self.until:
+            raise ValueError(f"'since' ({self.since}) is after 'until' ({self.until}). Swap them")
+        return self

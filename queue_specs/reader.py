@@ -1,38 +1,181 @@
-"""From a file's bytes, or from fields given in code, to plans."""
+"""From a file's bytes, or from fields given in code, to plans. What has one meaning is taken; the rest is refused."""
 
-import json
-from collections.abc import Mapping
-from typing import Any
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, get_args
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
 
+from queue_specs import spellings as spelled
 from queue_specs.errors import IncompletePlanError, PlanError
-from queue_specs.plan import Plan
+from queue_specs.loose_json import Pairs, loads
+from queue_specs.plan import Dimension, Plan, SourceType
+from queue_specs.text import decode_typed
 
 MAX_BYTES = 1_000_000
+MAX_PLANS = 1000
+MAX_ITEMS = 1000
+MOST_FAULTS = 5
+_NOTE = re.compile(r"\$schema$|[_$]?comments?$|//|#|_", re.I)
+_COMMAS = r"[,;，、；\n]"
+_MEANT = {"query": "question", "topic": "question", "prompt": "question", "timeout": "time_limit", "name": "dimension"}
+_MEANT |= {"max_tokens": "token_limit", "budget": "cost_limit", "depth": "scope", "files": "documents"}
+_MEANT |= {"docs": "documents", "cron": "schedule", "questions": "specific_questions"}
+
+Spelling = Callable[[Any], Any]
+
+
+@dataclass(frozen=True)
+class _ListOf:
+    item: Spelling
+    separator: str = ""
+    """What parts the items, when they come as one string."""
+
+    def __call__(self, value: Any) -> list[Any]:
+        if isinstance(value, set | frozenset):
+            value = sorted(value)
+        if isinstance(value, str) and self.separator:
+            value = re.split(self.separator, value)
+        elif isinstance(value, Pairs) or not isinstance(value, list | tuple):
+            value = [value]
+        if len(value) > MAX_ITEMS:
+            raise ValueError(f"has more than {MAX_ITEMS:,} items. Split the plan")
+        items: list[Any] = []
+        for item in (self.item(item) for item in value if not _is_blank(item)):
+            items += [item] * (item not in items)
+        return items
+
+
+def _choice(field: str) -> Spelling:
+    return partial(spelled.choice, choices=get_args(Plan.model_fields[field].annotation))
+
+
+def _dimension(value: Any) -> Any:
+    if isinstance(value, Dimension):
+        return value
+    if not isinstance(value, Pairs | Mapping):
+        return {"dimension": spelled.prose(value)}
+    fields, faults = _understood(value, Dimension)
+    if faults:
+        raise ValueError(" ".join(faults))
+    return fields
+
+
+_SPELLINGS: dict[str, Spelling] = {
+    "question": spelled.question,
+    "dimensions": _ListOf(_dimension),
+    "dimension": spelled.prose,
+    "specific_questions": _ListOf(spelled.prose),
+    "language": spelled.prose,
+    "keywords": _ListOf(spelled.prose, _COMMAS),
+    "required_source_types": _ListOf(partial(spelled.choice, choices=get_args(SourceType)), _COMMAS),
+    "providers": _ListOf(lambda name: spelled.text(name).lower(), rf"{_COMMAS}|\s"),
+    "documents": _ListOf(spelled.path),
+    "output_path": spelled.path,
+    "cost_limit": spelled.dollars,
+    "since": spelled.first_day,
+    "until": spelled.last_day,
+    "created_at": spelled.moment,
+    "schedule": spelled.cron,
+    **{field: _choice(field) for field in ("scope", "output_format", "engine")},
+    **dict.fromkeys(("time_limit", "max_age"), spelled.seconds),
+    **dict.fromkeys(("include_domains", "exclude_domains"), _ListOf(spelled.domain, rf"{_COMMAS}|\s")),
+    **dict.fromkeys(("urls", "documentation_sites"), _ListOf(spelled.url, r"[,;]\s|[,;\s](?=https?://)")),
+    **dict.fromkeys(("parallel", "refetch", "batch_api", "documents_in_queries"), spelled.yes_or_no),
+    **dict.fromkeys(
+        ("max_cycles", "token_limit", "max_sources", "context_limit", "min_statistics", "priority"), spelled.count
+    ),
+}
 
 
 def make_plan(fields: Mapping[str, Any], place: str = "plan") -> Plan:
-    try:
-        return Plan.model_validate({key: value for key, value in fields.items() if value is not None})
-    except ValidationError as error:
-        faults = [f"'{'.'.join(map(str, fault['loc']))}': {fault['msg']}" for fault in error.errors()]
-        raise PlanError(f"{place}: {'; '.join(faults)}. Correct that field.") from None
+    """`place` names the plan in an error. Null and an empty text mean the default."""
+    return _plan(fields, place)
 
 
 def read_plans(data: bytes, name: str) -> list[Plan]:
     """The plans in a file. Callers need read no more than `MAX_BYTES + 1` bytes of it."""
     if len(data) > MAX_BYTES:
         raise PlanError(f"{name}: larger than {MAX_BYTES:,} bytes. Split it into several files.")
+    value = loads(_text(data, name), name)
+    items = [value] if isinstance(value, Pairs) or not isinstance(value, list) else value
+    if not items or not all(isinstance(item, Pairs) for item in items):
+        raise PlanError(f'{name}: holds no plan. Write an object such as {{"question": "..."}}, or a list of them.')
+    if len(items) > MAX_PLANS:
+        raise PlanError(f"{name}: holds more than {MAX_PLANS:,} plans. Split it into several files.")
+    return [_plan(item, name if len(items) == 1 else f"{name}, plan {n}") for n, item in enumerate(items, 1)]
+
+
+def _text(data: bytes, name: str) -> str:
+    if data.startswith((b"{\\rtf", b"PK\x03\x04", b"%PDF", b"\x1f\x8b")):
+        raise PlanError(f"{name}: a word processor's file or an archive, not JSON. Save it as plain text.")
     try:
-        value = json.loads(data)
-    except json.JSONDecodeError as error:
-        ends_early = error.pos >= len(error.doc.rstrip()) or error.msg.startswith("Unterminated")
-        kind = IncompletePlanError if ends_early else PlanError
-        raise kind(f"{name}: line {error.lineno}: {error.msg}. Correct the JSON there.") from None
-    except UnicodeDecodeError:
-        raise PlanError(f"{name}: not text. Save it as UTF-8.") from None
-    items = value if isinstance(value, list) else [value]
-    if not items or not all(isinstance(item, dict) for item in items):
-        raise PlanError(f'{name}: holds no plan. Write an object such as {{"question": "..."}}.')
-    return [make_plan(item, name) for item in items]
+        return decode_typed(data).rstrip("\x00")
+    except UnicodeDecodeError as error:
+        if error.reason in ("unexpected end of data", "truncated data"):
+            raise IncompletePlanError(f"{name}: ends early, in the middle of a character. Complete it.") from None
+        line = data.count(b"\n", 0, error.start) + 1
+        raise PlanError(f"{name}: line {line}: not UTF-8 or UTF-16 text. Save the file as UTF-8.") from None
+
+
+def _plan(written: Mapping[str, Any] | Pairs, place: str) -> Plan:
+    fields, faults = _understood(written, Plan)
+    try:
+        plan = Plan.model_validate(fields)
+    except ValidationError as error:
+        explained = any("'question'" in fault for fault in faults)
+        faults += [_explain(fault) for fault in error.errors() if not (explained and fault["loc"] == ("question",))]
+    if faults:
+        raise PlanError(f"{place}: {' '.join(faults[:MOST_FAULTS])}")
+    return plan
+
+
+def _is_blank(value: Any) -> bool:
+    return value is None or (isinstance(value, str) and not value.strip())
+
+
+def _understood(written: Mapping[str, Any] | Pairs, model: type[BaseModel]) -> tuple[dict[str, Any], list[str]]:
+    """The fields under their own names and in their own types, and a sentence for each that is not understood."""
+    names = {spelled.squeezed(name): name for name in model.model_fields}
+    fields: dict[str, Any] = {}
+    faults: list[str] = []
+    for key, value in written if isinstance(written, Pairs) else written.items():
+        if len(faults) >= MOST_FAULTS:
+            break
+        name = None if _NOTE.match(str(key)) else names.get(spelled.squeezed(str(key)), "")
+        if name == "":
+            faults.append(_unknown(str(key), model))
+        elif name and not _is_blank(value):
+            try:
+                understood = _SPELLINGS[name](value)
+                if fields.setdefault(name, understood) != understood:
+                    raise ValueError("is given twice, with different values. Keep one")
+            except ValueError as error:
+                faults.append(_sentence(f"'{name}': {error}"))
+    return fields, faults
+
+
+def _unknown(key: str, model: type[BaseModel]) -> str:
+    meant = _MEANT.get(key.lower())
+    near = meant if meant in model.model_fields else spelled.suggestion(key, model.model_fields)
+    remedy = f"Did you mean '{near}'?" if near else f"The keys are {', '.join(model.model_fields)}."
+    return f"unknown key {spelled.shown(key)}. {remedy}"
+
+
+def _explain(fault: ErrorDetails) -> str:
+    field = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in fault["loc"]).lstrip(".")
+    if fault["type"] == "missing":
+        return f"'{field}' is missing or empty. Add it."
+    if fault["type"] == "value_error":
+        return _sentence(f"'{field}': " * bool(field) + fault["msg"].removeprefix("Value error, "))
+    value = fault["input"]
+    given = f", not {value:.12g}" if isinstance(value, float) else f", not {value}" if isinstance(value, int) else ""
+    rule = re.sub(r"^\w+ should| after validation", "", fault["msg"])
+    return f"'{field}': must{rule}{given[:40]}. Correct it."
+
+
+def _sentence(text: str) -> str:
+    return text if text.endswith((".", "?")) else f"{text}."

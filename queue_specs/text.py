@@ -1,6 +1,7 @@
 """Text files as editors and shells save them."""
 
 import codecs
+import re
 
 _MARKS = (
     (codecs.BOM_UTF8, "utf-8-sig"),
@@ -9,6 +10,9 @@ _MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
+_HIGH_RUN = re.compile(rb"[\x80-\xff]+")
+# What Polish, Czech, Turkish or a Mac's text looks like when it is read as Western European.
+_MISREAD = re.compile("(?<=[a-z])[¡-¬¯-³µ¶¸-¿À-ÞŠŒŽŸˆ‡†‰ƒ](?=[a-z])|[\ufffdýþðÝ]|[øìù][a-z]*[íá]")
 
 
 def unicode_encoding(data: bytes) -> str | None:
@@ -20,3 +24,27 @@ def unicode_encoding(data: bytes) -> str | None:
     if max(even, odd) > max(1, min(len(data), 2000) / 20, 8 * min(even, odd)):
         return "utf-16-le" if odd > even else "utf-16-be"
     return None
+
+
+def mostly_latin(data: bytes) -> bool:
+    """Accents come singly; other scripts give runs of high bytes."""
+    runs = _HIGH_RUN.findall(data)
+    return sum(len(run) for run in runs if len(run) > 2) <= sum(map(len, runs)) / 2
+
+
+def looks_western(data: bytes) -> bool:
+    """Whether bytes that are not UTF-8 make sense as Windows-1252."""
+    return mostly_latin(data) and not _MISREAD.search(data.decode("cp1252", "replace"))
+
+
+def decode_typed(data: bytes) -> str:
+    """A short typed file, with LF for its line ends. Raises `UnicodeDecodeError` rather than guess a code page."""
+    marked = unicode_encoding(data)
+    try:
+        text = data.decode(marked or "utf-8")
+    except UnicodeDecodeError as error:
+        mixed = not data.decode("utf-8", "ignore").isascii()
+        if marked or mixed or error.reason == "unexpected end of data" or not looks_western(data):
+            raise
+        text = data.decode("cp1252")
+    return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")

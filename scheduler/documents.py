@@ -1,18 +1,155 @@
 """Put the bytes of a run's local documents in the ledger, since workers share no disk with the user."""
 
-from ledger import documents, texts
+import os
+import time
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from ledger import documents
+from ledger.documents import NewDocument
+from queue_specs.errors import PlanError
 from scheduler.workspace import Workspace
-from worker.reading import reader_key
+from worker.reading import UnreadableError, reader_key
+from worker.reading.formats import SUFFIXES
+from worker.reading.inputs import file_bytes
+from worker.reading.samples import sample_documents
 from worker.tasks.stage import Course
 
-SUFFIXES = (".html", ".htm", ".md", ".txt", ".rst")
+MAX_FILES = 20_000
+MAX_TOTAL_BYTES = 1_000_000_000
+BATCH_BYTES = 8_000_000
+BATCH_SECONDS = 2
+"""Postgres ends a transaction that stays idle, so a slow disk must not keep it waiting."""
+_TOOL_FOLDERS = ("node_modules", "__pycache__", "__MACOSX")
+_BARE_TEXT_NAMES = ("readme", "changelog", "changes", "news", "notes")
 
 
 def load_documents(course: Course, workspace: Workspace) -> None:
-    """Raises `PlanError` if a path that the plan names is no longer allowed."""
-    for written in course.run.plan.documents:
-        top = workspace.resolve(written, "documents", confined=course.run.origin != "command")
-        for path in sorted(top.rglob("*")) if top.is_dir() else [top]:
-            if path.suffix in SUFFIXES and not path.is_symlink() and not path.is_relative_to(workspace.research):
-                blob = texts.store_blob(course.tx, path.read_bytes())
-                documents.attach(course.tx, course.run.id, workspace.shown(path), blob, reader_key("", path.name))
+    """Raises `PlanError` if a path that the plan names is no longer allowed, or if they hold no document."""
+    plan = course.run.plan
+    if course.run.setup.mock:
+        samples = [NewDocument(path, content, reader_key("", path)) for path, content in sample_documents()]
+        documents.attach_all(course.tx, course.run.id, samples)
+        return
+    if not plan.documents or course.run.stage == "write":  # resumed with all that it needs
+        return
+    confined = course.run.origin != "command"
+    tops = [workspace.resolve(written, "documents", confined=confined) for written in plan.documents]
+    scan = _Scan(workspace, tops, workspace.output_file(plan, confined=confined))
+    batch: list[NewDocument] = []
+    count, total, stored, stored_at = 0, 0, 0, time.monotonic()
+    for document in scan.documents():
+        if document:
+            batch.append(document)
+            count, total = count + 1, total + len(document.content)
+        if count > MAX_FILES or total > MAX_TOTAL_BYTES:
+            raise PlanError(
+                f"'documents': more than {MAX_FILES:,} files or {MAX_TOTAL_BYTES // 10**6:,} MB. Name smaller folders."
+            )
+        if total - stored > BATCH_BYTES or time.monotonic() - stored_at > BATCH_SECONDS:
+            documents.attach_all(course.tx, course.run.id, batch)
+            batch, stored, stored_at = [], total, time.monotonic()
+    documents.attach_all(course.tx, course.run.id, batch)
+    notes = scan.notes()
+    documents.note_skipped(course.dossier, notes)
+    if not count:
+        cause = f"no document was found{f' ({notes[0]})' if notes else ''}"
+        if not (course.run.setup.providers or plan.urls):
+            raise PlanError(f"'documents': {cause}. Name HTML, PDF, Markdown, reStructuredText, text or DOCX files.")
+        course.dossier.warn(f"In the plan's 'documents', {cause}.")
+
+
+@dataclass
+class _Scan:
+    workspace: Workspace
+    tops: list[Path]
+    output: Path | None
+    """The plan's own result, which must not become its source on the next run."""
+    _skipped: list[str] = field(default_factory=list)
+    _other_kinds: Counter[str] = field(default_factory=Counter)
+    _visited: set[Path] = field(default_factory=set)
+    _names: set[str] = field(default_factory=set)
+
+    def documents(self) -> Iterator[NewDocument | None]:
+        """Yields for every entry, with None for one that is no document, so that the caller keeps its pace."""
+        for top in self.tops:
+            pending = [(top, self._top_name(top))]
+            while pending:
+                path, name = pending.pop()
+                try:
+                    yield self._visit(path, name, pending)
+                except UnreadableError as error:
+                    self._skipped.append(f"{name}: {error}")
+                except OSError as error:
+                    self._skipped.append(f"{name}: cannot be opened ({error.strerror})")
+
+    def notes(self) -> list[str]:
+        kinds = ", ".join(f"{count} {suffix}" for suffix, count in self._other_kinds.most_common(8))
+        return [f"Files of kinds that are not read: {kinds}"] * bool(kinds) + self._skipped
+
+    def _top_name(self, top: Path) -> str:
+        """Outside the workspace a path starts at the named folder, so a report tells nothing of what lies above."""
+        if top.is_relative_to(self.workspace.root):
+            return _printable(self.workspace.shown(top))
+        name = stem = _printable(top.name) or "documents"
+        copy = 1
+        while name in self._names or os.path.lexists(self.workspace.root / name):
+            copy += 1
+            name = f"outside-{copy}/{stem}"
+        self._names.add(name)
+        return name
+
+    def _visit(self, path: Path, name: str, pending: list[tuple[Path, str]]) -> NewDocument | None:
+        real = Path(os.path.realpath(path)) if path.is_symlink() else path
+        if real != path and not self._may_follow(real):
+            raise UnreadableError("a link that leads out of the allowed folders, or to a hidden one")
+        if real in self._visited or real == self.output or (real == self._research and path not in self.tops):
+            return None
+        if real.is_dir():
+            self._visited.add(real)
+            if path in self.tops or not _is_generated(real):
+                # Links come last, so that a file is known by its own name.
+                children = sorted(real.iterdir(), key=lambda child: (child.is_symlink(), child.name), reverse=True)
+                pending += [
+                    (child, f"{name}/{_printable(child.name)}".removeprefix("./"))
+                    for child in children
+                    if not child.name.startswith((".", "~$"))
+                ]
+            return None
+        if path not in self.tops and not _is_document(path):
+            self._other_kinds[_printable(path.suffix.lower()) or "without a suffix"] += 1
+            return None
+        self._visited.add(real)
+        return NewDocument(name, file_bytes(real), reader_key("", path.name))
+
+    @cached_property
+    def _research(self) -> Path:
+        return self.workspace.research.resolve()
+
+    def _may_follow(self, target: Path) -> bool:
+        roots = (self.workspace.root, *self.workspace.allowed_roots, *self.tops)
+        inside = (target.relative_to(root).parts for root in roots if target.is_relative_to(root))
+        visible = any(not any(part.startswith(".") for part in parts) for parts in inside)
+        return visible and not target.is_relative_to(self._research)
+
+
+def _printable(name: str) -> str:
+    return " ".join(os.fsencode(name).decode(errors="backslashreplace").splitlines())
+
+
+def _is_generated(folder: Path) -> bool:
+    """Installed packages, and the copy of its sources that Sphinx puts beside its pages."""
+    sphinx_copy = folder.name == "_sources" and (folder.parent / "searchindex.js").exists()
+    return sphinx_copy or folder.name in _TOOL_FOLDERS or (folder / "pyvenv.cfg").exists()
+
+
+def _is_document(path: Path) -> bool:
+    if path.suffix.lower() in SUFFIXES or path.name.lower() in _BARE_TEXT_NAMES:
+        return True
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return file.read(5) == b"%PDF-"

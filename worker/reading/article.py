@@ -4,6 +4,8 @@ The extractors only vote. The text always comes from the page's own blocks in th
 lists and tables survive an extractor that drops or moves them.
 """
 
+import re
+import warnings
 from copy import deepcopy
 
 from lxml.html import HtmlElement
@@ -12,29 +14,43 @@ from worker.reading.document import Block, one_line
 from worker.reading.markup import Placed, blocks_in, parse_html
 
 PROSE = 80
-"""Characters from which a block counts as a paragraph."""
+"""Bytes of UTF-8 from which a block counts as a paragraph; a Chinese one needs fewer characters."""
+_TEXT_TAGS = frozenset(("p", "li", "dd", "dt", "blockquote", "table"))
+_LABEL = re.compile(
+    r"\W*(advert(isement|ising)?|anzeige|publicidade?|sponsored|(\d+ )?comments|loading|share( this\b.{0,25})?"
+    r"|(image|photo|slide) \d+ (of|/) \d+|(story|article) continues.{0,30}|continue reading.{0,10})\W*",
+    re.I,
+)
+_POINTER = re.compile(
+    r"\W*((related|read|see|more|also|watch|tags?|filed)\b[\w ]{0,20}:"
+    r"|(click here|sign up|subscribe|follow (us|him|her|me)|like us)\b)",
+    re.I,
+)
+_ENDS_SENTENCE = re.compile(r"[.!?:。！？…][\"'”’)\]]*$")
 
 
 def main_text(root: HtmlElement, title: str) -> list[Block]:
     placed = blocks_in(root)
     if _is_plain(placed):
         return [block for _, block in placed]
-    votes = _votes(placed, _by_readability(root))
-    if _weight(placed, votes) < 0.3 * _weight(placed, [True] * len(placed)):
+    votes = _with_other_sections(placed, _votes(placed, _by_readability(root)))
+    if _weight(placed, votes) < 0.2 * _weight(placed, [True] * len(placed)):
         second = _votes(placed, _by_trafilatura(root))
         if _weight(placed, second) > 2 * _weight(placed, votes):
             votes = second
     if not _weight(placed, votes):
         return [block for _, block in placed if block.kind != "text" or _linked(block) < 0.8]
-    return _completed(placed, votes, title)
+    return _trimmed(_completed(placed, votes), title)
 
 
 def _linked(block: Block) -> float:
-    return sum(len(words) for words, _ in block.links) / len(block.text)
+    """A heading's link to itself does not count."""
+    leaving = (words for words, address in block.links if block.kind != "heading" or not address.startswith("#"))
+    return sum(map(len, leaving)) / len(block.text) if block.links else 0
 
 
 def _is_prose(block: Block) -> bool:
-    return len(block.text) >= PROSE and block.kind != "heading" and _linked(block) < 0.5
+    return len(block.text[:PROSE].encode()) >= PROSE and block.kind != "heading" and _linked(block) < 0.5
 
 
 def _weight(placed: list[Placed], votes: list[bool]) -> int:
@@ -43,15 +59,11 @@ def _weight(placed: list[Placed], votes: list[bool]) -> int:
 
 def _is_plain(placed: list[Placed]) -> bool:
     """With its furniture gone, the page has nothing left that an extractor could rightly remove."""
-    loose = [
-        block
+    loose = sum(
+        _linked(block) > 0.5 or (block.kind == "text" and node.tag not in _TEXT_TAGS and len(block.text) < PROSE)
         for node, block in placed
-        if block.kind == "text" and (_linked(block) > 0.5 or (node.tag not in _TEXT_TAGS and len(block.text) < PROSE))
-    ]
-    return len(loose) <= len(placed) / 50
-
-
-_TEXT_TAGS = frozenset(("p", "li", "dd", "dt", "blockquote", "table"))
+    )
+    return loose <= len(placed) / 50
 
 
 def _by_readability(root: HtmlElement) -> str:
@@ -65,42 +77,113 @@ def _by_readability(root: HtmlElement) -> str:
 
 
 def _by_trafilatura(root: HtmlElement) -> str:
-    from trafilatura import extract
+    with warnings.catch_warnings(action="ignore"):  # about SOCKS proxies, for downloads that it never makes here
+        from trafilatura import extract
 
     return extract(deepcopy(root), fast=True, include_comments=False) or ""
 
 
 def _votes(placed: list[Placed], extracted: str) -> list[bool]:
     kept = one_line(extracted).replace(" ", "")
-    squeezed = (
-        block.text.replace(" ", "") if block.kind != "code" else "".join(block.text.split()) for _, block in placed
-    )
-    return [text[:60] in kept or text[-60:] in kept for text in squeezed]
+
+    def is_kept(block: Block) -> bool:
+        text = "".join((" ".join(block.table.rows[-1]) if block.table and block.table.rows else block.text).split())
+        return text[:60] in kept or text[-60:] in kept
+
+    return [is_kept(block) for _, block in placed]
 
 
-def _completed(placed: list[Placed], votes: list[bool], title: str) -> list[Block]:
-    sure = [n for n, (_, block) in enumerate(placed) if votes[n] and _is_prose(block)]
-    first, last = sure[0], sure[-1]
-    frame = _common_ancestor(placed[first][0], placed[last][0])
-    inside = set(frame.iter())
-    while first and placed[first - 1][0] in inside and (votes[first - 1] or placed[first - 1][1].kind != "text"):
-        first -= 1
-    while (
-        last + 1 < len(placed)
-        and placed[last + 1][0] in inside
-        and (votes[last + 1] or placed[last + 1][1].kind != "text")
-    ):
-        last += 1
-    blocks = [
-        block
-        for (node, block), vote in zip(placed[first : last + 1], votes[first : last + 1], strict=True)
-        if block.kind != "text" or vote or (node.tag in _TEXT_TAGS and _linked(block) < 0.5)
-    ]
-    while blocks[-1].kind == "heading":
-        blocks.pop()
-    return blocks
-
-
-def _common_ancestor(one: HtmlElement, other: HtmlElement) -> HtmlElement:
+def _frame(placed: list[Placed], votes: list[bool]) -> tuple[int, int, HtmlElement]:
+    """The first and the last paragraph voted for, and the element that holds both."""
+    sure = [number for number, (_, block) in enumerate(placed) if votes[number] and _is_prose(block)]
+    one, other = placed[sure[0]][0], placed[sure[-1]][0]
     above = {other, *other.iterancestors()}
-    return next((node for node in one.iterancestors() if node in above), one)
+    return sure[0], sure[-1], next((node for node in one.iterancestors() if node in above), one)
+
+
+def _with_other_sections(placed: list[Placed], votes: list[bool]) -> list[bool]:
+    """Extractors look for one body of text, so of a page in many sections they keep the wordiest."""
+    if not _weight(placed, votes):
+        return votes
+    first, _, frame = _frame(placed, votes)
+    above = [frame, *frame.iterancestors()]
+    region = next((node for node in above if node.tag in ("article", "main") or node.get("role") == "main"), None)
+    inside = set((above[-1] if region is None else region).iter())
+    usual, sections, open_section = _lineage(placed[first][0]), set(), None
+    added = [False] * len(placed)
+    for number, (node, block) in enumerate(placed):
+        if block.kind == "heading":
+            open_section = number if _linked(block) < 0.5 and node in inside else None
+        elif open_section is not None and not votes[number] and node in inside and _is_prose(block):
+            alike = _lineage(node) == usual
+            if alike or (region is not None and node.tag != "div" and _nearest_article(node) in (None, region)):
+                added[number] = True
+                sections.add(open_section)
+    if len(sections) < 2 or _weight(placed, added) < 0.25 * _weight(placed, votes):
+        return votes
+    return [vote or more for vote, more in zip(votes, added, strict=True)]
+
+
+def _nearest_article(node: HtmlElement) -> HtmlElement | None:
+    return next(node.iterancestors("article"), None)
+
+
+def _lineage(node: HtmlElement) -> set[tuple[str, str]]:
+    """The same for paragraphs that one template set, however deeply their sections nest."""
+    return {(above.tag, re.sub(r"\d+", "", above.get("class", ""))) for above in node.iterancestors()}
+
+
+def _completed(placed: list[Placed], votes: list[bool]) -> list[Placed]:
+    first, last, frame = _frame(placed, votes)
+    inside = set(frame.iter())
+
+    def belongs(number: int) -> bool:
+        node, block = placed[number]
+        if block.kind != "text":
+            return node in inside
+        quoted = node.tag == "blockquote" or next(node.iterancestors("blockquote"), None) is not None
+        beside = node.tag in _TEXT_TAGS and frame in (node.getparent(), node.getparent().getparent())
+        return node in inside and (votes[number] or quoted or (beside and _linked(block) < 0.5))
+
+    while first and belongs(first - 1):
+        first -= 1
+    while first and placed[first - 1][1].kind == "heading" and _linked(placed[first - 1][1]) < 0.5:
+        first -= 1
+    while last + 1 < len(placed) and belongs(last + 1):
+        last += 1
+    return [
+        (node, block)
+        for number, (node, block) in enumerate(placed[first : last + 1], first)
+        if block.kind != "text" or belongs(number) or (node.tag in _TEXT_TAGS and _linked(block) < 0.5)
+    ]
+
+
+def _trimmed(placed: list[Placed], title: str) -> list[Block]:
+    """Without the labels and the pointers to other pages that stand among the paragraphs."""
+    blocks = [block for node, block in placed if not _is_aside(node, block)] or [block for _, block in placed]
+    while blocks[1:] and (blocks[-1].kind == "heading" or _linked(blocks[-1]) > 0.8):
+        blocks.pop()
+    start = next((number for number, block in enumerate(blocks) if _is_prose(block)), 0)
+    # Above the first paragraph stand bylines and dates, and the headline, which is kept as the title.
+    opening = [
+        block
+        for number, block in enumerate(blocks[:start])
+        if (block.kind != "text" or _ENDS_SENTENCE.search(block.text) or start - number > 3 or start > 6)
+        and not (block.text == title and block.level < 2)
+    ]
+    return opening + blocks[start:]
+
+
+def _is_aside(node: HtmlElement, block: Block) -> bool:
+    if block.kind in ("code", "table"):
+        return False
+    if block.kind == "text" and _LABEL.fullmatch(block.text):
+        return True
+    return (
+        _linked(block) > 0.2
+        and len(block.text) < 250
+        and block.kind == "text"
+        and bool(
+            _POINTER.match(block.text) or (_linked(block) > 0.95 and node.tag == "p" and len(block.text.split()) > 6)
+        )
+    )

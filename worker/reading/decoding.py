@@ -3,7 +3,7 @@
 import codecs
 import re
 
-from queue_specs.text import unicode_encoding
+from queue_specs.text import looks_western, mostly_latin, unicode_encoding
 from worker.reading.document import UnreadableError
 
 _DECLARED = re.compile(rb"<(?:meta\b[^>]{0,300}?charset|\?xml\b[^>]{0,100}?encoding)\s*=\s*[\"']?\s*([\w.:-]+)", re.I)
@@ -25,10 +25,7 @@ _IN_USE = (
     "gb18030 cp950 cp932 euc_jp cp949"
 ).split()
 _CONTROL = re.compile("[\x00-\x08\x0e-\x1a\x1c-\x1f]")
-_HIGH_RUN = re.compile(rb"[\x80-\xff]+")
 _TAG = re.compile(rb"<[^<>]*>")
-# A symbol or a capital inside a word: what Polish or Czech looks like when read as Western European.
-_MISREAD = re.compile("(?<=[a-z])[¡-¬¯-³µ¶¸-¿À-Þ](?=[a-z])|[\ufffd]")
 
 
 def decode(content: bytes, charset: str = "", *, markup: bool = False) -> str:
@@ -60,7 +57,7 @@ def _unmarked(content: bytes, declared: list[str]) -> str:
     # Servers say Latin-1 by default, so a more specific word in the page itself comes first.
     for encoding in sorted(declared, key=lambda name: name == "cp1252"):
         text = content.decode(encoding, "replace")
-        believable = encoding != "cp1252" or _mostly_latin(content)
+        believable = encoding != "cp1252" or mostly_latin(content)
         if believable and text.count("\ufffd") <= (len(text) - len(text.encode("ascii", "ignore"))) / 20:
             return text
     return content.decode(_guess(content), "replace")
@@ -75,21 +72,12 @@ def _codec(label: str) -> str | None:
     return None if name.startswith("utf") or "escape" in name else _WIDER.get(name, name)
 
 
-def _mostly_latin(content: bytes) -> bool:
-    """Accents come singly; other scripts give runs of high bytes."""
-    runs = _HIGH_RUN.findall(content)
-    return sum(len(run) for run in runs if len(run) > 2) <= sum(map(len, runs)) / 2
-
-
 def _guess(content: bytes) -> str:
+    sample = b" ".join(part for part in _TAG.sub(b"\n", content).splitlines() if not part.isascii())[:50_000]
+    # Detectors mistake Western text with few accents for its neighbours, and Western is by far the most common.
+    if looks_western(sample):
+        return "cp1252"
     from charset_normalizer import from_bytes
 
-    sample = b" ".join(part for part in _TAG.sub(b"\n", content).splitlines() if not part.isascii())[:50_000]
-    western = (sample or content).decode("cp1252", "replace")
-    guess = from_bytes(sample or content, cp_isolation=_IN_USE, preemptive_behaviour=False).best()
-    if guess is None:
-        return "cp1252"
-    # Detectors mistake Western text with few accents for its neighbours, and Western is by far the most common.
-    if _mostly_latin(content) and not _MISREAD.search(western) and not re.search("[ýþðÝ]|[øìù][a-z]*[íá]", western):
-        return "cp1252"
-    return guess.encoding
+    guess = from_bytes(sample, cp_isolation=_IN_USE, preemptive_behaviour=False).best()
+    return guess.encoding if guess else "cp1252"

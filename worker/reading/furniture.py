@@ -56,6 +56,8 @@ def _is_furniture(node: HtmlElement, documentation: bool) -> bool:
         return False
     if attributes.get("role") in _ROLES or attributes.get("hidden") not in (None, "until-found"):
         return True
+    if "toc" in attributes.get("class", "").split() and tag != "body":
+        return True
     if (style := attributes.get("style")) and _HIDDEN.search(style):
         return True
     if tag == "a" and node.text in ("¶", "#", "§") and not len(node):

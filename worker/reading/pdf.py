@@ -12,12 +12,19 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from worker.reading.document import Document, UnreadableError, one_line, raised
-from worker.reading.pdf_layout import HYPHEN, RIGHT_TO_LEFT, Line, Piece, in_reading_order, without_margins
+from worker.reading.pdf_layout import (
+    CELL_GAP,
+    HYPHEN,
+    RIGHT_TO_LEFT,
+    Line,
+    Piece,
+    in_reading_order,
+    rejoined,
+    without_margins,
+)
 from worker.reading.pdf_paragraphs import paragraphs
 
 MAX_PAGES = 3000
-CELL_GAP = 1.1
-"""In font sizes: a wider space parts columns or cells, not words."""
 _PDFIUM = threading.Lock()  # the library is not thread-safe
 _LINE = re.compile(f"[^\r\n{HYPHEN}]+{HYPHEN}?")
 _WORD = re.compile(r"\S+")
@@ -85,7 +92,13 @@ def _text(characters: pdfium.PdfTextPage) -> str:
     if len(text) != count:
         codes = (raw.FPDFText_GetUnicode(characters, index) for index in range(count))
         text = "".join(chr(code) if code <= 0x10FFFF else "\ufffd" for code in codes)
-    return text.replace("\x02", HYPHEN)
+
+    def as_read(word: re.Match[str]) -> str:
+        """A Hebrew or Arabic word that does not start on its right was stored as drawn, which is backwards."""
+        first, last = (characters.get_charbox(index, loose=True) for index in (word.start(), word.end() - 1))
+        return word[0][::-1] if first[0] <= last[0] and _turns(characters, word.start()) == 0 else word[0]
+
+    return RIGHT_TO_LEFT.sub(as_read, text.replace("\x02", HYPHEN))
 
 
 def _lines(page: pdfium.PdfPage, characters: pdfium.PdfTextPage, text: str) -> list[Line]:
@@ -96,7 +109,7 @@ def _lines(page: pdfium.PdfPage, characters: pdfium.PdfTextPage, text: str) -> l
         if turns == upright[0][0]:  # the rest are stamps and watermarks
             _, top, _, bottom = _turned(*page.get_bbox(), turns)
             lines.append(_line(characters, text, words, turns, top, bottom))
-    return [line for line in lines if line.text]
+    return rejoined([line for line in lines if line.text])
 
 
 def _words(line: re.Match[str]) -> list[tuple[int, int]]:
@@ -143,20 +156,11 @@ def _line(
             piece.text, piece.left, piece.right = f"{piece.text} {word}", min(piece.left, left), max(piece.right, right)
         else:
             pieces.append(Piece(word, left, right))
-    if len(words) > 0 and RIGHT_TO_LEFT.search(text, words[0][0], words[-1][1]):
-        _right_to_left(pieces, [(text[start:end], box(start)[0], box(end - 1)[0]) for start, end in words])
     for piece in pieces:
         piece.text = _mended(piece.text)
     bold = all(_is_bold(characters, index) for index in (middle, words[0][0], words[-1][0]))
     place = ((line_top + line_bottom) / 2 - top) / (bottom - top or 1)
     return Line([piece for piece in pieces if piece.text], line_top, line_bottom, size, bold, place)
-
-
-def _right_to_left(pieces: list[Piece], words: list[tuple[str, float, float]]) -> None:
-    """A Hebrew or Arabic word whose first letter stands on its left was stored as drawn, which is backwards."""
-    backwards = {word for word, first, last in words if first < last and RIGHT_TO_LEFT.fullmatch(word)}
-    for piece in pieces:
-        piece.text = " ".join(word[::-1] if word in backwards else word for word in piece.text.split(" "))
 
 
 def _is_raised(box: tuple[float, float, float, float], top: float, bottom: float) -> bool:

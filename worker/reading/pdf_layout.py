@@ -9,6 +9,8 @@ from functools import cached_property
 HYPHEN = "\ufffe"
 """PDFium's mark for a hyphen at a line's end."""
 RIGHT_TO_LEFT = re.compile("[\u05d0-\u05ea\u0621-\u065f\u0671-\u06d3\ufb1d-\ufdff\ufe70-\ufefc]+")
+CELL_GAP = 1.1
+"""In font sizes: a wider space parts columns or cells, not words."""
 MARGIN = 0.12
 """The share of the page's height, at the top and at the bottom, where running heads stand."""
 _PAGE_NUMBER = re.compile(r"\W*(page )?(\d{1,4}|[ivx]{1,6})( ?(of|/) ?\d+)?\W*", re.I)
@@ -44,6 +46,21 @@ class Line:
     @cached_property
     def right(self) -> float:
         return max(piece.right for piece in self.pieces)
+
+
+def rejoined(lines: list[Line]) -> list[Line]:
+    """PDFium starts a new line after some superscripts."""
+    whole: list[Line] = []
+    for line in lines:
+        before = whole[-1] if whole else line
+        gap = (line.left - before.right) / before.size
+        if whole and abs(line.bottom - before.bottom) < 0.3 * before.size and -0.3 < gap < CELL_GAP / 2:
+            end, start = before.pieces[-1], line.pieces[0]
+            joined = Piece(end.text + " " * (gap > 0.15) + start.text, end.left, start.right)
+            whole[-1] = replace(before, pieces=[*before.pieces[:-1], joined, *line.pieces[1:]])
+        else:
+            whole.append(line)
+    return whole
 
 
 def without_margins(pages: Sequence[list[Line]]) -> list[list[Line]]:

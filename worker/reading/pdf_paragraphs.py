@@ -14,6 +14,7 @@ _ITEM = re.compile(r"[•‣◦▪●■]|(?:[-–*]|\(?\d{1,3}[.)]|\(\w{1,3}\)|
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
 _FIGURE = re.compile(r"[-+−$€£(]?[\d.,\s]*\d[%)]?")
+_BROKEN_AT = re.compile(r"\S[–—/@]$")
 _PREFIXES = frozenset("self well non cross half long short high low".split())
 
 Paged = tuple[int, Line]
@@ -107,10 +108,10 @@ def _runs_on(above: Line, line: Line, leading: float, margin: float, new_page: b
         return True
     if _BULLET.match(line.text) or (_ITEM.match(line.text) and (ended or _ITEM.match(above.text))):
         return False
-    if above.bold != line.bold and not lower:
-        return False
     first_word = 1 if _UNSPACED.match(line.text) else len(line.text.split()[0]) + 1
     full = above.right + first_word * size * 0.6 + size > margin and above.right - above.left > 8 * size
+    if above.bold != line.bold and not lower and (ended or not full or above.bold):
+        return False
     if new_page or step < -size:
         return not ended and (lower or (full and not line.bold))
     if step > (leading + 0.25) * size:
@@ -131,7 +132,7 @@ def _block(group: list[Paged], body: float, words: set[str]) -> Block:
     for (page_above, _), (number, line) in pairwise(group):
         if text.endswith((HYPHEN, "-")) and not text.endswith(" -"):
             text = text[:-1] + "-" * _keeps_hyphen(text[-60:-1], line.text, words)
-        elif not (_UNSPACED.match(text[-1:]) and _UNSPACED.match(line.text)):
+        elif not (_UNSPACED.match(text[-1:]) and _UNSPACED.match(line.text)) and not _BROKEN_AT.search(text[-3:]):
             text += " "
         if number > page_above:
             turns.append(len(text))

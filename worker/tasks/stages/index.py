@@ -5,36 +5,67 @@ from collections import Counter
 from ledger import documents, texts
 from ledger.runs import Run
 from ledger.units import NewUnit
+from worker.reading.formats import PDF
 from worker.settings import COMPUTE
 from worker.tasks.readings import read_once
-from worker.tasks.stage import Course, Job, Outcome, Stage
+from worker.tasks.stage import Course, Job, Outcome, Stage, StageError
 from worker.text.terms import INDEX_VERSION, index_terms
 
-BATCH = 25
+BATCH_FILES = 40
+BATCH_BYTES = 2_000_000
+_ALONE, _TOGETHER = "file ", "batch "
 
 
 class Index(Stage):
+    """Small files go in batches. If one kills or hangs its batch, the stage runs again with a unit for each file."""
+
     name = "index"
-    deadline = 600
 
     def queue(self, run: Run) -> str:
         return COMPUTE
 
     def units(self, course: Course) -> list[NewUnit]:
-        rows = [
-            [row.path, row.blob, row.reader] for row in documents.unindexed(course.tx, course.run.id, INDEX_VERSION)
+        if not (course.run.plan.documents or course.run.setup.mock):
+            return []
+        failed = documents.failed_units(course.tx, course.run.id, self.name)
+        most = 1 if any(key.startswith(_TOGETHER) for key in failed) else BATCH_FILES
+        batches: list[list[list[str]]] = []
+        room = 0
+        for row in documents.unindexed(course.tx, course.run.id, INDEX_VERSION):
+            if _ALONE + row.path in failed:
+                continue
+            size = BATCH_BYTES if PDF in row.reader else row.size
+            if size >= room or len(batches[-1]) == most:
+                batches.append([])
+                room = BATCH_BYTES
+            batches[-1].append([row.path, row.blob, row.reader])
+            room -= size
+        return [
+            NewUnit((_TOGETHER if batch[1:] else _ALONE) + batch[0][0], batch[0][0], {"documents": batch})
+            for batch in batches
         ]
-        batches = [rows[start : start + BATCH] for start in range(0, len(rows), BATCH)]
-        return [NewUnit(batch[0][0], batch[0][0], {"documents": batch}) for batch in batches]
 
     def work(self, job: Job) -> None:
         for path, blob, reader in job.input["documents"]:
-            if digest := read_once(job.db, blob, reader, path).snapshot:
-                snapshot = texts.snapshots(job.db, [digest])[digest]
-                documents.index(job.db, digest, INDEX_VERSION, Counter(index_terms(snapshot.text)))
+            reading = read_once(job.db, blob, reader, path)
+            if digest := reading.snapshot:
+                text = texts.snapshots(job.db, [digest])[digest].text
+                documents.index(job.db, digest, INDEX_VERSION, Counter(index_terms(text)))
 
-    def gather(self, course: Course, outcomes: list[Outcome]) -> None:
-        course.dossier.skipped += [f"{row.path}: {row.error}" for row in documents.unreadable(course.tx, course.run.id)]
-        for outcome in outcomes:
-            if outcome.error:
-                course.dossier.warn(f"Some documents from {outcome.label} on could not be indexed: {outcome.error}")
+    def gather(self, course: Course, outcomes: list[Outcome]) -> str | None:
+        run, dossier = course.run, course.dossier
+        if not run.plan.documents or dossier.stop_reason:
+            return None
+        failed = [outcome for outcome in outcomes if outcome.error]
+        notes = [f"{each.label}: could not be read: {each.error}" for each in failed if each.key.startswith(_ALONE)]
+        documents.note_skipped(dossier, notes)
+        if any(each.key.startswith(_TOGETHER) for each in failed):
+            return self.name
+        unreadable = [f"{row.path}: {row.error}" for row in documents.unreadable(course.tx, run.id)]
+        documents.note_skipped(dossier, unreadable)
+        if notes := notes + unreadable:
+            alone = not (run.setup.providers or run.plan.urls)
+            if alone and not documents.any_indexed(course.tx, run.id, INDEX_VERSION):
+                raise StageError(f"None of the documents could be read ({'; '.join(notes[:3])}). Name other files.")
+            dossier.warn(f"{len(notes):,} of the documents could not be read, such as {notes[0]}.")
+        return None

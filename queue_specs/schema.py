@@ -1,0 +1,29 @@
+"""The plan's JSON Schema, for editors. `python -m queue_specs.schema` prints `plan.schema.json`."""
+
+import json
+from typing import Any
+
+from queue_specs.plan import Plan
+
+
+def plan_schema() -> dict[str, Any]:
+    """Describes the clean form of a file: one plan or a list. The reader takes looser forms too."""
+    plan = Plan.model_json_schema()
+    definitions, fields = plan.pop("$defs"), plan["properties"]
+    fields["dimensions"]["items"] = {"anyOf": [{"type": "string", "minLength": 1}, fields["dimensions"]["items"]]}
+    for field in (*fields.values(), *definitions["Dimension"]["properties"].values()):
+        del field["title"]
+    fields["$schema"] = {"type": "string", "description": "Where an editor finds this schema."}
+    one = {"$ref": "#/$defs/Plan"}
+    return {
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        "title": "Nightdesk plan file",
+        "if": {"type": "array"},
+        "then": {"items": one, "minItems": 1},
+        "else": one,
+        "$defs": {"Plan": plan, **definitions},
+    }
+
+
+if __name__ == "__main__":
+    print(json.dumps(plan_schema(), indent=2))
