@@ -116,7 +116,8 @@ def build(tx: Transaction, runs: int) -> None:
     tx.execute(
         """CREATE TEMPORARY TABLE word ON COMMIT DROP AS
            SELECT rank, word, regexp_replace(terms, '[0-9]+A', '#', 'g') AS terms, rank < 0 AS chinese
-           FROM unnest(CAST(:ranks AS int[]), CAST(:words AS text[]), CAST(:terms AS text[])) AS _ (rank, word, terms)""",
+           FROM unnest(CAST(:ranks AS int[]), CAST(:words AS text[]), CAST(:terms AS text[]))
+               AS given (rank, word, terms)""",
         ranks=[rank for rank, _ in ranked],
         words=[word for _, word in ranked],
         terms=[words.vector(word) for _, word in ranked],

@@ -1,1 +1,36 @@
-"""Nightdesk: overnight research in which every statement leads to a stored source."""
+"""Nightdesk: overnight research in which every statement leads to a stored source.
+
+These names and those of `nightdesk.stages` are the whole public interface.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from nightdesk.api import history, research, submit
+    from nightdesk.results import PastRun, Result
+    from queue_specs.errors import InputError, NightdeskError
+
+__all__ = ["InputError", "NightdeskError", "PastRun", "Result", "history", "research", "submit"]
+
+# Every command and worker imports this package, so nothing is loaded before it is asked for.
+_HOMES = {
+    "InputError": "queue_specs.errors",
+    "NightdeskError": "queue_specs.errors",
+    "PastRun": "nightdesk.results",
+    "Result": "nightdesk.results",
+    "history": "nightdesk.api",
+    "research": "nightdesk.api",
+    "submit": "nightdesk.api",
+}
+
+if not TYPE_CHECKING:  # or a type checker would accept any name at all
+
+    def __getattr__(name):
+        if name not in _HOMES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -26,7 +26,8 @@ _UNSPACED = (
 _INDIC = "\u0900-\u0963\u0966-\u0df3"  # their vowel signs are no letters to `re`
 _WORD = re.compile(rf"([{_UNSPACED}]+)|(?:[^\W_{_UNSPACED}]|[{_INDIC}]|(?<=\d)\.(?=\d))+(?:\+\+|#)?")
 _IGNORED = re.compile(
-    "[\u00ad\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u0640\u064b-\u065f\u200c\u200d]"
+    "(?<!и)\u0306|"  # й is a letter of its own, and ends many a Russian word
+    "[\u00ad\u0300-\u0305\u0307-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u0640\u064b-\u065f\u200c\u200d]"
     r"|(?<=\w)['’]s\b|(?<=\d),(?=\d{3}\b)"
 )
 _STROKED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})

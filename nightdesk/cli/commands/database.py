@@ -1,6 +1,9 @@
 """`sql`, `prune` and `db`."""
 
 from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
 
 from nightdesk.cli.app import HISTORY, Csv, Json, app
 from nightdesk.cli.commands.history import Limit
@@ -9,7 +12,7 @@ from queue_specs.errors import InputError
 
 @app.command(group=HISTORY)
 def sql(
-    query: str = "",
+    query: Annotated[str, Parameter(allow_leading_hyphen=True)] = "",  # it may begin with a comment
     /,
     *,
     views: bool = False,

@@ -1,0 +1,201 @@
+"""`research`, `submit` and `history`. They use the workspace and the settings that the command would."""
+
+import os
+from collections.abc import Mapping, Sequence
+from datetime import date, datetime
+from pathlib import Path
+from typing import Any, Literal, get_origin
+
+from ledger.history import past_runs
+from ledger.history.filters import Period
+from nightdesk.access import open_ledger
+from nightdesk.checkpoints import CheckpointKeeper, from_checkpoint
+from nightdesk.cli.output import say
+from nightdesk.cli.running import describe
+from nightdesk.desk import open_desk
+from nightdesk.results import PastRun, Result, Status
+from nightdesk.servers.embedded import has_database
+from nightdesk.submitting import submit_plan
+from queue_specs.errors import InputError
+from queue_specs.plan import OutputFormat, Plan, Scope, SourceType
+from queue_specs.reader import make_plan
+from scheduler import submissions
+from scheduler.submissions import Submission
+from scheduler.workspace import Workspace
+
+FilePath = str | os.PathLike[str]
+_LISTS = {"providers", *(name for name, field in Plan.model_fields.items() if get_origin(field.annotation) is list)}
+
+
+def research(
+    question: str | None = None,
+    *,
+    dimensions: Sequence[str | Mapping[str, Any]] | None = None,
+    scope: Scope | None = None,
+    max_cycles: int | None = None,
+    time_limit: float | None = None,
+    token_limit: int | None = None,
+    cost_limit: float | None = None,
+    output_format: OutputFormat | None = None,
+    output_path: FilePath | None = None,
+    language: str | None = None,
+    keywords: Sequence[str] | None = None,
+    max_sources: int | None = None,
+    required_source_types: Sequence[SourceType] | None = None,
+    include_domains: Sequence[str] | None = None,
+    exclude_domains: Sequence[str] | None = None,
+    since: date | str | None = None,
+    until: date | str | None = None,
+    providers: Sequence[str] | None = None,
+    documents: FilePath | Sequence[FilePath] | None = None,
+    documents_in_queries: bool | None = None,
+    documentation_sites: Sequence[str] | None = None,
+    urls: Sequence[str] | None = None,
+    min_statistics: int | None = None,
+    engine: Literal["auto", "local", "model"] | None = None,
+    max_age: int | None = None,
+    created_at: datetime | str | None = None,
+    parallel: bool | None = None,
+    refetch: bool | None = None,
+    priority: int | None = None,
+    batch_api: bool | None = None,
+    mock: bool = False,
+    checkpoint: FilePath | None = None,
+    resume: FilePath | None = None,
+) -> Result:
+    """Research a question now, and return when its report is in `memory/research/`.
+
+    It starts whatever is not running, and stops that again. It blocks, but uses no event loop, so it works in a
+    notebook and in any thread. A run that fails or is cut short still returns: see the result's `status`.
+
+    Args:
+        question: What to find out. Not needed with `resume`.
+        mock: Research built-in sample documents, with no network and no model.
+        checkpoint: Keep this file up to date as the run goes.
+        resume: Go on from such a file. Other arguments change its plan.
+
+    All other arguments are the plan's fields, and None leaves a field at its default. Paths are relative to the
+    current folder.
+
+    Raises:
+        InputError: An argument or a setting is wrong. Nothing has been started.
+        NightdeskError: The servers could not be started or reached.
+    """
+    given, workspace = dict(locals()), Workspace.current()
+    fields = _plan_fields(given, workspace)
+    kept_at = None if checkpoint is None else _path("checkpoint", checkpoint)
+    if kept_at and kept_at.is_dir():
+        raise InputError(f"'checkpoint': {kept_at} is a folder. Name a file.")
+    if resume is None:
+        plan = make_plan(fields, "research()")
+        submission = submissions.accept(plan, plan.question, workspace, confined=False, mock=mock)
+    else:
+        submission = _resumed(_path("resume", resume), fields)
+    say(describe(submission.start.dossier.setup))
+    with open_desk(workspace) as desk:
+        ids = desk.queue([submission])
+        keep = CheckpointKeeper(desk.db, kept_at) if kept_at else lambda _: None
+        desk.watch(ids, lambda current: keep(current[0]))
+        return Result._of(desk.db, ids[0])
+
+
+def submit(
+    question: str,
+    *,
+    dimensions: Sequence[str | Mapping[str, Any]] | None = None,
+    scope: Scope | None = None,
+    max_cycles: int | None = None,
+    time_limit: float | None = None,
+    token_limit: int | None = None,
+    cost_limit: float | None = None,
+    output_format: OutputFormat | None = None,
+    output_path: FilePath | None = None,
+    language: str | None = None,
+    keywords: Sequence[str] | None = None,
+    max_sources: int | None = None,
+    required_source_types: Sequence[SourceType] | None = None,
+    include_domains: Sequence[str] | None = None,
+    exclude_domains: Sequence[str] | None = None,
+    since: date | str | None = None,
+    until: date | str | None = None,
+    providers: Sequence[str] | None = None,
+    documents: FilePath | Sequence[FilePath] | None = None,
+    documents_in_queries: bool | None = None,
+    documentation_sites: Sequence[str] | None = None,
+    urls: Sequence[str] | None = None,
+    min_statistics: int | None = None,
+    engine: Literal["auto", "local", "model"] | None = None,
+    max_age: int | None = None,
+    created_at: datetime | str | None = None,
+    parallel: bool | None = None,
+    refetch: bool | None = None,
+    priority: int | None = None,
+    batch_api: bool | None = None,
+    schedule: str | None = None,
+    name: str | None = None,
+) -> Path:
+    """Check a plan and put it in the queue folder, for `nightdesk serve`. Returns its file. It starts nothing.
+
+    Args:
+        question: What to find out.
+        name: What the file and the report's folder are named after; by default the question.
+
+    All other arguments are the plan's fields, as for `research`. A queued plan's paths must stay in the workspace.
+
+    Raises:
+        InputError: An argument or a setting is wrong.
+    """
+    given, workspace = dict(locals()), Workspace.current()
+    return submit_plan(workspace, make_plan(_plan_fields(given, workspace), "submit()"), name)
+
+
+def history(
+    text: str = "",
+    *,
+    status: Status | Sequence[Status] | None = None,
+    since: date | str | None = None,
+    until: date | str | None = None,
+    limit: int | None = None,
+) -> list[PastRun]:
+    """The workspace's runs, newest first; none if nothing has been run. It starts the database if need be.
+
+    Args:
+        text: Only runs with all of these words in their question or slug.
+        status: Only runs with this status, or one of these.
+        since: A day, a moment, or text such as "2026-04-25", "yesterday" or "7d". It is compared with `received_at`.
+        until: Likewise. A day counts whole.
+        limit: At most this many.
+    """
+    statuses, period = [status] if isinstance(status, str) else list(status or ()), Period.of(since, until)
+    if not has_database(Workspace.current().root):
+        return []
+    with open_ledger() as db:
+        rows = past_runs.listed(db, text, statuses=statuses, period=period, limit=limit)
+    return [PastRun.model_validate(row | {"id": str(row["id"])}) for row in rows]
+
+
+def _plan_fields(arguments: Mapping[str, Any], workspace: Workspace) -> dict[str, Any]:
+    fields = {name: value for name, value in arguments.items() if name in Plan.model_fields and value is not None}
+    for name in _LISTS & fields.keys():
+        value = fields[name]
+        fields[name] = list(value) if hasattr(value, "__iter__") and not isinstance(value, str | Mapping) else [value]
+    if "documents" in fields:
+        fields["documents"] = [workspace.shown(_path("documents", path)) for path in fields["documents"]]
+    if "output_path" in fields:
+        fields["output_path"] = workspace.shown(_path("output_path", fields["output_path"]))
+    return fields
+
+
+def _path(argument: str, given: FilePath) -> Path:
+    if not isinstance(given, str | os.PathLike) or not os.fspath(given).strip() or "\0" in os.fspath(given):
+        raise InputError(f"'{argument}': {given!r} is not a path. Name a file.")
+    return Path(given).expanduser().resolve()
+
+
+def _resumed(path: Path, fields: dict[str, Any]) -> Submission:
+    question = fields.pop("question", None)
+    submission = from_checkpoint(path, fields)
+    asked = submission.start.dossier.plan.question
+    if question is not None and question.split() != asked.split():
+        raise InputError(f"{path} is the checkpoint of another question: {asked!r}. Leave out one of the two.")
+    return submission

@@ -1,0 +1,104 @@
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from ledger import documents, fetches, shared_calls, texts
+from ledger.history import pruning
+from ledger.records.base import sha256
+from ledger.records.snapshots import Snapshot
+from ledger.records.sources import Fetch
+from tests.history.ledgers import add_run
+
+MONTH = timedelta(days=30)
+
+
+def page(db, text):
+    """Bytes, the snapshot read from them, and the shared call that names them."""
+    blob = texts.store_blob(db, f"<p>{text}".encode())
+    texts.store_snapshot(db, Snapshot(text=text))
+    texts.store_reading(db, blob, "html", texts.Reading(snapshot=sha256(text)))
+    shared_calls.finish(db, text, "fetch", "someone", {"value": {"blob": blob}})
+    return blob
+
+
+def age_everything(db, days):
+    for table, column in [("blob", "stored_at"), ("snapshot", "stored_at"), ("shared_call", "made_at")]:
+        db.execute(f"UPDATE {table} SET {column} = now() - :age", age=timedelta(days=days))
+
+
+def left(db):
+    return (
+        {row.text for row in db.rows("SELECT text FROM snapshot")},
+        {bytes(row.content).decode()[3:] for row in db.rows("SELECT content FROM blob")},
+        {row.key for row in db.rows("SELECT key FROM shared_call")},
+    )
+
+
+def test_old_uncited_texts_go_and_cited_evidence_stays(db, rows):
+    for text in ("cited", "uncited", "reread"):
+        page(db, text)
+    old = add_run(db, "old", "cited", uncited=["uncited", "reread"], days_ago=90)
+    documents.attach(db, old, "notes.md", page(db, "document"), "html")
+    add_run(db, "recent", uncited=["reread"], days_ago=5)
+    fetches.record(db, Fetch(url="https://a.example/", fetched_at=datetime.now(UTC), blob=page(db, "refetched")))
+    age_everything(db, 90)
+    page(db, "new")
+    before = left(db)
+
+    counted = rows("prune", "--dry-run")
+    assert left(db) == before
+    assert rows("prune") == counted
+    assert [row["count"] for row in counted] == [5, 2, 2]
+    kept = {"cited", "reread", "refetched", "new"}
+    assert left(db) == (kept, kept, {"new"})
+    assert [row["quote"] for row in rows("findings", "cited")] == ["cited"]
+    assert len(rows("sources", "--run", "old")) == 3
+
+
+@pytest.mark.parametrize("status", ["queued", "failed", "partial", "cancelled"])
+def test_a_run_that_may_go_on_keeps_its_texts_and_documents(db, status):
+    page(db, "read")
+    page(db, "stray")
+    run_id = add_run(db, "open", uncited=["read"], status=status, days_ago=60)
+    documents.attach(db, run_id, "notes.md", page(db, "document"), "html")
+    age_everything(db, 90)
+    pruning.prune(db, MONTH)
+    assert left(db) == ({"read", "document"}, {"read", "document"}, set())
+
+
+@pytest.mark.parametrize("run", [{"status": "partial"}, {"status": "running"}, {"max_age": 100 * 86_400}])
+def test_calls_that_a_run_could_reuse_stay_with_their_bytes(db, run):
+    add_run(db, "tides", days_ago=90, **run)
+    page(db, "paid for")
+    age_everything(db, 90)
+    pruning.prune(db, MONTH)
+    assert left(db) == ({"paid for"},) * 3
+
+
+def test_a_fresh_call_stays_however_small_the_age(db):
+    page(db, "fresh")
+    pruning.prune(db, timedelta(0))
+    assert left(db) == ({"fresh"},) * 3
+
+
+def test_no_text_goes_while_a_run_is_at_work(db, command):
+    page(db, "stray")
+    age_everything(db, 90)
+    add_run(db, "tonight", status="running")
+    assert "Prune again" in command("prune").err
+    assert left(db) == ({"stray"}, {"stray"}, set())
+
+
+def test_no_text_goes_once_a_run_has_arrived_in_the_middle(db, monkeypatch):
+    page(db, "stray")
+    age_everything(db, 90)
+    transact = db.transact
+
+    def after_an_arrival(work):
+        monkeypatch.undo()
+        add_run(db, "from-a-checkpoint", uncited=["stray"], status="queued")
+        return transact(work)
+
+    monkeypatch.setattr(db, "transact", after_an_arrival)
+    assert pruning.prune(db, MONTH).put_off
+    assert left(db)[:2] == ({"stray"}, {"stray"})
