@@ -19,6 +19,7 @@ from contextlib import closing, contextmanager
 from functools import partial
 from pathlib import Path
 
+import psutil
 from sqlalchemy import Engine, event
 
 from ledger.database import Database, Transaction
@@ -173,10 +174,14 @@ def database_time() -> Iterator[list[float]]:
         event.remove(Engine, name, note)
 
 
-def milliseconds(work: Callable[[], object]) -> float:
+def milliseconds(db: Database, work: Callable[[], object]) -> tuple[float, float]:
+    """Elapsed, and the server's CPU time, which other work on the machine does not inflate but which is coarser."""
+    db.close()
+    server = psutil.Process(db.value("SELECT pg_backend_pid()"))
+    before = sum(server.cpu_times()[:2])
     with database_time() as moments:
         work()
-    return 1000 * (sum(moments[1::2]) - sum(moments[::2]))
+    return 1000 * (sum(moments[1::2]) - sum(moments[::2])), 1000 * (sum(server.cpu_times()[:2]) - before)
 
 
 def measure(folder: Path, runs: int) -> bool:
@@ -190,16 +195,12 @@ def measure(folder: Path, runs: int) -> bool:
             db.execute("VACUUM ANALYZE")
         runs, findings = db.value("SELECT count(*) FROM run"), db.value("SELECT count(*) FROM finding")
         print(f"{runs:,} runs, {findings:,} findings. Milliseconds of 7 tries, each on a new connection.")
-        print(f"{'':42} {'first':>6} {'median':>6}")
+        print(f"{'':42} {'first':>6} {'median':>6} {'CPU':>6}")
         medians = []
         for name, work in cases(db, runs).items():
-            times = []
-            for _ in range(7):
-                db.close()
-                db.value("SELECT 1")
-                times.append(milliseconds(work))
+            times, cpu = zip(*(milliseconds(db, work) for _ in range(7)), strict=True)
             medians.append(statistics.median(times))
-            print(f"{name:42} {times[0]:6.1f} {medians[-1]:6.1f}", flush=True)
+            print(f"{name:42} {times[0]:6.1f} {medians[-1]:6.1f} {statistics.mean(cpu):6.1f}", flush=True)
     return max(medians) < TARGET_MS
 
 

@@ -54,7 +54,11 @@ def _stemmer(language: str) -> Stemmer.Stemmer:
 @lru_cache(maxsize=20_000)
 def _stem(word: str) -> str:
     with _stemming:
-        return str(_stemmer("russian" if "а" <= word[0] <= "я" else "english").stemWord(word))[:_LONGEST_WORD]
+        if "а" <= word[0] <= "я":  # twice, since one pass may take a noun's bare form for a verb and cut it further
+            stem = _stemmer("russian").stemWord(_stemmer("russian").stemWord(word))
+        else:
+            stem = _stemmer("english").stemWord(word)
+    return str(stem or word)[:_LONGEST_WORD]
 
 
 def _pairs(characters: str) -> list[str]:
