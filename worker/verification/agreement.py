@@ -22,7 +22,9 @@ def disagreement(claim: Wording, quote: Wording) -> Judgement | None:
     for said in claim.quantities:
         matches = [stated for stated in quote.quantities if _agrees(said, stated, quote)]
         rivals = [stated for stated in quote.quantities if stated not in matches and _alike(said, stated)]
-        if not matches and not _is_loose(said, rivals):
+        if _is_loose(said, rivals):
+            continue
+        if not matches:
             if not (rivals := rivals or [stated for stated in quote.quantities if stated.value == said.value]):
                 return Judgement(verdict="unsupported", reason=f'the quote does not state "{_shown(said)}"')
             nearest = min(rivals, key=lambda rival: abs(rival.base_value - said.base_value))
@@ -33,10 +35,15 @@ def disagreement(claim: Wording, quote: Wording) -> Judgement | None:
             reason = f'the quote states "{said.written}" of something else, and "{owner.written}" of this'
             return Judgement(verdict="contradicted", reason=reason)
     for word in claim.words:
-        if (word.lower in cues.VAGUE_AMOUNTS or not word.lower.isalpha()) and word.lower not in quote.written:
-            if word.lower in cues.VAGUE_AMOUNTS or any(char.isnumeric() for char in word.lower):
-                return Judgement(verdict="unsupported", reason=f'the quote does not state "{word.written}"')
+        # Digits that were read as no quantity, and are not the end of a name such as COVID-19.
+        stray = word.lower[0].isnumeric() and not word.lower.isalpha() and claim.text[word.start - 1] not in "-."
+        if (stray or word.lower in cues.VAGUE_AMOUNTS) and word.lower not in quote.written:
+            return Judgement(verdict="unsupported", reason=f'the quote does not state "{word.written}"')
     return None
+
+
+def states(quote: Wording, said: Quantity) -> bool:
+    return _is_loose(said, []) or any(_agrees(said, stated, quote) for stated in quote.quantities)
 
 
 def _shown(quantity: Quantity) -> str:
@@ -61,6 +68,8 @@ def _alike(one: Quantity, other: Quantity) -> bool:
 def _agrees(said: Quantity, stated: Quantity, quote: Wording) -> bool:
     if said.is_date and stated.is_date:
         return _same_date(said, stated, quote)
+    if said.noun == "century" and stated.is_date:
+        return said.value == stated.value // 100 + 1
     if said.is_date or stated.is_date:
         return said.written == stated.written
     if said.per and stated.per and said.per[:4] != stated.per[:4]:
@@ -98,18 +107,21 @@ def _same_value(said: Quantity, stated: Quantity) -> bool:
     side, stated_side = _SIDES[said.bound], _SIDES[stated.bound]
     if isclose(value, truth, rel_tol=1e-12):
         if stated.bound:
-            return side == stated_side or said.approximate
+            # To drop "more than" understates; to drop "up to" overstates.
+            return side == stated_side or said.approximate or (not side and stated_side > 0)
         return said.bound in ("", "at least", "at most") or stated.approximate
     if side:
         low, high = (value, truth) if side > 0 else (truth, value)
-        return stated_side != -side and 0 <= low < high <= low * BOUND
-    if not said.approximate or not truth:
-        return False
+        if stated_side == -side or not 0 <= low < high:
+            return False
+        return _is_rounded(value, truth) if stated_side else high <= low * BOUND
+    return said.approximate and _is_rounded(value, truth)
+
+
+def _is_rounded(value: float, truth: float) -> bool:
     last_digit = 10.0 ** int(Decimal(f"{value:.12g}").normalize().as_tuple().exponent)
-    error = abs(value - truth)
-    return error <= abs(truth) * (
-        ROUNDING if error <= last_digit / 2 * (1 + 1e-9) else CONVERSION * (last_digit > error)
-    )
+    error = abs(value - truth) * (1 - 1e-9)
+    return error < last_digit and error <= abs(truth) * (ROUNDING if error <= last_digit / 2 else CONVERSION)
 
 
 def _true_owner(

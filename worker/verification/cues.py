@@ -9,8 +9,9 @@ HAN_NEGATION = "没有|并非|并未|从未|不(?![同仅断但少久过到足�
 HAN_HEDGE = "可能|或许|也许|据称|预计|有望"
 _NEGATIONS = {
     "en": _set(
-        "not no never n't n’t cannot none neither nor without nothing nobody fail fails failed unable lack lacks "
-        "lacked lacking refused refuses denied denies incapable unlikely hardly rarely myth false untrue"
+        "not no never n't n’t cannot none neither nor without nothing nobody fail fails failed unable lacks "
+        "lacked refused refuses denied denies incapable unlikely hardly rarely myth false untrue barely avoid avoids"
+        " non"
     ),
     "de": _set("nicht kein keine keinen keinem keiner keines nie niemals nichts niemand ohne weder"),
     "es": _set("no nunca jamás sin ningún ninguna ninguno nada nadie ni tampoco"),
@@ -51,6 +52,7 @@ CONJUNCTIONS = {
 FILLERS = _set(
     "according additionally although among approximately around however furthermore moreover meanwhile overall "
     "therefore thus whereas versus vs compared per roughly nearly almost across along via upon onto including well "
+    "typically generally commonly widely often usually currently already actually different type types kind "
     "known named called titled based located various several ca wo ll ve re ne etwa rund environ около"
 )
 """They join or frame what is said; `ca` and `wo` are what "n't" leaves of "can't" and "won't"."""
@@ -58,7 +60,7 @@ FILLERS = _set(
 SYNONYMS = (
     "show find found demonstrate reveal indicate report observe shown state say said note",
     "study research trial analysis researchers",
-    "cause lead led result induce trigger",
+    "cause lead led result",
     "associate link correlate relate",
     "film movie",
     "buy bought purchase acquire",
@@ -74,6 +76,11 @@ SYNONYMS = (
     "woman women female",
     "man men male",
     "mouse mice murine",
+    "teach taught",
+    "major main primary key",
+    "significant considerable substantial",
+    "ability capacity able capable",
+    "marry wed",
     "company firm",
     "large big",
     "largest biggest",
@@ -84,20 +91,25 @@ SYNONYMS = (
     "hold held",
     "lose lost loss",
     "need require necessary",
-    "inhibit suppress block",
     "tumor tumour",
 )
+
+FURTHERING = "promote induce stimulate activate encourage facilitate improve drive trigger augment potentiate prolong extend"
+HINDERING = (
+    "inhibit suppress prevent block impair delay repress damage worsen disrupt abolish restrict deactivate inactivate "
+    "hinder abrogate eliminate deplete protect discourage"
+)
+"""Verbs of effect, which count as a rise and a fall in what they act on."""
 
 OPPOSITES = tuple(
     (_set(one.replace("/", " ")), _set(other.replace("/", " ")))
     for one, other in (
         pair.split(":")
         for pair in (
-            "before/earlier:after/later more/most:less/least/fewer won/wins/win:lost/loses/lose best/better:worst/worse "
+            "before/earlier:after/later more/most:less/least/fewer won/wins/win:lost/loses/lose best/better/greatest:worst/worse "
             "positive/positively:negative/negatively high/highest:low/lowest largest/biggest:smallest above:below "
             "longer/longest:shorter/shortest older/oldest:younger/youngest faster:slower north/northern:south/southern "
-            "east/eastern:west/western improves/improved/improve:worsens/worsened/worsen/impairs/impaired "
-            "promotes/promote/activates/stimulates/induces/causes:inhibits/inhibit/suppresses/prevents/blocks "
+            "east/eastern:west/western causes/cause:prevents/prevent "
             "success/successful/succeeded:failure/flop accepted/approved:rejected/banned safe:dangerous/harmful "
             "profit/profits:loss/losses imports/imported:exports/exported bought:sold opened:closed maximum:minimum "
             "majority:minority common:rare strong/stronger:weak/weaker supported/supports:opposed/opposes first:last "

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 from safetensors import safe_open
-from tokenizers import Tokenizer
+from tokenizers import Tokenizer, Truncation
 
 Matrix = NDArray[np.float32]
 MOST_TOKENS = 512
@@ -19,11 +19,7 @@ class Deberta:
         if self._config["model_type"] != "deberta-v2" or self._config["position_biased_input"]:
             raise ValueError("it is not a DeBERTa-v3 model")
         self.labels = [name.lower() for _, name in sorted(self._config["id2label"].items())]
-        self._tokenizer = Tokenizer.from_file(str(tokenizer))
-        self._tokenizer.no_padding()
-        self._tokenizer.enable_truncation(MOST_TOKENS)
-        # Page text that spells "[SEP]" must not become the separator.
-        self._tokenizer.encode_special_tokens = True
+        self._tokenizer = Tokenizer.from_file(str(tokenizer)).compile()
         with safe_open(weights, framework="np") as file:
             self._words = file.get_tensor(_WORDS)
             names = [name for name in file.keys() if name != _WORDS]  # noqa: SIM118
@@ -37,7 +33,10 @@ class Deberta:
         }
 
     def classify(self, premise: str, hypothesis: str) -> dict[str, float]:
-        ids = self._tokenizer.encode(premise, hypothesis).ids
+        # Page text that spells "[SEP]" must not become the separator.
+        ids = self._tokenizer.encode(
+            (premise, hypothesis), encode_special_tokens=True, padding=None, truncation=Truncation(MOST_TOKENS)
+        ).ids
         hidden = self._norm("deberta.embeddings", self._words[ids].astype(np.float32))
         distances = self._distances(len(ids))
         for layer in self._layers:

@@ -37,6 +37,8 @@ class Quantity:
     """The word after it: often what is counted."""
     approximate: bool = False
     bound: Bound = ""
+    qualifier: str = ""
+    """The words before it that make it approximate or a bound, with their space."""
     date: Parts = (None, None, None)
     """Year, month and day, as far as they are stated."""
 
@@ -81,7 +83,10 @@ _NOUN = re.compile(rf"[ -](?:of (?:the |all )?)?({LETTER}+)")
 _YEAR_CUE = re.compile(r"\b(?:in|since|until|by|from|of|the|year|during|before|after|im|jahr|seit|en|de|в|с) $")
 _SIGN = re.compile(r"(?:(?:^|(?<=[\s(=:]))(?<![\d%] )-|\bminus |\bnegative |零下)$")
 _RANGE = re.compile(r" ?(?:-|–|—|to|and|or|bis|und|a|y|à|et|до|и|至|到|~) ?")
-_ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth".split()
+_ORDINALS = (
+    "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth fourteenth "
+    "fifteenth sixteenth seventeenth eighteenth nineteenth twentieth twenty-first"
+).split()
 _SHARES = {"half": 2, "quarter": 4} | {word: n for n, word in enumerate(_ORDINALS[2:10], 3)}
 _COUNTS = {"a": 1} | {word: n for n, word in enumerate("one two three four five six seven eight nine".split(), 1)}
 _MULTIPLES = {"twice": 2, "doubl": 2, "tripl": 3, "trebl": 3, "quadrupl": 4}
@@ -208,6 +213,7 @@ def _completed(quantity: Quantity, unit: Unit | None, text: str, lower: str) -> 
         written=text[start:end],
         per=UNITS[period].name if period in UNITS else period,
         noun=noun[1] if noun and not per else "",
+        qualifier=before[0] if before and qualifier else "",
         approximate=qualifier == "about",
         bound=next((bound for bound in _QUALIFIERS if bound == qualifier and bound != "about"), ""),
     )

@@ -1,18 +1,23 @@
 """The rules of the support check. Each returns its objection to a claim, or None."""
 
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import groupby, pairwise
+
+from rapidfuzz.fuzz import ratio
 
 from ledger.records.findings import Judgement, Verdict
 from worker.verification import cues
+from worker.verification.directions import directions
 from worker.verification.links import links
+from worker.verification.naming import names
 from worker.verification.wording import DOWN, UP, Word, Wording
 
-LEAST_SHARE = 0.5
-"""Of a claim's words, the share that its quote must hold."""
-LONGEST_ADDITION = 3
-"""So many words in a row that the quote lacks are a statement of their own."""
+LEAST_SHARE = 0.4
+"""Of what a claim says, the share that its quote must hold in the same words."""
+COPIED_WORDS = 5
+"""A claim with so many of its quote's words, in their order, is a copy, and may add none."""
 _NEGATING_PREFIXES = ("un", "in", "im", "ir", "il", "non", "dis", "не")
+_NOT_NEGATED = frozenset("crease flammable valuable stance formation closed cover covered press sight".split())
 _ARTICLES = frozenset(("a", "an", "the"))
 _MUTUAL = frozenset("married marri met meet associ and or with".split())
 
@@ -32,28 +37,30 @@ def foreign_link(claim: Wording, quote: Wording) -> Judgement | None:
     return None
 
 
-def missing_names(claim: Wording, *known: Wording) -> list[Word]:
-    missing = []
-    for _, run in groupby(claim.words, key=lambda word: (word.is_name, word.clause)):
-        name = [word for word in run if word.is_name and (len(word.written) > 1 or word.written.isdigit())]
-        absent = [word for word in name if not any(text.holds(word) for text in known)]
-        if absent and not any(_abbreviates(name, text) for text in known):
-            missing += absent
-    return missing
+def foreign_name(missing: list[Word]) -> Judgement | None:
+    return _objection("unsupported", f"the quote does not name {_listed(missing)}") if missing else None
 
 
-def _abbreviates(name: list[Word], text: Wording) -> bool:
-    """Whether one of them has the initials of what the other spells out."""
-    if len(name) > 1:
-        initials = "".join(word.written[0] for word in name)
-        return any(each in text.text for each in (initials, ".".join(initials)))
-    letters = name[0].written.removesuffix("s")
-    return letters.isupper() and letters.lower() in "".join(word.lower[0] for word in text.content)
-
-
-def foreign_name(claim: Wording, quote: Wording, context: Wording) -> Judgement | None:
-    if missing := missing_names(claim, quote, context):
-        return _objection("unsupported", f"the quote does not name {_listed(missing)}")
+def mistranslation(claim: Wording, quote: Wording, context: Wording | None) -> Judgement | None:
+    """What can be compared across languages: names in a script that both use, denial, and rise or fall."""
+    scripts = {word.lower[0] < "\u0370" for word in quote.content}
+    pairs = [pair for pair in pairwise(claim.words) if pair[1].start - pair[0].start - len(pair[0].written) == 1]
+    # Two capitals in a row make a name even in German.
+    doubled = [word for pair in pairs if all(each.term and each.written.istitle() for each in pair) for word in pair]
+    known = quote.written | (context.written if context else set())
+    missing = [
+        word
+        for word in claim.content
+        if (word.is_name or word in doubled[1:]) and (word.lower[0] < "\u0370") in scripts | {True}
+        if not any(word.lower == other or (len(word.lower) > 4 and ratio(word.lower, other) >= 80) for other in known)
+    ]
+    if missing:
+        return foreign_name(missing)
+    if len({any(_scopes(text, cues.negations(text.language))) for text in (claim, quote)}) > 1:
+        return _objection("unsupported", "only one of the claim and the quote holds a denial")
+    said, stated = ({move.sign: move.written for move in directions(text.text)} for text in (claim, quote))
+    if said and stated and said.keys().isdisjoint(stated):
+        return _opposed(*said.values(), *stated.values())
     return None
 
 
@@ -65,6 +72,8 @@ def _scopes(text: Wording, markers: frozenset[str]) -> Iterator[tuple[Word, list
         following = text.words[n + 1].lower if n + 1 < len(text.words) else ""
         numbered = word.lower == "no" and text.text[word.start + 2 : word.start + 3] == "."
         bounding = following in ("more", "less", "fewer") and "than" in text.text[word.start : word.start + 15]
+        if word.lower == "failed" and following != "to":
+            continue
         if following in ("only", "just", "nur", "solo", "только") or numbered or bounding:
             continue
         clause = text.clause(word.clause)
@@ -124,13 +133,14 @@ def reversal(claim: Wording, quote: Wording) -> Judgement | None:
         stated = max(fits, key=lambda fit: (fit[0], fit[1].term == said.term))[1]
         if stated.term != said.term:
             return _opposed(said.written, stated.written)
-    only_said, only_stated = claim.written - quote.written, quote.written - claim.written
+    only_said = {word.lower for word in claim.words} - quote.written
+    only_stated = {word.lower for word in quote.words} - claim.written
     for pair in cues.OPPOSITES:
         for one, other in (pair, pair[::-1]):
             if only_said & one and only_stated & other and quote.written.isdisjoint(one):
                 return _opposed(min(only_said & one), min(only_stated & other))
     for prefix in _NEGATING_PREFIXES:
-        for word in sorted(word for word in only_said if len(word) > 3):
+        for word in sorted(word for word in only_said if len(word) > 4 and word not in _NOT_NEGATED):
             if prefix + word in only_stated:
                 return _opposed(word, prefix + word)
             if word.startswith(prefix) and len(word) > len(prefix) + 3 and word[len(prefix) :] in only_stated:
@@ -185,42 +195,80 @@ def exchanged_roles(claim: Wording, quote: Wording) -> Judgement | None:
     return None
 
 
-def substitution(claim: Wording, quote: Wording) -> Judgement | None:
+def _sequence(text: Wording) -> tuple[list[str], dict[int, Word]]:
+    """Its words and figures in order, between two blanks at each end; and the content words by their place there."""
+    items = [(word.start, word.term or word.lower, word) for word in text.words]
+    figures = [(each.start, f"{each.base_value:g}", None) for each in text.quantities]
+    ordered = sorted([*items, *figures], key=lambda item: item[0])
+    places = {n: word for n, (_, _, word) in enumerate(ordered, 2) if word and word.term}
+    return ["", "", *(key for _, key, _ in ordered), "", ""], places
+
+
+def substitution(claim: Wording, quote: Wording, understood: list[Word]) -> Judgement | None:
     """The claim follows the quote on both sides of one word, and there has another."""
-    said = ["", "", *(word.term or word.lower for word in claim.words), "", ""]
-    stated = ["", "", *(word.term or word.lower for word in quote.words), "", ""]
-    for i, word in enumerate(claim.words, 2):
-        if not word.term or quote.holds(word):
+    (said, own), (stated, theirs) = _sequence(claim), _sequence(quote)
+    for i, word in own.items():
+        if quote.holds(word) or not said[3]:
             continue
-        for j, other in enumerate(quote.words, 2):
-            if not other.term or claim.holds(other):
-                continue
-            left, right = said[i - 2 : i] == stated[j - 2 : j], said[i + 1 : i + 3] == stated[j + 1 : j + 3]
-            near = said[i - 1] == stated[j - 1] and said[i + 1] == stated[j + 1]
-            if ((left or not said[i - 1]) and (right or not said[i + 1]) or (near and (left or right))) and said[3]:
-                reason = f'the claim has "{word.written}" where the quote has "{other.written}"'
-                return _objection("unsupported", reason)
+        for j, other in theirs.items():
+            near_left, near_right = said[i - 1] == stated[j - 1], said[i + 1] == stated[j + 1]
+            left = near_left and said[i - 2] == stated[j - 2]
+            right = near_right and said[i + 2] == stated[j + 2]
+            fits = (left and (near_right or not said[i + 1])) or (right and (near_left or not said[i - 1]))
+            if fits and not claim.holds(other) and (other.written[0].isupper() or word not in understood):
+                return _objection("unsupported", f'the claim has "{word.written}" where the quote has "{other.written}"')
     return None
 
 
-def share_held(claim: Wording, quote: Wording) -> float:
-    """Of the claim's words and figures, the share that the quote holds. The numbers check has matched the figures."""
-    held = {word.term: quote.holds(word) for word in claim.content}
-    figures = len(claim.quantities) if held else 0
-    return (sum(held.values()) + figures) / (len(held) + figures) if held else 0
+def moved_subject(claim: Wording, quote: Wording) -> Judgement | None:
+    """The quote names the claim's subject, but says the rest of someone else, before it or in another sentence."""
+    (said, own), (stated, theirs) = _sequence(claim), _sequence(quote)
+    for i, word in own.items():
+        rest = said[i + 1 : i + 4]
+        mentions = [each for each in quote.content if each.term == word.term]
+        if not (word.written[0].isupper() and mentions and all(rest[:2])) or (i + 1 in own and own[i + 1].is_name):
+            continue
+        rest = [key for key in rest if key]
+        owners = [theirs.get(j) for j in range(1, len(stated)) if stated[j + 1 : j + 1 + len(rest)] == rest]
+        if len(owners) == 1 and (other := owners[0]) and other.written[0].isupper():
+            if all(each.sentence != other.sentence or each.clause > other.clause + 1 for each in mentions) or (
+                all(each.start > other.start for each in mentions) and not claim.holds(other)
+            ):
+                if other.term not in {each.term for each in claim.clause(word.clause)}:
+                    return _objection("contradicted", f'the quote says this of "{other.written}", not "{word.written}"')
+    return None
 
 
-def addition(claim: Wording, quote: Wording, context: Wording) -> Judgement | None:
-    missing = [word for word in claim.content if not quote.holds(word) and not context.holds(word)]
+def share_held(claim: Wording, quote: Wording, understood: list[Word]) -> float:
+    """A name counts once, however long; a figure, which the numbers check has matched, counts twice."""
+    own = names(claim)
+    named = {word.start for name in own for word in name}
+    held = {word.term: quote.holds(word) for word in claim.content if word.start not in named and word not in understood}
+    if all(held.values()):
+        return float(bool(held or own or claim.quantities) and any(map(quote.holds, claim.content)))
+    weight = sum(any(map(quote.holds, name)) for name in own) + 2 * len(claim.quantities)
+    # Half a word is taken off, so that a short claim must have more of its words there than a long one.
+    return (sum(held.values()) + weight - 0.5) / (len(held) + weight)
+
+
+def addition(claim: Wording, quote: Wording, understood: list[Word]) -> Judgement | None:
+    """Words put into a copy of the quote, or a whole clause of which the quote has nothing."""
+    held = [word.term for word in claim.content if quote.holds(word)]
+    added = [word for word in claim.content if not quote.holds(word) and word not in understood]
+    stated = [word.term for word in quote.content]
+    is_copy = (len(held) >= COPIED_WORDS or held == stated) and f" {' '.join(held)} " in f" {' '.join(stated)} "
+    if not is_copy:
+        clauses = (list(words) for _, words in groupby(claim.content, key=lambda word: word.clause))
+        added = next((words for words in clauses if len(words) > 1 and all(word in added for word in words)), [])
+    return _objection("unsupported", f"the claim adds what the quote does not say: {_listed(added)}") if added else None
+
+
+def other_words(claim: Wording, quote: Wording, understood: list[Word]) -> Judgement | None:
     if not claim.content:
         return _objection("unsupported", "the claim states nothing that could be checked")
-    if share_held(claim, quote) < LEAST_SHARE:
-        absent = [word for word in claim.content if not quote.holds(word)]
-        return _objection("unsupported", f"the quote lacks much of what the claim says: {_listed(absent)}")
-    for _, clause in groupby(claim.content, key=lambda word: word.clause):
-        words = list(clause)
-        runs = [list(run) for is_missing, run in groupby(words, key=missing.__contains__) if is_missing]
-        for run in runs:
-            if len(run) >= LONGEST_ADDITION or len(run) == len(words) > 1:
-                return _objection("unsupported", f"the claim adds what the quote does not say: {_listed(run)}")
+    absent = [word for word in claim.content if not quote.holds(word) and word not in understood]
+    if share_held(claim, quote, understood) < LEAST_SHARE:
+        return _objection("unsupported", f"the quote lacks much of what the claim says: {_listed(absent or claim.content)}")
+    if moves := [word for word in absent if word.term in (UP, DOWN)]:
+        return _objection("unsupported", f"the quote speaks of no such change: {_listed(moves)}")
     return None

@@ -1,29 +1,184 @@
 """Whether quotes bear a claim out. Rules always run; a model may be asked after them."""
 
+import re
 from collections.abc import Callable
+from dataclasses import dataclass, replace
 
-from ledger.records.findings import Judgement
-from worker.verification import rules
+from ledger.records.findings import Check, Judgement, Verdict
+from worker.text.languages import detect
+from worker.text.stopwords import STOPWORDS
+from worker.verification import entailment, rules
 from worker.verification.agreement import disagreement
-from worker.verification.wording import wording
+from worker.verification.naming import foreign_names, understood
+from worker.verification.pooling import mixture
+from worker.verification.wording import Word, Wording, wording
 
 SecondJudge = Callable[[list[tuple[str, str]]], list[Judgement | None]]
 """Judges (claim, evidence) pairs in one call; None is no answer. It can refuse a claim, never rescue one."""
 
+RULES = "rules"
+LONGEST_CLAIM = 2000
+ENTAILED = 0.1
+"""The entailment model's probability below which it refuses a claim that the rules would pass."""
+PARAPHRASED = 0.5
+"""The probability from which it passes a claim in other words than the quote's."""
+CONTRADICTED = 0.8
+_PREMISE_CHARACTERS = 1500
+
+
+@dataclass(frozen=True)
+class Case:
+    claim: str
+    quotes: tuple[str, ...]
+    context: str = ""
+    """What stands around the quotes. It may tell of whom they speak; it vouches for nothing else."""
+    language: str = ""
+    """A claim in this language may translate quotes in another."""
+
+
+@dataclass(frozen=True)
+class Assessment:
+    numbers: Check
+    support: Check
+    verdict: Verdict
+    verbatim: bool = False
+    translation: bool = False
+    """The claim is in another language than its quotes, so that rules could not compare the wording."""
+
+    @property
+    def passed(self) -> bool:
+        return "failed" not in (self.numbers.result, self.support.result)
+
+    @property
+    def judgement(self) -> Judgement:
+        check = self.numbers if self.numbers.result == "failed" else self.support
+        return Judgement(verdict=self.verdict, reason=check.reason, judge=check.judge)
+
 
 def judge(claim: str, evidence: str, *, context: str = "") -> Judgement:
-    """`context` may tell whom or what the evidence speaks of; it vouches for no number."""
-    said, stated, around = wording(claim), wording(evidence), wording(context)
-    return (
-        disagreement(said, stated)
-        or rules.foreign_link(said, stated)
-        or rules.foreign_name(said, stated, around)
-        or rules.negation(said, stated)
-        or rules.certainty(said, stated)
-        or rules.overstatement(said, stated)
-        or rules.reversal(said, stated)
-        or rules.exchanged_roles(said, stated)
-        or rules.substitution(said, stated)
-        or rules.addition(said, stated, around)
-        or Judgement(verdict="supported", reason="the quote holds what the claim says")
+    """By the rules and, if its extra is installed, the entailment model. A run's checks are the same."""
+    return assess(Case(claim, (evidence,), context)).judgement
+
+
+def assess(case: Case) -> Assessment:
+    """A translation that nothing speaks against is still refused here: only `second_opinions` can let it through."""
+    if case.claim.strip() and any(case.claim.split() == quote.split() for quote in case.quotes):
+        same = Check(result="passed", reason="the claim is the quote, word for word", judge=RULES)
+        return Assessment(same, same, "supported", verbatim=True)
+    if len(case.claim) > LONGEST_CLAIM:
+        reason = f"the claim is longer than {LONGEST_CLAIM} characters"
+        return _assessment(Check(result="skipped", reason=reason), Judgement(verdict="unsupported", reason=reason))
+    evidence = "\n".join(case.quotes)
+    claim_language, language = _languages(case.claim, evidence)
+    claim, quote = wording(case.claim, claim_language), wording(evidence, language)
+    if wrong := disagreement(claim, quote):
+        skipped = Check(result="skipped", reason="the numbers already disagree")
+        return Assessment(Check(result="failed", reason=wrong.reason, judge=RULES), skipped, wrong.verdict)
+    figures = ", ".join(dict.fromkeys(each.written for each in claim.quantities))
+    reason = f"these agree with the quote by value: {figures}" if figures else "the claim states no number"
+    numbers = Check(result="passed", reason=reason, judge=RULES)
+    context = wording(case.context, language) if case.context else None
+    if claim_language != language:
+        if objection := rules.foreign_link(claim, quote) or rules.mistranslation(claim, quote, context):
+            return _assessment(numbers, objection)
+        reason = f"the claim ({claim_language}) and the quote ({language}) differ in language, so only their numbers and names were compared"
+        unread = _assessment(numbers, Judgement(verdict="unsupported", reason=reason))
+        return replace(unread, translation=claim_language == case.language)
+    if len(case.quotes) > 1 and (mixed := mixture(claim, [wording(each, language) for each in case.quotes], context)):
+        return _assessment(numbers, mixed)
+    return _assessment(numbers, _support(claim, quote, understood(claim, quote, context)))
+
+
+def second_opinions(cases: list[Case], assessments: list[Assessment], ask: SecondJudge | None) -> list[Assessment]:
+    """The assessments after one call about those that the rules let stand."""
+    asked = [n for n, each in enumerate(assessments) if each.translation or (each.passed and not each.verbatim)]
+    if not ask or not asked:
+        return assessments
+    result = list(assessments)
+    for n, opinion in zip(asked, ask([(cases[n].claim, "\n".join(cases[n].quotes)) for n in asked]), strict=False):
+        if opinion is None:
+            continue
+        first, judges = assessments[n], f"{assessments[n].support.judge} and {opinion.judge}"
+        if opinion.verdict != "supported":
+            result[n] = _assessment(first.numbers, opinion)
+        elif first.translation:
+            reason = f"{first.support.reason}; the wording rests on the model's own judgement"
+            result[n] = replace(first, support=Check(result="skipped", reason=reason, judge=judges), verdict="supported")
+        else:
+            # The model's own reason is unchecked prose, so it is not kept beside a claim that is shown.
+            result[n] = replace(first, support=first.support.model_copy(update={"judge": judges}))
+    return result
+
+
+def _assessment(numbers: Check, judgement: Judgement) -> Assessment:
+    passed = judgement.verdict == "supported"
+    support = Check(result="passed" if passed else "failed", reason=judgement.reason, judge=judgement.judge)
+    return Assessment(numbers, support, judgement.verdict)
+
+
+def _languages(claim: str, evidence: str) -> tuple[str, str]:
+    """English is also what `detect` answers when nothing tells; such a text takes the other's language."""
+    one, other = detect(claim), detect(evidence)
+    if one != other and "en" in (one, other):
+        text, language = (claim, other) if one == "en" else (evidence, one)
+        known = STOPWORDS.get(language, frozenset())
+        words = set(re.findall(r"\w+", text.lower()))
+        if "a" <= min(known, default="") <= "z" and len(words & STOPWORDS["en"]) <= len(words & known):
+            return language, language
+    return one, other
+
+
+def _support(claim: Wording, quote: Wording, implied: list[Word]) -> Judgement:
+    objection = (
+        rules.foreign_link(claim, quote)
+        or rules.foreign_name(foreign_names(claim, quote, implied))
+        or rules.certainty(claim, quote)
+        or rules.exchanged_roles(claim, quote)
+        or rules.moved_subject(claim, quote)
     )
+    if objection:
+        return objection
+    doubt = (
+        rules.negation(claim, quote)
+        or rules.reversal(claim, quote)
+        or rules.overstatement(claim, quote)
+        or rules.substitution(claim, quote, implied)
+        or rules.addition(claim, quote, implied)
+        or rules.other_words(claim, quote, implied)
+    )
+    if claim.language == "en" and claim.content and (model := entailment.load()):
+        return _with_entailment(model, claim, quote, doubt)
+    reason = "the quote holds the claim's names and main words, and no rule speaks against it"
+    if implied:
+        reason += f"; it is taken to speak of {' '.join(word.written for word in implied)}"
+    return doubt or Judgement(verdict="supported", reason=reason)
+
+
+def _with_entailment(model: entailment.Entailment, claim: Wording, quote: Wording, doubt: Judgement | None) -> Judgement:
+    """The model settles what rules can only suspect from the wording."""
+    odds = model.probabilities(premise(claim, quote), claim.text)
+    name, figure = f"{RULES} and {model.name}", f"probability {odds.entailment:.2f}"
+    if odds.entailment >= (PARAPHRASED if doubt else ENTAILED):
+        return Judgement(verdict="supported", reason=f"the quote entails the claim ({figure})", judge=name)
+    if odds.contradiction >= CONTRADICTED:
+        reason = f"the quote contradicts the claim (probability {odds.contradiction:.2f})"
+        return Judgement(verdict="contradicted", reason=doubt.reason if doubt else reason, judge=name)
+    reason = f"the quote does not entail the claim ({figure})"
+    return Judgement(verdict=doubt.verdict if doubt else "unsupported", reason=doubt.reason if doubt else reason, judge=name)
+
+
+def premise(claim: Wording, quote: Wording) -> str:
+    """Of a quote too long for the model, the sentences that share most with the claim, in their order."""
+    if len(quote.text) <= _PREMISE_CHARACTERS:
+        return quote.text
+    ends = [*quote.sentence_starts, len(quote.text)]
+    shared: list[set[str]] = [set() for _ in quote.sentence_starts]
+    for word in quote.content:
+        if word.term in claim.terms:
+            shared[word.sentence].add(word.term)
+    chosen, room = [], _PREMISE_CHARACTERS
+    for n in sorted(range(len(shared)), key=lambda n: -len(shared[n])):
+        if not chosen or ends[n + 1] - ends[n] <= room:
+            chosen.append(n)
+            room -= ends[n + 1] - ends[n]
+    return "".join(quote.text[ends[n] : ends[n + 1]] for n in sorted(chosen))

@@ -55,15 +55,31 @@ class Wording:
         return frozenset(_TOKEN.findall(self.text.lower()))
 
     @cached_property
-    def _beginnings(self) -> frozenset[str]:
-        return frozenset(word.term[:6] for word in self.content if word.term.isalpha())
+    def initials(self) -> str:
+        return "".join(word.lower[0] for word in self.content)
+
+    @cached_property
+    def _by_beginning(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for term in self.terms:
+            found.setdefault(term[:4], []).append(term)
+        return found
 
     def holds(self, word: Word) -> bool:
         """Whether it has the word or another form of it."""
         term = word.term
         if term in self.terms or word.lower in self.written:
             return True
-        return not word.is_name and len(term) > 5 and term[:6] in self._beginnings
+        if not term.isalpha() or len(term) < 4:
+            return False
+        # Stems miss "Libyan" for "Libya" and "tumorigenic" for "tumor".
+        for other in self._by_beginning.get(term[:4], ()):
+            short, long = sorted((term, other), key=len)
+            if long.startswith(short) and (len(long) - len(short) < 3 if word.is_name else len(short) > 4):
+                return True
+            if not word.is_name and len(short) > 5 and short[:6] == long[:6]:
+                return True
+        return False
 
     def clause_at(self, offset: int) -> int:
         return bisect_right(self.clause_starts, offset) - 1
@@ -89,7 +105,8 @@ def wording(text: str, language: str = "") -> Wording:
     found = quantities(text, language)
     masked = list(text)
     for quantity in found:
-        masked[quantity.start : quantity.end] = "\0" * (quantity.end - quantity.start)
+        start = quantity.start - len(quantity.qualifier)
+        masked[start : quantity.end] = "\0" * (quantity.end - start)
     moves = {move.start: UP if move.sign > 0 else DOWN for move in directions(text)}
     sentence_starts = [start for start, _ in sentence_spans(text, language)] or [0]
     clause_starts, words, sentence = [0], [], 0
@@ -135,4 +152,5 @@ def _term(lower: str, language: str) -> str:
 @lru_cache
 def _synonyms() -> dict[str, str]:
     groups = [terms(group) for group in cues.SYNONYMS]
-    return {stem: group[0] for group in groups for stem in group}
+    effects = dict.fromkeys(terms(cues.FURTHERING), UP) | dict.fromkeys(terms(cues.HINDERING), DOWN)
+    return {stem: group[0] for group in groups for stem in group} | effects
