@@ -34,26 +34,22 @@ def admissible(db: Sql, only: Only, limit: int) -> list[UUID]:
     return [row.id for row in rows]
 
 
-def needing_a_push(db: Sql, only: Only, queues: Sequence[str], straggler_wait: float) -> Sequence[Row[Any]]:
+def needing_a_push(db: Sql, only: Only, drained: datetime | None, straggler_wait: float) -> Sequence[Row[Any]]:
     """Running runs (id, slug, stage, epoch, need), where the need is `stragglers`, `due` or `lost`.
 
-    A run is lost when it has no live lease, is not parked, and every queue has passed on a probe that was sent
-    after its last activity: whatever it had in the queues would have come through before. The margins cover a
-    message that is sent just after a commit, or received just before its claim.
+    Whatever was sent before `drained` has come through every queue. So a run is lost when it has no live lease, is
+    not parked, and has not stirred since then. The margin covers a message that is sent just after its commit.
     """
     return db.rows(
-        f"""WITH drained AS (
-                SELECT CASE WHEN count(*) = cardinality(CAST(:queues AS text[])) THEN min(sent_at) END AS up_to
-                FROM probe WHERE queue = ANY(:queues) AND answered_at < now() - interval '1 second'),
-            judged AS (
+        f"""WITH judged AS (
                 SELECT run.id, run.slug, run.stage, run.epoch, CASE
                     WHEN open > 0 AND queued = 0 AND expired = 0 AND required = 0 AND ended >= run.quorum
                          AND greatest(last_start, last_end) < now() - :straggler_wait THEN 'stragglers'
                     WHEN due > 0 AND queued = 0 THEN 'due'
                     WHEN live = 0 AND (parked = 0 OR queued + expired > 0)
-                         AND greatest(run.issued_at, touched) + interval '1 second' < up_to THEN 'lost'
+                         AND greatest(run.issued_at, touched) + interval '1 second' < :drained THEN 'lost'
                     END AS need
-                FROM run, drained, LATERAL (
+                FROM run, LATERAL (
                     SELECT count(*) FILTER (WHERE status IN {OPEN}) AS open,
                            count(*) FILTER (WHERE status IN {OPEN} AND (required OR started_at IS NULL)) AS required,
                            count(*) FILTER (WHERE status NOT IN {OPEN}) AS ended,
@@ -68,7 +64,7 @@ def needing_a_push(db: Sql, only: Only, queues: Sequence[str], straggler_wait: f
                 WHERE run.status = 'running' AND {AMONG})
             SELECT * FROM judged WHERE need IS NOT NULL""",
         only=among(only),
-        queues=list(queues),
+        drained=drained,
         straggler_wait=timedelta(seconds=straggler_wait),
     )
 

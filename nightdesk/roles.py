@@ -1,5 +1,6 @@
 """One role in this process: `python -P -m nightdesk.roles ROLE [FLAG]`, as the supervisor starts it."""
 
+import logging
 import os
 import signal
 import sys
@@ -33,6 +34,7 @@ def run_flower() -> int:
     if not (broker and settings.flower_password):
         raise InputError("Flower on its own needs NIGHTDESK_BROKER_URL and NIGHTDESK_FLOWER_PASSWORD. Set both.")
     use_broker(broker)
+    logging.getLogger("flower.inspector").setLevel(logging.ERROR)  # it complains of workers that are still starting
     os.environ["FLOWER_BASIC_AUTH"] = f"{FLOWER_USER}:{settings.flower_password.get_secret_value()}"
     place = [f"--address={settings.flower_address}", f"--port={settings.flower_port or 5555}"]
     view = [

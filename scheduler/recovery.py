@@ -27,17 +27,23 @@ class Recovery:
     db: Database
     straggler_wait: float
     _probes: dict[str, tuple[float, datetime]] = field(default_factory=dict)
+    _drained: datetime | None = None
 
     def sweep(self, only: Only) -> None:
-        for row in watch.needing_a_push(self.db, only, QUEUES, self.straggler_wait):
+        """It goes by the probes that the last sweep saw, so that a message just ahead of one has been claimed."""
+        drained, self._drained = self._drained, self._probe()
+        for row in watch.needing_a_push(self.db, only, drained, self.straggler_wait):
             why = {"due": "", "lost": "recovered", "stragglers": "left stragglers"}[row.need]
             with log_context(run=str(row.id), slug=row.slug, stage=row.stage):
                 if row.need == "lost":
                     log.info("its messages or its worker were lost; sending the step again")
                 flow.issue(self.db, row.id, row.epoch, why=why, leave_stragglers=row.need == "stragglers")
 
-    def probe(self) -> None:
-        """What comes through a queue behind a run's messages tells a lost run from one that is merely waiting."""
+    def _probe(self) -> datetime | None:
+        """Send probes, and return the time up to which every queue has passed them on.
+
+        What comes through a queue behind a run's messages tells a lost run from one that is merely waiting.
+        """
         answered = workers.probes(self.db)
         for queue in QUEUES:
             if last := self._probes.get(queue):
@@ -50,4 +56,5 @@ class Recovery:
                 app.send_task("nightdesk.probe", (queue, sent_at.isoformat()), queue=queue, ignore_result=True)
             except (OperationalError, RedisError, OSError) as error:
                 log.warning("the broker does not answer: %s", error)
-                return
+                break
+        return min(answered[queue].sent_at for queue in QUEUES) if set(QUEUES) <= set(answered) else None

@@ -41,7 +41,6 @@ class Rounds:
         unfinished = watch.unfinished(self.db, self.only)
         if unfinished and time.monotonic() - self._swept_at >= TICK:
             self._swept_at = time.monotonic()
-            self._recovery.probe()
             self._recovery.sweep(self.only)
         return unfinished
 

@@ -53,5 +53,7 @@ def configure_logging(role: str) -> None:
     handler.setFormatter(_Formatter(role, settings.log_format == "json"))
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
     logging.captureWarnings(True)
+    for noisy in ("celery.backends.redis", "celery.worker.request"):  # their failures are rows in the ledger
+        logging.getLogger(noisy).setLevel(logging.CRITICAL if settings.log_level != "debug" else logging.WARNING)
     for package in _OURS:
         logging.getLogger(package).setLevel(settings.log_level.upper())

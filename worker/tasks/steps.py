@@ -91,6 +91,7 @@ class WatchedRequest(Request):  # type: ignore[misc]
         super().on_failure(exc_info, *args, **kwargs)
 
     def _fail(self, cause: str, weight: int) -> None:
+        log.warning("a %s unit of run %s failed: %s", self.name, self.kwargs["run"][:8], cause)
         db = Database(server_urls()[0], patience=0)
         try:
             units.fail(db, self.kwargs["unit"], process_name(self.worker_pid), cause, weight=weight)
