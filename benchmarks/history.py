@@ -70,11 +70,12 @@ SELECT run.id AS run_id, received_at, n AS id, 1 + n % 18 AS source_id, n <= :ea
        (random() + random()) / 2 AS confidence, CASE WHEN random() < 0.01 THEN 'failed' ELSE 'passed' END AS refetch
 FROM run, generate_series(:each, 1, -1) AS n, LATERAL (
     SELECT string_agg(word, CASE WHEN chinese THEN '' ELSE ' ' END) AS claim,
-           string_agg(replace(terms, '#', place || 'A'), ' ')::tsvector AS words
-    FROM (SELECT place, CASE WHEN right(slug, 1) = '7' THEN -floor(power(:characters, random()))
+           string_agg(concat(replace(terms, '#', place || 'A'), ' ~' || left(md5(pair), 4)), ' ')::tsvector AS words
+    FROM (SELECT place, word.*, lag(stem) OVER (ORDER BY place) || ' ' || stem AS pair FROM (
+          SELECT place, CASE WHEN right(slug, 1) = '7' THEN -floor(power(:characters, random()))
                              ELSE floor(power(:words, random())) END::int AS rank
           FROM generate_series(1, 12 + n % 20) AS place) AS drawn,
-         LATERAL (SELECT * FROM word WHERE word.rank = drawn.rank OFFSET 0) AS word) AS written;
+         LATERAL (SELECT * FROM word WHERE word.rank = drawn.rank OFFSET 0) AS word) AS placed) AS written;
 
 INSERT INTO finding (run_id, id, claim, kind, dimension, cycle, confidence, passed)
 SELECT run_id, id, claim, 'observation', 'overview', 1, confidence, passed FROM made;
@@ -116,7 +117,8 @@ def build(tx: Transaction, runs: int) -> None:
     tx.execute("SELECT setseed(0.5)")
     tx.execute(
         """CREATE TEMPORARY TABLE word ON COMMIT DROP AS
-           SELECT rank, word, regexp_replace(terms, '[0-9]+A', '#', 'g') AS terms, rank < 0 AS chinese
+           SELECT rank, word, regexp_replace(terms, '[0-9]+A', '#', 'g') AS terms, rank < 0 AS chinese,
+                  CASE WHEN rank > 0 THEN split_part(terms, '''', 2) END AS stem
            FROM unnest(CAST(:ranks AS int[]), CAST(:words AS text[]), CAST(:terms AS text[]))
                AS given (rank, word, terms)""",
         ranks=[rank for rank, _ in ranked],
@@ -193,6 +195,12 @@ def measure(folder: Path, runs: int) -> bool:
         if not db.value("SELECT count(*) FROM run"):
             db.transact(partial(build, runs=runs))
             db.execute("VACUUM ANALYZE")
+        sample = db.rows(
+            """SELECT claim, words::text FROM finding_index JOIN finding USING (run_id)
+               WHERE finding.id = finding_id AND finding_index.id = 1"""
+        )[0]
+        if db.value("SELECT CAST(:words AS tsvector)::text", words=words.vector(sample.claim)) != sample.words:
+            sys.exit("This ledger is not indexed as the product would index it. Build it anew.")
         runs, findings = db.value("SELECT count(*) FROM run"), db.value("SELECT count(*) FROM finding")
         print(f"{runs:,} runs, {findings:,} findings. Milliseconds of 7 tries, each on a new connection.")
         print(f"{'':42} {'first':>6} {'median':>6} {'CPU':>6}")

@@ -4,6 +4,7 @@ Postgres's own parser depends on the database's locale and cannot split Chinese,
 handed over as finished `tsvector` and `tsquery` values. Changing how it is cut needs a migration that indexes anew.
 """
 
+import hashlib
 import os
 import re
 import threading
@@ -12,7 +13,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from itertools import pairwise
+from itertools import islice, pairwise
 
 import Stemmer
 
@@ -36,7 +37,7 @@ _FILLERS = frozenset(
     "a an and are as at be by did do does for from how in is it of on or that the there to was were what when "
     "where which who why with".split()
 )
-_LONGEST_WORD, _LAST_POSITION, _MOST_POSITIONS, _MOST_QUERY_TERMS = 80, 16_000, 20, 200
+_LONGEST_WORD, _LAST_POSITION, _MOST_POSITIONS, _MOST_QUERY_TERMS = 80, 8000, 50, 400
 _stemming = threading.Lock()
 
 
@@ -75,18 +76,30 @@ def _terms(text: str) -> Iterator[list[str]]:
             yield [_stem(found[0])]
 
 
+def _neighbours(positions: list[list[str]]) -> list[str]:
+    """A short hash for each two words in a row. The index keeps no positions, so without these a phrase of common
+    words would be looked for in every row that has those words. Unspaced text has its pairs already."""
+    return [
+        f"'~{hashlib.md5(f'{first[0]} {second[0]}'.encode(), usedforsecurity=False).hexdigest()[:4]}'"
+        for first, second in pairwise(positions)
+        if len(first) == len(second) == 1
+    ]
+
+
 def vector(claim: str, quotes: Iterable[str] = ()) -> str:
     """A `tsvector` in which the claim's words weigh more than those of its quotes."""
     places: defaultdict[str, list[str]] = defaultdict(list)
-    position = 0
+    position, neighbours = 0, []
     for text in dict.fromkeys([claim, *quotes]):
-        for terms in _terms(text):
-            if (position := position + 1) > _LAST_POSITION:
-                break
+        positions = list(islice(_terms(text), max(0, _LAST_POSITION - position)))
+        neighbours += _neighbours(positions)
+        for terms in positions:
+            position += 1
             for term in terms:
                 places[term].append(f"{position}{'A' if text == claim else 'C'}")
         position += 10  # no phrase runs from one text into the next
-    return " ".join(f"'{term}':{','.join(found[:_MOST_POSITIONS])}" for term, found in places.items())
+    placed = [f"'{term}':{','.join(found[:_MOST_POSITIONS])}" for term, found in places.items()]
+    return " ".join([*placed, *neighbours])
 
 
 @dataclass(frozen=True)
@@ -121,12 +134,14 @@ def parse(written: str) -> Search:
     matching = " & ".join([*groups, *unwanted])
     if matching.count("'") > 2 * _MOST_QUERY_TERMS:
         raise InputError("That is too much to look for at once. Give a few words.")
-    terms = list(dict.fromkeys(re.findall("'[^']+'", " ".join(groups))))
+    terms = list(dict.fromkeys(term for term in re.findall("'[^']+'", " ".join(groups)) if term[1] != "~"))
     return Search(matching, " | ".join(terms), " & ".join(terms))
 
 
 def _phrase(text: str) -> str:
-    return " <-> ".join(f"'{terms[-1]}'" for terms in _terms(text))
+    positions = list(_terms(text))
+    in_order = " <-> ".join(f"'{terms[-1]}'" for terms in positions)
+    return " & ".join([in_order, *_neighbours(positions)])
 
 
 def _loose(text: str) -> str:
