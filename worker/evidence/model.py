@@ -13,6 +13,8 @@ from worker.text.terms import index_terms
 
 MOST_CLAIMS = 6
 LONGEST_CLAIM = 400
+FEWEST_TERMS = 5
+"""A shorter claim says less than its quote, which then stays."""
 PROMOTION = 0.25
 """How far a passage that the model rates 1 moves toward the best passage's score."""
 OWN_WORDS = 0.5
@@ -62,7 +64,7 @@ def improve_findings(model: Model, brief: Brief, passages: list[Passage], local:
             evidence = [Evidence.of(passage) for passage in used]
             finding = Finding(claim=used[0].text, dimension=brief.dimension, relevance=relevance, evidence=evidence)
             findings.append(finding)
-        if claim != one_line(finding.claim):
+        if claim != one_line(finding.claim) and (len(used) > 1 or len(index_terms(claim)) >= FEWEST_TERMS):
             finding.claim, finding.author = claim, "model"
             finding.kind = "inference" if len(used) > 1 else selected.kind
     return sorted(findings, key=lambda finding: -finding.relevance)

@@ -147,7 +147,8 @@ def _repaired(text: str) -> list[Any]:
     import json_repair
 
     # Repair would close a string that was cut off, and "rose by 45%" would become "rose by 4".
-    whole = text[: text.rfind("}") + 1]
+    marks = re.finditer(r'"(?:\\.|[^"\\])*"?|\}', text)
+    whole = text[: max((mark.end() for mark in marks if mark[0] == "}"), default=0)]
     with suppress(ValueError):
         value = json_repair.loads(whole, skip_json_loads=True)
         return [value, *value] if isinstance(value, list) else [value]

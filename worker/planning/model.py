@@ -6,21 +6,23 @@ from pydantic import Field
 
 from ledger.records.briefs import Brief, Gap, Outline, Query, Reflection
 from ledger.records.dossier import Dossier
-from queue_specs.plan import Dimension, Plan
+from queue_specs.plan import Plan
 from worker.llm.budget import RESERVE
 from worker.llm.client import Model
 from worker.llm.guard import Known, shares_a_term
 from worker.llm.prompts import Prompt, Shape, quoted, tokens
-from worker.planning.outline import outline
+from worker.planning.outline import affordable_dimensions
+from worker.planning.queries import first_queries
+from worker.planning.reflection import must_stop
 from worker.text.terms import index_terms
 
-MOST_DIMENSIONS, MOST_QUERIES, FEWEST_QUERIES = 5, 5, 3
+MOST_QUERIES, FEWEST_QUERIES = 5, 3
 SHORT_QUESTION = 60
 """Tokens. A quick plan searches such a question as it stands, which saves a call."""
 PLANNING_TOKENS, STEERING_TOKENS = 2500, 1800
 ROUND_TOKENS = 2400
 """What one dimension's cycle takes besides its source text: instructions, replies and the judging of claims."""
-LEAST_CONTEXT, USUAL_CONTEXT, QUICK_CONTEXT = 400, 2000, 1600
+LEAST_CONTEXT = 400
 
 _PLAN = """You plan research on a question. List its dimensions: first those given, under the same names, then \
 {new}. For each, give up to 3 specific questions and 3 different keyword queries for a search engine, in the \
@@ -56,18 +58,17 @@ class Steering(Shape):
 
 def improve_outline(model: Model, plan: Plan, local: Outline) -> Outline:
     better = local.model_copy(deep=True)
-    research = (1 - RESERVE) * plan.token_limit - PLANNING_TOKENS
-    research -= STEERING_TOKENS * (plan.max_cycles - 1) * model.settings.model_steers
     if plan.scope != "quick" or tokens(plan.question) > SHORT_QUESTION:
-        affordable = min(MOST_DIMENSIONS, int(research / plan.max_cycles / (ROUND_TOKENS + 2 * LEAST_CONTEXT)))
-        free = 0 if plan.dimensions or plan.scope == "quick" else max(0, affordable - len(local.briefs))
+        free = 0 if plan.dimensions else max(0, affordable_dimensions(plan) - len(local.briefs))
         _add_suggestions(model, plan, better, free)
     # Sized from the plan alone, not from what has been spent, so that a repeated run makes the same prompts.
-    share = int(research / plan.max_cycles / max(1, len(better.briefs))) - ROUND_TOKENS
-    given = {each.dimension: each.context_limit for each in plan.dimensions}
+    research = (1 - RESERVE) * plan.token_limit - PLANNING_TOKENS
+    research -= STEERING_TOKENS * (plan.max_cycles - 1) if model.settings.model_steers else 0
+    share = int(research / plan.max_cycles / len(better.briefs)) - ROUND_TOKENS
+    given = {each.dimension for each in plan.dimensions if each.context_limit}
     for brief in better.briefs:
-        usual = QUICK_CONTEXT if plan.scope == "quick" else USUAL_CONTEXT
-        brief.context_limit = given.get(brief.dimension) or max(LEAST_CONTEXT, min(usual, share))
+        if brief.dimension not in given:
+            brief.context_limit = min(brief.context_limit, max(LEAST_CONTEXT, share))
     return better
 
 
@@ -90,16 +91,15 @@ def _add_suggestions(model: Model, plan: Plan, better: Outline, free: int) -> No
             better.queries += _new_queries(plan, better.queries, name, texts)[: max(1, MOST_QUERIES - had)]
         elif free and texts and (name := known.label(suggested.name)):
             asked = [text for text in map(known.sentence, suggested.questions) if text and text[-1] in "?？؟"]
-            _add_dimension(plan, better, Dimension(dimension=name, specific_questions=asked), texts)
+            own = {"dimension": name, "specific_questions": asked or texts[:1], "first": False}
+            _add_dimension(plan, better, better.briefs[0].model_copy(update=own), texts)
             free -= 1
 
 
-def _add_dimension(plan: Plan, better: Outline, dimension: Dimension, texts: list[str]) -> None:
-    by_rules = outline(plan.model_copy(update={"dimensions": [dimension]}))
-    brief = by_rules.briefs[0]
+def _add_dimension(plan: Plan, better: Outline, brief: Brief, texts: list[str]) -> None:
     queries = _new_queries(plan, better.queries, brief.dimension, texts)
     searched = {_terms(query.text) for query in better.queries + queries}
-    spare = [query for query in by_rules.queries if _terms(query.text) not in searched]
+    spare = [query for query in first_queries(plan, brief) if _terms(query.text) not in searched]
     better.briefs.append(brief)
     better.queries += queries + spare[: max(0, FEWEST_QUERIES - len(queries))]
 
@@ -107,9 +107,7 @@ def _add_dimension(plan: Plan, better: Outline, dimension: Dimension, texts: lis
 def steer(model: Model, dossier: Dossier, local: Reflection) -> Reflection:
     """The limits stand: `max_cycles`, a cycle that added nothing, a quick plan's enough, and major gaps."""
     plan = dossier.plan
-    if dossier.stop_reason or dossier.cycle >= plan.max_cycles or not dossier.findings:
-        return local
-    if local.decision == "stop" and (plan.scope == "quick" or not local.new_findings):
+    if must_stop(dossier, local) or not dossier.findings or (plan.scope == "quick" and local.decision == "stop"):
         return local
     items = [f"- {quoted(finding.claim)}" for finding in dossier.findings]
     if not (answer := model.ask(Prompt("reflection", _STEER, _progress(dossier), Steering, 400, items, room=900))):
@@ -130,9 +128,11 @@ def steer(model: Model, dossier: Dossier, local: Reflection) -> Reflection:
         steered.decision, steered.reason = "continue", f"the model asked for another cycle{why}"
         steered.queries += added
         return steered
-    if answer.value.decision == local.decision or answer.value.decision == "continue":
-        return local
-    if any(gap.severity == "major" for gap in local.gaps):
+    if (
+        answer.value.decision != "stop"
+        or local.decision == "stop"
+        or any(gap.severity == "major" for gap in local.gaps)
+    ):
         return local
     return local.model_copy(update={"decision": "stop", "reason": f"the model judged it enough{why}", "queries": []})
 
