@@ -28,7 +28,7 @@ def level(value: float) -> str:
 
 def rate(finding: Finding, dossier: Dossier) -> None:
     """Set `confidence` and `independent_sources` from the finding's sources and checks as they now stand."""
-    voices = _voices(finding.evidence, dossier)
+    voices = _voices(_bearing(finding), dossier)
     best, *further = sorted((max(map(_trust, voice)) for voice in voices), reverse=True)
     if finding.kind == "inference":
         # Its sources are links of one chain, and do not confirm each other.
@@ -38,6 +38,16 @@ def rate(finding: Finding, dossier: Dossier) -> None:
         sources = 1 - (1 - best) * prod(1 - FURTHER_SOURCE * trust for trust in further)
         finding.independent_sources = 1 + len(further)
     finding.confidence = round(min(sources, 0.99) * _checks(finding), 2)
+
+
+def _bearing(finding: Finding) -> list[Evidence]:
+    """A model may cite several quotes that each give a part of its claim, or nothing. Those confirm nothing."""
+    first, *further = finding.evidence
+    if not further or finding.author == "source" or finding.kind == "inference":
+        return finding.evidence
+    from worker.verification.support import judge  # a report's layout imports this module, and needs no judge
+
+    return [first, *(each for each in further if judge(finding.claim, each.quote).verdict == "supported")]
 
 
 def _trust(source: Source) -> float:

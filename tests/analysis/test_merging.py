@@ -1,0 +1,115 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from ledger.records.dossier import Dossier
+from ledger.records.findings import Check
+from tests.analysis.making import Research
+from worker.analysis.merging import merge
+
+LONG, OPENED, TOLL = "The Harlow Bridge is 420 metres long.", "It opened in 1932.", "The toll ended in 1950."
+
+
+def merged(research):
+    return merge(research.dossier, research.dossier.checked)
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        (LONG, LONG),
+        (LONG, "The Harlow Bridge has a length of 0.42 km."),
+        (LONG, "According to the survey, the Harlow Bridge is 420 m long."),
+        (LONG, "The Harlow Bridge is 420 metres long and carries a railway."),
+        ("In 2020, sales rose to 1.2 million cars.", "Sales increased to 1,200,000 cars in 2020."),
+    ],
+)
+def test_one_statement_on_two_pages_is_one_finding_with_both_sources(first, second):
+    [finding] = merged(Research().says(first, second))
+    assert sorted(evidence.source for evidence in finding.evidence) == [1, 2]
+    assert finding.claim == finding.evidence[0].quote
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        (LONG, "The Harlow Bridge is 421 metres long."),
+        (LONG, "The Harlow Bridge is 420 feet long."),
+        (LONG, "The Harlow Bridge is over 420 metres long."),
+        (LONG, "The Marlow Bridge is 420 metres long."),
+        (LONG, "The Harlow Bridge is not 420 metres long."),
+        (LONG, "The Harlow Bridge may be 420 metres long."),
+        (LONG, "The Harlow Bridge is 420 metres long and was opened in 1932."),
+        (LONG, "Nobody has shown that the Harlow Bridge is 420 metres long."),
+        ("Vitamin A prevents bone loss.", "Vitamin D prevents bone loss."),
+        ("Smoking causes stress.", "Stress causes smoking."),
+        ("Spain defeated Italy.", "Spain was defeated by Italy."),
+        ("The rate rose by 5% in 2020.", "The rate rose to 5% in 2020."),
+        ("The rate rose by 5% in 2020.", "The rate fell by 5% in 2020."),
+        ("The firm moved from Paris to Rome.", "The firm moved from Rome to Paris."),
+        ("Take the tablet before meals.", "Take the tablet after meals."),
+        ("The drug is safe for adults.", "The drug is safe for children."),
+        ("The score is ≥ 5 for x > y.", "The score is ≥ 5 for x < y."),
+    ],
+)
+def test_claims_that_differ_are_kept_apart(first, second):
+    assert len(merged(Research().says(first, second))) == 2
+
+
+def test_the_same_words_about_two_pages_subjects_are_kept_apart():
+    assert len(merged(Research().says(OPENED, title="Harlow Bridge").says(OPENED, title="Marlow Bridge"))) == 2
+
+
+@given(st.lists(st.tuples(st.integers(0, 5), st.integers(1, 3), st.floats(0.1, 1)), min_size=1, max_size=8))
+def test_overlapping_quotes_are_joined_into_exact_spans_and_none_is_lost(spans):
+    sentences = [f"Pier {name} rests on {rock}." for name, rock in zip("BCDEFGHJ", "12345678", strict=True)]
+    research = Research()
+    page = research.page(" ".join(sentences))
+    for start, length, relevance in spans:
+        research.find(page, " ".join(sentences[start : start + length]), relevance=relevance)
+
+    findings = merged(research)
+    text, kept = (
+        research.snapshots[page.snapshot].text,
+        sorted((f.evidence[0] for f in findings), key=lambda e: e.start),
+    )
+    assert all(len(f.evidence) == 1 and f.claim == f.evidence[0].quote for f in findings)
+    assert all(text[each.start : each.end] == each.quote for each in kept)
+    assert all(kept[n].end <= kept[n + 1].start for n in range(len(kept) - 1))
+    assert all(any(original.claim in each.quote for each in kept) for original in research.dossier.checked)
+
+
+@pytest.mark.parametrize(
+    ("claim", "leads"),
+    [("At 420 metres, the Harlow Bridge is long.", "model"), ("The Harlow Bridge exists.", "source")],
+)
+def test_a_model_s_wording_replaces_the_quote_only_if_it_tells_as_much(claim, leads):
+    research = Research()
+    page = research.page(LONG)
+    research.find(page, LONG, relevance=0.9, cycle=2)
+    research.find(page, LONG, claim, relevance=0.5, cycle=1)
+
+    [finding] = merged(research)
+    assert (finding.author, finding.relevance, finding.cycle, len(finding.evidence)) == (leads, 0.9, 1, 1)
+
+
+def test_an_inference_is_never_merged_into_an_observation():
+    research = Research()
+    page = research.page(LONG)
+    research.find(page, LONG)
+    research.find(page, LONG, LONG, kind="inference")
+    assert len(merged(research)) == 2
+
+
+def test_the_analysis_numbers_what_passed_by_relevance_and_leaves_the_dossier_alone():
+    research = Research()
+    research.find(research.page(TOLL, reliability=1), TOLL, relevance=0.7)
+    research.says(LONG, LONG)
+    research.find(research.page(OPENED), OPENED, checks={"quote": Check(result="failed", reason="not there")})
+    before = research.dossier.model_dump_json(exclude={"analysis"})
+
+    first = research.analyse()
+    assert [(finding.id, finding.claim) for finding in first.findings] == [(1, LONG), (2, TOLL)]
+    assert research.dossier.model_dump_json(exclude={"analysis"}) == before
+    assert research.analyse() == first
+    assert Dossier.model_validate_json(research.dossier.model_dump_json()).analysis == first
