@@ -1,0 +1,1 @@
+"""Let a reader check a run: explain a finding, export the evidence, audit an export."""

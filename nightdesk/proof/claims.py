@@ -1,0 +1,121 @@
+"""The checks of an audit that hold even if the manifest was rewritten to match a change."""
+
+import re
+from collections.abc import Iterator, Mapping
+from math import isclose
+
+from ledger.records.base import sha256
+from ledger.records.report import FinalReport, ReportEvidence, ReportFinding, ReportStatistic
+from nightdesk.proof.manifest import FINAL, SNAPSHOTS, snapshot_path
+from worker.text.languages import detect
+from worker.verification.agreement import disagreement
+from worker.verification.quantities import quantities
+from worker.verification.wording import wording
+from worker.writing.escaping import one_line
+
+_CITING_LINE = re.compile(r"#\d+\)|^[\s>]*“|^\|.*\[\d")
+_REFERENCE = re.compile(r"\[\[?\d+(?:, [^\[\]]{1,20})?\](?:\]\[q\d+\])?|#\d+")
+
+
+def faults(report: FinalReport, files: Mapping[str, bytes]) -> Iterator[str]:
+    texts = {}
+    for name, content in files.items():
+        if name.startswith(f"{SNAPSHOTS}/"):
+            texts[name] = content.decode(errors="replace")
+            if name != snapshot_path(sha256(content)):
+                yield f"{name} was changed"
+    for finding in report.findings:
+        yield from (f"finding {finding.id}: {fault}" for fault in _of_finding(finding, texts))
+    for number, statistic in enumerate(report.statistics, 1):
+        yield from (f"statistic {number}: {fault}" for fault in _of_statistic(statistic, texts, report.language))
+    yield from _of_statements(report)
+    for name in ("final.md", "brief.md"):
+        yield from _of_markdown(name, files.get(name, b"").decode(errors="replace"), report)
+
+
+def _of_quote(evidence: ReportEvidence, texts: Mapping[str, str]) -> Iterator[str]:
+    text = texts.get(snapshot_path(evidence.snapshot))
+    if text is None:
+        yield f"its snapshot {evidence.snapshot} is missing"
+    elif not evidence.quote or evidence.end > len(text) or text[evidence.start : evidence.end] != evidence.quote:
+        yield f"its quote is not characters {evidence.start} to {evidence.end} of the snapshot of {evidence.url}"
+
+
+def _of_finding(finding: ReportFinding, texts: Mapping[str, str]) -> Iterator[str]:
+    quotes = [evidence.quote for evidence in finding.evidence]
+    for evidence in finding.evidence:
+        yield from _of_quote(evidence, texts)
+    if not quotes:
+        yield "it has no quote"
+    elif finding.author == "source" and one_line(finding.claim) != one_line(quotes[0]):
+        yield "its claim is given as the source's words, but differs from the quote"
+    elif fault := _wrong_number(finding.claim, quotes):
+        yield fault
+
+
+def _of_statistic(statistic: ReportStatistic, texts: Mapping[str, str], language: str) -> Iterator[str]:
+    yield from _of_quote(statistic.evidence, texts)
+    quote = statistic.evidence.quote
+    stated = [
+        quantity
+        for each in {language, detect(quote), "en"}
+        for quantity in quantities(quote, each)
+        if quantity.written in statistic.written and isclose(quantity.value, statistic.value, rel_tol=1e-12)
+    ]
+    if not stated or not re.search(rf"(?<!\d){re.escape(statistic.written)}(?!\d)", quote):
+        yield f"its excerpt does not state {statistic.written} with the value {statistic.value:.12g}"
+    elif not any(statistic.unit.startswith(each.unit) if each.unit else True for each in stated):
+        yield f"its excerpt does not give the unit {statistic.unit}"
+    if statistic.period not in quote:
+        yield f"its excerpt does not state the period {statistic.period}"
+
+
+def _of_statements(report: FinalReport) -> Iterator[str]:
+    findings = {finding.id: finding for finding in report.findings}
+    if report.summary != " ".join(statement.text for statement in report.summary_statements):
+        yield f"{FINAL}: the summary differs from its statements"
+    for statement in [*report.summary_statements, *(each for part in report.sections for each in part.statements)]:
+        cited = [findings[number] for number in statement.findings if number in findings]
+        if not cited:
+            yield f"the statement “{statement.text}” cites no finding"
+        elif all(statement.text != finding.claim for finding in cited):
+            quotes = [evidence.quote for finding in cited for evidence in finding.evidence]
+            if fault := _wrong_number(statement.text, quotes):
+                yield f"the statement “{statement.text}”: {fault}"
+
+
+def _wrong_number(claim: str, quotes: list[str]) -> str:
+    """Merging adds quotes after those that the claim was checked against, so any first few may bear it out."""
+    reason = ""
+    for count in range(1, len(quotes) + 1):
+        if claim == quotes[count - 1]:
+            return ""
+        if not (fault := disagreement(wording(claim), wording("\n".join(quotes[:count])))):
+            return ""
+        reason = fault.reason
+    return reason
+
+
+def _of_markdown(name: str, markdown: str, report: FinalReport) -> Iterator[str]:
+    """On a line that cites something, no number or quotation may be left once final.json's texts are taken out."""
+    known = [statement.text for part in report.sections for statement in part.statements]
+    known += [statement.text for statement in report.summary_statements]
+    known += [text for each in report.findings for text in (each.claim, *(item.quote for item in each.evidence))]
+    known += [report.question, *(pair.reason for pair in report.contradictions)]
+    known += [each.evidence.quote for each in report.statistics]
+    cells = {_bare(text) for each in report.statistics for text in (each.name, each.written, each.unit, each.period)}
+    known = sorted({_bare(text) for text in known} - {""}, key=lambda text: (-len(text), text))
+    for number, line in enumerate(markdown.split("\n"), 1):
+        if not _CITING_LINE.search(line) or re.match(r"#|> \*\*|- \[\d|\[q\d", line):
+            continue
+        parts = [_bare(part) for part in re.split(r"(?<!\\)\|", line)]
+        rest = " ".join(part for part in parts if part not in cells)
+        for text in known:
+            rest = rest.replace(text, "")
+        if re.search(r"\d|“[^”]", _REFERENCE.sub("", rest)):
+            yield f"{name}, line {number}: a quote or a number differs from {FINAL}"
+
+
+def _bare(text: str) -> str:
+    """Without what escaping for Markdown adds."""
+    return one_line(re.sub(r"[\\`]", "", text))
