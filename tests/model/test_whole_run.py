@@ -37,14 +37,14 @@ def test_a_wrong_key_is_named_tried_once_and_kept_out_of_everything(home, web, d
     assert KEY not in "".join([*stored, *files, done.stdout, done.stderr, home.logs()])
 
 
-def test_a_run_that_meets_its_token_limit_delivers_what_it_has_as_partial(home, web):
+def test_a_run_that_cannot_afford_one_call_still_searches_and_delivers_as_partial(home, web):
     chat = Chat(web)
     home.settings |= tides.on_the_web(web) | chat.settings
-    home.drop("tides", question=tides.QUESTION, token_limit=1500)
+    home.drop("tides", question=tides.QUESTION, token_limit=300)
     home.run("serve", "--until-empty")
 
     report = home.report("tides")
     assert report["status"] == "partial"
     assert any("two bulges" in finding["claim"] for finding in report["findings"])
-    assert 0 < report["usage"]["prompt_tokens"] + report["usage"]["completion_tokens"] <= 1500
+    assert chat.requests == []
     assert any("token limit" in warning for warning in report["warnings"])

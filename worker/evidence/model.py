@@ -84,7 +84,8 @@ def _drawn_from(claim: str, cited: list[Passage]) -> list[Passage]:
     """Those that lend the claim a term of their own. The rest would only pose as further sources."""
     wanted = set(index_terms(claim))
     lent = [(wanted.intersection(index_terms(f"{passage.heading} {passage.text}")), passage) for passage in cited]
-    missing, used = set(wanted), []
+    missing = set(wanted)
+    used: list[Passage] = []
     for terms, passage in sorted(lent, key=lambda pair: -len(pair[0])):
         if len(terms & missing) > (1 if used else 0):
             missing -= terms

@@ -19,7 +19,9 @@ HALTS = ("cancelled", "night_window", "night_cap")
 
 
 class Budget(Protocol):
-    def seconds_left(self) -> float: ...
+    def seconds(self, share: float) -> float:
+        """How long a call may take, given this share of the time that the plan has left."""
+        ...
 
     def reserve(self, call: ModelCall) -> ModelCall | None:
         """Record the call if `admit` allows it. If the run has already ended this call, return that record instead."""
@@ -65,8 +67,8 @@ class MemoryBudget:
         self.stop_reason: StopReason | None = None
         self._plan, self._deadline, self._lock = plan, time.monotonic() + plan.time_limit, threading.Lock()
 
-    def seconds_left(self) -> float:
-        return self._deadline - time.monotonic()
+    def seconds(self, share: float) -> float:
+        return share * (self._deadline - time.monotonic())
 
     def reserve(self, call: ModelCall) -> ModelCall | None:
         with self._lock:

@@ -13,7 +13,7 @@ from worker.llm import transport
 from worker.llm.budget import CLOSING, Budget, MemoryBudget
 from worker.llm.errors import BadReplyError, LimitError, ModelError, TimedOutError, TooLongError, UnavailableError
 from worker.llm.prices import price
-from worker.llm.prompts import Prompt, Request, S, Shape, schema_of
+from worker.llm.prompts import Prompt, Request, S, Shape, schema_of, tokens
 from worker.llm.replies import Completion, parse, usable, without_thoughts
 from worker.llm.server import MemoryNotes, Server
 from worker.llm.settings import HOW_TO_CONFIGURE, ModelChoice, ModelSettings, configured_models
@@ -61,7 +61,8 @@ class Model:
         try:
             return self.answer(prompt)
         except LimitError as error:
-            if error.reason:
+            # Stopping before the first search would leave nothing to deliver; the next call meets the limit again.
+            if error.reason and prompt.purpose != "planning":
                 self.budget.stop(error.reason)
             self.warn(f"The local engine took over from the model: {error}.")
         except UnavailableError as error:
@@ -128,7 +129,8 @@ class Model:
             if earlier.status == "failed" and earlier.error not in (BadReplyError.EMPTY, BadReplyError.MALFORMED):
                 raise ModelError(earlier.error.partition(": ")[0])
             return earlier
-        completion, failure = Completion("", 0, 0), None
+        completion = Completion("", 0, 0)
+        failure: ModelError | None = None
         try:
             completion = self.server.complete(key, request, call.completion_tokens, lambda: self._seconds(request))
             usable(completion, request)
@@ -147,7 +149,7 @@ class Model:
         self.budget.settle(call)
         if failure and not isinstance(failure, BadReplyError):
             raise failure
-        if completion.cut_off and not without_thoughts(completion.text):
+        if completion.cut_off and 2 * tokens(without_thoughts(completion.text)) < request.reply_tokens:
             self.server.learn(thinks=True)
         return call
 
@@ -185,7 +187,7 @@ class Model:
 
     def _seconds(self, request: Request) -> float:
         """A call gets only part of the time left, so that a model that hangs leaves time to do without it."""
-        seconds = self.budget.seconds_left() / (2 if request.purpose in CLOSING else 3)
+        seconds = self.budget.seconds(1 / 2 if request.purpose in CLOSING else 1 / 3)
         if seconds < SHORTEST_CALL:
             raise LimitError("the time limit left no room for more calls", "time_limit")
         return seconds

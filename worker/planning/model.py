@@ -115,7 +115,7 @@ def steer(model: Model, dossier: Dossier, local: Reflection) -> Reflection:
     known, steered = Known(plan, language=dossier.language), local.model_copy(deep=True)
     # The model has read the findings, so any word of its queries may come from a local document.
     private = not plan.documents_in_queries and any(source.local for source in dossier.cited_sources())
-    added = []
+    added: list[Query] = []
     for missing in answer.value.missing:
         if 1 <= missing.dimension <= len(dossier.briefs) and (text := known.query(missing.query)):
             name = dossier.briefs[missing.dimension - 1].dimension

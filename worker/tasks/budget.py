@@ -1,7 +1,8 @@
 """A run's budget and the notes on model servers, as a unit of work keeps them: in the ledger."""
 
+import time
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from ledger import spending
@@ -15,9 +16,11 @@ from worker.tasks.stage import Job
 @dataclass(frozen=True)
 class LedgerBudget:
     job: Job
+    since: float = field(default_factory=time.monotonic)
 
-    def seconds_left(self) -> float:
-        return self.job.seconds_left()
+    def seconds(self, share: float) -> float:
+        worked = self.job.run.worked_seconds + time.monotonic() - self.since
+        return min(self.job.seconds_left(), share * (self.job.run.plan.time_limit - worked))
 
     def reserve(self, call: ModelCall) -> ModelCall | None:
         run = self.job.run

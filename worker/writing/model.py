@@ -3,6 +3,7 @@
 import re
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
+from functools import partial
 from typing import Literal
 
 from pydantic import Field
@@ -67,14 +68,15 @@ def improve_draft(model: Model, dossier: Dossier, local: Draft) -> Draft:
     left = RESERVE * plan.token_limit - CALL_TOKENS - REVIEWED * min(room, sum(map(tokens, summary.items))) / 2
     with ThreadPoolExecutor(AT_ONCE if plan.parallel else 1) as pool:
         sections = _affordable(model, dossier, draft, left)
-        for done in [pool.submit(copy_context().run, rewrite, *section) for section in sections]:
+        for done in [pool.submit(copy_context().run, partial(rewrite, *section)) for section in sections]:
             done.result()
     return draft
 
 
 def _affordable(model: Model, dossier: Dossier, draft: Draft, left: float) -> list[tuple[Section, list[str]]]:
     """Chosen from the plan alone, not from what has been spent, so that a resumed run makes the same prompts."""
-    plan, chosen = dossier.plan, []
+    plan = dossier.plan
+    chosen: list[tuple[Section, list[str]]] = []
     if plan.output_format in ("summary", "brief") or (plan.scope == "quick" and not plan.language):
         return []
     for section in draft.sections:
