@@ -85,15 +85,17 @@ def _of_statements(report: FinalReport) -> Iterator[str]:
 
 
 def _wrong_number(claim: str, quotes: list[str]) -> str:
-    """Merging adds quotes after those that the claim was checked against, so any first few may bear it out."""
-    reason = ""
-    for count in range(1, len(quotes) + 1):
-        if claim == quotes[count - 1]:
-            return ""
-        if not (fault := disagreement(wording(claim), wording("\n".join(quotes[:count])))):
-            return ""
-        reason = fault.reason
-    return reason
+    """Merging adds quotes to those that the claim was checked against, so one alone or the first few may serve."""
+    reasons = []
+    for evidence in dict.fromkeys([*quotes, *("\n".join(quotes[:count]) for count in range(2, len(quotes) + 1))]):
+        own, other = detect(claim), detect(evidence)
+        # English is also what `detect` answers when nothing tells, and the run then took the other text's language.
+        untold = [(told, told) for told in {own, other} - {"en"} if "en" in (own, other)]
+        for first, second in [(own, other), *untold]:
+            if claim == evidence or not (fault := disagreement(wording(claim, first), wording(evidence, second))):
+                return ""
+            reasons.append(fault.reason)
+    return reasons[0]
 
 
 def _of_markdown(name: str, markdown: str, report: FinalReport) -> Iterator[str]:

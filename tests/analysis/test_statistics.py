@@ -1,4 +1,6 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from ledger.records.findings import Check
 from tests.analysis.making import PASSED, Research
@@ -74,3 +76,18 @@ def test_a_failed_refetch_rejects_a_statistic_and_the_warning_follows(reason, wh
     assert [each.verdict for each in analysis.statistics] == ["verified", "rejected"]
     assert analysis.statistics[1].reason.startswith(why)
     assert dossier.warnings == ["Only 1 of the 2 statistics asked for could be verified."]
+
+
+_PIECES = (
+    "about|more than|between|and|to|from|in 2020|12|1,500|3.5|-4|%|km|$9|million|cars|(|)|,|/L|rose|The toll|½|五十人|–"
+)
+
+
+@given(st.lists(st.sampled_from(_PIECES.split("|")), min_size=1, max_size=14), st.sampled_from([" ", ""]))
+def test_whatever_the_text_a_statistic_is_written_in_its_excerpt_which_is_an_exact_span(pieces, gap):
+    research = hunt().says(f"Bridge traffic was {gap.join(pieces)} overall.")
+    for each in research.analyse().statistics:
+        evidence = each.evidence
+        assert research.snapshots[evidence.snapshot].text[evidence.start : evidence.end] == evidence.quote
+        assert each.written in evidence.quote
+        assert each.period in evidence.quote

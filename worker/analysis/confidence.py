@@ -7,6 +7,7 @@ from math import prod
 from ledger.records.dossier import Dossier
 from ledger.records.findings import Evidence, Finding
 from ledger.records.sources import Source
+from worker.text.terms import terms
 
 LEVELS = ((0.8, "🟢", "high"), (0.6, "🟡", "moderate"), (0.4, "🟠", "low"), (0.0, "🔴", "very low"))
 
@@ -14,6 +15,8 @@ LEAST_TRUST, MOST_TRUST, RETRACTED_TRUST = 0.35, 0.9, 0.1
 FURTHER_SOURCE = 0.6
 """Sources that look independent may still draw on one another, so each further one counts for less."""
 UNJUDGED, INFERENCE, UNREACHABLE, QUOTE_GONE = 0.8, 0.8, 0.85, 0.6
+CONFIRMING = 0.6
+"""The share of a model's claim that a further quote must hold to count as a source for it."""
 COPIED_RUN = 60
 """Two writers do not hit on this many letters in a row by chance."""
 
@@ -45,9 +48,9 @@ def _bearing(finding: Finding) -> list[Evidence]:
     first, *further = finding.evidence
     if not further or finding.author == "source" or finding.kind == "inference":
         return finding.evidence
-    from worker.verification.support import judge  # a report's layout imports this module, and needs no judge
-
-    return [first, *(each for each in further if judge(finding.claim, each.quote).verdict == "supported")]
+    claimed = set(terms(finding.claim))
+    needed = CONFIRMING * len(claimed)
+    return [first, *(each for each in further if len(claimed.intersection(terms(each.quote))) >= needed)]
 
 
 def _trust(source: Source) -> float:

@@ -12,7 +12,19 @@ from ledger.records.findings import Finding
 from ledger.records.sources import Source
 from worker.analysis.clauses import Assertion, assertions
 from worker.analysis.values import at_odds, comparable, far_apart
-from worker.analysis.wording import DATE, DOWN, NOT, UP, VALUE, Wording, is_word, language_of, swaps_roles, wording
+from worker.analysis.wording import (
+    DATE,
+    DOWN,
+    NOT,
+    UP,
+    VALUE,
+    Wording,
+    is_word,
+    language_of,
+    swaps_roles,
+    with_a_likeness,
+    wording,
+)
 from worker.text.names import names
 from worker.text.terms import terms
 from worker.verification.cues import OPPOSITES
@@ -81,7 +93,8 @@ def contradictions(
     dossier: Dossier, findings: list[Finding], model: Entailment | None = None, *, reported: int | None = None
 ) -> list[Contradiction]:
     """At most one for each pair of findings, major ones first. With `reported`, one side is among that many."""
-    voices = [voice for finding in findings for voice in _voices(dossier, finding)]
+    alike = with_a_likeness([finding.evidence[0].quote for finding in findings], dossier.language, 0.35)
+    voices = [voice for place in sorted(alike) for voice in _voices(dossier, findings[place])]
     asked = frozenset(filter(is_word, wording(dossier.plan.question, dossier.language).tokens))
     found: dict[tuple[int, int], Contradiction] = {}
     open_pairs = []

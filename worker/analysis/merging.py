@@ -6,7 +6,17 @@ from collections import Counter
 from ledger.records.dossier import Dossier
 from ledger.records.findings import Evidence, Finding
 from worker.analysis.clauses import assertions
-from worker.analysis.wording import DATE, NOT, VALUE, Wording, is_word, language_of, swaps_roles, wording
+from worker.analysis.wording import (
+    DATE,
+    NOT,
+    VALUE,
+    Wording,
+    is_word,
+    language_of,
+    swaps_roles,
+    with_a_likeness,
+    wording,
+)
 from worker.text.names import names
 
 LONGEST_JOINED = 700
@@ -75,9 +85,10 @@ def _tells_as_much(claim: str, quote: str, usual: str) -> bool:
 
 def _by_statement(dossier: Dossier, findings: list[Finding]) -> list[Finding]:
     """The fuller wording leads, since it holds all that the shorter one says."""
-    read = [(wording(f.claim, language_of(f.claim, dossier.language)), f) for f in findings]
+    alike = with_a_likeness([finding.claim for finding in findings], dossier.language, 0.4)
+    read = [(wording(f.claim, language_of(f.claim, dossier.language)), f) for n, f in enumerate(findings) if n in alike]
     read.sort(key=lambda pair: (-len(pair[0].tokens), _is_retracted(dossier, pair[1]), -pair[1].relevance))
-    kept: list[Finding] = []
+    kept = [finding for n, finding in enumerate(findings) if n not in alike]
     saying: dict[tuple[str, ...], list[tuple[Wording, Finding]]] = {}
     for said, finding in read:
         for other, lead in saying.get(tuple(sorted(said.tokens)), []):

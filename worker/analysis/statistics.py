@@ -6,16 +6,20 @@ from collections.abc import Iterator
 from ledger.records.analysis import Statistic
 from ledger.records.dossier import Dossier
 from ledger.records.findings import Evidence, Finding
+from ledger.records.sources import Source
 from worker.analysis.values import comparable
 from worker.analysis.wording import is_word, language_of, wording
 from worker.text.sentences import sentence_spans
 from worker.verification.quantities import Quantity, quantities
 
 LONGEST_NAME = 160
+MOST_IN_A_SENTENCE = 3
 _SHORTFALL = "statistics asked for could be verified."
 _CLAUSE_END = re.compile(r"[,;] |[，；]| (?:and|but|while|whereas) ")
-_ASIDE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|（[^（）]*）")
-_SIGNIFICANCE = re.compile(r"(?:\b[pP] ?[<=>≤] ?|\bCI\b[^a-z]*|± ?|\+/- ?)$")
+_NAME_END = re.compile(r"[,;] |[，；]| (?:but|while|whereas) | and (?=\W?\d|(?:is|was|has|had|it|the) )")
+_NO_RESULT = re.compile(r"(?:[-–]\d+)?[- ](?:y|years?|months?)[- ]old\b| (?:CI|confidence)\b")
+_ASIDE = re.compile(r"(?<!\w)\([^()]*\)|\[[^\[\]]*\]|（[^（）]*）")
+_SIGNIFICANCE = re.compile(r"(?:\baged? (?:\d+ ?(?:[-–]|to) ?)?|\b[pP] ?[<=>≤] ?|\bCI\b[^a-z]*|± ?|\+/- ?)$")
 _COPULA = re.compile(
     r"\b(?:is|was|are|were|of|to|at|by|reached|total\w*|hit|betr\w+|составля\w+)(?: \w+)? $|[为达][到]?$"
 )
@@ -39,7 +43,9 @@ def statistics(dossier: Dossier) -> list[Statistic]:
         if not any(_repeats(each, other, dossier.language) for other in alike):
             alike.append(each)
             kept.append(each)
-    return kept
+    most = max(10, 2 * dossier.plan.min_statistics)
+    verified = [each for each in kept if each.verdict == "verified"]
+    return verified[:most] + kept[len(verified) :]
 
 
 def settle(dossier: Dossier) -> None:
@@ -57,35 +63,34 @@ def warn_of_shortfall(dossier: Dossier) -> None:
 
 
 def _of_finding(dossier: Dossier, finding: Finding) -> Iterator[Statistic]:
-    """A figure that passed is read from the quote, so its name and period are the source's words too."""
-    claimed = quantities(finding.claim, language_of(finding.claim, dossier.language))
-    evidence = finding.evidence[0]
-    text = evidence.quote if finding.passed else finding.claim
-    language = language_of(text, dossier.language)
-    for start, end in sentence_spans(text, language):
-        sentence = text[start:end]
-        for value in _figures(sentence, language):
-            if finding.passed and finding.author == "model" and not any(_is_about(value, each) for each in claimed):
-                continue
-            reason = _rejection(dossier, finding)
-            yield Statistic(
-                name=_name(sentence, value, language),
-                value=value.value,
-                written=_written(sentence, value),
-                unit=_unit(sentence, value, language),
-                period=_period(sentence, value, language),
-                finding=finding.id if finding.passed else None,
-                evidence=_excerpt(evidence, end) if finding.passed else evidence,
-                verdict="rejected" if reason else "verified",
-                reason=reason,
-            )
+    """A figure that passed is read from a quote, so its name and period are the source's words too."""
+    worded = finding.passed and finding.author == "model"
+    claimed = quantities(finding.claim, language_of(finding.claim, dossier.language)) if worded else []
+    for evidence in finding.evidence if worded else finding.evidence[:1]:
+        text = evidence.quote if finding.passed else finding.claim
+        language, reason = language_of(text, dossier.language), _rejection(finding, dossier.source(evidence.source))
+        for start, end in sentence_spans(text, language):
+            sentence = text[start:end]
+            for value in _figures(sentence, language):
+                if not worded or any(_is_about(value, each) for each in claimed):
+                    yield Statistic(
+                        name=_name(sentence, value, language),
+                        value=value.value,
+                        written=_written(sentence, value, language),
+                        unit=_unit(sentence, value, language),
+                        period=_period(sentence, value, language),
+                        finding=finding.id if finding.passed else None,
+                        evidence=_excerpt(evidence, end) if finding.passed else evidence,
+                        verdict="rejected" if reason else "verified",
+                        reason=reason,
+                    )
 
 
 def _is_about(value: Quantity, claimed: Quantity) -> bool:
     return comparable(value, claimed) and abs(value.base_value - claimed.base_value) <= 0.1 * abs(value.base_value)
 
 
-def _rejection(dossier: Dossier, finding: Finding) -> str:
+def _rejection(finding: Finding, source: Source) -> str:
     failed = {name: check.reason for name, check in finding.checks.items() if check.result == "failed"}
     if "quote" in failed or "quote" not in finding.checks:
         return f"excerpt not found: {failed.get('quote', 'it was never checked')}"
@@ -96,7 +101,7 @@ def _rejection(dossier: Dossier, finding: Finding) -> str:
     if "refetch" in failed:
         gone = "quote gone" in failed["refetch"].lower()
         return f"{'excerpt not found' if gone else 'source unreachable'} on re-fetch: {failed['refetch']}"
-    return "source retracted" if dossier.source(finding.evidence[0].source).retracted else ""
+    return "source retracted" if source.retracted else ""
 
 
 def _figures(sentence: str, language: str) -> list[Quantity]:
@@ -110,19 +115,25 @@ def _figures(sentence: str, language: str) -> list[Quantity]:
         before, after = sentence[: value.start], sentence[value.end :]
         if any(start <= value.start < end for start, end in asides) and (previous or value.kind == "number"):
             continue
-        if _SIGNIFICANCE.search(before) or re.match(r" (?:CI|confidence)\b", after):
+        if _SIGNIFICANCE.search(before) or _NO_RESULT.match(after):
             continue
         if previous and _joins(sentence, previous, value):
             continue
         in_digits = any(map(str.isdigit, value.written))
         if value.kind == "number":
-            counts = _counted(value, language) or _COPULA.search(before)
+            told = _COPULA.search(before) and not re.match(r", (?:and )?\d", after)
+            counts = told or (_unit(sentence, value, language) and not re.search(r"\d, and $", before))
             if not (counts and re.search(r"\w", before + after) and (value.value >= 10 or value.value % 1)):
                 continue
-        elif not in_digits and value.kind == "measure" and value.value < 10:
+        elif value.kind == "measure" and ((not in_digits and value.value < 10) or _is_duration_label(value)):
             continue
         figures.append(value)
-    return figures
+    return figures[:MOST_IN_A_SENTENCE]
+
+
+def _is_duration_label(value: Quantity) -> bool:
+    """As in "a 12-week trial"."""
+    return value.dimension in ("time", "calendar") and bool(re.search(r"\d-[^\W\d]", value.written))
 
 
 def _joins(sentence: str, low: Quantity, high: Quantity) -> bool:
@@ -137,13 +148,15 @@ def _joins(sentence: str, low: Quantity, high: Quantity) -> bool:
     return gap in ("-", "–", "—", "~", "至", "bis") or (gap == "to" and not opening.endswith("from "))
 
 
-def _written(sentence: str, value: Quantity) -> str:
+def _written(sentence: str, value: Quantity, language: str) -> str:
     """With the words that make it a bound or an estimate, and the rest of its range."""
     start, end = value.start, value.end
-    later = [each for each in quantities(sentence) if each.start >= end]
+    later = [each for each in quantities(sentence, language) if each.start >= end]
     if later and _joins(sentence, value, later[0]):
         end = later[0].end
         start -= len("between ") * sentence.endswith("between ", 0, start)
+    if rate := re.match(r"/\w+", sentence[end:]):
+        end += rate.end()
     if value.approximate or value.bound:
         cue = r"(?:\b(?:no |not )?\w+ (?:than|als)|\bat (?:least|most)|\bup to|\bas \w+ as|\b(?:just )?\w+|[~≈<>≤≥]) ?$"
         found = re.search(cue, sentence[max(0, start - 20) : start], re.IGNORECASE | re.ASCII)
@@ -195,12 +208,12 @@ def _period(sentence: str, value: Quantity, language: str) -> str:
 
 def _name(sentence: str, value: Quantity, language: str) -> str:
     """The sentence's own words, with a gap where the figure stands."""
-    written = _written(sentence, value)
-    start = sentence.index(written, max(0, value.end - len(written) - 1))
+    written = _written(sentence, value, language)
+    start = sentence.index(written, max(0, value.end - len(written)))
     before, after = (
         " ".join(_ASIDE.sub("", part).split()) for part in (sentence[:start], sentence[start + len(written) :])
     )
-    _, end = _clause(after, Quantity(0, 0, "", 0))
+    end = found.start() if (found := _NAME_END.search(after)) else len(after)
     if sum(map(is_word, wording(before + " " + after[:end], language).tokens)) >= 2:
         after = after[:end]
     after = _shortened(after.rstrip(".。"), max(LONGEST_NAME - len(before), LONGEST_NAME // 3))

@@ -20,6 +20,7 @@ _NUMBERING = re.compile(r"^(?:(?:Chapter|Section|Part|Appendix|Table)\s+)?(?:[A-
 _UNFIT = re.compile(r"://|www\.|\w\.[a-z]{2,}|[<>\[\]{}|=@!]|\.$")
 _PHRASE_BREAK = re.compile(r"[^\w\s'’-]+|\s-+\s|\n")
 _UNSPACED_BREAK = re.compile(f"[^{UNSPACED}]+|{'|'.join(CHINESE_FUNCTION_WORDS)}|[和与及在为对中有也都将被]")
+_NO_LAST_WORD = ("ed", "ly", "'s", "’s", "lial", "ical", "ional", "ive", "ous", "able", "ible")
 _EMPTY_HEADINGS = frozenset(
     terms(
         """abstract introduction overview summary description note notes tip warning caution important example
@@ -84,6 +85,7 @@ def _discovered(dossier: Dossier, findings: list[Finding]) -> list[Theme]:
 def _candidates(dossier: Dossier, findings: list[Finding]) -> list[_Candidate]:
     language, plan = dossier.language, dossier.plan
     asked = set(terms(plan.question, language))
+    compares = len(names(plan.question)) > 1
     found: dict[tuple[str, ...], _Candidate] = {}
     quotes = {finding.id: "\n".join(each.quote for each in finding.evidence) for finding in findings}
 
@@ -103,10 +105,13 @@ def _candidates(dossier: Dossier, findings: list[Finding]) -> list[_Candidate]:
         given.setdefault((_NUMBERING.sub("", evidence.heading).strip(" :#¶"), 2.0), []).append(finding)
         given.setdefault((_NUMBERING.sub("", dossier.source(evidence.source).title), 1.5), []).append(finding)
         for phrase, weight in _phrases(evidence.quote):
-            if weight > 1 or not asked.issuperset(terms(phrase, language)):
+            if (compares and weight > 1.25) or not asked.issuperset(terms(phrase, language)):
                 offer(phrase, weight, finding)
     for (title, weight), members in given.items():
+        if len(members) < 2 or not title:
+            continue
         known = "\n".join([plan.question, *plan.keywords, *(quotes[finding.id] for finding in members)])
+        title = _in_sentence_case(title, known)
         if _is_fit(title, known, language):
             for finding in members:
                 offer(title, weight, finding)
@@ -114,6 +119,17 @@ def _candidates(dossier: Dossier, findings: list[Finding]) -> list[_Candidate]:
         if candidate.title.split()[0].isalpha() and candidate.title.split()[0].islower():
             candidate.title = candidate.title[0].upper() + candidate.title[1:]
     return list(found.values())
+
+
+def _in_sentence_case(title: str, known: str) -> str:
+    """Capitals that are only a heading's style would make a name of words that the quotes write small."""
+    if title in known:
+        return title
+    small = {stem for word in words(known) if word.islower() for stem in terms(word)}
+    proper = " ".join(names(known)).split()
+    first, *rest = title.split() or [""]
+    plain = [word.istitle() and word not in proper and small.issuperset(terms(word)) for word in rest]
+    return " ".join([first, *(word.lower() if lower else word for word, lower in zip(rest, plain, strict=True))])
 
 
 def _is_fit(title: str, known: str, language: str) -> bool:
@@ -137,14 +153,23 @@ def _phrases(quote: str) -> Iterator[tuple[str, float]]:
         yield from ((run, 1.1) for run in _UNSPACED_BREAK.split(quote) if 3 <= len(run) <= 8)
         return
     named = [name for name in names(quote) if len(name) <= LONGEST_TITLE and not _UNFIT.search(name)]
-    yield from ((name, 1.3 if " " in name else 0.9) for name in named if terms(name, language))
+    for name in named:
+        # Words in capitals are mostly keywords, symbols or the labels of an abstract's parts.
+        if len(name) > 3 and not name.split()[0].isupper() and terms(name, language):
+            yield name, 1.3 if " " in name else 0.9
     for stretch in _PHRASE_BREAK.split(quote):
         run: list[str] = []
         for word in stretch.split():
             stems = terms(word, language)
-            topical = stems and not _NO_TOPIC.issuperset(stems) and word[0].isalpha() and 2 < len(word) < 20
+            topical = (
+                stems
+                and not _NO_TOPIC.issuperset(stems)
+                and word[0].isalpha()
+                and not word.isupper()
+                and 2 < len(word) < 20
+            )
             run = [*run[-2:], word] if topical and not any(word in name.split() for name in named) else []
-            if run and not word.endswith(("ed", "ly", "'s", "’s")):
+            if run and not word.endswith(_NO_LAST_WORD):
                 yield from ((" ".join(run[-size:]), 0.9 + size / 10) for size in range(2, len(run) + 1))
 
 

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import combinations
 
 from worker.text.languages import detect
 from worker.text.terms import terms, words
@@ -127,6 +128,20 @@ def wording(text: str, language: str) -> Wording:
     return Wording(text, tuple(t for t, _ in found), tuple(at for _, at in found), tuple(values), tuple(dates))
 
 
+def with_a_likeness(texts: list[str], usual: str, share: float) -> set[int]:
+    """The places of those texts that have `share` of their terms, or of its, in common with another.
+
+    Reading a wording costs ten times as much as this, and most findings resemble no other.
+    """
+    found: set[int] = set()
+    sets = [frozenset(terms(text, language_of(text, usual))) for text in texts]
+    for (i, first), (j, second) in combinations(enumerate(sets), 2):
+        fewer = min(len(first), len(second))
+        if len(first & second) >= max(min(2, fewer - 1), share * fewer):
+            found |= {i, j}
+    return found
+
+
 def is_label(quantity: Quantity, text: str) -> bool:
     """Whether a number names something, as in "Apollo 11" or "section 4.2", and measures nothing."""
     if quantity.kind == "ordinal":
@@ -134,7 +149,7 @@ def is_label(quantity: Quantity, text: str) -> bool:
     before, after = text[max(0, quantity.start - 30) : quantity.start], text[quantity.end : quantity.end + 2]
     if quantity.kind != "number":
         return bool(re.search(r"\baged? $", before))
-    if _LABEL_CUE.search(before) or re.match(r"\.\d|:\d|-[^\W\d]", after) or re.search(r"\d[.:]$", before):
+    if _LABEL_CUE.search(before) or re.match(r"\.\d|:\d|[-(][^\W\d]", after) or re.search(r"\d[.:]$", before):
         return True
     last = re.search(r"(\w+) $", before)
     return bool(last and last[1][0].isupper() and last[1].lower() not in _OPENERS and _is_subject_matter(last[1]))
