@@ -8,7 +8,7 @@ from ledger.tables import calls as tables
 
 
 def record(db: Sql, fetch: Fetch, host: str) -> None:
-    db.insert(tables.Fetch, [{**fetch.model_dump(), "host": host}])
+    db.insert(tables.Fetch, [{**fetch.model_dump(exclude={"outage"}), "host": host}])
 
 
 def stored_copy(db: Sql, url: str) -> Fetch | None:

@@ -42,6 +42,8 @@ class Fetch(Record):
     etag: str | None = None
     last_modified: str | None = None
     error: str = ""
+    outage: bool = False
+    """The network or the server failed, as against a page that is gone, forbidden or useless."""
 
 
 class Source(Record):

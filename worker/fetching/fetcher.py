@@ -8,7 +8,15 @@ from typing import TYPE_CHECKING
 from urllib.parse import SplitResult, quote, urldefrag, urljoin, urlsplit
 
 from worker.fetching import robots
-from worker.fetching.replies import REDIRECTS, ConnectionFailedError, FetchError, RedirectError, Reply, TooSlowError
+from worker.fetching.replies import (
+    REDIRECTS,
+    ConnectionFailedError,
+    FetchError,
+    RedirectError,
+    Reply,
+    TooSlowError,
+    UnreachableError,
+)
 from worker.fetching.settings import AGENT, FetchSettings, user_agent
 from worker.fetching.turns import LONGEST_PAUSE, PausedError, patience, take_next_turn, take_turn, without_parking
 from worker.services import Calls, MemoryCalls, MemoryPace, Pace
@@ -63,7 +71,7 @@ def get(url: str, *, seconds: float) -> Page:
     try:
         return without_parking(attempt, deadline)
     except PausedError as error:
-        raise FetchError(f"the host is busy: {error}") from None
+        raise UnreachableError(f"the host is busy: {error}") from None
 
 
 @dataclass(frozen=True)
@@ -132,7 +140,7 @@ class Fetcher:
             try:
                 (take_next_turn if under_way or tries else take_turn)(self.pace, key, interval, self.longest_pause)
             except PausedError as error:
-                raise FetchError(f"the host is busy: {error}") from None
+                raise UnreachableError(f"the host is busy: {error}") from None
             tries += 1
             try:
                 reply = self._exchange(url, deadline, conditions, for_robots)

@@ -18,12 +18,21 @@ class FetchError(Exception):
         super().__init__(reason)
         self.status = status
 
+    @property
+    def outage(self) -> bool:
+        """It says more of the network or the server than of the page."""
+        return isinstance(self, UnreachableError) or self.status == 429 or (self.status or 0) >= 500
 
-class ConnectionFailedError(FetchError):
+
+class UnreachableError(FetchError):
+    pass
+
+
+class ConnectionFailedError(UnreachableError):
     """It failed quickly, and may work at a second try."""
 
 
-class TooSlowError(FetchError):
+class TooSlowError(UnreachableError):
     pass
 
 

@@ -3,9 +3,10 @@
 import threading
 import time
 from collections.abc import Callable
+from copy import copy
 from typing import TYPE_CHECKING
 
-from worker.fetching.replies import FetchError, RedirectError, Reply
+from worker.fetching.replies import FetchError, RedirectError, Reply, UnreachableError
 from worker.services import Calls, Json
 
 if TYPE_CHECKING:
@@ -21,7 +22,7 @@ class Robots:
     """One process's memory of the files that it has parsed, and briefly of those that it could not get."""
 
     def __init__(self) -> None:
-        self._known: dict[str, tuple[float, Protego | str]] = {}
+        self._known: dict[str, tuple[float, Protego | FetchError]] = {}
         self._lock = threading.Lock()
 
     def of(self, origin: str, calls: Calls, download: Callable[[str], Reply]) -> "Protego":
@@ -33,7 +34,7 @@ class Robots:
             try:
                 return {"text": _text(download, origin)}
             except FetchError as error:
-                self._keep(origin, str(error), FAILURE_SECONDS)
+                self._keep(origin, copy(error), FAILURE_SECONDS)
                 raise
 
         if rules := self._recall(origin):
@@ -43,14 +44,14 @@ class Robots:
         return rules
 
     def _recall(self, origin: str) -> "Protego | None":
-        until, known = self._known.get(origin, (0, ""))
+        until, known = self._known.get(origin, (0, None))
         if until <= time.monotonic():
             return None
-        if isinstance(known, str):
-            raise FetchError(known)
+        if isinstance(known, FetchError):
+            raise copy(known)
         return known
 
-    def _keep(self, origin: str, known: "Protego | str", seconds: float) -> None:
+    def _keep(self, origin: str, known: "Protego | FetchError", seconds: float) -> None:
         with self._lock:
             self._known.pop(origin, None)
             self._known[origin] = time.monotonic() + seconds, known
@@ -64,7 +65,7 @@ def _text(download: Callable[[str], Reply], origin: str) -> str:
     except RedirectError:
         return ""
     if reply.status == 429 or reply.status >= 500:
-        raise FetchError(f"its robots.txt gave {reply.status_line}, which forbids the whole site for now")
+        raise UnreachableError(f"its robots.txt gave {reply.status_line}, which forbids the whole site for now")
     text = reply.text.replace("\x00", "")
     # Half a rule would be another rule.
     return text.rpartition("\n")[0] if len(reply.content) >= MAX_BYTES else text

@@ -1,6 +1,6 @@
 """Gather hits into a run's sources."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from datetime import date
 
@@ -62,16 +62,17 @@ def add_found(dossier: Dossier, found: Mapping[int, Sequence[Source]]) -> None:
     dimension_of = {query.id: query.dimension for query in dossier.queries}
     room = {brief.dimension: brief.max_sources for brief in dossier.briefs}
     types = wanted_types(dossier.plan)
-    scores: dict[str, Counter[str]] = {}
+    scores: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
     kept = set(known)
     for query, sources in keyed.items():
         new = [(key, source) for key, source in sources if key not in known or not known[key].chosen_for]
         kept.update(key for key, _ in new[:TOP_HITS])
         kept.update(key for key, source in new if source.type in types)
         for key, source in new:
-            scores.setdefault(dimension_of[query], Counter())[key] += relevance(source.ranks[query])  # type: ignore[assignment]
+            scores[dimension_of[query]][key] += relevance(source.ranks[query])
     for dimension, score in scores.items():
-        kept.update(key for key, _ in score.most_common(SPARE * room.get(dimension, dossier.plan.max_sources)))
+        best_first = sorted(score, key=score.__getitem__, reverse=True)
+        kept.update(best_first[: SPARE * room.get(dimension, dossier.plan.max_sources)])
     for query, sources in keyed.items():
         for key, source in sources:
             if key in kept:

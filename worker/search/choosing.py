@@ -74,14 +74,13 @@ def _fill(dossier: Dossier, brief: Brief, usable: list[Source], liking: dict[int
             take(best(source for source in free.values() if source.type == kind and not source.retracted))
     # Fusion favours what many queries agree on, and would bury the one page that answers a pointed query.
     asked, pool = [query for query, weight in weights.items() if weight == 1], [*taken, *free.values()]
-    if len(asked) <= brief.max_sources or dossier.cycle > 1:
-        own = [
-            sorted((s for s in pool if query in s.ranks), key=lambda s: -relevance(s.ranks[query]) * liking[s.id])
-            for query in asked
-        ]
-        for place in range(TOP_HITS if dossier.cycle > 1 else 1):
-            for hits in own:
-                take(hits[place] if place < len(hits) else None)
+    own = [
+        sorted((s for s in pool if query in s.ranks), key=lambda s: -relevance(s.ranks[query]) * liking[s.id])
+        for query in asked
+    ]
+    for place in range(TOP_HITS if dossier.cycle > 1 else 1):
+        for hits in own:
+            take(hits[place] if place < len(hits) else None)
     while free and len(taken) < brief.max_sources:
         take(best(free.values()))
 

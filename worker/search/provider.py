@@ -15,6 +15,7 @@ from worker.fetching.replies import REDIRECTS, ConnectionFailedError, FetchError
 from worker.fetching.settings import user_agent
 from worker.search.results import json_of, plain_text
 from worker.services import Json
+from worker.text.keywords import keywords
 
 MAX_REPLY_BYTES = 5_000_000
 
@@ -67,13 +68,9 @@ class Ask:
         return f"{self.text} {sites}".strip() if fits else self.text[:longest]
 
     def keywords(self, most: int) -> list[str]:
-        """For services that match every word: the longest words that carry meaning, in their order."""
-        from worker.text.terms import index_terms
-
-        words = list(dict.fromkeys(re.findall(r"\w+(?:[-.]\w+)*", self.text.lower())))
-        words = [word for word in words if index_terms(word) and word not in ("and", "or", "not")] or words
-        kept = sorted(words, key=lambda word: -len(word))[:most]
-        return [word for word in words if word in kept]
+        """For services that match every word: the most telling, with nothing that they would take for syntax."""
+        words = re.sub(r"[/'’+#]", " ", " ".join(keywords(self.text, self.language, most))).lower().split()
+        return (words or re.findall(r"\w+", self.text.lower()))[:most]
 
 
 @dataclass(frozen=True)
@@ -145,7 +142,7 @@ class Service(Provider):
 
     def search(self, ask: Ask, session: Session) -> list[Hit]:
         hits = session.call(self, self.request(ask))
-        if not hits and self.matches_all_words and len(ask.keywords(2)) > 1:
+        if not hits and self.matches_all_words and len(ask.keywords(5)) > 1:
             return session.call(self, self.request(replace(ask, loose=True)))
         last = hits
         for page in range(1, self.most_pages):

@@ -28,6 +28,7 @@ from worker.search.registry import choose_providers, load, narrowness, wants_pap
 from worker.search.sites import Sites
 from worker.search.urls import canonical, clean_url, domain_name, in_domains
 from worker.services import Json, MemoryCalls
+from worker.text.languages import detect
 
 log = logging.getLogger(__name__)
 TRIES = 3
@@ -158,12 +159,12 @@ def _find(service: Service, request: Json, seconds: float) -> list[Hit]:
 
 
 def _tidied(provider: Provider, hits: list[Hit]) -> list[Hit]:
-    changes = (
-        {"url": url, "title": hit.title[:200], "snippet": hit.snippet[:300], "provider": provider.name}
-        for hit in hits
-        for url in [clean_url(hit.url)]
-    )
-    return [hit.model_copy(update=change) for hit, change in zip(hits, changes, strict=True) if change["url"]]
+    tidy = []
+    for hit in hits:
+        if url := clean_url(hit.url):
+            words = {"title": hit.title[:200], "snippet": hit.snippet[:300]}
+            tidy.append(hit.model_copy(update={"url": url, "provider": provider.name, **words}))
+    return tidy
 
 
 def is_wanted(hit: Hit, ask: Ask) -> bool:
@@ -202,7 +203,7 @@ def search_alone(
     plan: Plan | None = None,
     warn: Callable[[str], None] | None = None,
 ) -> list[Hit]:
-    """Search with no servers and no cache. `plan` lends its domains, dates, language and documentation sites.
+    """Search with no servers and no cache. `plan` lends its domains, dates and documentation sites.
 
     Raises `NightdeskError` if a provider failed and nothing was found. Other trouble goes to `warn`, or to the log.
     """
@@ -217,7 +218,7 @@ def search_alone(
     chosen = [load(name, settings) for name in choose_providers(plan)]
     if plan.providers is None and (notice := narrowness(chosen)):
         warn(notice)
-    ask = ask_for(plan, query, language=plan.language or "en", limit=limit)
+    ask = ask_for(plan, query, language=detect(query), limit=limit)
     all_of_them = plan.providers is not None or bool(narrowness(chosen))
     fetch_settings, calls, deadline = FetchSettings.load(), MemoryCalls(), time.monotonic() + ALONE_SECONDS
 

@@ -36,7 +36,7 @@ def fetcher_for(job: Job) -> Fetcher:
 def fetch_once(job: Job, url: str) -> Fetch:
     """A failure is recorded and returned, but not shared. A stale copy is revalidated, not downloaded again."""
     try:
-        reply, _ = job.calls.once("fetch", {"url": url}, lambda: _request(job, url, fetches.stored_copy(job.db, url)))
+        reply, _ = job.calls.once("fetch", {"url": url}, lambda: _request(job, url))
     except _FailedError as failed:
         return failed.fetch
     return Fetch.model_validate(reply)
@@ -51,7 +51,7 @@ def fetch_again(job: Job, earlier: Fetch) -> Fetch:
             reply, reused = job.calls.once(
                 "refetch",
                 request,
-                lambda: _request(job, earlier.url, fetches.stored_copy(job.db, earlier.url)),
+                lambda: _request(job, earlier.url),
                 max_age=0,
             )
         except _FailedError as failed:
@@ -61,16 +61,20 @@ def fetch_again(job: Job, earlier: Fetch) -> Fetch:
             return latest
 
 
-def _request(job: Job, url: str, stored: Fetch | None) -> Json:
+def _request(
+    job: Job,
+    url: str,
+) -> Json:
     # Units that queued behind a silent page would otherwise each sit out its timeout in turn.
     if job.waits and (failure := fetches.recent_failure(job.db, url, JUST_FAILED)) and failure.error == "timed out":
-        raise _FailedError(failure)
+        raise _FailedError(failure.model_copy(update={"outage": True}))
+    stored = fetches.stored_copy(job.db, url)
     copy = Copy(stored.final_url, stored.etag, stored.last_modified) if stored else None
     try:
         page = fetcher_for(job).get(url, seconds=job.seconds_left(), copy=copy)
     except FetchError as error:
         reason = OUT_OF_TIME if isinstance(error, TooSlowError) and job.seconds_left() <= 0 else str(error)
-        failure = Fetch(url=url, fetched_at=datetime.now(UTC), status=error.status, error=reason)
+        failure = Fetch(url=url, fetched_at=datetime.now(UTC), status=error.status, error=reason, outage=error.outage)
         fetches.record(job.db, failure, host_of(url))
         raise _FailedError(failure) from None
     if stored and page.status == 304:

@@ -20,7 +20,6 @@ def search(
     exclude_domains: Names = None,
     since: str | None = None,
     until: str | None = None,
-    language: str | None = None,
     documentation_sites: Names = None,
     as_json: Json = False,
 ) -> int:
@@ -42,8 +41,6 @@ def search(
         No results known to be published before this date.
     until
         No results known to be published after this date.
-    language
-        The query's language, such as de; by default it is detected.
     documentation_sites
         Search these sites by their sitemaps too.
     """
@@ -62,7 +59,7 @@ def search(
         "documentation_sites": documentation_sites,
     }
     fields = {name: comma_list(",".join(values)) for name, values in lists.items() if values}
-    fields |= {name: value for name, value in (("since", since), ("until", until), ("language", language)) if value}
+    fields |= {name: value for name, value in (("since", since), ("until", until)) if value}
     hits = search_alone(text, limit=limit, plan=make_plan({"question": text, **fields}), warn=say)
     sites = Sites.load()
     for rank, hit in enumerate(hits, 1):

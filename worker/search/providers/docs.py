@@ -13,6 +13,7 @@ from worker.fetching.replies import FetchError
 from worker.search.provider import Ask, Provider, ProviderError, Session
 from worker.search.urls import canonical, clean_url
 from worker.services import Json
+from worker.text.terms import index_terms
 
 MAX_SITEMAPS = 20
 MAX_PAGES = 50_000
@@ -105,15 +106,11 @@ def _name(url: str) -> str:
 
 @lru_cache(MAX_PAGES)
 def _terms(url: str) -> tuple[str, ...]:
-    from worker.text.terms import index_terms
-
     return tuple(dict.fromkeys(index_terms(_name(url))))
 
 
 def _ranked(pages: list[str], query: str) -> list[str]:
     """Rare words count most, and short addresses come first. `createindex` half matches "index"."""
-    from worker.text.terms import index_terms
-
     wanted, matches = list(dict.fromkeys(index_terms(query))), {}
     for url in pages:
         terms = _terms(url)

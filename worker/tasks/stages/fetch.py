@@ -13,7 +13,7 @@ from worker.search.choosing import choose
 from worker.search.sites import process_sites
 from worker.search.urls import canonical, host_of, in_domains
 from worker.settings import COMPUTE
-from worker.tasks.pages import OUT_OF_TIME, fetch_once
+from worker.tasks.pages import fetch_once
 from worker.tasks.readings import read_once
 from worker.tasks.stage import Course, Job, Outcome, Stage
 
@@ -21,6 +21,7 @@ MAX_ROUNDS = 4
 ENOUGH = 0.7
 """The share of a cycle's pages with which it may go on without its stragglers."""
 _UNMET = "The plan requires a source of type "
+_NONE_READ = "No page could be read."
 
 
 class FetchPages(Stage):
@@ -42,10 +43,7 @@ class FetchPages(Stage):
         return max(0, math.floor(ENOUGH * (read + count) + 0.5) - read)
 
     def work(self, job: Job) -> Fetch:
-        fetch = fetch_once(job, job.input["url"])
-        if fetch.error == OUT_OF_TIME:
-            job.stop_reason = "time_limit"
-        return fetch
+        return fetch_once(job, job.input["url"])
 
     def gather(self, course: Course, outcomes: list[Outcome]) -> None:
         dossier = course.dossier
@@ -131,7 +129,7 @@ def _arrive(dossier: Dossier, source: Source, fetch: Fetch) -> str:
 def _take_stock(dossier: Dossier) -> None:
     """Warnings that a later cycle may make untrue are made afresh."""
     read = [source for source in dossier.sources if source.state == "read"]
-    dossier.warnings = [warning for warning in dossier.warnings if not warning.startswith(_UNMET)]
+    dossier.warnings = [warning for warning in dossier.warnings if not warning.startswith((_UNMET, _NONE_READ))]
     for kind in dossier.plan.required_source_types:
         if not any(source.type == kind or (kind == "pdf" and _is_pdf(source)) for source in read):
             dossier.warn(f"{_UNMET}{kind}, but none could be found and read.")
@@ -139,20 +137,13 @@ def _take_stock(dossier: Dossier) -> None:
         if source.retracted:
             dossier.warn(f"{source.url} has been retracted.")
     failed = [source for source in dossier.sources if source.state == "failed"]
-    if not read and not dossier.stop_reason and (down := [source for source in failed if _was_down(source)]):
-        dossier.outage = True
-        dossier.warn(f"No page could be read, and {len(down)} could not be reached. The first: {down[0].reason}.")
+    if failed and not read and not dossier.stop_reason:
+        down = [source for source in failed if not source.fetch or source.fetch.outage]
+        dossier.outage = dossier.outage or bool(down)
+        dossier.warn(
+            f"{_NONE_READ} {len(failed)} failed, such as {(down or failed)[0].url}: {(down or failed)[0].reason}."
+        )
 
 
 def _is_pdf(source: Source) -> bool:
     return source.fetch is not None and source.fetch.content_type == "application/pdf"
-
-
-def _was_down(source: Source) -> bool:
-    """As against a page that is gone, forbidden or useless, which says nothing of the night's network."""
-    fetch = source.fetch
-    if not fetch:
-        return True
-    if fetch.status is None:
-        return not fetch.error.startswith(("forbidden", "too large", "not a ", "more than"))
-    return fetch.status == 429 or fetch.status >= 500

@@ -1,0 +1,61 @@
+import socket
+import time
+from ipaddress import ip_address
+
+import pytest
+
+from worker.fetching.fetcher import Fetcher
+from worker.fetching.settings import FetchSettings
+from worker.services import MemoryCalls, MemoryPace
+
+
+@pytest.fixture(autouse=True)
+def names(monkeypatch):
+    """A stubbed resolver: a name leads to the addresses put here, or to a function's, and to nothing else."""
+    known, real = {}, socket.getaddrinfo
+
+    def resolve(host, port, *arguments, **options):
+        if host in known:
+            found = known[host]() if callable(known[host]) else known[host]
+            return [(socket.AF_INET, socket.SOCK_STREAM, 6, "", (address, port or 0)) for address in found]
+        return real(host, port, type=socket.SOCK_STREAM, flags=socket.AI_NUMERICHOST)
+
+    monkeypatch.setattr(socket, "getaddrinfo", resolve)
+    for scheme in ("http", "https", "all", "no"):
+        monkeypatch.delenv(f"{scheme}_proxy", raising=False)
+        monkeypatch.delenv(f"{scheme.upper()}_PROXY", raising=False)
+    return known
+
+
+@pytest.fixture(autouse=True)
+def dialled(monkeypatch):
+    """Every address that was dialled. None but loopback can be, even if a guard breaks."""
+    addresses, real = [], socket.create_connection
+
+    def dial(address, *arguments, **options):
+        assert ip_address(address[0]).is_loopback
+        addresses.append(address[0])
+        return real(address, *arguments, **options)
+
+    monkeypatch.setattr(socket, "create_connection", dial)
+    return addresses
+
+
+@pytest.fixture
+def slept(monkeypatch):
+    """Sleeping moves the clock on at once. Gives the list of sleeps."""
+    sleeps, real = [], time.monotonic
+    monkeypatch.setattr(time, "sleep", sleeps.append)
+    monkeypatch.setattr(time, "monotonic", lambda: real() + sum(sleeps))
+    return sleeps
+
+
+def new_fetcher(calls=None, pace=None, longest_pause=120, **settings):
+    settings = FetchSettings(**{"allow_networks": "127.0.0.0/8", "host_delay": 0, **settings})
+    return Fetcher(settings, calls or MemoryCalls(), pace or MemoryPace(), longest_pause=longest_pause)
+
+
+def in_turn(*replies):
+    """A route that gives these replies one after another, and then the last for good."""
+    waiting = list(replies)
+    return lambda request: waiting.pop(0) if len(waiting) > 1 else waiting[0]
