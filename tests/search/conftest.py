@@ -6,6 +6,7 @@ import pytest
 
 from worker.fetching.fetcher import Fetcher
 from worker.fetching.settings import FetchSettings
+from worker.fetching.turns import Turns
 from worker.services import MemoryCalls, MemoryPace
 
 
@@ -50,9 +51,9 @@ def slept(monkeypatch):
     return sleeps
 
 
-def new_fetcher(calls=None, pace=None, longest_pause=120, **settings):
+def new_fetcher(calls=None, pace=None, waits=0, **settings):
     settings = FetchSettings(**{"allow_networks": "127.0.0.0/8", "host_delay": 0, **settings})
-    return Fetcher(settings, calls or MemoryCalls(), pace or MemoryPace(), longest_pause=longest_pause)
+    return Fetcher(settings, calls or MemoryCalls(), Turns(pace or MemoryPace(), waits))
 
 
 def in_turn(*replies):

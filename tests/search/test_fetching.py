@@ -160,24 +160,30 @@ def test_a_host_has_one_pace_over_all_its_ports_and_holds_up_no_other(new_web, s
     for web in (first, same_host):
         fetcher.get(f"{web.url}/a", seconds=60)
     assert moments[-1] - moments[0] > 4.5
-    fetcher.pace.hold("host:127.0.0.1", 60)
+    fetcher.turns.pause("host:127.0.0.1", 60)
     with pytest.raises(Wait):
         fetcher.get(f"{first.url}/a", seconds=60)
     assert fetcher.get(other.page("/a", "Tides"), seconds=60).status == 200
 
 
-def test_a_short_retry_after_is_slept_and_a_long_one_parks_until_patience_ends(web, slept):
-    web.routes["/short"] = in_turn(Reply(status=429, headers={"Retry-After": "2"}), Reply(TEXT))
-    web.routes["/long"] = Reply(status=503, headers={"Retry-After": formatdate(time.time() + 90, usegmt=True)})
-    assert fetch(f"{web.url}/short").content == TEXT
+def test_a_short_retry_after_is_slept_through(web, slept):
+    web.routes["/a"] = in_turn(Reply(status=429, headers={"Retry-After": "2"}), Reply(TEXT))
+    assert fetch(f"{web.url}/a").content == TEXT
     assert sum(slept) > 1
-    pace, calls = MemoryPace(), MemoryCalls()
-    with pytest.raises(Wait) as parked:
-        fetch(f"{web.url}/long", pace=pace, calls=calls)
-    assert 60 < parked.value.seconds <= 90
+
+
+@pytest.mark.parametrize("earlier_waits", [0, 50])
+def test_a_long_retry_after_parks_the_unit_twice_however_long_it_stood_in_line(web, slept, earlier_waits):
+    web.routes["/a"] = lambda _: Reply(status=503, headers={"Retry-After": formatdate(time.time() + 90, usegmt=True)})
+    shared = {"pace": MemoryPace(), "calls": MemoryCalls()}
+    for waits in range(2):
+        with pytest.raises(Wait) as parked:
+            fetch(f"{web.url}/a", waits=earlier_waits + waits, **shared)
+        assert 60 < parked.value.seconds <= 90
+        time.sleep(parked.value.seconds)
     with pytest.raises(FetchError, match="busy"):
-        fetch(f"{web.url}/long", pace=pace, calls=calls, longest_pause=0)
-    assert len(web.asked("/long")) == 1
+        fetch(f"{web.url}/a", waits=earlier_waits + 2, **shared)
+    assert len(web.asked("/a")) == 3
 
 
 @given(st.one_of(st.text(), st.from_regex(r"Fri, \d\d Jan \d{1,9} \d\d:\d\d:\d\d (GMT|-\d{4})", fullmatch=True)))

@@ -92,7 +92,8 @@ SHEETS = {
     "arxiv": Sheet(
         "/api/query",
         feed(
-            "<id>http://arxiv.org/abs/2601.00001v2</id><title>\n Tides</title><published>2026-01-02T00:00:00Z</published>"
+            "<id>http://arxiv.org/abs/2601.00001v2</id><title>\n Tides</title>"
+            "<published>2026-01-02T00:00:00Z</published>"
         ),
         feed(),
         Reply("Rate exceeded.", 429),

@@ -18,8 +18,8 @@ from worker.fetching.replies import (
     UnreachableError,
 )
 from worker.fetching.settings import AGENT, FetchSettings, user_agent
-from worker.fetching.turns import LONGEST_PAUSE, PausedError, patience, take_next_turn, take_turn, without_parking
-from worker.services import Calls, MemoryCalls, MemoryPace, Pace
+from worker.fetching.turns import PausedError, Turns, without_parking
+from worker.services import Calls, MemoryCalls, MemoryPace
 
 if TYPE_CHECKING:
     from protego import Protego
@@ -29,7 +29,7 @@ __all__ = ["FetchError", "Fetcher", "Page", "get"]
 MAX_REDIRECTS = 10
 MAX_URL_LENGTH = 4000
 LONGEST_CRAWL_DELAY = 10.0
-RETRY_PAUSE, THROTTLE_PAUSE = 0.25, 2.0
+RETRY_PAUSE, THROTTLE_PAUSE = 0.25, 1.0
 ACCEPT = "text/html,application/xhtml+xml,application/pdf,text/*;q=0.9,*/*;q=0.5"
 PACE_ALONE = MemoryPace()
 _ROBOTS_ALONE = robots.Robots()
@@ -65,7 +65,7 @@ def get(url: str, *, seconds: float) -> Page:
     settings, deadline = FetchSettings.load(), time.monotonic() + seconds
 
     def attempt(waits: int) -> Page:
-        fetcher = Fetcher(settings, MemoryCalls(), PACE_ALONE, _ROBOTS_ALONE, patience(waits))
+        fetcher = Fetcher(settings, MemoryCalls(), Turns(PACE_ALONE, waits), _ROBOTS_ALONE)
         return fetcher.get(url, seconds=deadline - time.monotonic())
 
     try:
@@ -78,9 +78,8 @@ def get(url: str, *, seconds: float) -> Page:
 class Fetcher:
     settings: FetchSettings
     calls: Calls
-    pace: Pace
+    turns: Turns
     known_robots: robots.Robots = field(default_factory=robots.Robots)
-    longest_pause: float = LONGEST_PAUSE
 
     def get(self, url: str, *, seconds: float, copy: Copy | None = None) -> Page:
         """Raises `FetchError`, or `Wait` if the host's turn is some way off."""
@@ -138,7 +137,7 @@ class Fetcher:
         key, tries = f"host:{(_checked(url).hostname or '').rstrip('.')}", 0
         while True:
             try:
-                (take_next_turn if under_way or tries else take_turn)(self.pace, key, interval, self.longest_pause)
+                (self.turns.take_next if under_way or tries else self.turns.take)(key, interval)
             except PausedError as error:
                 raise UnreachableError(f"the host is busy: {error}") from None
             tries += 1
@@ -151,8 +150,8 @@ class Fetcher:
                 pause = reply.retry_after if reply.status in (429, 503) else None
                 if reply.status == 429 or pause is not None:
                     pause = max(THROTTLE_PAUSE * tries if pause is None else pause, RETRY_PAUSE)
-                    self.pace.hold(key, pause)
-                    if tries > 2 or pause > max(self.longest_pause, THROTTLE_PAUSE):
+                    self.turns.pause(key, pause)
+                    if tries > 2 or pause > self.turns.longest_pause:
                         return reply
                     continue
                 if tries > 1 or reply.status not in (408, 500, 502, 503, 504):

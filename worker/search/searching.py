@@ -12,7 +12,7 @@ from queue_specs.plan import Plan
 from worker.fetching.fetcher import PACE_ALONE, Fetcher
 from worker.fetching.replies import LONGEST_HOLD
 from worker.fetching.settings import FetchSettings
-from worker.fetching.turns import PausedError, take_next_turn, take_turn, without_parking
+from worker.fetching.turns import PausedError, Turns, without_parking
 from worker.search.provider import (
     Ask,
     Provider,
@@ -76,7 +76,7 @@ def ask_for(plan: Plan, text: str, *, language: str = "en", scholarly: bool = Fa
 @dataclass(frozen=True)
 class Searcher:
     fetcher: Fetcher
-    """It brings the shared calls, the pace, and how long a pause may be sat out."""
+    """It also brings the shared calls and the turns."""
     deadline: float
     warn: Callable[[str], None]
 
@@ -120,12 +120,12 @@ class Searcher:
         return [Hit.model_validate(hit) for hit in reply["hits"]]
 
     def _persist(self, service: Service, request: Json, deadline: float) -> list[Hit]:
-        key, pace, tries = f"provider:{service.name}", self.fetcher.pace, 0
+        key, turns, tries = f"provider:{service.name}", self.fetcher.turns, 0
         while True:
             if time.monotonic() < service.refusal[0]:
                 raise RefusedError(service.refusal[1])
             try:
-                (take_next_turn if tries else take_turn)(pace, key, service.interval, self.fetcher.longest_pause)
+                (turns.take_next if tries else turns.take)(key, service.interval)
             except PausedError:
                 raise ThrottledError("too many requests: it asked for a long pause") from None
             if (seconds := min(REQUEST_SECONDS, deadline - time.monotonic())) <= 0:
@@ -137,8 +137,8 @@ class Searcher:
                 service.refusal = time.monotonic() + REFUSAL_SECONDS, str(error)
                 raise
             except ThrottledError as error:
-                pause = 2.0**tries if error.seconds is None else error.seconds
-                pace.hold(key, min(max(pause, BACKOFF), LONGEST_HOLD))
+                pause = 3.0 ** (tries - 1) if error.seconds is None else error.seconds
+                turns.pause(key, min(max(pause, BACKOFF), LONGEST_HOLD))
                 if tries == TRIES:
                     raise
             except TransientError as error:
@@ -223,7 +223,7 @@ def search_alone(
     fetch_settings, calls, deadline = FetchSettings.load(), MemoryCalls(), time.monotonic() + ALONE_SECONDS
 
     def attempt(waits: int) -> Found:
-        fetcher = Fetcher(fetch_settings, calls, PACE_ALONE, longest_pause=ALONE_PAUSE if waits < TRIES else 0)
+        fetcher = Fetcher(fetch_settings, calls, Turns(PACE_ALONE, waits, ALONE_PAUSE))
         return Searcher(fetcher, deadline, warn).search(ask, chosen, all_of_them=all_of_them)
 
     try:

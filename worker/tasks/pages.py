@@ -9,7 +9,7 @@ from worker.fetching.fetcher import Copy, Fetcher, FetchError
 from worker.fetching.replies import TooSlowError
 from worker.fetching.robots import Robots
 from worker.fetching.settings import FetchSettings
-from worker.fetching.turns import patience
+from worker.fetching.turns import Turns
 from worker.search.urls import host_of
 from worker.services import Json
 from worker.tasks.stage import Job
@@ -30,7 +30,7 @@ class _FailedError(Exception):
 
 
 def fetcher_for(job: Job) -> Fetcher:
-    return Fetcher(_settings(), job.calls, job.pace, _robots, patience(job.waits))
+    return Fetcher(_settings(), job.calls, Turns(job.pace, job.waits), _robots)
 
 
 def fetch_once(job: Job, url: str) -> Fetch:
