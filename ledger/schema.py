@@ -30,14 +30,18 @@ def alembic_config(tx: Transaction) -> "Config":
     return config
 
 
-def migrate(db: Database) -> None:
-    current = revision(db)
-    if current == HEAD:
-        return
+def refuse_if_newer(current: str | None) -> None:
     if current and current > HEAD:
         raise NightdeskError(
             f"The database is at revision {current}, but this Nightdesk knows only {HEAD}. Upgrade Nightdesk."
         )
+
+
+def migrate(db: Database) -> None:
+    current = revision(db)
+    if current == HEAD:
+        return
+    refuse_if_newer(current)
     from alembic import command
 
     def upgrade(tx: Transaction) -> None:

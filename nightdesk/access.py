@@ -1,7 +1,8 @@
 """The workspace's ledger, for commands that need no workers."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import closing, contextmanager
+from pathlib import Path
 
 from ledger.database import Database
 from ledger.schema import migrate
@@ -19,11 +20,17 @@ def open_ledger(*, create: bool = False) -> Iterator[Database]:
         raise InputError(
             f"Nothing has been run in {root}. Go to your workspace, set NIGHTDESK_HOME, or start with `nightdesk run`."
         )
-    with ExitStack() as stack:
-        if not (url := LedgerSettings.load().database_url):
-            servers = stack.enter_context(Servers(root, broker=False))
-            servers.ensure()
-            url = servers.database_url
-        db = stack.enter_context(closing(Database(url, connections=2)))
+    with database_up(root) as url, closing(Database(url, connections=2)) as db:
         migrate(db)
         yield db
+
+
+@contextmanager
+def database_up(root: Path) -> Iterator[str]:
+    """Yields its URL."""
+    if url := LedgerSettings.load().database_url:
+        yield url
+        return
+    with Servers(root, broker=False) as servers:
+        servers.ensure()
+        yield servers.database_url

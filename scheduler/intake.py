@@ -62,16 +62,18 @@ class Inbox:
         self._seen = seen
         return {name: now - since for name, (_, since) in seen.items()}
 
-    def scan(self) -> None:
+    def scan(self) -> bool:
+        """Returns whether any file was taken."""
+        taken = 0
         for name in self._names():
             if name.startswith(CLAIM):
-                self._guarded(name, self._finish, self.workspace.queued / name)
+                taken += self._guarded(name, self._finish, self.workspace.queued / name)
         settled = [(name, still) for name, still in self.observe().items() if still >= SETTLE]
-        taken = 0
         for name, still in settled:
             path = self.workspace.queued / name
             if taken < MOST_AT_ONCE and (still >= LONG_SETTLE or not _may_be_unfinished(path)):
                 taken += self._guarded(name, self._claim, path)
+        return taken > 0
 
     def _names(self) -> list[str]:
         self.workspace.queued.mkdir(parents=True, exist_ok=True)

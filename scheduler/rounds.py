@@ -10,6 +10,7 @@ import psycopg
 from ledger import reports, runs, watch
 from ledger.database import Database
 from queue_specs.errors import PlanError
+from scheduler.digest import write_index
 from scheduler.documents import load_documents
 from scheduler.export import export
 from scheduler.recovery import Recovery
@@ -20,6 +21,7 @@ from worker.tasks.stage import Course, StageError
 
 log = logging.getLogger(__name__)
 TICK = 0.5
+INDEX_EVERY = 15
 
 
 class Rounds:
@@ -29,7 +31,9 @@ class Rounds:
         self.db, self.workspace, self.only = db, workspace, only
         self.settings = SchedulerSettings.load()
         self._recovery = Recovery(db, self.settings.straggler_wait)
-        self._swept_at = 0.0
+        self.has_news = True
+        """Whether the digest is out of date. At the start it may be, since a crash can fall just after an export."""
+        self._swept_at, self._indexed_at = 0.0, time.monotonic()
         self._listener: psycopg.Connection[Any] | None = None
 
     def run(self) -> int:
@@ -38,7 +42,11 @@ class Rounds:
             flow.start(self.db, run_id, self._prepare)
         for run_id in reports.to_export(self.db, self.only):
             export(self.db, self.workspace, run_id)
+            self.has_news = True
         unfinished = watch.unfinished(self.db, self.only)
+        if self.has_news and (not unfinished or time.monotonic() - self._indexed_at > INDEX_EVERY):
+            write_index(self.db, self.workspace)
+            self.has_news, self._indexed_at = False, time.monotonic()
         if unfinished and time.monotonic() - self._swept_at >= TICK:
             self._swept_at = time.monotonic()
             self._recovery.sweep(self.only)

@@ -29,7 +29,7 @@ def serve(db: Database, workspace: Workspace, *, until_empty: bool) -> None:
             if time.monotonic() - reported > REPORT_EVERY:
                 workers.report_alive(db, name, ROLE, temporary=False)
                 reported = time.monotonic()
-            inbox.scan()
+            rounds.has_news |= inbox.scan()
             was_empty = inbox.is_empty()
             if not rounds.run() and was_empty and until_empty:
                 return

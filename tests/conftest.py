@@ -13,28 +13,13 @@ from redis import Redis
 from ledger.database import Database
 from ledger.schema import migrate
 from nightdesk.servers.embedded import Servers
-from tests.support.home import Home
+from tests.support.home import Home, forget_settings
 from tests.support.web import Web
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
 settings.load_profile("seeded")
 
-# Whatever the developer has configured must never be reached by a test.
-_OURS = (
-    "NIGHTDESK_",
-    "LLM_",
-    "OPENAI_",
-    "ZAI_",
-    "GLM_",
-    "SERP",
-    "BRAVE_",
-    "TAVILY_",
-    "OPENALEX_",
-    "GITHUB_TOKEN",
-    "GH_TOKEN",
-)
-for _name in [name for name in os.environ if name.startswith(_OURS)]:
-    del os.environ[_name]
+forget_settings()
 
 
 @contextmanager

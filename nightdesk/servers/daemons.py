@@ -152,10 +152,8 @@ class Valkey(Daemon):
             return probe.connect_ex(("127.0.0.1", self.port)) == 0
 
     def _launch(self, programs: Programs) -> None:
-        if not programs.broker:
-            raise NightdeskError("Neither Valkey nor Redis is installed. Install one, or set NIGHTDESK_BROKER_URL.")
         self.folder.mkdir(mode=0o700, exist_ok=True)
         settings = f'bind 127.0.0.1\nport {self.port}\nrequirepass {self.password}\nsave ""\npidfile {self.pid_file}\n'
         (self.folder / "valkey.conf").touch(mode=0o600)
         (self.folder / "valkey.conf").write_text(settings)
-        self._spawn([programs.broker, "valkey.conf"])
+        self._spawn([programs.require_broker(), "valkey.conf"])

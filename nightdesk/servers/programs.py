@@ -28,6 +28,11 @@ class Programs:
     major: int
     broker: Path | None
 
+    def require_broker(self) -> Path:
+        if not self.broker:
+            raise NightdeskError("Neither Valkey nor Redis is installed. Install one, or set NIGHTDESK_BROKER_URL.")
+        return self.broker
+
 
 def find_programs(major: int | None) -> Programs:
     """`major` is the version that made the workspace's data, which no other can open."""

@@ -17,6 +17,13 @@ from ledger.database import Database
 COMMAND = str(Path(sys.executable).with_name("nightdesk"))
 
 
+def forget_settings():
+    """Whatever the developer has configured must never be reached by a test or a benchmark."""
+    prefixes = "NIGHTDESK_ LLM_ OPENAI_ ZAI_ GLM_ SERP BRAVE_ TAVILY_ OPENALEX_ GITHUB_TOKEN GH_TOKEN".split()
+    for name in [name for name in os.environ if name.startswith(tuple(prefixes))]:
+        del os.environ[name]
+
+
 def until(condition, seconds=90):
     """The condition's first true value. The limit only keeps a broken test from hanging."""
     give_up = time.monotonic() + seconds

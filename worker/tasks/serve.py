@@ -14,6 +14,7 @@ from sqlalchemy.exc import ProgrammingError
 from ledger import workers
 from ledger.database import Database, DatabaseDownError
 from worker.app import app, use_broker
+from worker.llm.client import warm_up
 from worker.settings import COMPUTE, WorkerSettings, server_urls
 from worker.tasks.leases import RENEW_EVERY
 from worker.tasks.steps import register_tasks
@@ -33,6 +34,8 @@ def serve(queue: str, *, temporary: bool) -> int:
 
     def on_ready(**_: object) -> None:
         threading.Thread(target=report_alive, name="alive", daemon=True).start()
+        if queue != COMPUTE:
+            threading.Thread(target=warm_up, name="warm-up", daemon=True).start()
 
     signals.worker_ready.connect(on_ready, weak=False)
     signals.setup_logging.connect(lambda **_: None, weak=False)  # keeps Celery off our handlers

@@ -1,4 +1,4 @@
-"""Look after a night: `status`, `cancel`, `resume` and `health`."""
+"""Look after a night: `status`, `cancel`, `resume`, `doctor` and `health`."""
 
 from typing import Literal
 
@@ -94,6 +94,26 @@ def resume(
             for run in ended:
                 summarise(desk, run)
     return int(any(run.status == "failed" for run in ended))
+
+
+@app.command(group=QUEUE)
+def doctor(*, as_json: Json = False) -> int:
+    """Check settings, folders, servers, keys and models, and say how to mend what is wrong.
+
+    It makes one trial search with each provider, and one small model call.
+    """
+    from dataclasses import asdict
+
+    from nightdesk.doctor import examine
+
+    failed = False
+    for diagnosis in examine():
+        failed |= diagnosis.result == "failed"
+        if as_json:
+            print_json(asdict(diagnosis))
+        else:
+            show(f"{diagnosis.result:<8}{diagnosis.check:<12}{diagnosis.detail}")
+    return int(failed)
 
 
 @app.command(group=ROLES)

@@ -1,0 +1,142 @@
+"""Check all that a night depends on. Each check returns what it found, or raises with the cause and the remedy."""
+
+import os
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from functools import partial
+from typing import Literal
+
+from redis import Redis, RedisError
+
+from ledger import schema
+from ledger.database import Database
+from ledger.settings import LedgerSettings
+from nightdesk import status
+from nightdesk.access import database_up
+from nightdesk.servers.embedded import has_database
+from nightdesk.servers.programs import find_programs
+from nightdesk.settings import FlowerSettings
+from queue_specs.environment import environment, workspace_root
+from queue_specs.errors import NightdeskError
+from queue_specs.plan import Plan
+from scheduler.settings import SchedulerSettings
+from scheduler.workspace import Workspace
+from worker.fetching.settings import FetchSettings
+from worker.llm.client import check_model
+from worker.logs import LogSettings
+from worker.search import registry
+from worker.search.searching import search_alone
+from worker.settings import WorkerSettings
+from worker.verification import entailment
+
+LEAST_FREE_SPACE = 1_000_000_000
+TRIAL = Plan(question="ocean tides")
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    check: str
+    result: Literal["ok", "warning", "failed"]
+    detail: str
+
+
+class WeaknessError(NightdeskError):
+    """A night would still finish, but not at its best."""
+
+
+def examine() -> Iterator[Diagnosis]:
+    yield (settings := _diagnose("settings", _settings))
+    if settings.result == "failed":
+        return
+    for name, check in (("folders", _folders), ("database", _database), ("broker", _broker), ("search", _providers)):
+        yield (diagnosis := _diagnose(name, check))
+    if diagnosis.result != "failed":
+        for provider in registry.choose_providers(TRIAL):
+            yield _diagnose(provider, partial(_trial_search, provider))
+    for name, check in (("model", check_model), ("embeddings", _embeddings), ("entailment", _entailment)):
+        yield _diagnose(name, check)
+
+
+def _diagnose(name: str, check: Callable[[], str]) -> Diagnosis:
+    try:
+        return Diagnosis(name, "ok", check())
+    except NightdeskError as error:
+        return Diagnosis(name, "warning" if isinstance(error, WeaknessError) else "failed", str(error))
+
+
+def _settings() -> str:
+    for settings in (LedgerSettings, WorkerSettings, SchedulerSettings, FetchSettings, FlowerSettings, LogSettings):
+        settings.load()
+    return f"workspace {workspace_root()}"
+
+
+def _folders() -> str:
+    workspace = Workspace.current()
+    for folder in (workspace.research, workspace.queued, workspace.rejected):
+        nearest = next(path for path in (folder, *folder.parents) if path.exists())
+        if not (nearest.is_dir() and os.access(nearest, os.W_OK | os.X_OK)):
+            raise NightdeskError(
+                f"{nearest} is not a folder that this user can write to. Change that, or set NIGHTDESK_HOME."
+            )
+    for root in workspace.allowed_roots:
+        if not root.is_dir():
+            raise NightdeskError(f"{root} is not a folder. Correct NIGHTDESK_ALLOWED_ROOTS.")
+    free = shutil.disk_usage(nearest).free
+    if free < LEAST_FREE_SPACE:
+        raise WeaknessError(f"Only {free / 1e6:.0f} MB are free. Make room; `nightdesk prune` removes old caches.")
+    return f"writable, with {free / 1e9:.0f} GB free"
+
+
+def _database() -> str:
+    if not has_database(root := workspace_root()):
+        return f"none yet; Postgres {find_programs(None).major} is ready to start with the first run"
+    with database_up(root) as url, closing(Database(url, patience=0)) as db:
+        found = f"Postgres {db.value('SHOW server_version')}"
+        if (revision := schema.revision(db) or "none") != schema.HEAD:
+            schema.refuse_if_newer(schema.revision(db))
+            raise WeaknessError(f"{found} is at revision {revision}, not {schema.HEAD}. Run `nightdesk migrate`.")
+        missing = [row["role"] for row in status.roles(db) if row["state"] != "alive"]
+        if missing and (waiting := status.open_runs(db)):
+            raise WeaknessError(
+                f"Open runs: {len(waiting)}; not at work: {', '.join(missing)}. Start `nightdesk serve`."
+            )
+        return f"{found}, at revision {revision}"
+
+
+def _broker() -> str:
+    if not (url := WorkerSettings.load().broker_url):
+        return f"{find_programs(None).require_broker().name} is ready to start with each run"
+    try:
+        with Redis.from_url(url, socket_timeout=5, socket_connect_timeout=5) as redis:
+            redis.ping()
+    except (RedisError, ValueError) as error:
+        raise NightdeskError(f"It does not answer ({error}). Start it, or correct NIGHTDESK_BROKER_URL.") from None
+    return "answers"
+
+
+def _providers() -> str:
+    names = registry.choose_providers(TRIAL)
+    if narrow := registry.narrowness([registry.load(name, environment()) for name in names]):
+        raise WeaknessError(narrow)
+    return ", ".join(names)
+
+
+def _trial_search(provider: str) -> str:
+    return f"{len(search_alone(TRIAL.question, providers=[provider]))} results for a trial query"
+
+
+def _embeddings() -> str:
+    from worker.evidence.embeddings import embedder
+
+    try:
+        return "loaded" if embedder() else "switched off"
+    except NightdeskError as error:
+        raise WeaknessError(f"{error} Until then, passages are ranked by their words alone.") from None
+
+
+def _entailment() -> str:
+    if not entailment.installed():
+        return "not installed, so rules judge support; the extra `entailment` adds a local model"
+    return "loaded" if entailment.load() else "switched off"
