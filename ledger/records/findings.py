@@ -56,3 +56,20 @@ class Finding(Record):
         return "quote" in self.checks and all(
             check.result != "failed" for name, check in self.checks.items() if name != "refetch"
         )
+
+
+class CheckedClaim(Record):
+    """A verdict on one claim of a text, with the passage that came nearest to it, if any did."""
+
+    claim: str
+    verdict: Verdict
+    reason: str
+    judge: str = "rules"
+    source: str | None = None
+    quote: str = ""
+    snapshot: str | None = None
+    start: int | None = None
+    end: int | None = None
+    page: int | None = None
+    sources: list[str] = []
+    """Every source that speaks of the claim, the nearest first."""

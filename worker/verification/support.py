@@ -77,7 +77,9 @@ def assess(case: Case) -> Assessment:
     figures = ", ".join(dict.fromkeys(each.written for each in claim.quantities))
     reason = f"these agree with the quote by value: {figures}" if figures else "the claim states no number"
     numbers = Check(result="passed", reason=reason, judge=RULES)
-    context = wording(case.context, language) if case.context else None
+    # Reading the context costs as much as all the rest, and it matters only for a name that the quote lacks.
+    wanted = len(case.quotes) > 1 or any(word.written != word.lower and not quote.holds(word) for word in claim.content)
+    context = wording(case.context, language) if case.context and wanted else None
     if claim_language != language:
         if objection := rules.foreign_link(claim, quote) or rules.mistranslation(claim, quote, context):
             return _assessment(numbers, objection)

@@ -1,14 +1,21 @@
 """Check the cycle's findings, in batches."""
 
 from ledger import texts
+from ledger.records.dossier import Dossier
 from ledger.records.findings import Finding
 from ledger.runs import Run
 from ledger.units import NewUnit
 from worker.settings import COMPUTE, NETWORK
 from worker.tasks.engines import engine_for
 from worker.tasks.stage import Course, Job, Outcome, Stage
+from worker.text.languages import detect
+from worker.writing.labels import report_language
 
 BATCH = 24
+TRANSLATION = (
+    "Some sources are in another language than the report. Where a statement translates its quote, rules checked its "
+    "numbers, names and addresses, but only the model judged its meaning; review.md lists each such statement."
+)
 
 
 class Verify(Stage):
@@ -39,3 +46,12 @@ class Verify(Stage):
                 dossier.warn(f"{outcome.label} could not be checked and were left out: {outcome.error}")
             else:
                 dossier.checked += [Finding.model_validate(finding) for finding in outcome.value]
+        if course.run.setup.engine == "model" and _needs_translation(dossier):
+            dossier.warn(TRANSLATION)
+
+
+def _needs_translation(dossier: Dossier) -> bool:
+    quotes: dict[int, str] = {}
+    for item in (item for finding in dossier.checked if finding.passed for item in finding.evidence):
+        quotes[item.source] = f"{quotes.get(item.source, '')} {item.quote}"[:400]
+    return any(detect(text) != report_language(dossier) for text in quotes.values())
