@@ -21,7 +21,9 @@ class Citing:
     assessment: Assessment
 
 
-def cite(claim: str, cited: Sequence[Sequence[Evidence]], snapshots: Mapping[str, Snapshot], language: str = "") -> Citing:
+def cite(
+    claim: str, cited: Sequence[Sequence[Evidence]], snapshots: Mapping[str, Snapshot], language: str = ""
+) -> Citing:
     """Every citation that supports the claim alone; failing that, those that do so together. `cited` is not empty."""
 
     def trial(used: list[int], evidence: Sequence[Evidence]) -> Citing:

@@ -94,7 +94,9 @@ SYNONYMS = (
     "tumor tumour",
 )
 
-FURTHERING = "promote induce stimulate activate encourage facilitate improve drive trigger augment potentiate prolong extend"
+FURTHERING = (
+    "promote induce stimulate activate encourage facilitate improve drive trigger augment potentiate prolong extend"
+)
 HINDERING = (
     "inhibit suppress prevent block impair delay repress damage worsen disrupt abolish restrict deactivate inactivate "
     "hinder abrogate eliminate deplete protect discourage"

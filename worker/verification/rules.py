@@ -216,7 +216,9 @@ def substitution(claim: Wording, quote: Wording, understood: list[Word]) -> Judg
             right = near_right and said[i + 2] == stated[j + 2]
             fits = (left and (near_right or not said[i + 1])) or (right and (near_left or not said[i - 1]))
             if fits and not claim.holds(other) and (other.written[0].isupper() or word not in understood):
-                return _objection("unsupported", f'the claim has "{word.written}" where the quote has "{other.written}"')
+                return _objection(
+                    "unsupported", f'the claim has "{word.written}" where the quote has "{other.written}"'
+                )
     return None
 
 
@@ -243,7 +245,9 @@ def share_held(claim: Wording, quote: Wording, understood: list[Word]) -> float:
     """A name counts once, however long; a figure, which the numbers check has matched, counts twice."""
     own = names(claim)
     named = {word.start for name in own for word in name}
-    held = {word.term: quote.holds(word) for word in claim.content if word.start not in named and word not in understood}
+    held = {
+        word.term: quote.holds(word) for word in claim.content if word.start not in named and word not in understood
+    }
     if all(held.values()):
         return float(bool(held or own or claim.quantities) and any(map(quote.holds, claim.content)))
     weight = sum(any(map(quote.holds, name)) for name in own) + 2 * len(claim.quantities)
@@ -268,7 +272,9 @@ def other_words(claim: Wording, quote: Wording, understood: list[Word]) -> Judge
         return _objection("unsupported", "the claim states nothing that could be checked")
     absent = [word for word in claim.content if not quote.holds(word) and word not in understood]
     if share_held(claim, quote, understood) < LEAST_SHARE:
-        return _objection("unsupported", f"the quote lacks much of what the claim says: {_listed(absent or claim.content)}")
+        return _objection(
+            "unsupported", f"the quote lacks much of what the claim says: {_listed(absent or claim.content)}"
+        )
     if moves := [word for word in absent if word.term in (UP, DOWN)]:
         return _objection("unsupported", f"the quote speaks of no such change: {_listed(moves)}")
     return None

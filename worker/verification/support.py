@@ -105,7 +105,9 @@ def second_opinions(cases: list[Case], assessments: list[Assessment], ask: Secon
             result[n] = _assessment(first.numbers, opinion)
         elif first.translation:
             reason = f"{first.support.reason}; the wording rests on the model's own judgement"
-            result[n] = replace(first, support=Check(result="skipped", reason=reason, judge=judges), verdict="supported")
+            result[n] = replace(
+                first, support=Check(result="skipped", reason=reason, judge=judges), verdict="supported"
+            )
         else:
             # The model's own reason is unchecked prose, so it is not kept beside a claim that is shown.
             result[n] = replace(first, support=first.support.model_copy(update={"judge": judges}))
@@ -156,7 +158,9 @@ def _support(claim: Wording, quote: Wording, implied: list[Word]) -> Judgement:
     return doubt or Judgement(verdict="supported", reason=reason)
 
 
-def _with_entailment(model: entailment.Entailment, claim: Wording, quote: Wording, doubt: Judgement | None) -> Judgement:
+def _with_entailment(
+    model: entailment.Entailment, claim: Wording, quote: Wording, doubt: Judgement | None
+) -> Judgement:
     """The model settles what rules can only suspect from the wording."""
     odds = model.probabilities(premise(claim, quote), claim.text)
     name, figure = f"{RULES} and {model.name}", f"probability {odds.entailment:.2f}"
@@ -166,7 +170,9 @@ def _with_entailment(model: entailment.Entailment, claim: Wording, quote: Wordin
         reason = f"the quote contradicts the claim (probability {odds.contradiction:.2f})"
         return Judgement(verdict="contradicted", reason=doubt.reason if doubt else reason, judge=name)
     reason = f"the quote does not entail the claim ({figure})"
-    return Judgement(verdict=doubt.verdict if doubt else "unsupported", reason=doubt.reason if doubt else reason, judge=name)
+    return Judgement(
+        verdict=doubt.verdict if doubt else "unsupported", reason=doubt.reason if doubt else reason, judge=name
+    )
 
 
 def premise(claim: Wording, quote: Wording) -> str:

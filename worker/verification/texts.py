@@ -6,7 +6,6 @@ import re
 import warnings
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
-
 from pathlib import Path
 
 from ledger.records.findings import CheckedClaim
@@ -106,7 +105,9 @@ class _Library:
                 if result.verdict == "contradicted" and fit[n] < CLOSE:
                     result.verdict = "unsupported"
                 # A looser match elsewhere does not outweigh a source that says otherwise.
-                if result.verdict == "supported" and not (first and first.verdict == "contradicted" and scores[n] < 0.9):
+                if result.verdict == "supported" and not (
+                    first and first.verdict == "contradicted" and scores[n] < 0.9
+                ):
                     return result
                 first = first or result
         assert first

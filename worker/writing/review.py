@@ -124,7 +124,9 @@ class _Reviewer:
         if not (citing.assessment.passed or (citing.assessment.translation and not line.problem)):
             return citing.assessment.judgement.reason
         author = "source" if citing.assessment.verbatim else "model"
-        line.kept = line.written.model_copy(update={"findings": [findings[n].id for n in citing.used], "author": author})
+        line.kept = line.written.model_copy(
+            update={"findings": [findings[n].id for n in citing.used], "author": author}
+        )
         line.citing = citing
         return ""
 
