@@ -44,7 +44,7 @@ def needing_a_push(db: Sql, only: Only, drained: datetime | None, straggler_wait
         f"""WITH judged AS (
                 SELECT run.id, run.slug, run.stage, run.epoch, CASE
                     WHEN open > 0 AND queued = 0 AND expired = 0 AND required = 0 AND ended >= run.quorum
-                         AND greatest(last_start, last_end) < now() - :straggler_wait THEN 'stragglers'
+                         AND greatest(last_start, last_end, '-infinity') < now() - :straggler_wait THEN 'stragglers'
                     WHEN due > 0 AND queued = 0 THEN 'due'
                     WHEN live = 0 AND (parked = 0 OR queued + expired > 0)
                          AND greatest(run.issued_at, touched) + interval '1 second' < :drained THEN 'lost'
@@ -58,7 +58,9 @@ def needing_a_push(db: Sql, only: Only, drained: datetime | None, straggler_wait
                            count(*) FILTER (WHERE lease_until < now()) AS expired,
                            count(*) FILTER (WHERE status = 'pending' AND not_before <= now()) AS due,
                            count(*) FILTER (WHERE status = 'pending' AND not_before > now()) AS parked,
-                           max(started_at) AS last_start, max(touched_at) AS touched,
+                           max(touched_at) AS touched,
+                           -- one that keeps parking and starting again is as slow as one that hangs
+                           max(started_at) FILTER (WHERE waits < 2) AS last_start,
                            max(touched_at) FILTER (WHERE status NOT IN {OPEN}) AS last_end
                     FROM unit WHERE run_id = run.id AND step = run.step) AS units
                 WHERE run.status = 'running' AND {AMONG})

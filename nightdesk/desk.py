@@ -20,6 +20,7 @@ from scheduler.submissions import Submission
 from scheduler.workspace import Workspace
 from worker.app import use_broker
 from worker.settings import QUEUES
+from worker.setup import check_settings
 
 GRACE = 3
 GIVE_UP_AFTER = 60
@@ -74,6 +75,7 @@ class Desk:
 
 @contextmanager
 def open_desk(workspace: Workspace) -> Iterator[Desk]:
+    check_settings()
     state = workspace.root / STATE
     with Servers(workspace.root) as servers, (state / "workers.log").open("ab") as log:
         children, grace = Children(workspace.root, servers.environment, log), GRACE

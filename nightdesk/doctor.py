@@ -12,7 +12,6 @@ from redis import Redis, RedisError
 
 from ledger import schema
 from ledger.database import Database
-from ledger.settings import LedgerSettings
 from nightdesk import status
 from nightdesk.access import database_up
 from nightdesk.servers.embedded import has_database
@@ -23,12 +22,11 @@ from queue_specs.errors import NightdeskError
 from queue_specs.plan import Plan
 from scheduler.settings import SchedulerSettings
 from scheduler.workspace import Workspace
-from worker.fetching.settings import FetchSettings
 from worker.llm.client import check_model
-from worker.logs import LogSettings
 from worker.search import registry
 from worker.search.searching import search_alone
 from worker.settings import WorkerSettings
+from worker.setup import check_settings
 from worker.verification import entailment
 
 LEAST_FREE_SPACE = 1_000_000_000
@@ -67,7 +65,8 @@ def _diagnose(name: str, check: Callable[[], str]) -> Diagnosis:
 
 
 def _settings() -> str:
-    for settings in (LedgerSettings, WorkerSettings, SchedulerSettings, FetchSettings, FlowerSettings, LogSettings):
+    check_settings()
+    for settings in (SchedulerSettings, FlowerSettings):
         settings.load()
     return f"workspace {workspace_root()}"
 

@@ -19,7 +19,7 @@ from sqlalchemy.exc import DBAPIError
 
 from ledger import intakes
 from ledger.database import Database, Transaction
-from queue_specs.errors import IncompletePlanError, PlanError
+from queue_specs.errors import IncompletePlanError, InputError, PlanError
 from queue_specs.reader import read_plans
 from scheduler import submissions
 from scheduler.files import free_path, write_whole
@@ -88,6 +88,9 @@ class Inbox:
         except OSError as error:
             self._report_once(name, f"cannot be moved ({error.strerror}); it will be tried again")
             return False
+        except InputError as error:
+            self._report_once(name, f"waits until a setting is mended: {error}")
+            return False
         return True
 
     def _report_once(self, name: str, trouble: str) -> None:
@@ -134,6 +137,8 @@ class Inbox:
             log.info("%s is queued", name)
         except PlanError as error:
             intakes.record(tx, claim, name, content, str(error))
+        except InputError:
+            raise  # a setting is wrong, not the plan: its claim waits for the operator
         except OSError as error:
             intakes.record(tx, claim, name, content, f"{name}: {error.strerror}. Make it readable for this user.")
         except Exception as error:

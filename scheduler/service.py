@@ -7,9 +7,11 @@ import time
 from ledger import workers
 from ledger.database import Database, DatabaseDownError
 from ledger.schema import migrate
+from queue_specs.plan import Plan
 from scheduler.intake import Inbox
 from scheduler.rounds import TICK, Rounds
 from scheduler.workspace import Workspace
+from worker.setup import check_settings, setup_for
 
 log = logging.getLogger(__name__)
 ROLE = "scheduler"
@@ -17,6 +19,8 @@ REPORT_EVERY = 3
 
 
 def serve(db: Database, workspace: Workspace, *, until_empty: bool) -> None:
+    check_settings()
+    setup_for(Plan(question="Is there a provider to search with?"))  # else every plan would be rejected for it
     inbox, rounds = Inbox(db, workspace), Rounds(db, workspace)
     inbox.observe()  # files settle while the database starts
     migrated = was_down = False

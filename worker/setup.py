@@ -1,9 +1,21 @@
 """Fix, at intake, how a run will be done."""
 
 from ledger.records.dossier import Setup
+from ledger.settings import LedgerSettings
 from queue_specs.plan import Plan
-from worker.llm.settings import choose_model
+from worker.fetching.settings import FetchSettings
+from worker.llm.settings import ModelSettings, choose_model, configured_models
+from worker.logs import LogSettings
 from worker.search.registry import choose_providers
+from worker.search.sites import Sites
+from worker.settings import WorkerSettings
+
+
+def check_settings() -> None:
+    """Raises `InputError`, so that a mistyped setting stops a command at once and not each run in the night."""
+    for settings in (LedgerSettings, WorkerSettings, LogSettings, FetchSettings, ModelSettings, Sites):
+        settings.load()
+    configured_models()
 
 
 def setup_for(plan: Plan, *, mock: bool = False) -> Setup:

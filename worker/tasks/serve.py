@@ -16,12 +16,14 @@ from ledger.database import Database, DatabaseDownError
 from worker.app import app, use_broker
 from worker.llm.client import warm_up
 from worker.settings import COMPUTE, WorkerSettings, server_urls
+from worker.setup import check_settings
 from worker.tasks.leases import RENEW_EVERY
 from worker.tasks.steps import register_tasks
 
 
 def serve(queue: str, *, temporary: bool) -> int:
     database, broker = server_urls()
+    check_settings()
     use_broker(broker)
     settings, name = WorkerSettings.load(), workers.name_of(queue, os.getpid())
     db = Database(database, patience=0, connections=1)
