@@ -10,7 +10,8 @@ _MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
-_HIGH_RUN = re.compile(rb"[\x80-\xff]+")
+_HIGH_RUN = re.compile(rb"[\x80-\xff]{3,}|(?<![A-Za-z])[\x80-\xff]{2}(?![A-Za-z])")
+_WESTERN_PUNCTUATION = "„…‘’“”–—\xa0".encode("cp1252")
 # What Polish, Czech, Turkish or a Mac's text looks like when it is read as Western European.
 _MISREAD = re.compile("(?<=[a-z])[¡-¬¯-³µ¶¸-¿À-ÞŠŒŽŸˆ‡†‰ƒ](?=[a-z])|[\ufffdýþðÝ]|[øìù][a-z]*[íá]")
 
@@ -28,8 +29,8 @@ def unicode_encoding(data: bytes) -> str | None:
 
 def mostly_latin(data: bytes) -> bool:
     """Accents come singly; other scripts give runs of high bytes."""
-    runs = _HIGH_RUN.findall(data)
-    return sum(len(run) for run in runs if len(run) > 2) <= sum(map(len, runs)) / 2
+    letters = data.translate(None, _WESTERN_PUNCTUATION)
+    return sum(map(len, _HIGH_RUN.findall(letters))) <= len(letters.translate(None, bytes(range(128)))) / 2
 
 
 def looks_western(data: bytes) -> bool:

@@ -7,11 +7,12 @@ lists and tables survive an extractor that drops or moves them.
 import re
 import warnings
 from copy import deepcopy
+from itertools import pairwise
 
 from lxml.html import HtmlElement
 
 from worker.reading.document import Block, one_line
-from worker.reading.markup import Placed, blocks_in, parse_html
+from worker.reading.markup import Placed, blocks_in, main_region, parse_html
 
 PROSE = 80
 """Bytes of UTF-8 from which a block counts as a paragraph; a Chinese one needs fewer characters."""
@@ -33,7 +34,9 @@ def main_text(root: HtmlElement, title: str) -> list[Block]:
     placed = blocks_in(root)
     if _is_plain(placed):
         return [block for _, block in placed]
-    votes = _with_other_sections(placed, _votes(placed, _by_readability(root)))
+    if manual := _as_manual(root, placed):
+        return manual
+    votes = _with_other_sections(placed, _under_the_headline(placed, _votes(placed, _by_readability(root)), title))
     if _weight(placed, votes) < 0.2 * _weight(placed, [True] * len(placed)):
         second = _votes(placed, _by_trafilatura(root))
         if _weight(placed, second) > 2 * _weight(placed, votes):
@@ -43,6 +46,10 @@ def main_text(root: HtmlElement, title: str) -> list[Block]:
     return _trimmed(_completed(placed, votes), title)
 
 
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text)).lower()
+
+
 def _linked(block: Block) -> float:
     """A heading's link to itself does not count."""
     leaving = (words for words, address in block.links if block.kind != "heading" or not address.startswith("#"))
@@ -50,7 +57,8 @@ def _linked(block: Block) -> float:
 
 
 def _is_prose(block: Block) -> bool:
-    return len(block.text[:PROSE].encode()) >= PROSE and block.kind != "heading" and _linked(block) < 0.5
+    limit = 0.8 if _ENDS_SENTENCE.search(block.text[-5:]) else 0.5
+    return len(block.text[:PROSE].encode()) >= PROSE and block.kind != "heading" and _linked(block) < limit
 
 
 def _weight(placed: list[Placed], votes: list[bool]) -> int:
@@ -64,6 +72,15 @@ def _is_plain(placed: list[Placed]) -> bool:
         for node, block in placed
     )
     return loose <= len(placed) / 50
+
+
+def _as_manual(root: HtmlElement, placed: list[Placed]) -> list[Block]:
+    """Extractors are made for news, and drop the short entries between listings or in a list of definitions."""
+    inside = set(main_region(root).iter())
+    own = [(node, block) for node, block in placed if node in inside]
+    technical = sum(block.kind == "code" or (node.tag == "dt" and not block.links) for node, block in own) >= 3
+    links = sum(len(block.text) for _, block in own if _linked(block) > 0.8)
+    return [block for _, block in own] if technical and links < 0.1 * sum(len(block.text) for _, block in own) else []
 
 
 def _by_readability(root: HtmlElement) -> str:
@@ -95,10 +112,33 @@ def _votes(placed: list[Placed], extracted: str) -> list[bool]:
 
 def _frame(placed: list[Placed], votes: list[bool]) -> tuple[int, int, HtmlElement]:
     """The first and the last paragraph voted for, and the element that holds both."""
-    sure = [number for number, (_, block) in enumerate(placed) if votes[number] and _is_prose(block)]
+    firsts: dict[str, int] = {}  # pages repeat their opening words in teasers and in data for search engines
+    for number, (_, block) in enumerate(placed):
+        if votes[number] and _is_prose(block):
+            firsts.setdefault(block.text, number)
+    sure = list(firsts.values())
     one, other = placed[sure[0]][0], placed[sure[-1]][0]
     above = {other, *other.iterancestors()}
     return sure[0], sure[-1], next((node for node in one.iterancestors() if node in above), one)
+
+
+def _under_the_headline(placed: list[Placed], votes: list[bool], title: str) -> list[bool]:
+    """A short article can lose the vote to the other articles that are shown beside it."""
+    headline = next(
+        (node for node, block in placed if node.tag == "h1" and _letters(block.text) in _letters(title)), None
+    )
+    if headline is None or (own := _nearest_article(headline)) is None:
+        return votes
+    inside = set(own.iter())
+    ours = [node in inside and _linked(block) < 0.5 for node, block in placed]
+    voted = [node for (node, block), vote in zip(placed, votes, strict=True) if vote and _is_prose(block)]
+    return (
+        ours
+        if _weight(placed, ours) > 250
+        and inside.isdisjoint(voted)
+        and all(_nearest_article(node) is not None for node in voted)
+        else votes
+    )
 
 
 def _with_other_sections(placed: list[Placed], votes: list[bool]) -> list[bool]:
@@ -147,7 +187,7 @@ def _completed(placed: list[Placed], votes: list[bool]) -> list[Placed]:
 
     while first and belongs(first - 1):
         first -= 1
-    while first and placed[first - 1][1].kind == "heading" and _linked(placed[first - 1][1]) < 0.5:
+    while first and _is_section_title(placed[first - 1][1]):
         first -= 1
     while last + 1 < len(placed) and belongs(last + 1):
         last += 1
@@ -156,6 +196,11 @@ def _completed(placed: list[Placed], votes: list[bool]) -> list[Placed]:
         for number, (node, block) in enumerate(placed[first : last + 1], first)
         if block.kind != "text" or belongs(number) or (node.tag in _TEXT_TAGS and _linked(block) < 0.5)
     ]
+
+
+def _is_section_title(block: Block) -> bool:
+    """As opposed to a teaser that is set as a heading."""
+    return block.kind == "heading" and _linked(block) < 0.5 and (len(block.text) < PROSE or block.text[-1] != ".")
 
 
 def _trimmed(placed: list[Placed], title: str) -> list[Block]:
@@ -168,10 +213,12 @@ def _trimmed(placed: list[Placed], title: str) -> list[Block]:
     opening = [
         block
         for number, block in enumerate(blocks[:start])
-        if (block.kind != "text" or _ENDS_SENTENCE.search(block.text) or start - number > 3 or start > 6)
-        and not (block.text == title and block.level < 2)
+        if (block.kind != "text" or _ENDS_SENTENCE.search(block.text) or len(block.text) > 50 or start > 4)
+        and not (_letters(block.text) == _letters(title) and block.level < 2)
     ]
-    return opening + blocks[start:]
+    kept = opening + blocks[start:]
+    # A summary is often set twice, for wide screens and for narrow ones.
+    return kept[:1] + [block for above, block in pairwise(kept) if block.text != above.text or not _is_prose(block)]
 
 
 def _is_aside(node: HtmlElement, block: Block) -> bool:

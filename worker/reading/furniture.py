@@ -8,11 +8,13 @@ from lxml.html import HtmlElement
 from worker.reading.markup import HEADINGS
 
 _TAGS = frozenset(("nav", "dialog", "button", "footer"))
+_CONTENT_TAGS = frozenset((*HEADINGS, "main", "td", "th", "tr", "a", "em", "strong", "b", "i", "blockquote"))
 _ROLES = frozenset("navigation banner contentinfo search dialog alertdialog menu menubar toolbar tooltip".split())
 _HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
 _ALWAYS = re.compile(
     r"\b(nav ?(header|footer|bar)|breadcrumbs?|header ?link|hash link|anchorjs link|mw editsection|sphinxsidebar"
     r"|sr only|screen reader text|visually ?hidden|skip link|navbox|catlinks|printfooter|linenos"
+    r"|(rollover|tooltip|popover|hover) ?(\w+ )?(block|content|text|body|card)"
     r"|cookies? (banner|notice|consent|bar|law|popup|wall)|onetrust|cookiebot)\b"
 )
 _IN_ARTICLES = re.compile(
@@ -24,17 +26,20 @@ _IN_ARTICLES = re.compile(
 )
 # Class names that describe the page's state or subject, not the element.
 _DESCRIPTIVE = re.compile(r"(?:^|\s)(?:tag|category|has|with|no|is|format|type|status|topic)[-_]\S*")
+_ARTICLE_BODY = re.compile(r"(?:^|\s)(?:entry|post|article|story)[-_]*(?:content|body|text)(?:\s|$)", re.I)
 _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|[\W_]+")
 
 
-def remove_furniture(body: HtmlElement, *, documentation: bool) -> str:
+def remove_furniture(body: HtmlElement, description: str, *, documentation: bool) -> str:
     """Returns the start of what was removed. Documentation names its sections freely, so less is trusted there."""
     total = _prose(body)
     removed, pending = [], list(body)
     while pending:
         node = pending.pop()
         # A wrapper may carry any name; what holds most of the page's prose is not furniture.
-        if _is_furniture(node, documentation) and not _holds_the_text(node, total):
+        if _is_hidden(node) and _prose(node) <= max(200, 0.8 * total):
+            removed.append(node)
+        elif _is_furniture(node, documentation) and not _holds_the_text(node, total, description):
             removed.append(node)
         elif node.tag not in ("pre", "code"):
             pending += node
@@ -42,6 +47,11 @@ def remove_furniture(body: HtmlElement, *, documentation: bool) -> str:
     for node in removed:
         node.drop_tree()
     return notices
+
+
+def _is_hidden(node: HtmlElement) -> bool:
+    style = node.get("style")
+    return node.get("hidden") not in (None, "until-found") or bool(style and _HIDDEN.search(style))
 
 
 def _is_furniture(node: HtmlElement, documentation: bool) -> bool:
@@ -54,11 +64,9 @@ def _is_furniture(node: HtmlElement, documentation: bool) -> bool:
         return "footnote" not in attributes.get("class", "")
     if not attributes:
         return False
-    if attributes.get("role") in _ROLES or attributes.get("hidden") not in (None, "until-found"):
+    if attributes.get("role") in _ROLES:
         return True
     if "toc" in attributes.get("class", "").split() and tag != "body":
-        return True
-    if (style := attributes.get("style")) and _HIDDEN.search(style):
         return True
     if tag == "a" and node.text in ("¶", "#", "§") and not len(node):
         return True
@@ -68,18 +76,15 @@ def _is_furniture(node: HtmlElement, documentation: bool) -> bool:
     return bool(name and tag in ("div", "ul", "ol", "form") and not documentation and _named_as_furniture(name, False))
 
 
-_CONTENT_TAGS = frozenset((*HEADINGS, "main", "td", "th", "tr", "a", "em", "strong", "b", "i", "blockquote"))
-
-
 @lru_cache(maxsize=4096)
 def _named_as_furniture(name: str, strictly: bool) -> bool:
     words = _WORD_BREAK.sub(" ", _DESCRIPTIVE.sub("", name)).lower()
-    if "embed" in words or "tweet" in words:
+    if "embed" in words or "tweet" in words or _ARTICLE_BODY.search(name):
         return False
     return bool(_ALWAYS.search(words) or (not strictly and _IN_ARTICLES.search(words)))
 
 
-def _holds_the_text(node: HtmlElement, total: int) -> bool:
+def _holds_the_text(node: HtmlElement, total: int, description: str) -> bool:
     if not len(node) and len(node.text or "") < 500:
         return False
     name = f"{node.get('class', '')} {node.get('id', '')}".lower()
@@ -90,6 +95,11 @@ def _holds_the_text(node: HtmlElement, total: int) -> bool:
         return True
     if re.search("comment|cookie|consent", name):
         return size > 0.95 * total and size > 500 and "comment" in name
+    if size > 600 and node.tag not in _TAGS:
+        paragraphs = [" ".join(each.text_content().split()) for each in node.iter("p")]
+        described = len(description) > 50 and any(description[:50] in text for text in paragraphs)
+        if (described and len(paragraphs) > 3) or sum(map(_prose, node.iterchildren("p"))) > max(1500, total / 5):
+            return True
     return size > 0.5 * total and size > 200
 
 

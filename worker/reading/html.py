@@ -8,7 +8,7 @@ from lxml.html import HtmlElement
 from worker.reading.article import main_text
 from worker.reading.document import Document, paragraph
 from worker.reading.furniture import remove_furniture
-from worker.reading.markup import NEVER_TEXT, blocks_in, parse_html
+from worker.reading.markup import NEVER_TEXT, blocks_in, main_region, parse_html
 from worker.reading.metadata import meta_values, page_title, publication_date
 from worker.reading.walls import refuse_walls
 
@@ -32,9 +32,11 @@ def read_html(source: str) -> Document:
     notices = " ".join(node.text_content()[:500] for node in root.iter("noscript"))
     _unwrap_fallback(root)
     etree.strip_elements(root, *NEVER_TEXT, with_tail=False)
-    notices += remove_furniture(root, documentation=documentation)
+    notices += remove_furniture(
+        root, meta.get("og:description") or meta.get("description", ""), documentation=documentation
+    )
     if documentation:
-        blocks = [block for _, block in blocks_in(_main_region(root))]
+        blocks = [block for _, block in blocks_in(main_region(root))]
     else:
         blocks = main_text(root, title)
     refuse_walls(full_title, blocks, scripted=scripted, notices=notices)
@@ -63,10 +65,3 @@ def _unwrap_fallback(root: HtmlElement) -> None:
     for node in root.iter("noscript"):
         if node.find(".//p") is not None and len(" ".join(node.text_content().split())) > 1000:
             node.tag = "div"
-
-
-def _main_region(root: HtmlElement) -> HtmlElement:
-    marked = root.xpath("//main | //*[@role='main'] | //*[@id='mw-content-text']")
-    if marked and all(node in marked[-1].iterancestors() for node in marked[:-1]):
-        return marked[-1] if marked[-1].text_content().strip() else root
-    return root

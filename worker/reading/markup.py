@@ -39,6 +39,13 @@ def parse_html(source: str) -> HtmlElement:
     return parser.makeelement("html") if root is None else root
 
 
+def main_region(root: HtmlElement) -> HtmlElement:
+    marked = root.xpath("//main | //*[@role='main'] | //*[@id='mw-content-text']")
+    if marked and all(node in marked[-1].iterancestors() for node in marked[:-1]):
+        return marked[-1] if marked[-1].text_content().strip() else root
+    return root
+
+
 @dataclass
 class _Walk:
     placed: list[Placed] = field(default_factory=list)
@@ -84,15 +91,15 @@ def blocks_in(root: HtmlElement) -> list[Placed]:
         elif tag == "a" and node.get("href"):
             walk.links.append(_link(node))
         if node.text:
-            walk.parts.append(
-                raised(node.text) if tag == "sup" or owners[-1] is not node and _in_sup(node) else node.text
-            )
+            walk.parts.append(_own_text(node))
     walk.flush(root)
     return walk.placed
 
 
-def _in_sup(node: HtmlElement) -> bool:
-    return bool(node.text[-1].isdigit() and node.getparent() is not None and node.getparent().tag == "sup")
+def _own_text(node: HtmlElement) -> str:
+    text: str = node.text
+    is_raised = len(text) < 8 and (node.tag == "sup" or next(node.iterancestors("sup"), None) is not None)
+    return raised(text) if is_raised else text
 
 
 def _link(anchor: HtmlElement) -> tuple[str, str]:
@@ -119,7 +126,7 @@ def _text(root: HtmlElement, between: str) -> str:
             if node.tag == "br" or (between == " " and node.tag in BLOCK_TAGS):
                 parts.append(between)
             if node.text:
-                parts.append(raised(node.text) if node.tag == "sup" or _in_sup(node) else node.text)
+                parts.append(_own_text(node))
         elif node is not root:
             parts += [between if node.tag in BLOCK_TAGS else "", node.tail or ""]
     return "".join(parts)

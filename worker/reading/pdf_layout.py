@@ -115,7 +115,7 @@ def _gutters(lines: list[Line]) -> list[float]:
     for line in prose:
         ends[round(line.top)] = min(line.right, ends.get(round(line.top), line.right))
     starts = Counter(round(line.left) for line in prose if line.left > ends[round(line.top)])
-    return sorted(left - 2 for left, count in starts.items() if count >= 3)
+    return sorted(left - 2 for left, count in starts.items() if count >= 2)
 
 
 def _split_at(line: Line, gutters: list[float]) -> list[Line]:

@@ -1,0 +1,161 @@
+import json
+import random
+import subprocess
+import sys
+from datetime import date
+
+import pytest
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
+
+from nightdesk.cli.commands.read import read as read_command
+from tests.reading.files import IMAGE, column, docx, pdf, put
+from worker.reading import UnreadableError, read
+
+LEFT = ["The tide rises twice in a day be-", "cause the Moon pulls on the water", "of the sea, which then runs on to"]
+RIGHT = ["the shore and \\256lls every harbour,", "as the harbour masters have known", "for long."]
+JOINED = (
+    "The tide rises twice in a day because the Moon pulls on the water of the sea, which then runs on to "
+    "the shore and fills every harbour, as the harbour masters have known for long."
+)
+
+
+@pytest.mark.parametrize("order", [(0, 1, 2, 3, 4, 5), (3, 4, 5, 0, 1, 2), (0, 3, 1, 4, 2, 5)])
+def test_columns_are_read_in_order_however_they_were_drawn(order):
+    lines = column(72, 160, LEFT) + column(320, 160, RIGHT)
+    content = pdf([put(150, 120, "Why there are two tides", 20), *(lines[number] for number in order)])
+    snapshot = read(content, content_type="text/html", name="page.html")
+    assert snapshot.text == f"Why there are two tides\n\n{JOINED}"
+    assert snapshot.title == snapshot.heading_at(50) == "Why there are two tides"
+
+
+def test_a_sentence_runs_over_a_page_and_its_running_head():
+    pages = [
+        [put(72, 30, "Harbour Review"), *column(72, 200, lines), put(300, 760, str(number))]
+        for number, lines in enumerate((LEFT, RIGHT), 1)
+    ]
+    snapshot = read(pdf(*pages))
+    assert snapshot.text == JOINED
+    assert snapshot.page_starts == [0, JOINED.index("the shore")]
+
+
+def test_a_hyphen_stays_where_the_document_spells_the_word_with_one():
+    lines = ["A sea-going ship is a ship that is sea-", "going, and it was built in 1990-", "1992."]
+    assert "is sea-going, and it was built in 1990-1992." in read(pdf(column(72, 200, lines))).text
+
+
+def test_a_bad_page_is_skipped_and_the_others_keep_their_numbers():
+    snapshot = read(pdf(put(72, 200, "First."), None, IMAGE, put(72, 200, "Fourth."), ""))
+    assert snapshot.text == "First.\n\nFourth."
+    assert [snapshot.page_at(0), snapshot.page_at(8)] == [1, 4]
+
+
+def test_a_pdf_row_carries_its_column_names():
+    rows = [("Port", "Height"), ("Brest", "7.1"), ("Dover", "6.7")]
+    drawn = [put(72 + 150 * x, 200 + 14 * y, cell) for y, row in enumerate(rows) for x, cell in enumerate(row)]
+    assert read(pdf(drawn)).text == "Port: Brest; Height: 7.1\nPort: Dover; Height: 6.7"
+
+
+LOCK = f"/ID [<00> <00>] /Encrypt << /Filter /Standard /V 1 /R 2 /P -4 /O <{'11' * 32}> /U <{'22' * 32}> >>"
+
+
+@pytest.mark.parametrize(
+    ("content", "reason"),
+    [
+        (pdf(IMAGE), "scanned"),
+        (pdf(put(72, 200, "Secret"), trailer=LOCK), "encrypted"),
+        (pdf(put(72, 200, "Cut"))[:90], "damaged"),
+        (pdf(""), "empty"),
+        (docx("<p/>")[:60], "damaged"),
+        (random.Random(1).randbytes(5000), "not a text document"),
+        (b"\x89PNG\r\n", "an image"),
+        (b" \n", "empty"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_what_cannot_be_read_is_named(content, reason):
+    with pytest.raises(UnreadableError, match=reason):
+        read(content, content_type="text/html")
+
+
+def test_docx_gives_headings_rows_and_the_accepted_text():
+    def row(*cells):
+        return "<tr>" + "".join(f"<tc><p><r><t>{cell}</t></r></p></tc>" for cell in cells) + "</tr>"
+
+    snapshot = read(
+        docx(
+            '<p><pPr><pStyle val="Heading1"/></pPr><r><t>Tides</t></r></p>'
+            "<p><r><t>There are </t></r><del><r><delText>three</delText></r></del><ins><r><t>two.</t></r></ins></p>"
+            f"<tbl>{row('Port', 'Height')}{row('Brest', '7.1')}</tbl>"
+        )
+    )
+    assert (snapshot.title, snapshot.text) == ("Tides", "Tides\n\nThere are two.\n\nPort: Brest; Height: 7.1")
+
+
+SOURCES = {
+    "a.md": "# Tides\n\nThe **tide** rises\n[twice](x.md) in `<day>`.\n\n- Low\n- High\n\n```sh\ntide --now\n```\n\n"
+    "| Port | Height |\n|---|---|\n| Brest | 7.1 |\n",
+    "a.rst": ".. _top:\n\nTides\n=====\n\nThe **tide** rises\n`twice <x.html>`_ in ``<day>``.\n\n- Low\n- :ref:`High <h>`\n\n"
+    "::\n\n   tide --now\n\n=====  ======\nPort   Height\n=====  ======\nBrest  7.1\n=====  ======\n",
+}
+
+
+@pytest.mark.parametrize("name", SOURCES)
+@pytest.mark.parametrize(("encoding", "newline"), [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r")])
+def test_markup_leaves_words_headings_and_code(name, encoding, newline):
+    snapshot = read(SOURCES[name].replace("\n", newline).encode(encoding), name=name)
+    assert (
+        snapshot.text
+        == "Tides\n\nThe tide rises twice in <day>.\n\nLow\n\nHigh\n\ntide --now\n\nPort: Brest; Height: 7.1"
+    )
+    assert snapshot.title == "Tides"
+    assert [snapshot.text[start:end] for start, end in snapshot.code] == ["tide --now"]
+
+
+def test_front_matter_gives_title_and_date_and_placeholders_stay():
+    snapshot = read(b'---\ntitle: "Tides"\ndate: 2024-03-05\n---\nOpen <slug> now.<!-- no -->', name="a.md")
+    assert (snapshot.title, snapshot.published, snapshot.text) == ("Tides", date(2024, 3, 5), "Open <slug> now.")
+
+
+def test_wrapped_text_is_joined_and_separate_lines_are_not():
+    text = "The tide at the old harbour of the town of\nBrest rises twice a day.\n\nLow water\nHigh water\n* at noon\n"
+    assert read(text.encode(), name="a.txt").text.split("\n\n") == [
+        "The tide at the old harbour of the town of Brest rises twice a day.",
+        *("Low water", "High water", "at noon"),
+    ]
+
+
+PIECES = (
+    "<p> <table> <tr> <td> <th> <h1> <pre> <br> <a\thref=x> <sup> <nav> <div> </div> ``` | + - = === +--+ :: .. ` * \\"
+)
+SOUP = st.lists(st.sampled_from([*PIECES.split(" "), "\n", "\n\n", "  ", "word " * 20]) | st.text(max_size=3))
+
+
+@settings(max_examples=300)
+@given(SOUP, st.sampled_from(["a.html", "a.md", "a.rst", "a.txt"]))
+@example(["<table><tr><td colspan=2>a<tr><td>b<td>c"], "a.html")
+def test_any_text_gives_storable_blocks_or_a_reason(pieces, name):
+    try:
+        snapshot = read("".join(pieces).encode(), name=name)
+    except UnreadableError as error:
+        assert error.__cause__ is None  # noqa: PT017 (either outcome is right, but not a parser's crash)
+        return
+    assert "\x00" not in snapshot.text
+    assert snapshot.text.encode().strip()
+    assert all("\n" not in snapshot.text[each.start : each.end] for each in snapshot.headings)
+
+
+def test_the_read_command_answers_for_each_input_in_order(tmp_path, capsys):
+    (tmp_path / "a.md").write_text(SOURCES["a.md"])
+    assert read_command(str(tmp_path / "gone.md"), str(tmp_path / "a.md"), str(tmp_path), as_json=True) == 0
+    gone, found, folder = map(json.loads, capsys.readouterr().out.splitlines())
+    assert (gone["text"], gone["error"]) == ("", "no such file")
+    assert found["links"] == [{"text": "twice", "url": "x.md"}]
+    assert found["tables"] == [{"columns": ["Port", "Height"], "rows": [["Brest", "7.1"]]}]
+    assert "folder" in folder["error"]
+    assert read_command(str(tmp_path / "gone.md")) == 1
+
+
+def test_importing_the_package_loads_no_parser():
+    code = "import sys, worker.reading.inputs; print({'lxml', 'pypdfium2', 'httpx'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
