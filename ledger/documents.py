@@ -49,7 +49,8 @@ def note_skipped(dossier: Dossier, notes: list[str]) -> None:
 def unindexed(db: Sql, run_id: UUID, version: int) -> Sequence[Row[Any]]:
     """One row (path, blob, reader, size) for each content."""
     return db.rows(
-        """SELECT min(path) AS path, blob, reader, (SELECT length(content) FROM blob WHERE sha256 = document.blob) AS size
+        """SELECT min(path) AS path, blob, reader,
+                  (SELECT length(content) FROM blob WHERE sha256 = document.blob) AS size
            FROM document LEFT JOIN reading USING (blob, reader)
            WHERE run_id = :run AND coalesce(error, '') = '' AND NOT EXISTS (
                SELECT FROM snapshot_terms WHERE snapshot = reading.snapshot AND version = :version)
@@ -59,12 +60,14 @@ def unindexed(db: Sql, run_id: UUID, version: int) -> Sequence[Row[Any]]:
     )
 
 
-def failed_units(db: Sql, run_id: UUID, stage: str) -> set[str]:
-    """The keys of the run's indexing units that were given up."""
+def failed_units(db: Sql, run_id: UUID, stage: str) -> dict[str, str]:
+    """The run's indexing units that were given up: each key with its cause."""
     rows = db.rows(
-        "SELECT key FROM unit WHERE run_id = :run AND stage = :stage AND status = 'failed'", run=run_id, stage=stage
+        "SELECT key, error FROM unit WHERE run_id = :run AND stage = :stage AND status = 'failed' ORDER BY id",
+        run=run_id,
+        stage=stage,
     )
-    return {row.key for row in rows}
+    return {row.key: row.error for row in rows}
 
 
 def any_indexed(db: Sql, run_id: UUID, version: int) -> bool:

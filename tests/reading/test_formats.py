@@ -95,7 +95,8 @@ def test_docx_gives_headings_rows_and_the_accepted_text():
 SOURCES = {
     "a.md": "# Tides\n\nThe **tide** rises\n[twice](x.md) in `<day>`.\n\n- Low\n- High\n\n```sh\ntide --now\n```\n\n"
     "| Port | Height |\n|---|---|\n| Brest | 7.1 |\n",
-    "a.rst": ".. _top:\n\nTides\n=====\n\nThe **tide** rises\n`twice <x.html>`_ in ``<day>``.\n\n- Low\n- :ref:`High <h>`\n\n"
+    "a.rst": ".. _top:\n\nTides\n=====\n\nThe **tide** rises\n`twice <x.html>`_ in ``<day>``.\n\n"
+    "- Low\n- :ref:`High <h>`\n\n"
     "::\n\n   tide --now\n\n=====  ======\nPort   Height\n=====  ======\nBrest  7.1\n=====  ======\n",
 }
 

@@ -42,7 +42,8 @@ def test_an_article_survives_a_class_name_that_sounds_like_furniture():
 @pytest.mark.parametrize("frame", ["main", "div"])
 def test_a_page_of_many_sections_keeps_them_all(frame):
     sections = "".join(
-        f'<div class="part"><h2>Part {n}</h2><div><div>{f"<p>Part {n}: {PROSE}</p>" * (9 if n == 4 else 1)}</div></div></div>'
+        f'<div class="part"><h2>Part {n}</h2>'
+        f"<div><div>{f'<p>Part {n}: {PROSE}</p>' * (9 if n == 4 else 1)}</div></div></div>"
         for n in range(12)
     )
     snapshot = page(f"{LINKS}<{frame}>{sections}</{frame}>")

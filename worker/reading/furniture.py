@@ -31,15 +31,18 @@ _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|[\W_]+")
 
 
 def remove_furniture(body: HtmlElement, description: str, *, documentation: bool) -> str:
-    """Returns the start of what was removed. Documentation names its sections freely, so less is trusted there."""
+    """Returns the start of what was removed.
+
+    `description` is the page's own summary. Documentation names its sections freely, so less is trusted there.
+    """
     total = _prose(body)
     removed, pending = [], list(body)
     while pending:
         node = pending.pop()
         # A wrapper may carry any name; what holds most of the page's prose is not furniture.
-        if _is_hidden(node) and _prose(node) <= max(200, 0.8 * total):
-            removed.append(node)
-        elif _is_furniture(node, documentation) and not _holds_the_text(node, total, description):
+        if (_is_hidden(node) and _prose(node) <= max(200, 0.8 * total)) or (
+            _is_furniture(node, documentation) and not _holds_the_text(node, total, description)
+        ):
             removed.append(node)
         elif node.tag not in ("pre", "code"):
             pending += node

@@ -35,10 +35,7 @@ def read_html(source: str) -> Document:
     notices += remove_furniture(
         root, meta.get("og:description") or meta.get("description", ""), documentation=documentation
     )
-    if documentation:
-        blocks = [block for _, block in blocks_in(main_region(root))]
-    else:
-        blocks = main_text(root, title)
+    blocks = [block for _, block in blocks_in(main_region(root))] if documentation else main_text(root, title)
     refuse_walls(full_title, blocks, scripted=scripted, notices=notices)
     return Document(blocks, title, published)
 

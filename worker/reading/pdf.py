@@ -35,6 +35,8 @@ _LOOSE_ACCENT = re.compile("([¨´ˆ˜˚ˇ])([aeiouyıncszrAEIOUNCSZ])")
 _ACCENTS = dict(zip("¨´ˆ˜˚ˇ", "\u0308\u0301\u0302\u0303\u030a\u030c", strict=True))
 _NO_TITLE = re.compile(r"untitled|^microsoft |^powerpoint|\.\w{2,4}$|\d{7}|^\S*$", re.I)
 
+Box = tuple[float, float, float, float]
+
 
 def read_pdf(content: bytes) -> Document:
     with _PDFIUM, closing(_open(content)) as pdf:
@@ -107,7 +109,7 @@ def _lines(page: pdfium.PdfPage, characters: pdfium.PdfTextPage, text: str) -> l
     lines = []
     for words, turns in found:
         if turns == upright[0][0]:  # the rest are stamps and watermarks
-            _, top, _, bottom = _turned(*page.get_bbox(), turns)
+            _, top, _, bottom = _turned(page.get_bbox(), turns)
             lines.append(_line(characters, text, words, turns, top, bottom))
     return rejoined([line for line in lines if line.text])
 
@@ -123,8 +125,9 @@ def _turns(characters: pdfium.PdfTextPage, index: int) -> float:
     return round(math.atan2(matrix.b, matrix.a) / math.pi * 4) % 8 / 2
 
 
-def _turned(left: float, bottom: float, right: float, top: float, turns: float) -> tuple[float, float, float, float]:
+def _turned(box: Box, turns: float) -> Box:
     """Left, top, right and bottom as the reader holds the page, with y growing downwards."""
+    left, bottom, right, top = box
     for _ in range(int(turns)):
         left, bottom, right, top = bottom, -right, top, -left
     return left, -top, right, -bottom
@@ -135,9 +138,9 @@ def _line(
 ) -> Line:
     handle, rectangle = characters.raw, raw.FS_RECTF()
 
-    def box(index: int) -> tuple[float, float, float, float]:
+    def box(index: int) -> Box:
         raw.FPDFText_GetLooseCharBox(handle, index, rectangle)
-        return _turned(rectangle.left, rectangle.bottom, rectangle.right, rectangle.top, turns)
+        return _turned((rectangle.left, rectangle.bottom, rectangle.right, rectangle.top), turns)
 
     longest = max(words, key=lambda word: word[1] - word[0])
     middle = (longest[0] + longest[1]) // 2
@@ -163,7 +166,7 @@ def _line(
     return Line([piece for piece in pieces if piece.text], line_top, line_bottom, size, bold, place)
 
 
-def _is_raised(box: tuple[float, float, float, float], top: float, bottom: float) -> bool:
+def _is_raised(box: Box, top: float, bottom: float) -> bool:
     height = bottom - top
     return box[3] - box[1] < 0.85 * height and box[3] < bottom - 0.25 * height
 

@@ -18,7 +18,8 @@ _BOT_TITLE = _any(
     r"|ddos-guard|client challenge|making sure you.re not a bot|captcha|request rejected)\W*($|[|–-])",
 )
 _BOT = _any(
-    r"(verify|verifying|confirm|prove|make sure|making sure|let us know)( that)? you(.re| are) (a human|human|not a (ro)?bot)",
+    r"(verify|verifying|confirm|prove|make sure|making sure|let us know)"
+    r"( that)? you(.re| are) (a human|human|not a (ro)?bot)",
     r"checking (your browser|if the site connection)",
     r"unusual (traffic|activity) from your",
     r"(complete|solve) the (security check|captcha|challenge) (below|to)",
@@ -37,7 +38,8 @@ _SCRIPT = _any(
     r"aktivieren sie javascript|activer javascript|(habilita|activa)r? javascript|включите javascript|启用 ?javascript",
 )
 _MISSING_TITLE = _any(
-    r"^(oops\W*|sorry\W*)?((http |error )?(404|410)\W*)?(error\W*)?((that |this |the )?(page|file|article|content|document) )?"
+    r"^(oops\W*|sorry\W*)?((http |error )?(404|410)\W*)?(error\W*)?"
+    r"((that |this |the )?(page|file|article|content|document) )?"
     r"(not found|(can.t|cannot|could not) be found|does not exist|no longer available)\W*(\(?(error )?404\)?\W*)?$",
     r"^(error |fehler |erreur |ошибка )?404( error| page)?\W*$",
     r"^(404\W*)?(seite (wurde )?nicht gefunden|page (introuvable|non trouvée)|página no encontrada|pagina non trovata"
@@ -56,15 +58,18 @@ _ERROR_TITLE = _any(
 )
 _CONSENT = _any(
     r"\b(we|this (site|website)|our (site|website|partners))\b.{0,40}\b(uses?|stores?)\b.{0,40}\bcookies",
-    r"(accept|reject|allow|decline) (all|(all |our |the use of )?cookies)|manage (your )?(cookie|privacy|consent|preferences)",
-    r"before you continue|we value your privacy|your privacy (choices|settings)|cookies (must be|are) (enabled|disabled)",
+    r"(accept|reject|allow|decline) (all|(all |our |the use of )?cookies)",
+    r"manage (your )?(cookie|privacy|consent|preferences)",
+    r"before you continue|we value your privacy|your privacy (choices|settings)",
+    r"cookies (must be|are) (enabled|disabled)",
     r"wir (verwenden|nutzen).{0,40}cookies|alle akzeptieren|nous utilisons des cookies|tout accepter",
     r"(utilizamos|usamos) cookies|utilizziamo i cookie|мы используем.{0,20}cookie|(我们|本网站)使用 ?cookie",
 )
 _CONSENT_TOPIC = _any(r"cookie|consent|privacy|personali[sz]ed|your data|partners|einwillig|datenschutz|consentement")
 _LOGIN = _any(
     r"(sign in|log ?in|subscribe|register)( or \w+( \w+)?)? to (continue|read|view|access|keep reading)",
-    r"(available|reserved) (only )?(to|for) (subscribers|members)|you (must|need to) (be logged|log|sign) in to (view|read|access)",
+    r"(available|reserved) (only )?(to|for) (subscribers|members)",
+    r"you (must|need to) (be logged|log|sign) in to (view|read|access)",
 )
 
 

@@ -56,14 +56,13 @@ class Index(Stage):
         run, dossier = course.run, course.dossier
         if not run.plan.documents or dossier.stop_reason:
             return None
-        failed = [outcome for outcome in outcomes if outcome.error]
-        notes = [f"{each.label}: could not be read: {each.error}" for each in failed if each.key.startswith(_ALONE)]
-        documents.note_skipped(dossier, notes)
-        if any(each.key.startswith(_TOGETHER) for each in failed):
+        if any(outcome.error and outcome.key.startswith(_TOGETHER) for outcome in outcomes):
             return self.name
-        unreadable = [f"{row.path}: {row.error}" for row in documents.unreadable(course.tx, run.id)]
-        documents.note_skipped(dossier, unreadable)
-        if notes := notes + unreadable:
+        failed = documents.failed_units(course.tx, run.id, self.name).items()
+        notes = [f"{key[len(_ALONE) :]}: could not be read: {why}" for key, why in failed if key.startswith(_ALONE)]
+        notes += [f"{row.path}: {row.error}" for row in documents.unreadable(course.tx, run.id)]
+        documents.note_skipped(dossier, notes)
+        if notes:
             alone = not (run.setup.providers or run.plan.urls)
             if alone and not documents.any_indexed(course.tx, run.id, INDEX_VERSION):
                 raise StageError(f"None of the documents could be read ({'; '.join(notes[:3])}). Name other files.")

@@ -1,0 +1,119 @@
+import os
+from types import SimpleNamespace
+
+import pytest
+
+from ledger import documents, runs, units
+from ledger.records.dossier import Checkpoint, Dossier, Setup
+from queue_specs.errors import PlanError
+from queue_specs.plan import Plan
+from scheduler import documents as loading
+from scheduler.workspace import Workspace
+from tests.reading.files import IMAGE, pdf, put
+from worker.tasks.stage import Course, Outcome, StageError
+from worker.tasks.stages.index import Index
+from worker.text.terms import INDEX_VERSION, index_terms
+
+
+@pytest.fixture
+def root(tmp_path):
+    return tmp_path.resolve() / "home"
+
+
+def write(folder, files):
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
+
+
+def admit(db, root, *paths, origin="queue", mock=False, **fields):
+    dossier = Dossier(slug="a", plan=Plan(question="Why?", documents=list(paths), **fields), setup=Setup(mock=mock))
+    start = Checkpoint(stage="index", dossier=dossier)
+    db.execute("DELETE FROM run")
+    run = db.transact(lambda tx: runs.start(tx, runs.create(tx, start, name="a", origin=origin, intake_id=None)))
+    db.transact(lambda tx: loading.load_documents(Course(tx, run, dossier), Workspace(root)))
+    return Course(db, run, dossier)
+
+
+def index(course, fatal=None):
+    """Runs the stage to its end and counts the files worked on. A unit dies on reaching the `fatal` file."""
+    stage, worked = Index(), 0
+    while True:
+        outcomes = []
+        for unit in stage.units(course):
+            files = unit.input["documents"]
+            reached = next((n for n, file in enumerate(files) if file[0] == fatal), len(files))
+            stage.work(SimpleNamespace(db=course.tx, input={"documents": files[:reached]}))
+            worked += reached
+            if error := "it killed its process" * (reached < len(files)):
+                units.add(course.tx, course.run, "compute", [unit])
+                course.tx.execute("UPDATE unit SET status = 'failed', error = :error", error=error)
+            outcomes.append(Outcome(unit.key, unit.label, None, error))
+        if stage.gather(course, outcomes) != stage.name:
+            return worked
+
+
+def found(course, words):
+    return [row.path for row in documents.search(course.tx, course.run.id, INDEX_VERSION, index_terms(words), 50)]
+
+
+def test_a_scan_takes_documents_and_leaves_what_is_hidden_ours_or_outside(db, root):
+    kept = {"a.MD": "Tide a.", "sub/潮 b.txt": "Tide b.", "paper.bin": pdf(put(72, 200, "Tide c."))}
+    left = [".secret.md", ".git/x.md", "~$a.docx", "memory/research/old/final.md", "out.md", "x.py", "../other/x.md"]
+    write(root, kept | {name: f"Tide {name}." for name in left})
+    for name, target in {"away": "../other", "peek.md": ".secret.md", "sub/loop": "..", "same.md": "a.MD"}.items():
+        (root / name).symlink_to(target)
+    os.mkfifo(root / "pipe.txt")
+    course = admit(db, root, ".", "sub", output_path="out.md")
+    index(course)
+    assert sorted(found(course, "tide")) == sorted(kept)
+    noted = [note.partition(":")[0] for note in course.dossier.skipped]
+    assert noted == ["Files of kinds that are not read", "pipe.txt", "away", "peek.md"]
+
+
+def test_folders_outside_the_workspace_get_relative_names_of_their_own(db, root):
+    write(root, {"docs/a.md": "Tide one.", "../x/docs/a.md": "Tide two.", "../y/manual/a.md": "Tide three."})
+    course = admit(db, root, "docs", str(root / "../x/docs"), "../y/manual", origin="command")
+    index(course)
+    assert sorted(found(course, "tide")) == ["docs/a.md", "manual/a.md", "outside-2/docs/a.md"]
+
+
+def test_only_changed_files_are_indexed_again_and_deleted_ones_are_gone(db, root):
+    write(root, {f"{name}.md": f"Tide {name}." for name in "abc"})
+    assert index(admit(db, root, ".")) == 3
+    assert index(admit(db, root, ".")) == 0
+    write(root, {"a.md": "Moon."})
+    (root / "b.md").unlink()
+    course = admit(db, root, ".")
+    assert index(course) == 1
+    assert (found(course, "tide"), found(course, "moon"), found(course, "sun")) == (["c.md"], ["a.md"], [])
+
+
+def test_a_file_that_kills_its_parser_costs_only_itself(db, root):
+    write(root, {f"{name}.md": f"Tide {name}." for name in "bcde"})
+    course = admit(db, root, ".")
+    index(course, fatal="c.md")
+    assert sorted(found(course, "tide")) == ["b.md", "d.md", "e.md"]
+    assert course.dossier.skipped == ["c.md: could not be read: it killed its process"]
+
+
+def test_a_plan_with_nothing_to_read_says_why(db, root):
+    write(root, {"pictures/a.png": "x", "scans/a.pdf": pdf(IMAGE)})
+    with pytest.raises(PlanError, match=r"no document was found.*1 \.png"):
+        admit(db, root, "pictures")
+    with pytest.raises(StageError, match=r"scans/a\.pdf: a scanned PDF"):
+        index(admit(db, root, "scans"))
+
+
+def test_too_many_files_are_refused(db, root, monkeypatch):
+    monkeypatch.setattr(loading, "MAX_FILES", 1)
+    write(root, {"a.md": "a", "b.md": "b"})
+    with pytest.raises(PlanError, match="Name smaller folders"):
+        admit(db, root, ".")
+
+
+def test_a_mock_run_is_offered_its_samples_for_any_question(db, root):
+    course = admit(db, root, mock=True)
+    index(course)
+    assert found(course, "qubits") == ["built-in-samples/computing-review.md"]
+    assert len(found(course, "zyzzyva")) == 5
