@@ -96,6 +96,23 @@ def test_the_summary_touches_each_dimension_that_the_user_named():
     assert [each.findings for each in case.written().dossier.draft.summary] == [[1], [7]]
 
 
+def test_the_summary_leads_with_a_whole_statement_and_does_not_say_it_twice():
+    case = Case()
+    for quote in ("High tides come twice a day at these ports:", QUOTES[0], f"{QUOTES[0][:-1]} of the world."):
+        case.find(quote).relevance = 0.9
+    assert [each.text for each in case.written().dossier.draft.summary] == [QUOTES[0]]
+
+
+@pytest.mark.parametrize(
+    ("quote", "headed"),
+    [("Specifies the delay.", True), ("In fact, this tide is weak.", True), ("Neap tides are weak.", False)],
+)
+def test_a_quote_that_does_not_name_its_subject_is_given_its_heading(quote, headed):
+    case = Case()
+    case.find(quote).evidence[0].heading = "2.1. Neaps"
+    assert (f"(Neaps) “{quote}”" in case.written().files()["final.md"]) == headed
+
+
 def test_what_failed_or_was_never_reviewed_stays_out_of_the_report():
     case = tides()
     dossier = case.dossier

@@ -74,7 +74,7 @@ def test_a_text_fragment_holds_only_the_quotes_own_words_in_order(quote):
 
 
 def hostile_case():
-    case = Case(question=HOSTILE, keywords=[HOSTILE], language=HOSTILE)
+    case = Case(question=HOSTILE, keywords=[HOSTILE], language=HOSTILE[:60])
     dossier = case.dossier
     first = case.find(HOSTILE, url='https://good.example/a)b "<c>', title=HOSTILE, dimension=HOSTILE, site=HOSTILE)
     case.find(f"Also {HOSTILE}", claim=f"So {HOSTILE}", url="javascript:alert(1)", dimension=HOSTILE)

@@ -5,6 +5,7 @@ sentences three times over. Each is therefore stated once, in the first place th
 side of a contradiction or as a statistic's excerpt.
 """
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -16,11 +17,13 @@ from ledger.records.findings import Evidence, Finding
 from ledger.records.sources import Source
 from worker.analysis.confidence import LEVELS, level, mark
 from worker.writing import final, outcome
+from worker.writing.escaping import shorten
 from worker.writing.labels import labels, report_language
 from worker.writing.links import quote_link
-from worker.writing.local import statement_of
+from worker.writing.local import needs_context, statement_of
 
 KEY_FINDINGS = 5
+_SECTION_NUMBER = re.compile(r"^(?:\d+\.)+\s+")
 
 
 @dataclass(frozen=True)
@@ -55,6 +58,14 @@ class Line:
     @property
     def level(self) -> str:
         return level(self.confidence)
+
+    @property
+    def topic(self) -> str:
+        """The heading that a quote stood under, if it cannot be understood without."""
+        if not (self.verbatim and needs_context(self.text)):
+            return ""
+        first = self.citations[0]
+        return shorten(_SECTION_NUMBER.sub("", first.evidence.heading or first.source.title), 80)
 
     @property
     def ids(self) -> str:
@@ -200,11 +211,16 @@ class Layout:
         printed = {line.text for line in elsewhere} | {figure.statistic.evidence.quote for figure in self.figures}
         told = [*elsewhere, *(line for part in parts for line in part.lines)]
         mentioned = {finding.id for line in told for finding in line.findings}
-        rest = [line for part in parts if not part.heading for line in part.lines]
-        rest += [line for line in self.findings if line.findings[0].id not in mentioned]
-        kept = []
-        for part in (*(part for part in parts if part.heading), Part(self.words["further"], rest)):
-            lines = list({line.text: line for line in part.lines if line.text not in printed}.values())
-            printed |= {line.text for line in lines}
-            kept += [Part(part.heading, lines)] if lines else []
-        return kept
+        asked = {each.dimension.casefold() for each in self.dossier.plan.dimensions}
+        kept, rest = [], []
+        for part in (*parts, Part("", [line for line in self.findings if line.findings[0].id not in mentioned])):
+            left = Part(
+                part.heading, list({each.text: each for each in part.lines if each.text not in printed}.values())
+            )
+            printed |= {line.text for line in left.lines}
+            # A heading over a single quote only gets in the way, unless the user asked for it.
+            if part.heading and left.lines and (left.lines[1:] or left.is_prose or part.heading.casefold() in asked):
+                kept.append(left)
+            else:
+                rest += left.lines
+        return [*kept, Part(self.words["further"] if kept else "", rest)] if rest else kept

@@ -1,5 +1,7 @@
 """A draft without a model: every statement is a finding, so the writing lies in choosing and ordering them."""
 
+import re
+
 from ledger.records.dossier import Dossier
 from ledger.records.drafts import Draft, Section, Statement
 from ledger.records.findings import Finding
@@ -9,6 +11,15 @@ SUMMARY_STATEMENTS, SUMMARY_CHARACTERS = 3, 750
 RUNNERS_UP = 8
 NEARLY_AS_RELEVANT = 0.75
 SAYS_THE_SAME = 0.7
+ON_THE_QUESTION = 1 / 3
+"""Past the second finding, a summary's quote holds this share of the question's terms, or one not yet said."""
+MOST_DIMENSIONS = 5
+_NO_SUBJECT = re.compile(
+    r"""(?:[\w ]{2,20},\ )?(?i:this|these|it|its|they|their|he|she|such|dies\w*|ces?|cette|est[aeo]s?|это?т?)\b
+    | [^.]{0,80}\b(?:this|these)\ (?!is\b|are\b)[a-z]
+    | [A-Z][a-z]+s\ (?:the|an?|whether|how|which)\b""",
+    re.VERBOSE,
+)
 
 
 def write(dossier: Dossier) -> Draft:
@@ -31,31 +42,63 @@ def statement_of(finding: Finding) -> Statement:
     return Statement(text=finding.claim, findings=[finding.id], kind=finding.kind, author=finding.author)
 
 
+def needs_context(quote: str) -> bool:
+    """Whether a quote leaves its subject to the text around it, as in "This level is…" or "Specifies the delay…"."""
+    return bool(_NO_SUBJECT.match(quote))
+
+
+def _is_fragment(quote: str) -> bool:
+    first = quote.partition(" ")[0]
+    return quote.endswith((":", "：")) or first.startswith("(") or (first.isalpha() and first.islower())
+
+
 def _answer(dossier: Dossier) -> list[Finding]:
     """The best finding, then those that speak to the parts of the question which it leaves out."""
     if not dossier.findings:
         return []
-    best, *others = dossier.findings
-    chosen = [best]
     if len(dossier.plan.dimensions) > 1:
-        # The user has named the sides of the question, and the answer should touch each.
-        leaders = {finding.dimension: finding for finding in reversed(dossier.findings)}
-        return sorted(leaders.values(), key=lambda finding: finding.id)[: SUMMARY_STATEMENTS + 2]
+        return _one_for_each_dimension(dossier)
     asked = set(index_terms(dossier.plan.question))
-    candidates = [each for each in others[:RUNNERS_UP] if each.relevance >= NEARLY_AS_RELEVANT * best.relevance]
-    terms = {finding.id: set(index_terms(finding.claim)) for finding in (best, *candidates)}
+    floor = NEARLY_AS_RELEVANT * dossier.findings[0].relevance
+    leading = [each for each in dossier.findings[:RUNNERS_UP] if each.relevance >= floor]
+    best, *candidates = [each for each in leading if not _is_fragment(each.claim)] or leading[:1]
+    terms = {finding.id: set(index_terms(finding.claim)) for finding in leading}
+    chosen, said = [best], set(terms[best.id])
+
+    def adds(finding: Finding) -> float:
+        return len(terms[finding.id] & asked - said) / (len(asked) or 1)
+
     while len(chosen) < SUMMARY_STATEMENTS:
-        said = set().union(*(terms[finding.id] for finding in chosen))
         room = SUMMARY_CHARACTERS - sum(len(finding.claim) for finding in chosen)
         fresh = [
             finding
             for finding in candidates
-            if len(finding.claim) <= room and len(terms[finding.id] & said) < SAYS_THE_SAME * len(terms[finding.id])
+            if len(finding.claim) <= room
+            and len(terms[finding.id] & said) < SAYS_THE_SAME * len(terms[finding.id])
+            and (
+                finding is candidates[0]
+                or adds(finding)
+                or len(terms[finding.id] & asked) >= ON_THE_QUESTION * len(asked)
+            )
         ]
         if not fresh:
             break
-        chosen.append(max(fresh, key=lambda f: f.relevance + 0.5 * len(terms[f.id] & asked - said) / (len(asked) or 1)))
-    return _in_reading_order(chosen)
+        chosen.append(max(fresh, key=lambda f: f.relevance + adds(f) / 2))
+        said |= terms[chosen[-1].id]
+    return chosen
+
+
+def _one_for_each_dimension(dossier: Dossier) -> list[Finding]:
+    """The user has named the sides of the question, so the answer touches each: if it can, with a quote on it alone."""
+    sides = {each.dimension: set(index_terms(each.dimension)) for each in dossier.plan.dimensions}
+
+    def fitness(finding: Finding) -> tuple[bool, bool, bool, int]:
+        held = set(index_terms(finding.claim))
+        named = {name for name, terms in sides.items() if terms <= held}
+        return finding.dimension in named, not _is_fragment(finding.claim), len(named) < 2, -finding.id
+
+    found = [[finding for finding in dossier.findings if finding.dimension == name][:RUNNERS_UP] for name in sides]
+    return [max(each, key=fitness) for each in found if each][:MOST_DIMENSIONS] or dossier.findings[:1]
 
 
 def _in_reading_order(findings: list[Finding]) -> list[Finding]:

@@ -89,7 +89,7 @@ class _Page:
 
     def part(self, part: Part) -> str:
         body = self._prose(part.lines) if part.is_prose else bullets(map(self.item, part.lines))
-        return section(f"### {md(part.heading)}", body)
+        return section(f"### {md(part.heading)}", body) if part.heading else body
 
     def findings(self, lines: list[Line]) -> str:
         return bullets(self.item(line) + self._quotes_beneath(line) for line in lines)
@@ -147,6 +147,7 @@ class _Page:
     def _cited(self, line: Line) -> str:
         self._shown |= {finding.id for finding in line.findings}
         text = f"“{md(line.text)}”" if line.verbatim else md(line.text)
+        text = f"({md(line.topic)}) {text}" if line.topic else text
         one_each = {citation.label: citation for citation in reversed(line.citations)}
         citations = " ".join(
             self._citation(one_each[label]) for label in dict.fromkeys(c.label for c in line.citations)

@@ -94,6 +94,7 @@ def _source(dossier: Dossier, source: Source, number: int | None) -> str:
     about = [source.type.replace("_", " "), f"reliability {source.reliability:.2f}"]
     about += [f"published {source.published}"] if source.published else []
     about += [f"fetched {_moment(source.fetch.fetched_at)}"] if source.fetch else []
+    about += [f"fetched again: {source.refetch_result}"] if source.refetch_result else []
     about += ["retracted"] if source.retracted else []
     lines = [f"{f'[{number}] ' if number else ''}{code(source_url(source))} {md(source.title)}".rstrip()]
     lines += [", ".join(about), f"SHA-256 {code(source.snapshot or 'none')}"]
@@ -102,9 +103,8 @@ def _source(dossier: Dossier, source: Source, number: int | None) -> str:
         lines.append(f"findings {', '.join(f'#{finding.id}' for finding in cited)}")
         checks = [final.all_checks(finding) for finding in cited]
         for name in checks[0]:
-            # A passed check's reason says nothing new, except how a page stood when it was fetched again.
             results = Counter(
-                check.result if check.result == "passed" and name != "refetch" else f"{check.result} ({check.reason})"
+                check.result if check.result == "passed" else f"{check.result} ({check.reason})"
                 for check in (each[name] for each in checks)
             )
             lines.append(f"{name}: {md('; '.join(f'{times} {result}' for result, times in results.items()))}")
