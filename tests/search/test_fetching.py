@@ -160,7 +160,7 @@ def test_a_host_has_one_pace_over_all_its_ports_and_holds_up_no_other(new_web, s
     for web in (first, same_host):
         fetcher.get(f"{web.url}/a", seconds=60)
     assert moments[-1] - moments[0] > 4.5
-    fetcher.turns.pause("host:127.0.0.1", 60)
+    fetcher.turns.pause("host:127.0.0.1", 2, 60)
     with pytest.raises(Wait):
         fetcher.get(f"{first.url}/a", seconds=60)
     assert fetcher.get(other.page("/a", "Tides"), seconds=60).status == 200
@@ -184,6 +184,24 @@ def test_a_long_retry_after_parks_the_unit_twice_however_long_it_stood_in_line(w
     with pytest.raises(FetchError, match="busy"):
         fetch(f"{web.url}/a", waits=earlier_waits + 2, **shared)
     assert len(web.asked("/a")) == 3
+
+
+@pytest.mark.parametrize("delay", [0, 1, 10])
+@pytest.mark.parametrize("pause", [1, 4, 5, 12, 14, 119, 500])
+def test_a_host_that_always_asks_for_a_pause_is_given_up_on(web, slept, delay, pause):
+    web.routes["/a"] = Reply(status=429, headers={"Retry-After": pause})
+    shared = {"pace": MemoryPace(), "calls": MemoryCalls(), "host_delay": delay}
+
+    def as_a_unit():
+        for waits in range(6):
+            try:
+                fetch(f"{web.url}/a", waits=waits, **shared)
+            except Wait as wait:
+                time.sleep(wait.seconds)
+
+    with pytest.raises(FetchError, match=r"429|busy"):
+        as_a_unit()
+    assert len(web.asked("/a")) <= 3
 
 
 @given(st.one_of(st.text(), st.from_regex(r"Fri, \d\d Jan \d{1,9} \d\d:\d\d:\d\d (GMT|-\d{4})", fullmatch=True)))

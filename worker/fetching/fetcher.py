@@ -150,7 +150,7 @@ class Fetcher:
                 pause = reply.retry_after if reply.status in (429, 503) else None
                 if reply.status == 429 or pause is not None:
                     pause = max(THROTTLE_PAUSE * tries if pause is None else pause, RETRY_PAUSE)
-                    self.turns.pause(key, pause)
+                    self.turns.pause(key, interval, pause)
                     if tries > 2 or pause > self.turns.longest_pause:
                         return reply
                     continue

@@ -30,7 +30,7 @@ class Turns:
     def take(self, key: str, interval: float) -> None:
         if not (wait := self.pace.take(key, interval)):
             return
-        if wait > 2 * interval + LONGEST_SLEEP and (wait > self.longest_pause or self._has_had_enough(key)):
+        if wait > interval + LONGEST_SLEEP and (wait > self.longest_pause or self._has_had_enough(key)):
             raise PausedError(wait)
         try:
             await_turn(self.pace, key, interval)
@@ -48,9 +48,9 @@ class Turns:
             self.pace.hold(key, wait + interval)
             time.sleep(wait)
 
-    def pause(self, key: str, seconds: float) -> None:
+    def pause(self, key: str, interval: float, seconds: float) -> None:
         """As the server asked. A long pause leaves a mark, by which all workers can count them."""
-        if seconds > LONGEST_SLEEP >= self.pace.take(key, 0):
+        if seconds > interval + LONGEST_SLEEP >= self.pace.take(key, 0):
             for number in range(1, PAUSES + 1):
                 if not self.pace.take(f"{key}:pause:{number}", PAUSES_REMEMBERED):
                     break

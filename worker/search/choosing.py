@@ -7,6 +7,7 @@ from ledger.records.briefs import Brief
 from ledger.records.dossier import Dossier
 from ledger.records.sources import Source
 from queue_specs.plan import Plan, SourceType
+from worker.evidence.briefing import statistics_missing
 
 FUSION = 5
 TOP_HITS = 3
@@ -89,7 +90,7 @@ def _query_weights(dossier: Dossier, brief: Brief) -> dict[int, float]:
     own = [query for query in dossier.queries if query.dimension == brief.dimension]
     passed = sum(finding.passed and finding.dimension == brief.dimension for finding in dossier.checked)
     nothing_new = all(query.cycle != dossier.cycle for query in dossier.queries)
-    wanting = passed < FEW_FINDINGS or nothing_new or bool(dossier.plan.min_statistics)
+    wanting = passed < FEW_FINDINGS or nothing_new or statistics_missing(dossier) > 0
     return {q.id: 1 if q.cycle == dossier.cycle else EARLIER for q in own if wanting or q.cycle == dossier.cycle}
 
 

@@ -2,7 +2,8 @@
 
 import logging
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from ledger.records.sources import Hit
@@ -108,7 +109,8 @@ class Searcher:
         session = Session(
             lambda service, request: self._call(service, request, deadline), self.fetcher, deadline, self.warn
         )
-        return _tidied(provider, provider.search(ask, session))
+        with _understood():
+            return _tidied(provider, provider.search(ask, session))
 
     def _call(self, service: Service, request: Json, deadline: float) -> list[Hit]:
         def make() -> Json:
@@ -132,13 +134,14 @@ class Searcher:
                 raise SilentError("there was no time left to ask it")
             tries += 1
             try:
-                return _find(service, request, seconds)
+                with _understood():
+                    return service.find(request, seconds)
             except RefusedError as error:
                 service.refusal = time.monotonic() + REFUSAL_SECONDS, str(error)
                 raise
             except ThrottledError as error:
                 pause = 3.0 ** (tries - 1) if error.seconds is None else error.seconds
-                turns.pause(key, min(max(pause, BACKOFF), LONGEST_HOLD))
+                turns.pause(key, service.interval, min(max(pause, BACKOFF), LONGEST_HOLD))
                 if tries == TRIES:
                     raise
             except TransientError as error:
@@ -148,9 +151,10 @@ class Searcher:
                 time.sleep(pause)
 
 
-def _find(service: Service, request: Json, seconds: float) -> list[Hit]:
+@contextmanager
+def _understood() -> Iterator[None]:
     try:
-        return service.find(request, seconds)
+        yield
     except ProviderError:
         raise
     except Exception as error:

@@ -125,7 +125,7 @@ def _groups(file: Path) -> dict[str, Group]:
         tables = tomllib.loads(file.read_text(encoding="utf-8-sig"))
     except (OSError, ValueError) as error:
         raise InputError(f"{file}: {getattr(error, 'strerror', None) or error}. {remedy}") from None
-    groups = {}
+    groups: dict[str, Group] = {}
     for name, table in tables.items():
         try:
             group = Group.model_validate(table)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import lru_cache
 from urllib.parse import unquote, urlsplit
 
 MAX_LENGTH = 2000
@@ -53,6 +54,7 @@ def canonical(url: str) -> str:
     return f"{host}{port}{path}?{'&'.join(sorted(filter(None, address.query.split('&'))))}"
 
 
+@lru_cache(4096)
 def domain_name(entry: str) -> str:
     """People write domains as `nih.gov`, `.gov`, `*.nih.gov` or `https://www.nih.gov/`."""
     entry = entry.strip().lstrip("*.")

@@ -10,6 +10,7 @@ from ledger.records.sources import Refetch as Result
 from ledger.runs import Run
 from ledger.units import NewUnit
 from worker.analysis.confidence import rate
+from worker.analysis.statistics import settle
 from worker.settings import COMPUTE
 from worker.tasks.pages import OUT_OF_TIME, fetch_again
 from worker.tasks.readings import read_once
@@ -83,6 +84,7 @@ class Reread(Stage):
                     source.refetch_result = max(now[0], source.refetch_result or now[0], key=BEST_FIRST.index)
             finding.checks["refetch"] = _check(seen) if seen else _skipped(dossier, finding)
             rate(finding, dossier)
+        settle(dossier)
 
 
 def _spaced(text: str) -> str:
