@@ -14,7 +14,7 @@ from ledger.names import find_run
 from ledger.records.report import FinalReport
 from nightdesk.access import open_ledger
 from queue_specs.errors import InputError, NightdeskError
-from scheduler.export import result_name
+from queue_specs.plan import OutputFormat
 from scheduler.files import write_whole
 
 Status = Literal["queued", "running", "complete", "partial", "no_evidence", "cancelled", "failed"]
@@ -64,7 +64,12 @@ class Result(FinalReport):
         run, files = runs.get(db, run_id), reports.files(db, run_id)
         if not run.finished_at:
             raise InputError(f"The run {run.slug} is still {run.status}. Ask again when it has ended.")
-        result = cls(**dict(FinalReport.model_validate_json(files["final.json"])), report=files[result_name(run)])
+        return cls._of_files(files, run.plan.output_format)
+
+    @classmethod
+    def _of_files(cls, files: dict[str, str], output_format: OutputFormat) -> Self:
+        report = files["final.json" if output_format == "json" else "final.md"]
+        result = cls(**dict(FinalReport.model_validate_json(files["final.json"])), report=report)
         result._files = {name: files[name] for name in _FILE_FOR.values() if name in files}
         return result
 
