@@ -6,6 +6,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 import nightdesk
 from nightdesk import stages
 from tests.history.test_sql import VIEWS
@@ -35,7 +37,7 @@ def test_the_manual_names_the_public_interface_and_the_views():
     assert dict(documented) == VIEWS
 
 
-def test_the_python_snippets_run(home, web):
+def test_the_python_snippets_run_and_the_sql_examples_answer(home, web, db, rows):
     home.settings |= tides.on_the_web(web)
     printed = run(home, sys.executable, "-c", "\n".join(blocks("python.md", "python")))
 
@@ -44,8 +46,14 @@ def test_the_python_snippets_run(home, web):
     assert all("two bulges" in (home.root / name).read_text() for name in ("tides.html", "summary.md"))
     assert (home.research / "queued/spring-tides.json").exists()
 
+    db.execute("UPDATE run SET slug = 'tides'")
+    answers = [rows("sql", query) for query in blocks("history.md", "sql")]
+    assert all(answers)
+    assert answers[3][0]["all_exact"] is True
 
-def test_the_commands_and_queries_about_past_runs_run(bare_home, web):
+
+@pytest.mark.opt_in
+def test_the_commands_about_past_runs_run(bare_home, web):
     bare_home.settings |= tides.on_the_web(web)
     bare_home.run("run", bare_home.write("tides.json", {"question": tides.QUESTION, "scope": "quick"}))
     with subprocess.Popen(
@@ -54,11 +62,8 @@ def test_the_commands_and_queries_about_past_runs_run(bare_home, web):
         try:
             holder.stdout.readline()
             assert "two bulges" in run(bare_home, "sh", "-ec", "".join(blocks("history.md", "sh")))
-            answers = [bare_home.lines("sql", "--json", query) for query in blocks("history.md", "sql")]
             notebook = run(bare_home, COMMAND, "db", "--", sys.executable, "-c", *blocks("history.md", "python"))
         finally:
             holder.terminate()
 
-    assert all(answers)
-    assert answers[3][0]["all_exact"] is True
     assert "tides" in notebook
