@@ -14,7 +14,9 @@ ROUNDING = 0.1
 CONVERSION = 0.02
 """The same when it is no plain rounding, as after a change of unit."""
 BOUND = 1.5
-"""By what factor the quote's figure may pass a claim's "more than". Any further, and the bound is an invented number."""
+"""By what factor the quote's figure may pass a claim's "more than". Beyond it, the bound is an invented number."""
+BOUND_YEARS = 5
+"""The same for "before" and "after" a year."""
 _SIDES = {"more than": 1, "at least": 1, "less than": -1, "at most": -1, "": 0}
 
 
@@ -36,7 +38,7 @@ def disagreement(claim: Wording, quote: Wording) -> Judgement | None:
             return Judgement(verdict="contradicted", reason=reason)
     for word in claim.words:
         # Digits that were read as no quantity, and are not the end of a name such as COVID-19.
-        stray = word.lower[0].isnumeric() and not word.lower.isalpha() and claim.text[word.start - 1] not in "-."
+        stray = word.lower[0].isnumeric() and not word.lower.isalpha() and claim.text[word.start - 1] not in "-./"
         if (stray or word.lower in cues.VAGUE_AMOUNTS) and word.lower not in quote.written:
             return Judgement(verdict="unsupported", reason=f'the quote does not state "{word.written}"')
     return None
@@ -47,9 +49,8 @@ def states(quote: Wording, said: Quantity) -> bool:
 
 
 def _shown(quantity: Quantity) -> str:
-    return " ".join(
-        filter(None, [quantity.bound, quantity.written, quantity.per and f"per {quantity.per.rstrip('s')}"])
-    )
+    per = f" per {quantity.per.rstrip('s')}" if quantity.per else ""
+    return f"{quantity.qualifier}{quantity.written}{per}"
 
 
 def _is_loose(said: Quantity, rivals: list[Quantity]) -> bool:
@@ -94,6 +95,10 @@ def _same_date(said: Quantity, stated: Quantity, quote: Wording) -> bool:
     if said.unit == "decade":
         return said.value <= stated.value < said.value + 10
     if stated.unit == "decade":
+        return False
+    if said.bound and not stated.bound and said.value != stated.value:
+        return 0 < (stated.value - said.value) * _SIDES[said.bound] <= BOUND_YEARS
+    if said.bound != stated.bound and stated.kind == "year":
         return False
     year, month, day = stated.date
     # "On 5 March" takes its year from elsewhere in the quote, if that has but one.

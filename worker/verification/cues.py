@@ -108,10 +108,12 @@ OPPOSITES = tuple(
     for one, other in (
         pair.split(":")
         for pair in (
-            "before/earlier:after/later more/most:less/least/fewer won/wins/win:lost/loses/lose best/better/greatest:worst/worse "
+            "before/earlier:after/later more/most:less/least/fewer won/wins/win:lost/loses/lose "
+            "best/better/greatest:worst/worse "
             "positive/positively:negative/negatively high/highest:low/lowest largest/biggest:smallest above:below "
             "longer/longest:shorter/shortest older/oldest:younger/youngest faster:slower north/northern:south/southern "
-            "east/eastern:west/western causes/cause:prevents/prevent "
+            "east/eastern:west/western "
+            "causes/cause:prevents/prevent "
             "success/successful/succeeded:failure/flop accepted/approved:rejected/banned safe:dangerous/harmful "
             "profit/profits:loss/losses imports/imported:exports/exported bought:sold opened:closed maximum:minimum "
             "majority:minority common:rare strong/stronger:weak/weaker supported/supports:opposed/opposes first:last "

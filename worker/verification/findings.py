@@ -8,8 +8,6 @@ from worker.text.terms import index_terms
 from worker.verification.citing import Citing, cite
 from worker.verification.support import RULES, Assessment, Case, SecondJudge, assess, second_opinions
 
-RELEVANT = 0.1
-"""From this relevance, a quote stands in for a model's claim that failed."""
 SAME_STATEMENT = 0.8
 
 
@@ -33,7 +31,7 @@ def verify(
         assessment = assessments[n]
         used = [finding.evidence[at] for at in citings[n].used] if assessment.passed else finding.evidence
         checked.append(_with_checks(finding, quoted[n], assessment, used))
-        if not assessment.passed and finding.relevance >= RELEVANT:
+        if not assessment.passed and finding.relevance > 0:
             for item in finding.evidence:
                 own = finding.model_copy(update={"claim": item.quote, "kind": "observation"})
                 checked.append(_with_checks(own, quoted[n], assess(Case(item.quote, (item.quote,))), [item]))

@@ -133,7 +133,7 @@ def _patterns(language: str) -> tuple[re.Pattern[str], re.Pattern[str], dict[str
     first = re.compile(
         rf"(?P<digits>{_DIGITS})|(?P<han>[{_HAN_NUMERALS}]+(?:点[零一二三四五六七八九]+[万亿]*)?)"
         rf"|(?<!{LETTER})(?:(?:{whole})(?!{LETTER})"
-        rf"|(?P<name>(?!(?:usd|eur|gbp|chf|rmb|rs|mid|pre|post|top|under|over|to)-?\d){LETTER}+-?\d+(?:\.\d+)*\w*))"
+        rf"|(?P<name>(?!(?:usd|eur|gbp|chf|rmb|rs|mid|pre|post|top|under|over|to)-?\d){LETTER}+-?\d+(?:[./]\d+)*\w*))"
     )
     following = re.compile(rf"[ -]?(?:(?P<and>{_AND.get(language, 'and')})[ -]?)?(?P<word>{part})")
     return first, following, words, scales

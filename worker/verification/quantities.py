@@ -81,6 +81,7 @@ _PER = re.compile(
 )
 _NOUN = re.compile(rf"[ -](?:of (?:the |all )?)?({LETTER}+)")
 _YEAR_CUE = re.compile(r"\b(?:in|since|until|by|from|of|the|year|during|before|after|im|jahr|seit|en|de|в|с) $")
+_YEAR_LIMIT = re.compile(r"(?:\b(before|prior to)|\bafter) $")
 _SIGN = re.compile(r"(?:(?:^|(?<=[\s(=:]))(?<![\d%] )-|\bminus |\bnegative |零下)$")
 _RANGE = re.compile(r" ?(?:-|–|—|to|and|or|bis|und|a|y|à|et|до|и|至|到|~) ?")
 _ORDINALS = (
@@ -134,7 +135,7 @@ def _from_phrase(phrase: re.Match[str], text: str, lower: str) -> Quantity | Non
     if phrase["ordinal"]:
         if phrase[0] == "second" and re.search(r"(?:\d|\bper|\ba|\bone)[ -]$", lower[max(0, start - 5) : start]):
             return None
-        return replace(plain, value=_ORDINALS.index(phrase[0]) + 1, kind="ordinal")
+        return replace(plain, value=_ORDINALS.index(phrase[0]) + 1, kind="ordinal", noun=_noun(lower, end))
     if phrase["halves"]:
         return _completed(replace(plain, value=5e5 if "million" in phrase[0] else 5e8), None, text, lower)
     if phrase["multiple"] or phrase["folds"]:
@@ -162,7 +163,9 @@ def _quantity(numeral: Numeral, text: str, lower: str, language: str) -> Quantit
     if not unit and (year := _year(start, end, value, text, lower)):
         return year
     if not unit and not numeral.in_words and (ending := _ORDINAL_ENDING.match(lower, end)):
-        return Quantity(start, ending.end(), text[start : ending.end()], value, "ordinal")
+        return Quantity(
+            start, ending.end(), text[start : ending.end()], value, "ordinal", noun=_noun(lower, ending.end())
+        )
     if (after := UNIT_AFTER.match(lower, end)) and _is_unit(after, text, unit, language):
         unit, end = MILLIWATT if text[after.start(1) : after.end()] == "mW" else UNITS[after[1]], after.end()
     elif re.match(LETTER, lower[end : end + 1]):
@@ -183,6 +186,8 @@ def _year(start: int, end: int, value: float, text: str, lower: str) -> Quantity
     if end - start != 4 or not 1000 <= value <= 2200 or not (lower[start:end].isdigit() or lower[end:][:1] == "年"):
         return None
     year = Quantity(start, end, text[start:end], value, "year", date=(int(value), None, None))
+    if limit := _YEAR_LIMIT.search(lower, max(0, start - 10), start):
+        year = replace(year, bound="less than" if limit[1] else "more than", qualifier=limit[0])
     if value % 10 == 0 and (decade := _DECADE.match(lower, end)):
         return replace(year, end=decade.end(), written=text[start : decade.end()], unit="decade")
     if after := UNIT_AFTER.match(lower, end):
@@ -207,16 +212,19 @@ def _completed(quantity: Quantity, unit: Unit | None, text: str, lower: str) -> 
     per = _PER.match(lower, end)
     period = (per[1] or per[2]) if per else ""
     period = {"dai": "day", "d": "day", "annual": "year", "annum": "year"}.get(period, period)
-    noun = _NOUN.match(lower, end)
     return replace(
         _in_unit(quantity, unit) if unit else quantity,
         written=text[start:end],
         per=UNITS[period].name if period in UNITS else period,
-        noun=noun[1] if noun and not per else "",
+        noun="" if per else _noun(lower, end),
         qualifier=before[0] if before and qualifier else "",
         approximate=qualifier == "about",
         bound=next((bound for bound in _QUALIFIERS if bound == qualifier and bound != "about"), ""),
     )
+
+
+def _noun(lower: str, end: int) -> str:
+    return found[1] if (found := _NOUN.match(lower, end)) else ""
 
 
 def _in_unit(quantity: Quantity, unit: Unit) -> Quantity:

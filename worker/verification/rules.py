@@ -18,6 +18,7 @@ COPIED_WORDS = 5
 """A claim with so many of its quote's words, in their order, is a copy, and may add none."""
 _NEGATING_PREFIXES = ("un", "in", "im", "ir", "il", "non", "dis", "не")
 _NOT_NEGATED = frozenset("crease flammable valuable stance formation closed cover covered press sight".split())
+_PREPOSITIONS = frozenset("to in of at from by with for on".split())
 _ARTICLES = frozenset(("a", "an", "the"))
 _MUTUAL = frozenset("married marri met meet associ and or with".split())
 
@@ -227,17 +228,23 @@ def moved_subject(claim: Wording, quote: Wording) -> Judgement | None:
     (said, own), (stated, theirs) = _sequence(claim), _sequence(quote)
     for i, word in own.items():
         rest = said[i + 1 : i + 4]
+        if said[i - 1] in _PREPOSITIONS:
+            continue
         mentions = [each for each in quote.content if each.term == word.term]
         if not (word.written[0].isupper() and mentions and all(rest[:2])) or (i + 1 in own and own[i + 1].is_name):
             continue
         rest = [key for key in rest if key]
         owners = [theirs.get(j) for j in range(1, len(stated)) if stated[j + 1 : j + 1 + len(rest)] == rest]
-        if len(owners) == 1 and (other := owners[0]) and other.written[0].isupper():
-            if all(each.sentence != other.sentence or each.clause > other.clause + 1 for each in mentions) or (
-                all(each.start > other.start for each in mentions) and not claim.holds(other)
-            ):
-                if other.term not in {each.term for each in claim.clause(word.clause)}:
-                    return _objection("contradicted", f'the quote says this of "{other.written}", not "{word.written}"')
+        other = owners[0] if len(owners) == 1 else None
+        if (
+            not other
+            or not other.written[0].isupper()
+            or other.term in {each.term for each in claim.clause(word.clause)}
+        ):
+            continue
+        later = all(each.start > other.start for each in mentions) and not claim.holds(other)
+        if later or all(each.sentence != other.sentence for each in mentions):
+            return _objection("contradicted", f'the quote says this of "{other.written}", not "{word.written}"')
     return None
 
 

@@ -11,17 +11,16 @@ from worker.verification import entailment, rules
 from worker.verification.agreement import disagreement
 from worker.verification.naming import foreign_names, understood
 from worker.verification.pooling import mixture
-from worker.verification.wording import Word, Wording, wording
+from worker.verification.wording import Wording, wording
 
 SecondJudge = Callable[[list[tuple[str, str]]], list[Judgement | None]]
 """Judges (claim, evidence) pairs in one call; None is no answer. It can refuse a claim, never rescue one."""
 
 RULES = "rules"
 LONGEST_CLAIM = 2000
-ENTAILED = 0.1
-"""The entailment model's probability below which it refuses a claim that the rules would pass."""
-PARAPHRASED = 0.5
-"""The probability from which it passes a claim in other words than the quote's."""
+# The least probability of entailment: of any claim; of one with a name that may stand in the quote's unseen
+# surroundings; and of one that copies the quote but for some words, as a forgery does.
+ENTAILED, ENTAILED_UNNAMED, ENTAILED_ALTERED = 0.01, 0.05, 0.5
 CONTRADICTED = 0.8
 _PREMISE_CHARACTERS = 1500
 
@@ -83,12 +82,12 @@ def assess(case: Case) -> Assessment:
     if claim_language != language:
         if objection := rules.foreign_link(claim, quote) or rules.mistranslation(claim, quote, context):
             return _assessment(numbers, objection)
-        reason = f"the claim ({claim_language}) and the quote ({language}) differ in language, so only their numbers and names were compared"
+        reason = f"the claim is in {claim_language} and the quote in {language}, so rules could not compare the wording"
         unread = _assessment(numbers, Judgement(verdict="unsupported", reason=reason))
         return replace(unread, translation=claim_language == case.language)
     if len(case.quotes) > 1 and (mixed := mixture(claim, [wording(each, language) for each in case.quotes], context)):
         return _assessment(numbers, mixed)
-    return _assessment(numbers, _support(claim, quote, understood(claim, quote, context)))
+    return _assessment(numbers, _support(claim, quote, context))
 
 
 def second_opinions(cases: list[Case], assessments: list[Assessment], ask: SecondJudge | None) -> list[Assessment]:
@@ -132,47 +131,45 @@ def _languages(claim: str, evidence: str) -> tuple[str, str]:
     return one, other
 
 
-def _support(claim: Wording, quote: Wording, implied: list[Word]) -> Judgement:
-    objection = (
+def _support(claim: Wording, quote: Wording, context: Wording | None) -> Judgement:
+    implied = understood(claim, quote, context)
+    unnamed = rules.foreign_name(foreign_names(claim, quote, implied))
+    if final := (
         rules.foreign_link(claim, quote)
-        or rules.foreign_name(foreign_names(claim, quote, implied))
-        or rules.certainty(claim, quote)
+        or (unnamed if context else None)
         or rules.exchanged_roles(claim, quote)
         or rules.moved_subject(claim, quote)
-    )
-    if objection:
-        return objection
-    doubt = (
-        rules.negation(claim, quote)
-        or rules.reversal(claim, quote)
-        or rules.overstatement(claim, quote)
+    ):
+        return final
+    opposed = rules.negation(claim, quote) or rules.reversal(claim, quote)
+    altered = (
+        rules.certainty(claim, quote)
         or rules.substitution(claim, quote, implied)
         or rules.addition(claim, quote, implied)
-        or rules.other_words(claim, quote, implied)
     )
-    if claim.language == "en" and claim.content and (model := entailment.load()):
-        return _with_entailment(model, claim, quote, doubt)
+    doubt = (
+        unnamed or opposed or altered or rules.overstatement(claim, quote) or rules.other_words(claim, quote, implied)
+    )
+    if claim.language == "en" and claim.content and quote.content and (model := entailment.load()):
+        odds = model.probabilities(premise(claim, quote), claim.text)
+        least = ENTAILED_ALTERED if altered else ENTAILED_UNNAMED if unnamed else ENTAILED
+        # The model calls much of what people accept neutral, but then leans clearly towards entailment.
+        leans = odds.entailment**1.5 * (1.6 if unnamed or opposed else 7.4) > odds.contradiction
+        return _by_entailment(model.name, odds, odds.entailment >= least and leans, doubt)
     reason = "the quote holds the claim's names and main words, and no rule speaks against it"
     if implied:
         reason += f"; it is taken to speak of {' '.join(word.written for word in implied)}"
     return doubt or Judgement(verdict="supported", reason=reason)
 
 
-def _with_entailment(
-    model: entailment.Entailment, claim: Wording, quote: Wording, doubt: Judgement | None
-) -> Judgement:
-    """The model settles what rules can only suspect from the wording."""
-    odds = model.probabilities(premise(claim, quote), claim.text)
-    name, figure = f"{RULES} and {model.name}", f"probability {odds.entailment:.2f}"
-    if odds.entailment >= (PARAPHRASED if doubt else ENTAILED):
-        return Judgement(verdict="supported", reason=f"the quote entails the claim ({figure})", judge=name)
-    if odds.contradiction >= CONTRADICTED:
-        reason = f"the quote contradicts the claim (probability {odds.contradiction:.2f})"
-        return Judgement(verdict="contradicted", reason=doubt.reason if doubt else reason, judge=name)
-    reason = f"the quote does not entail the claim ({figure})"
-    return Judgement(
-        verdict=doubt.verdict if doubt else "unsupported", reason=doubt.reason if doubt else reason, judge=name
-    )
+def _by_entailment(name: str, odds: entailment.Probabilities, passed: bool, doubt: Judgement | None) -> Judgement:
+    figures = f"entailment {odds.entailment:.2f}, contradiction {odds.contradiction:.2f}"
+    verdict: Verdict = "contradicted" if odds.contradiction >= CONTRADICTED else "unsupported"
+    if passed:
+        verdict, reason = "supported", "the entailment model accepts the claim"
+    else:
+        reason = doubt.reason if doubt else "the entailment model does not accept the claim"
+    return Judgement(verdict=verdict, reason=f"{reason} ({figures})", judge=f"{RULES} and {name}")
 
 
 def premise(claim: Wording, quote: Wording) -> str:

@@ -59,7 +59,7 @@ class Grounds:
             if not any(states(known, quantity) for known in self._wordings):
                 return quantity.written
         for word in said.words:
-            if (not word.lower.isalpha() and word.is_name) or word.lower in VAGUE_AMOUNTS:
-                if not any(word.lower in known.written for known in self._wordings):
-                    return word.written
+            counts = (not word.lower.isalpha() and word.is_name) or word.lower in VAGUE_AMOUNTS
+            if counts and not any(word.lower in known.written for known in self._wordings):
+                return word.written
         return None

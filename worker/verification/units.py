@@ -16,7 +16,8 @@ class Unit:
 
 # dimension: name=factor and its spellings; "_" stands for a space.
 _TABLE = {
-    "percent": "%=1 percent per_cent per-cent pct prozent por_ciento pour_cent процент процента процентов;‰=0.1 per_mille",
+    "percent": "%=1 percent per_cent per-cent pct prozent por_ciento pour_cent процент процента "
+    "процентов;‰=0.1 per_mille",
     "points": "percentage_points=1 percentage_point percentage-point percent_points %_points pp ppt prozentpunkt "
     "prozentpunkte prozentpunkten puntos_porcentuales punto_porcentual points_de_pourcentage point_de_pourcentage "
     "процентных_пункта процентных_пунктов процентный_пункт п.п. 个百分点 百分点;basis_points=0.01 basis_point bps",
@@ -27,7 +28,8 @@ _TABLE = {
     "mm=1e-3 millimetre millimetres millimeter millimeters milímetros millimètres мм 毫米;"
     "µm=1e-6 μm micron microns micrometres micrometers;nm=1e-9 nanometre nanometres nanometer nanometers 纳米;"
     "miles=1609.344 mile mi meilen millas миль 英里;ft=0.3048 foot feet fuß pies футов 英尺;"
-    "inches=0.0254 inch zoll pulgadas 英寸;yards=0.9144 yard yd yardas ярдов;light-years=9.4607e15 light_years light-year",
+    "inches=0.0254 inch zoll pulgadas 英寸;yards=0.9144 yard yd yardas ярдов;light-years=9.4607e15 "
+    "light_years light-year",
     "area": "m²=1 m2 square_metres square_meters quadratmeter metros_cuadrados 平方米;"
     "km²=1e6 km2 sq_km square_km square_kilometres square_kilometers quadratkilometer kilómetros_cuadrados км² 平方公里;"
     "ha=1e4 hectare hectares hektar hectáreas га 公顷;acres=4046.856 acre;"
