@@ -45,6 +45,7 @@ def understood(claim: Wording, quote: Wording, context: Wording | None) -> list[
     opening = takewhile(lambda word: not claim.holds(word), quote.content)
     names_no_subject = not any(word.written[0].isupper() for word in opening) or bool(quote.written & _PERSONS)
     own = names(claim)
+    subject = next((word for word in claim.words if word.lower not in ("the", "a", "an", "in")), None)
     if context and claim.content and claim.content[0].written.istitle() and not (own and claim.content[0] in own[0]):
         own.insert(0, claim.content[:1])
     for name in own:
@@ -52,7 +53,7 @@ def understood(claim: Wording, quote: Wording, context: Wording | None) -> list[
             shared = [other for other in theirs if {word.term for word in name} & {word.term for word in other}]
             if not shared or any(all(map(claim.holds, other)) for other in shared):
                 words += [word for word in name if context or word.lower.isalpha()]
-        elif names_no_subject if name[0] == claim.content[0] else (context and not strangers):
+        elif names_no_subject if name[0] == subject else (context and not strangers):
             words += name
     return [word for word in words if not quote.holds(word) and (not context or context.holds(word))]
 

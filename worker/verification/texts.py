@@ -25,6 +25,7 @@ RELATED = 0.25
 """The share of a claim's terms, by weight, below which a sentence is not worth quoting for it."""
 CLOSE = 0.6
 """The share, figures aside, from which a sentence speaks of the same thing and so can contradict the claim."""
+EXACT = 0.9
 _CITATION = re.compile(r"\s*\[\^?\d{1,3}(?:[,–-] ?\d{1,3})*\]")
 _BULLET = re.compile(r"^\s*(?:[-*•>]|\d{1,3}[.)])\s+", re.MULTILINE)
 
@@ -92,7 +93,8 @@ class _Library:
     def check(self, claim: str) -> CheckedClaim:
         figures = index_terms(" ".join(each.written for each in quantities(claim, detect(claim))))
         terms = list(dict.fromkeys(index_terms(claim)))
-        scores, about = self._scores(terms), self._scores([term for term in terms if term not in figures])
+        subject = [term for term in terms if term not in figures]
+        scores, about = self._scores(terms), self._scores(subject)
         fit = {n: max(score, about[n]) for n, score in scores.items()}
         ranked = sorted((n for n in fit if fit[n] >= RELATED), key=lambda n: (-fit[n] - scores[n], n))
         if not ranked:
@@ -102,14 +104,15 @@ class _Library:
         for n in (n for n in ranked[:CANDIDATES] if fit[n] >= 0.8 * fit[ranked[0]]):
             for span in self._passages(n, terms):
                 result = self._judged(claim, *span, sources)
-                if result.verdict == "contradicted" and fit[n] < CLOSE:
+                shared = set(subject).intersection(index_terms(result.quote))
+                if result.verdict == "contradicted" and len(shared) < CLOSE * len(subject):
                     result.verdict = "unsupported"
+                denied = first is not None and first.verdict == "contradicted"
                 # A looser match elsewhere does not outweigh a source that says otherwise.
-                if result.verdict == "supported" and not (
-                    first and first.verdict == "contradicted" and scores[n] < 0.9
-                ):
+                if result.verdict == "supported" and (not denied or scores[n] >= EXACT):
                     return result
-                first = first or result
+                if not first or (result.verdict == "contradicted" and not denied):
+                    first = result
         assert first
         return first
 

@@ -23,7 +23,8 @@ _TABLE = {
     "процентных_пункта процентных_пунктов процентный_пункт п.п. 个百分点 百分点;basis_points=0.01 basis_point bps",
     "times": "times=1 fold x × mal fach veces fois раз раза 倍",
     "length": "m=1 metre metres meter meters metern metro metros mètre mètres м метр метра метров 米;"
-    "km=1e3 kilometre kilometres kilometer kilometers kilometern kilómetros kilomètres км километра километров 公里 千米;"
+    "km=1e3 kilometre kilometres kilometer kilometers kilometern kilómetros kilomètres км "
+    "километра километров 公里 千米;"
     "cm=0.01 centimetre centimetres centimeter centimeters zentimeter centímetros centimètres см 厘米;"
     "mm=1e-3 millimetre millimetres millimeter millimeters milímetros millimètres мм 毫米;"
     "µm=1e-6 μm micron microns micrometres micrometers;nm=1e-9 nanometre nanometres nanometer nanometers 纳米;"
@@ -31,10 +32,12 @@ _TABLE = {
     "inches=0.0254 inch zoll pulgadas 英寸;yards=0.9144 yard yd yardas ярдов;light-years=9.4607e15 "
     "light_years light-year",
     "area": "m²=1 m2 square_metres square_meters quadratmeter metros_cuadrados 平方米;"
-    "km²=1e6 km2 sq_km square_km square_kilometres square_kilometers quadratkilometer kilómetros_cuadrados км² 平方公里;"
+    "km²=1e6 km2 sq_km square_km square_kilometres square_kilometers quadratkilometer "
+    "kilómetros_cuadrados км² 平方公里;"
     "ha=1e4 hectare hectares hektar hectáreas га 公顷;acres=4046.856 acre;"
     "square_miles=2589988 square_mile sq_mi;square_feet=0.092903 sq_ft",
-    "mass": "g=1 gram grams gramm gramos grammes 克;kg=1e3 kilogram kilograms kilogramm kilo kilos kilogramos кг 公斤 千克;"
+    "mass": "g=1 gram grams gramm gramos grammes 克;kg=1e3 kilogram kilograms kilogramm kilo "
+    "kilos kilogramos кг 公斤 千克;"
     "mg=1e-3 milligram milligrams milligramm мг 毫克;µg=1e-6 μg mcg ug microgram micrograms;ng=1e-9 nanograms;"
     "tonnes=1e6 t tonne ton tons metric_tons tonnen toneladas тонн тонны 吨;Gt=1e15 gigatonnes gigatons;"
     "lb=453.59237 lbs;oz=28.349523 ounce ounces",

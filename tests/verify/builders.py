@@ -1,0 +1,22 @@
+from ledger.records.findings import Evidence, Finding, Judgement
+from ledger.records.snapshots import Snapshot
+
+
+def finding(snapshot: Snapshot, *quotes: str, claim: str = "", **fields) -> Finding:
+    evidence = [
+        Evidence(source=1, snapshot=snapshot.sha256, start=(at := snapshot.text.index(q)), end=at + len(q), quote=q)
+        for q in quotes
+    ]
+    fields = {"author": "model" if claim else "source", "relevance": 0.8} | fields
+    return Finding(claim=claim or quotes[0], evidence=evidence, **fields)
+
+
+class Judge:
+    """A second judge that always gives one verdict."""
+
+    def __init__(self, verdict):
+        self.verdict, self.calls = verdict, []
+
+    def __call__(self, pairs):
+        self.calls.append(pairs)
+        return [self.verdict and Judgement(verdict=self.verdict, reason="it says 9999", judge="yes-man") for _ in pairs]

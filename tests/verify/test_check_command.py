@@ -1,0 +1,70 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from queue_specs.errors import InputError
+from worker.verification.texts import check_text, claims_in
+
+BRIDGE = "The Sydney Harbour Bridge spans the harbour. It opened in 1932. Its arch rises 134 metres above the water."
+
+
+def check(folder, *arguments, stdin=""):
+    command = [Path(sys.executable).with_name("nightdesk"), "check", *arguments]
+    return subprocess.run(command, cwd=folder, input=stdin, capture_output=True, text=True, check=False)
+
+
+def test_pairs_get_one_verdict_a_line_and_exit_zero(tmp_path):
+    claims = ["It cost $1,200,000.", "It cost $1.2 billion.", "Pigs fly\u2028high \ud800.", ""]
+    lines = [json.dumps({"claim": claim, "evidence": "It cost $1.2 million."}) for claim in claims]
+    done = check(tmp_path, "--pairs", "-", stdin="\n".join(lines) + "\n\n")
+    verdicts = [json.loads(line)["verdict"] for line in done.stdout.splitlines()]
+    assert (done.returncode, verdicts) == (0, ["supported", "contradicted", "unsupported", "unsupported"])
+    assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["--pairs", "bad.jsonl"], "line 2"),
+        (["Pigs fly."], "--sources"),
+        (["typo.md", "--sources", "x"], "no such file"),
+    ],
+)
+def test_bad_input_is_named_and_exits_two(tmp_path, arguments, cause):
+    (tmp_path / "bad.jsonl").write_text('{"claim": "a", "evidence": "b"}\n{"claim": 1}\n')
+    done = check(tmp_path, *arguments)
+    assert (done.returncode, done.stdout) == (2, "")
+    assert cause in done.stderr
+
+
+def test_a_text_is_shown_with_its_quotes_and_no_escape_code(tmp_path):
+    (tmp_path / "bridge.txt").write_text(BRIDGE)
+    done = check(tmp_path, "The bridge opened in 1923. Pigs \x1b[31m fly.", "--sources", "bridge.txt", "gone.txt")
+    assert "CONTRADICTED: The bridge opened in 1923." in done.stdout
+    assert "It opened in 1932." in done.stdout
+    assert "\x1b" not in done.stdout
+    assert (done.returncode, "gone.txt" in done.stderr) == (0, True)
+
+
+def test_each_claim_gets_a_verdict_and_the_exact_span_of_its_best_source(tmp_path):
+    (tmp_path / "bridge.txt").write_text(BRIDGE)
+    (tmp_path / "a-opera.txt").write_text("The Sydney Opera House opened in 1973.")
+    text = "The Sydney Harbour Bridge opened in 1932. The arch rises 143 metres above the water. Pigs can fly."
+    results = check_text(text, [tmp_path])
+    assert [each.verdict for each in results] == ["supported", "contradicted", "unsupported"]
+    for each in results[:2]:
+        assert (Path(each.source).name, BRIDGE[each.start : each.end]) == ("bridge.txt", each.quote)
+    assert results[2].source is None
+
+
+def test_with_no_readable_source_nothing_is_called_unsupported(tmp_path):
+    with pytest.raises(InputError, match="No source could be read"):
+        check_text("Pigs can fly.", [tmp_path / "gone.txt"])
+
+
+def test_questions_headings_and_marks_are_no_claims():
+    text = "# Tide facts\n\nWhy two tides?\n\n1. The Moon pulls\nthe sea [2].\n- Tides lag daily."
+    assert claims_in(text) == ["The Moon pulls the sea.", "Tides lag daily."]
