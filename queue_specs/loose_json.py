@@ -14,7 +14,7 @@ MAX_DEPTH = 10
 _TOKEN = re.compile(
     r"""(?P<string>"(?:[^"\\]++|\\.)*+"|'(?:[^'\\\n]++|\\.)*+'|[“„”][^\n]{0,20000}?[”“](?=\s*[,:\]}]|[ \t]*(?://|\n)))
       |(?P<comment>//[^\n]*|\#[^\n]*|/\*.*?\*/|^```[^\n]*)
-      |(?P<unclosed>"|/\*|['“„][^\n]*\Z)
+      |(?P<unclosed>["'“„”]|/\*)
       |(?P<word>[^\W\d][\w$-]*|\$\w+)
       |(?P<space>[\s\ufeff\u200b\x1a]+)
       |(?P<other>[-+.\d][\w.+-]*|.)""",
@@ -70,6 +70,8 @@ def _strict(text: str, name: str) -> str:
         if kind == "unclosed":
             # A forgotten quote pairs all later ones wrongly, so the fault is at the first text that spans lines.
             start = found.start() if wrapped_at is None else wrapped_at
+            if token in "'“„”" and "\n" in text[found.end() :].rstrip():
+                raise PlanError(f"{name}: line {line(start)}: a quote is not closed. Correct the JSON there.")
             raise _ends_early(name, line(start), "a comment" if token == "/*" else "a quote")
         if kind == "string":
             wrapped_at = found.start() if wrapped_at is None and "\n" in token else wrapped_at

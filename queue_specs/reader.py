@@ -151,7 +151,7 @@ def _understood(written: Mapping[str, Any] | Pairs, model: type[BaseModel]) -> t
         elif name and not _is_blank(value):
             try:
                 understood = _SPELLINGS[name](value)
-                if fields.setdefault(name, understood) != understood:
+                if fields.setdefault(name, understood) not in [understood]:  # unlike !=, this lets NaN be itself
                     raise ValueError("is given twice, with different values. Keep one")
             except ValueError as error:
                 faults.append(_sentence(f"'{name}': {error}"))

@@ -26,7 +26,7 @@ def shown(value: Any) -> str:
 
 def squeezed(name: str) -> str:
     """`max_cycles`, `Max Cycles` and `maxCycles` are one name."""
-    return re.sub(r"[\s_\ufeff\u200b-]+", "", name).lower()
+    return re.sub(r"[\s_\ufeff\u200b-]+", "", unicodedata.normalize("NFKC", name)).lower()
 
 
 def suggestion(written: str, known: Iterable[str]) -> str | None:
@@ -47,7 +47,7 @@ def text(value: Any) -> str:
 
 
 def prose(value: Any) -> str:
-    return unicodedata.normalize("NFC", text(value))
+    return unicodedata.normalize("NFC", re.sub("[\xa0\u202f]", " ", text(value)))
 
 
 def question(value: Any) -> str:

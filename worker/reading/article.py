@@ -87,8 +87,10 @@ def _by_readability(root: HtmlElement) -> str:
     from readability import Document
     from readability.readability import Unparseable
 
+    page = Document(root)
+    page._parse = deepcopy  # the tree is clean already, and its own cleaning takes half of its time
     try:
-        return str(parse_html(Document(root).summary()).text_content())
+        return str(parse_html(page.summary()).text_content())
     except Unparseable:
         return ""
 
