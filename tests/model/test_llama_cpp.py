@@ -13,7 +13,7 @@ from ledger import texts
 from tests.support import tides
 from tests.support.home import until
 
-pytestmark = [pytest.mark.opt_in, pytest.mark.timeout(1500)]
+pytestmark = [pytest.mark.opt_in, pytest.mark.timeout(3000)]
 
 
 @pytest.fixture
@@ -43,7 +43,9 @@ def llama(tmp_path):
 
 def test_a_weak_real_model_gives_a_report_whose_every_quote_is_true(llama, home, db):
     home.settings |= {"LLM_API_BASE": llama, "LLM_MODEL": "smollm2"}
-    plan = {"question": tides.QUESTION, "scope": "quick", "documents": tides.as_documents(home), "engine": "model"}
+    # One slow thread: a small window keeps replies short, and the limits leave it time.
+    home.settings |= {"NIGHTDESK_MODEL_CONTEXT": "1280", "NIGHTDESK_MODEL_TIMEOUT": "500"}
+    plan = {"question": tides.QUESTION, "scope": "quick", "documents": tides.as_documents(home), "time_limit": 3000}
     home.run("run", home.write("tides.json", plan))
 
     report, calls = home.report("tides"), db.rows("SELECT * FROM model_call ORDER BY made_at")
