@@ -52,8 +52,8 @@ class Brief(Record):
     """How many more passages with figures are wanted."""
     leads: list[Lead] = []
     """Those that this cycle follows."""
-    quoted: list[tuple[int, int, int]] = []
-    """The source, start and end of what earlier cycles quoted."""
+    quoted: list[tuple[int, int, int, float]] = []
+    """The source, start, end and relevance of what earlier cycles quoted."""
     best_so_far: float = 0
     """The highest relevance in earlier cycles, against which new passages are judged."""
 

@@ -18,7 +18,7 @@ def briefing(dossier: Dossier, brief: Brief) -> Brief:
             "first": brief.dimension == dossier.briefs[0].dimension,
             "statistics": statistics_missing(dossier),
             "leads": [query.lead for query in queries if query.lead],
-            "quoted": sorted({(e.source, e.start, e.end) for finding in taken for e in finding.evidence}),
+            "quoted": sorted({(e.source, e.start, e.end, f.relevance) for f in taken for e in f.evidence}),
             "best_so_far": max(found, default=0),
         }
     )

@@ -21,7 +21,7 @@ _LEANS_BACK = re.compile(
     r"""(?:(?:However|But|And|Also|Thus|Therefore|In\ addition|Moreover|Furthermore|For\ example),?\ )?
     (?:It(?!\ (?:is|was|has\ been|can\ be|may\ be|should\ be)\ (?:\w+\ ){1,2}(?:that|to|whether)\b)|Its|They|Their
       |He|She|His|Her|Such|That|Those|The\ (?:latter|former)|Otherwise|Instead|Doing\ so|If\ so|In\ (?:this|that)\ case
-      |The\ default\ (?:is|value)
+      |Specifies|Controls\ (?:whether|the|how)|Sets\ the|Determines|Enables|Returns\ (?:the|an?)|The\ default\ (?:is|value)
       |(?:This|These)(?!\ (?:study|paper|article|review|report|work|results|findings|data|observations)\b)
       |Er|Sie|Dies|Diese[mnrs]?|Él|Ella|Est[eoa]s?|Elles?|Ils|Cela|Cette|Он[аио]?|Это|Эт[аи]|Этот|Его|Её|Их)\b
     |[他她它这其该此]|これ|それ|この|その""",
@@ -131,6 +131,8 @@ def widen(text: str, sentences: list[Sentence], number: int) -> tuple[int, int]:
         if not 0 <= other < len(sentences) or sentences[other].section != sentences[number].section:
             return False
         start, end = sentences[min(first, other)].start, sentences[max(last, other)].end
+        if text[sentences[other].start] == "(":
+            return False
         left, right = (other, first) if other < first else (last, other)
         return end - start <= LONGEST_QUOTE and not text[sentences[left].end : sentences[right].start].strip()
 

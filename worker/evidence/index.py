@@ -15,6 +15,9 @@ Scores = NDArray[np.float64]
 K1, B = 0.4, 0.4
 IN_HEADING, IN_NEIGHBOUR, IN_SECTION = 0.8, 0.12, 0.12
 """What a term counts for near a sentence, against 1 in the sentence itself."""
+SHORT_HEADING, IN_TITLE = 6, 0.2
+"""A heading of up to so many words names what its sentences speak of. A longer one, like a paper's, counts less."""
+USUAL_LENGTH = 16
 KINDRED = 0.5
 """What a word counts for that holds the term, or that the term holds: a compound, or a form that the stemmer missed."""
 FULL_QUESTION = 8
@@ -45,7 +48,9 @@ class Index:
         self.section = np.array(sections, dtype=np.intp)
         self.opens_section = np.diff(self.section, prepend=-1) > 0
         lengths = np.array([s.length for chunks in self._chunks.values() for s in chunks.sentences], dtype=float)
-        self._damping = K1 * (1 - B + B * lengths / max(1.0, lengths.sum() / max(1, len(lengths))))
+        # Being short earns nothing: a fragment would outrank the sentences that say something.
+        self._damping = K1 * (1 - B + B * np.maximum(1.0, lengths / USUAL_LENGTH))
+        self.short_heading = np.array([len(heading.split()) <= SHORT_HEADING for heading in self.headings], dtype=bool)
         self._vocabulary = "\n".join({term: 0 for chunks in self._chunks.values() for term in chunks.in_sentences})
         self._occurrences: dict[str, Occurrences] = {}
 
@@ -109,7 +114,12 @@ class Index:
         beside = np.zeros(len(self))
         beside[1:] = present[:-1] * ~self.opens_section[1:]
         in_section = np.maximum(spread, above)[self.section]
-        count = own + IN_HEADING * headed[self.section] + IN_NEIGHBOUR * beside + IN_SECTION * in_section
+        count = (
+            own
+            + (np.where(self.short_heading, IN_HEADING, IN_TITLE) * headed)[self.section]
+            + IN_NEIGHBOUR * beside
+            + IN_SECTION * in_section
+        )
         match = np.minimum(1.1, count * (1 + K1) / (count + self._damping))
         return Occurrences(own, headed[self.section], in_section, weight, match)
 

@@ -11,13 +11,13 @@ import numpy as np
 from ledger.records.briefs import Lead
 from worker.evidence.index import Index, Scores
 from worker.text.names import names
-from worker.text.terms import terms
+from worker.text.terms import terms, words
 
 MOST_HOPS = 3
-ANSWERED = 0.15
-"""A passage that leaves less than this share of the question unanswered needs no other."""
 MENTION = 0.7
 """What a mention of a name counts for, against 1 for a section that is headed by it."""
+RARITY, NEWNESS, SINGLE = 0.1, 0.3, 0.9
+"""A name promises less the more sections hold it, the more of it the question has, and if it is a single word."""
 _CALENDAR = frozenset(terms("January February March April May June July August September October November December"))
 
 
@@ -31,11 +31,12 @@ def leads_from(index: Index, number: int, asked: list[str], strength: float, via
     ]
     known = terms(" ".join(asked), language)
     hops = via.hops + 1 if via else 1
-    if hops > MOST_HOPS or index.weight(terms(" ".join(unanswered), language)) <= ANSWERED * index.weight(known):
+    if hops > MOST_HOPS or not unanswered:
         return []
     old = {*known, *_CALENDAR, *(terms(via.name, language) if via else ())}
     title = subject(index.heading(number))
-    candidates = names(index.text(number))
+    # German capitalises every noun, so a single word there is no sign of a name.
+    candidates = [name for name in names(index.text(number)) if language != "de" or " " in name]
     if len(title.split()) <= 6 and all(word[0].isupper() for word in title.split() if len(word) > 3):
         candidates.append(title)
     leads = []
@@ -58,7 +59,20 @@ def leads_from(index: Index, number: int, asked: list[str], strength: float, via
     return sorted(leads, key=lambda lead: -lead.promise)[:5]
 
 
-RARITY, NEWNESS, SINGLE = 0.1, 0.3, 0.9
+def named_sections(index: Index, question: str) -> Scores:
+    """1 for the sentences of each section that is headed by a name in the question."""
+    language = index.language
+    asked = f" {' '.join(terms(question, language))} "
+    proper = set(terms(" ".join(word for word in words(question)[1:] if word[0].isupper()), language))
+    titles = [terms(subject(heading), language) for heading in index.headings]
+    whole = [f" {' '.join(terms(name, language))} " for name in names(question)]
+
+    def is_named(title: list[str]) -> bool:
+        spelled = f" {' '.join(title)} "
+        part_of_a_name = any(spelled in name for name in whole) and spelled not in whole
+        return bool(title) and title[-1] in proper and spelled in asked and not (part_of_a_name and len(title) == 1)
+
+    return np.array([is_named(title) for title in titles], dtype=float)[index.section]
 
 
 def subject(heading: str) -> str:

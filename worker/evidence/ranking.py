@@ -10,7 +10,7 @@ MOST = {"quick": 10, "comprehensive": 16, "deep": 24}
 EACH_FURTHER_DIMENSION = 6
 NEAR_BEST = 0.55
 """The share of its dimension's best relevance that a finding needs to be reported."""
-SAME_SECTION, SAME_DIMENSION = 0.95, 0.95
+SAME_SECTION, SAME_DIMENSION = 0.96, 0.95
 """What is left of a finding's claim to the next place, for each one already placed from its section or dimension."""
 RELIABILITY = 0.15
 """How much more a finding from the most reliable source counts than one from the least."""

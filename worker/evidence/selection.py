@@ -11,6 +11,7 @@ from worker.evidence.index import Index
 from worker.evidence.briefing import distinct
 from worker.evidence.leads import leads_from
 from worker.evidence.relevance import Judge, Rating
+from worker.text.keywords import is_question
 
 KEPT = 24
 EMBEDDED = {"quick": 18, "comprehensive": 48, "deep": 64}
@@ -22,9 +23,12 @@ ON_TOPIC, ON_TOPIC_BY_WORDS = 0.36, 0.25
 """Unless some sentence scores this much, the pages are about something else."""
 NEAR_BEST = 0.5
 """The share of the best score that a passage must reach."""
-SECTION_PULL = 0.25
+SECTION_PULL = 0.4
 """How far a score moves towards the best of its section: what stands beside an answer often completes it."""
 PER_LEAD = 6
+MOST_ASIDES = 4
+Span = tuple[int, int, int]
+"""A source, a start and an end."""
 
 
 def select(brief: Brief, pages: Mapping[int, Snapshot], embedder: Embedder | None, lenient: bool) -> list[Passage]:
@@ -72,55 +76,60 @@ def _follow_leads(judge: Judge, ratings: dict[int, Rating]) -> None:
 
 
 def _leads(judge: Judge, number: int, rating: Rating) -> list[Lead]:
+    if not is_question(judge.brief.question):
+        return []
     return leads_from(judge.index, number, judge.asked, rating.score, rating.via)
 
 
-def _within(span: tuple[int, int, int], others: list[tuple[int, int, int]]) -> bool:
-    return any(span[0] == source and span[1] < end and start < span[2] for source, start, end in others)
+def _overlap(span: Span, other: Span) -> bool:
+    return span[0] == other[0] and span[1] < other[2] and other[1] < span[2]
 
 
 def _passages(judge: Judge, ratings: Mapping[int, Rating]) -> list[Passage]:
-    """No two overlap, and none repeats what an earlier cycle quoted."""
+    """No two overlap. An earlier cycle's quote comes again only if a lead has shown it to matter more."""
     index, brief = judge.index, judge.brief
-    passages: list[Passage] = []
-    taken = list(brief.quoted)
-    plain, figures, asides = KEPT, 2 * brief.statistics, 4
+    earlier = {(source, start, end): relevance for source, start, end, relevance in brief.quoted}
+    chosen: dict[Span, Passage] = {}
+    plain, figures, asides = KEPT, 2 * brief.statistics, MOST_ASIDES
     for number, rating in ratings.items():
-        if _within(index.span(number), taken):
+        own, span = index.span(number), index.widened(number)
+        leads = _leads(judge, number, rating) if len(chosen) < 2 * CLUES else []
+        if holder := next((passage for other, passage in chosen.items() if _overlap(own, other)), None):
+            holder.leads += leads
             continue
+        if before := next((other for other in earlier if _overlap(own, other)), None):
+            if not (rating.via and rating.score > earlier[before] + 0.02):
+                continue
+            span = before
+        elif any(_overlap(span, other) for other in [*chosen, *earlier]):
+            # What it leans on is quoted already, so it goes on the end of that quote if it can.
+            span = own
+            before = next((other for other in chosen if other[0] == own[0] and 0 <= own[1] - other[2] <= 2), None)
+            if before and before not in earlier and own[2] - before[1] <= LONGEST_QUOTE:
+                joined, span = chosen.pop(before), (*before[:2], own[2])
+                chosen[span] = _passage(index, span, joined.score, joined.leads + leads)
+                continue
         if figures and has_figure(index.text(number)):
             figures -= 1
         elif plain and (asides or not rating.aside):
             plain, asides = plain - 1, asides - rating.aside
         else:
             continue
-        source, start, end = index.widened(number)
-        page = index.pages[source]
-        leads = _leads(judge, number, rating) if len(passages) < 2 * CLUES else []
-        if _within((source, start, end), taken):
-            # What it leans on is quoted already, so it goes on the end of that quote if it can.
-            _, start, end = index.span(number)
-            before = next((p for p in passages if p.source == source and 0 <= start - p.end <= 2), None)
-            if before and end - before.start <= LONGEST_QUOTE and rating.score >= JOIN * before.score:
-                before.end, before.text = end, page.text[before.start : end]
-                before.leads += leads
-                taken.append((source, start, end))
-                continue
-        taken.append((source, start, end))
-        passages.append(
-            Passage(
-                source=source,
-                snapshot=page.sha256,
-                start=start,
-                end=end,
-                text=page.text[start:end],
-                heading=page.heading_at(start),
-                page=page.page_at(start),
-                score=round(rating.score, 4),
-                leads=leads,
-            )
-        )
-    return passages
+        chosen[span] = _passage(index, span, rating.score, leads)
+    return sorted(chosen.values(), key=lambda passage: -passage.score)
 
 
-JOIN = 0.0
+def _passage(index: Index, span: Span, score: float, leads: list[Lead]) -> Passage:
+    source, start, end = span
+    page = index.pages[source]
+    return Passage(
+        source=source,
+        snapshot=page.sha256,
+        start=start,
+        end=end,
+        text=page.text[start:end],
+        heading=page.heading_at(start),
+        page=page.page_at(start),
+        score=round(score, 4),
+        leads=leads,
+    )

@@ -16,13 +16,14 @@ _ORDER = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _OPEN_QUESTION = re.compile(r"^(?:what are|how (?:do|does|can|have|has|is|are))\b", re.IGNORECASE)
+_JOINED_QUESTIONS = re.compile(r",? and (?=(?:why|when|where|how|what) (?:do|does|did|is|are|can|should)\b.*\?$)")
 _ITEM = r"[^,;:.?!()]{2,50}"
 _LIST = re.compile(
     rf".*\b(?:such as|including|includes?|like|of|on|for|in|between|across|among|compare|cover) "
     rf"({_ITEM}(?:, {_ITEM}?)+,? (?:and|or) {_ITEM})(?=[.?!;),]|$)",
     re.IGNORECASE,
 )
-_CHINESE_LIST = re.compile(r"\w{2,8}(?:、\w{2,12}){2,}")
+_CHINESE_LIST = re.compile(r"\w{2,8}(?:、\w{2,12}){2,}|(?<=包括)\w{2,10}(?:，\w{2,10}(?!\w)){2,}")
 _BROAD = re.compile(
     r"\b(?:(?:the|current) (?:state|future|landscape) of|state of the art|(?:trends|advances|progress) in"
     r"|overview of|outlook for|pros and cons)\b",
@@ -42,7 +43,8 @@ def whole(language: str) -> Dimension:
 def split(question: str, language: str, most: int) -> list[Dimension]:
     """A single fact stays whole. So does anything else when there is room for only one dimension."""
     sentences = [question[start:end] for start, end in sentence_spans(question[:8000], language)]
-    asks = [_BULLET.sub("", s) for s in sentences if s.endswith(("?", "？")) or _ORDER.search(s) or _BULLET.match(s)]
+    clauses = [clause for sentence in sentences for clause in _JOINED_QUESTIONS.sub("?\n", sentence).split("\n")]
+    asks = [_BULLET.sub("", s) for s in clauses if s.endswith(("?", "？")) or _ORDER.search(s) or _BULLET.match(s)]
     asks = [ask for ask in asks if len(terms(" ".join(content_words(ask, language)), language)) >= 2]
     subject = keywords(question, language, 5)
     parts = [_asking(ask, subject, language) for ask in asks] if len(asks) > 1 else []
@@ -74,13 +76,13 @@ def _asking(ask: str, subject: list[str], language: str) -> Dimension:
     held = set(terms(ask, language))
     unsaid = [word for word in subject if held.isdisjoint(terms(word, language))]
     specific = f"{ask} ({' '.join(unsaid[:4])})" if len(unsaid) > len(subject) / 2 else ask
-    title = ask.rstrip(".。:：") if len(ask.encode()) <= 100 else " ".join(keywords(ask, language, 6))
+    title = ask if len(ask.encode()) <= 100 and ask.endswith(("?", "？")) else " ".join(keywords(ask, language, 6))
     return Dimension(dimension=_capitalised(title), specific_questions=[specific])
 
 
 def _listed(sentence: str) -> list[str]:
     if found := _CHINESE_LIST.search(sentence):
-        return [re.sub("等.*", "", item) or item for item in found[0].split("、")]
+        return [re.sub("等.*", "", item) or item for item in re.split("[、，]", found[0])]
     if found := _LIST.match(sentence[:600]):
         items = [re.sub("^(?:the|their|its) ", "", item.strip()) for item in re.split(r",? (?:and|or) |, ", found[1])]
         return items if all(0 < len(item.split()) <= 5 for item in items) else []

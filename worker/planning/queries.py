@@ -5,8 +5,10 @@ from collections.abc import Iterable, Iterator
 from ledger.records.briefs import Brief, Query
 from queue_specs.plan import Plan
 from worker.planning.strategies import SCHOLARLY, STRATEGIES, angle_words
-from worker.text.keywords import keywords, shortened
+from worker.text.keywords import is_question, keywords, shortened
 from worker.text.names import names
+
+MOST_NAMES = 2
 
 
 def first_queries(plan: Plan, brief: Brief) -> list[Query]:
@@ -32,23 +34,20 @@ def possible_queries(plan: Plan, brief: Brief) -> Iterator[Query]:
         yield query(f"{subject} {angle_words('statistics', language)}", "statistics")
     yield from specifics[2:]
     # A question about several named things is seldom answered by one page. German capitalises every noun.
-    if not brief.specific_questions and language != "de" and len(subject.split()) > 3:
-        for name in sorted(names(shortened(plan.question, language)), key=len, reverse=True)[:NAMED]:
-            if plan.scope != "quick":
-                yield query(name, "name")
+    single = not brief.specific_questions and is_question(plan.question) and len(plan.question) < 300
+    if single and plan.scope != "quick" and language != "de":
+        for name in sorted(names(plan.question), key=len, reverse=True)[:MOST_NAMES]:
+            yield query(name, "name")
     for angle in STRATEGIES[plan.scope].angles:
         yield query(f"{subject} {angle_words(angle, language)}", angle)
     yield query(subject, "keyword")
-
-
-NAMED = 2
 
 
 def subject_of(brief: Brief, most: int = 10) -> str:
     text = brief.specific_questions[0] if len(brief.specific_questions) == 1 else brief.question
     if len(brief.specific_questions) > 1 and not brief.first:
         return " ".join([*keywords(text, brief.language, most - 4), *keywords(brief.dimension, brief.language, 4)])
-    return " ".join(keywords(text, brief.language, most)) or text[:200]
+    return " ".join(keywords(text, brief.language, most)) or " ".join(text.split()[:most])[:200]
 
 
 def unasked(queries: Iterable[Query], asked: Iterable[Query], most: int) -> list[Query]:

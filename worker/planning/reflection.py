@@ -28,7 +28,7 @@ def reflect(dossier: Dossier) -> Reflection:
         text = "Some key findings rest on a single source."
         gaps.append(Gap(dimension=lone[0].dimension, text=text, severity="minor"))
     # A request with many sides is a survey. Only a single question can hang on a name.
-    settled = len(dossier.briefs) > 1 or any(finding.relevance >= SETTLED for finding in dossier.findings)
+    settled = len(dossier.briefs) > 1 or _answered(dossier)
     leads = {
         brief.dimension: open_leads(dossier, brief) if not settled or covered[brief.dimension] < ENOUGH else []
         for brief in dossier.briefs
@@ -72,6 +72,12 @@ def _may_stop(dossier: Dossier, reflection: Reflection, aims: list[str], lacking
     if not aims:
         return f"coverage is {reflection.coverage:.2f}, with only minor gaps"
     return "" if reflection.queries else "no query is left to try"
+
+
+def _answered(dossier: Dossier) -> bool:
+    """Whether the best passage needs no other, since it leaves no word of the question open."""
+    passages = [passage for each in dossier.passages.values() for passage in each]
+    return dossier.cycle == 1 and bool(passages) and passages[0].score >= SETTLED and not passages[0].leads
 
 
 def _aims(dossier: Dossier, reflection: Reflection) -> list[str]:

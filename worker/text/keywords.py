@@ -12,6 +12,7 @@ _TOKEN = re.compile(
     f"[{UNSPACED}]+|[^\\W{UNSPACED}](?:[^\\W{UNSPACED}]|[\u0300-\u036f\u0900-\u0963]|[-'’./](?=\\w))*[+#]*"
 )
 _DENSE = re.compile(f"[{UNSPACED}]")
+_ASKS = re.compile(r"[?？؟]|^(?:\w+ )?(?:who|whom|whose|which|when|where|how|name)\b|\bwhat\b", re.IGNORECASE)
 _POLITE = frozenset("please kindly e.g i.e eg ie etc i'm i’m i'd i’d i've what's what’s".split())
 _INSTRUCTING = frozenset(
     """additionally analyse analysis analyze aspect aspects based briefly collect compare compile comprehensive
@@ -24,6 +25,11 @@ _INSTRUCTING = frozenset(
 _CHINESE_INSTRUCTING = """请你 请问 请 能否 帮我 给我 为我 告诉我 我想 我需要 需要 希望 收集 整理 调研 分析 总结 梳理 介绍 提供 撰写 一份
     一下 详尽 详细 报告 目前 当前 相关 资料 包括 例如 比如 特别 等等 方面 关于 对于 这些 这个 进行 以及 或者 并且 最后 通常""".split()
 _CHINESE_FILLER = re.compile("|".join([*_CHINESE_INSTRUCTING, *CHINESE_FUNCTION_WORDS, "(?<=..)[和与及在](?=..)"]))
+
+
+def is_question(text: str) -> bool:
+    """Unlike a claim to check or a topic to survey, it asks for something that it does not name."""
+    return bool(_ASKS.search(text))
 
 
 def content_words(text: str, language: str) -> list[str]:

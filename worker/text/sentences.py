@@ -6,6 +6,7 @@ import sentencex
 
 # The splitter keeps a quotation whole and misses some stops; a stop of these scripts is never an abbreviation's.
 _FULL_STOP = re.compile(r"[。！？]+[”’」』）)]*")
+_BRACKETED_STOP = re.compile(r"[a-z]{4}\.\)(?= [A-Z][a-z ])")
 _INITIAL = re.compile(r"(?:^|[\s(.])(?:[^\W\d_]|St|Mt|Jr|Sr|Dr|No|vs|al|ca|Fig|Inc|Co|approx)\.$")
 _OPENS = re.compile(r"(?:The|This|These|It|In|A|An|We|He|She|They|However|But|There|Here|As|For)\b(?!\.)")
 
@@ -17,6 +18,7 @@ def sentence_spans(text: str, language: str = "en") -> list[tuple[int, int]]:
         words, offset = line[0], line.start()
         ends = {found["end_index"] for found in sentencex.get_sentence_boundaries(language, words)}
         ends = {end for end in ends if not _goes_on(words, end)}
+        ends |= {stop.end() for stop in _BRACKETED_STOP.finditer(words)}
         if not words.isascii():
             stops = [stop.span() for stop in _FULL_STOP.finditer(words)]
             ends -= {inside for start, end in stops for inside in range(start, end)}
@@ -32,7 +34,9 @@ def sentence_spans(text: str, language: str = "en") -> list[tuple[int, int]]:
 
 
 def _goes_on(line: str, end: int) -> bool:
-    """Whether a stop belongs to an initial or an abbreviation, or lies inside short brackets."""
+    """Whether a stop belongs to a word, an initial or an abbreviation, or lies inside short brackets."""
+    if 0 < end < len(line) and line[end - 1] == "." and line[end].isascii() and line[end].isalnum():
+        return True
     before, after = line[max(0, end - 80) : end].rstrip(), line[end : end + 80].lstrip()
     if before.rfind("(") > before.rfind(")") and ")" in after.partition("(")[0]:
         return True

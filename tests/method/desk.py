@@ -1,0 +1,72 @@
+"""Runs the method's stages over pages in memory, with a word-overlap search."""
+
+from ledger.records.analysis import Analysis
+from ledger.records.briefs import Brief
+from ledger.records.dossier import Dossier
+from ledger.records.findings import Check
+from ledger.records.snapshots import Heading, Snapshot
+from ledger.records.sources import Source
+from queue_specs.plan import Plan
+from tests.support import tides
+from worker.analysis.analyst import analyse
+from worker.evidence.briefing import briefing, sources_for
+from worker.evidence.extraction import extract
+from worker.evidence.scoring import score
+from worker.planning.outline import outline
+from worker.planning.reflection import reflect
+from worker.search.candidates import choose
+from worker.text.languages import detect
+from worker.text.terms import index_terms
+
+
+def page(title, *paragraphs):
+    text = "\n\n".join([title, *paragraphs])
+    return Snapshot(text=text, title=title, headings=[Heading(start=0, end=len(title), level=1)])
+
+
+TIDES = [page(title, *text) for title, text in tides.PAGES.items()]
+
+
+def passages(question, *pages, **fields):
+    brief = Brief(question=question, dimension="Overview", language=detect(question), **fields)
+    return score(brief, dict(enumerate(pages, 1)))
+
+
+def begin(question, **fields):
+    dossier = Dossier(plan=Plan(question=question, **fields), analysis=Analysis())
+    planned = outline(dossier.plan)
+    dossier.language, dossier.briefs = planned.language, planned.briefs
+    dossier.add_queries(planned.queries)
+    return dossier
+
+
+def cycle(dossier, pages, *, local=False, passes=True):
+    """One cycle, up to and including its reflection."""
+    for query in [query for query in dossier.queries if query.cycle == dossier.cycle]:
+        shared = [len(set(index_terms(query.text)) & set(index_terms(each.text))) for each in pages]
+        hits = sorted((number for number, count in enumerate(shared) if count), key=lambda number: -shared[number])
+        for rank, number in enumerate(hits, 1):
+            if not any(source.url == str(number) for source in dossier.sources):
+                known = {"url": str(number), "site": f"site{number}", "snapshot": pages[number].sha256, "local": local}
+                dossier.sources.append(Source(id=len(dossier.sources) + 1, **known))
+            next(source for source in dossier.sources if source.url == str(number)).ranks[query.id] = rank
+    choose(dossier)
+    for planned in dossier.briefs:
+        brief = briefing(dossier, planned)
+        scored = score(brief, {source.id: pages[int(source.url)] for source in sources_for(dossier, brief)})
+        dossier.passages[brief.dimension] = scored
+        checks = {"quote": Check(result="passed" if passes else "failed", reason="as arranged")}
+        dossier.checked += [
+            finding.model_copy(update={"cycle": dossier.cycle, "checks": checks}) for finding in extract(brief, scored)
+        ]
+    dossier.analysis = analyse(dossier)
+    dossier.reflections.append(reflect(dossier))
+    return dossier.reflections[-1]
+
+
+def research(question, pages, *, local=False, **fields):
+    dossier = begin(question, **fields)
+    while (reflection := cycle(dossier, pages, local=local)).decision == "continue":
+        dossier.cycle += 1
+        dossier.add_queries(reflection.queries)
+    return dossier

@@ -1,0 +1,90 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from ledger.records.briefs import Brief
+from ledger.records.snapshots import Snapshot
+from tests.method.desk import TIDES, page, passages
+from tests.support.tides import QUESTION
+from worker.evidence import embeddings
+from worker.evidence.extraction import extract
+from worker.evidence.scoring import score
+
+OFF_TOPIC = "Which band had two number one singles on the same day?"
+
+
+@pytest.fixture
+def no_model(monkeypatch, tmp_path):
+    monkeypatch.setenv("NIGHTDESK_EMBEDDING_MODEL", str(tmp_path))
+    embeddings._load.cache_clear()
+    yield
+    embeddings._failures.clear()
+
+
+def test_an_answer_at_the_end_of_a_long_page_comes_first():
+    filler = [f"The harbour office sold {number} mooring permits in that season." for number in range(300)]
+    answer = "There are two high tides a day because the Moon raises two bulges of water."
+    assert passages(QUESTION, page("Harbour", *filler, answer))[0].text == answer
+
+
+def test_pages_on_something_else_give_nothing():
+    assert passages(OFF_TOPIC, *TIDES) == []
+
+
+def test_a_sentence_that_cannot_stand_alone_is_quoted_with_its_neighbour():
+    both = "The council reviewed the ferry fare in May. It rose by 4% after the vote on harbour dues."
+    assert passages("What rose after the vote on harbour dues?", page("Minutes", both))[0].text == both
+
+
+def test_code_headings_and_questions_are_never_quoted():
+    code, prose = "print(two high tides a day, each and every day).", "A coast has two high tides a day."
+    source = page("Two high tides a day, and why they come.", QUESTION, code, prose)
+    source.code = [(source.text.index(code), source.text.index(code) + len(code))]
+    assert [passage.text for passage in passages(QUESTION, source)] == [prose]
+
+
+def test_a_result_outranks_the_aim_that_echoes_the_question():
+    aim, result = "We investigated whether turbines harm fish.", "We found that turbines harm few fish."
+    assert passages("Do turbines harm fish?", page("Study", aim, result))[0].text == result
+
+
+@pytest.mark.parametrize("signpost", ["See the annex for how turbines harm fish.", "Turbines harm fish in these ways:"])
+def test_a_signpost_ranks_below_a_statement(signpost):
+    statement = "Turbine blades harm about one fish in a hundred."
+    assert passages("How do turbines harm fish?", page("Notes", statement, signpost))[0].text == statement
+
+
+def test_chinese_is_chunked_and_quoted_by_sentence():
+    source = page("海洋", "海水含有很多盐分。潮汐主要由月球的引力引起。渔民在清晨出海捕鱼。")
+    assert passages("潮汐是由什么引起的？", source)[0].text == "潮汐主要由月球的引力引起。"
+
+
+def test_without_the_embedding_model_bm25_goes_on_and_says_so(no_model):
+    warnings = []
+    found = score(Brief(question=QUESTION, dimension="Overview"), dict(enumerate(TIDES, 1)), warn=warnings.append)
+    assert "two high tides" in found[0].text
+    assert "BM25 alone" in warnings[0]
+
+
+def test_a_mock_run_loads_no_model_and_answers_anything(no_model):
+    warnings = []
+    assert score(Brief(question="Zebras?", dimension="Overview"), {1: TIDES[0]}, warn=warnings.append, mock=True)
+    assert warnings == []
+
+
+def test_wanted_statistics_are_kept_beyond_the_usual_number():
+    plain = [f"Tidal power output is {word}." for word in "steady clean costly local small rare known".split() * 3]
+    figures = [f"The tidal power station on site {chr(65 + n)} has an output of {20 + n} MW." for n in range(20)]
+    brief = Brief(question="What is the output of tidal power?", dimension="Overview", statistics=10)
+    found = extract(brief, score(brief, {1: page("Tidal power", *plain, *figures)}))
+    assert sum("MW" in finding.claim for finding in found) == 20
+
+
+@settings(max_examples=60)
+@given(st.lists(st.sampled_from(["Die Flut kommt", "Sie steigt", " ", ". ", "\n", ":", "😀", "Flut " * 200, "。"])))
+def test_passages_are_exact_spans_that_never_overlap(parts):
+    source = Snapshot(text="".join(parts) + "\nDie Flut kommt am Abend.")
+    found = sorted(passages("Wann kommt die Flut und wie?", source), key=lambda passage: passage.start)
+    assert found
+    assert all(source.text[passage.start : passage.end] == passage.text for passage in found)
+    assert all(found[n].end <= found[n + 1].start for n in range(len(found) - 1))
