@@ -14,7 +14,7 @@ from worker.evidence.extraction import extract
 from worker.evidence.scoring import score
 from worker.planning.outline import outline
 from worker.planning.reflection import reflect
-from worker.search.candidates import choose
+from worker.search.choosing import choose
 from worker.text.languages import detect
 from worker.text.terms import index_terms
 

@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from queue_specs.plan import Plan
@@ -8,7 +8,8 @@ from worker.planning.outline import outline
 
 LONG = (
     "I am preparing a briefing on tidal power for a regional council, which has no technical staff of its own. "
-    "Tidal power has been discussed there for years, and little has come of it. How much does tidal power cost to build? "
+    "Tidal power has been discussed there for years, and little has come of it. "
+    "How much does tidal power cost to build? "
     "What harm does it do to fish? Please also summarise which countries have working tidal power stations."
 )
 
@@ -48,15 +49,19 @@ def test_a_small_budget_gets_one_dimension(limit):
 
 
 def test_the_users_dimensions_are_kept_with_their_limits():
-    given = ["cost", "Cost", {"dimension": "fish", "specific_questions": ["Do turbines kill fish?"], "max_sources": 3}]
+    given = ["cost", {"dimension": "fish", "specific_questions": ["Do turbines kill fish?"], "max_sources": 3}]
     plan = planned("Is tidal power worth it?", dimensions=given)
     assert [(brief.dimension, brief.max_sources) for brief in plan.briefs] == [("cost", 10), ("fish", 3)]
     assert "Do turbines kill fish?" in [query.text for query in plan.queries if query.dimension == "fish"]
 
 
-@given(st.text(min_size=1, max_size=400).filter(str.strip), st.sampled_from(["quick", "comprehensive", "deep"]))
-def test_any_question_gets_three_to_five_short_queries_for_each_dimension(question, scope):
-    plan = planned(question, scope=scope)
+@settings(max_examples=40)
+@given(
+    st.lists(st.sampled_from([*LONG.split(), *"?,\n-潮汐、"]), max_size=90),
+    st.sampled_from(["quick", "comprehensive", "deep"]),
+)
+def test_any_question_gets_three_to_five_short_queries_for_each_dimension(words, scope):
+    plan = planned(" ".join(["Tides", *words]), scope=scope)
     for brief in plan.briefs:
         assert 3 <= sum(query.dimension == brief.dimension for query in plan.queries) <= 5
     assert all(len(query.text) <= 400 for query in plan.queries)

@@ -62,7 +62,7 @@ def test_any_text_gives_storable_terms_and_names_that_it_holds(text):
 @pytest.mark.parametrize(
     ("code", "text"),
     [
-        ("en", "Los Angeles de facto port size"),
+        ("en", "Ports: Los Angeles, La Paz, El Paso"),
         ("de", "Warum gibt es zwei Fluten am Tag?"),
         ("es", "¿Por qué hay dos mareas al día?"),
         ("fr", "Pourquoi y a-t-il deux marées par jour ?"),

@@ -21,7 +21,8 @@ _LEANS_BACK = re.compile(
     r"""(?:(?:However|But|And|Also|Thus|Therefore|In\ addition|Moreover|Furthermore|For\ example),?\ )?
     (?:It(?!\ (?:is|was|has\ been|can\ be|may\ be|should\ be)\ (?:\w+\ ){1,2}(?:that|to|whether)\b)|Its|They|Their
       |He|She|His|Her|Such|That|Those|The\ (?:latter|former)|Otherwise|Instead|Doing\ so|If\ so|In\ (?:this|that)\ case
-      |Specifies|Controls\ (?:whether|the|how)|Sets\ the|Determines|Enables|Returns\ (?:the|an?)|The\ default\ (?:is|value)
+      |Specifies|Controls\ (?:whether|the|how)|Sets\ the|Determines|Enables|Returns\ (?:the|an?)
+      |The\ default\ (?:is|value)
       |(?:This|These)(?!\ (?:study|paper|article|review|report|work|results|findings|data|observations)\b)
       |Er|Sie|Dies|Diese[mnrs]?|Él|Ella|Est[eoa]s?|Elles?|Ils|Cela|Cette|Он[аио]?|Это|Эт[аи]|Этот|Его|Её|Их)\b
     |[他她它这其该此]|これ|それ|この|その""",

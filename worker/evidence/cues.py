@@ -6,12 +6,14 @@ RESULT, PREAMBLE, SIGNPOST = 1.18, 0.82, 0.6
 _RESULT = re.compile(
     r"""\b(?:conclu(?:de|sion)s?|interpretation|(?:in\ summary|taken\ together|collectively)
       |we\ (?:\w+\ )?(?:show|showed|found|find|demonstrated?|report|observed?|identif(?:y|ied)|discovered)
-      |(?:results?|findings?|data|study|analysis|evidence)\ (?:\w+\ )?(?:show|suggest|indicat|demonstrat|reveal|support)\w*
+      |(?:results?|findings?|data|study|analysis|evidence)\ (?:\w+\ )?
+        (?:show|suggest|indicat|demonstrat|reveal|support)\w*
       |significantly|(?:was|were)\ (?:\w+\ )?associated|compared\ (?:with|to))\b|\bp\ ?[<=]|95%\ c""",
     re.VERBOSE | re.IGNORECASE,
 )
 _PREAMBLE = re.compile(
-    r"""^(?:objectives?|aims?|purpose|design|setting|participants|methods?(?!\ and\ (?:findings|results))|main\ outcome)\b
+    r"""^(?:objectives?|aims?|purpose|design|setting|participants|methods?(?!\ and\ (?:findings|results))
+      |main\ outcome)\b
     |\b(?:(?:aim|objective|purpose|goal)s?\ of\ (?:this|the\ present|our)|we\ (?:\w+\ )?(?:aimed|sought|investigated?
       |examined?|assessed|evaluated|tested|studied|review|discuss|searched|conducted|performed|used|analy[sz]ed)
       |to\ (?:determine|investigate|assess|examine|evaluate)\ whether|little\ is\ known

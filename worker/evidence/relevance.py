@@ -28,7 +28,7 @@ LEAST_SIMILARITY = 0.25
 NAMED, OPENING = 0.3, 0.5
 """The gain for a section headed by a name in the question, and the further share of it for its opening sentence."""
 HOP_BASE, HOP_GAIN, HOP_OPEN = 0.72, 0.75, 0.08
-"""The share of a lead's promise for being about its name, for answering the rest, and for opening the name's section."""
+"""Shares of a lead's promise: for being about its name, for answering the rest, and for opening its section."""
 
 
 @dataclass

@@ -4,11 +4,11 @@ from collections.abc import Mapping
 
 from ledger.records.briefs import Brief, Lead, Passage
 from ledger.records.snapshots import Snapshot
+from worker.evidence.briefing import distinct
 from worker.evidence.chunking import LONGEST_QUOTE
 from worker.evidence.embeddings import Embedder
 from worker.evidence.figures import has_figure
 from worker.evidence.index import Index
-from worker.evidence.briefing import distinct
 from worker.evidence.leads import leads_from
 from worker.evidence.relevance import Judge, Rating
 from worker.text.keywords import is_question
@@ -60,7 +60,7 @@ def _pull_sections_together(index: Index, ratings: dict[int, Rating]) -> None:
 
 
 def _follow_leads(judge: Judge, ratings: dict[int, Rating]) -> None:
-    index, brief = judge.index, judge.brief
+    brief = judge.brief
 
     def follow(lead: Lead, most: int) -> None:
         for number, rating in judge.follow(lead, most).items():

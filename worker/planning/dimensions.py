@@ -10,7 +10,8 @@ from worker.text.terms import terms
 _WHOLE = {"de": "Überblick", "es": "Resumen", "fr": "Aperçu", "ru": "Обзор", "zh": "概述", "ja": "概要"}
 _BULLET = re.compile(r"^\s*(?:[-*•]|\(?\d{1,2}[.)、）])\s*")
 _ORDER = re.compile(
-    r"""\b(?:please|could\ you|can\ you|I\ (?:need|want|would\ like))\b | 请|分析|调研|整理|总结|评估|比较|研究|如何|哪些
+    r"""\b(?:please|could\ you|can\ you|I\ (?:need|want|would\ like))\b
+    | 请|分析|调研|整理|总结|评估|比较|研究|如何|哪些
     | ^(?:\w+,\ )?(?:analy[sz]e|assess|compare|cover|describe|discuss|evaluate|examine|explain|explore|identify|include
         |investigate|list|outline|provide|research|summari[sz]e|write)\b""",
     re.VERBOSE | re.IGNORECASE,

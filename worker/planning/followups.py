@@ -17,6 +17,8 @@ MOST_LEADS = 4
 WORTH_FOLLOWING = 0.6
 """The share of the best finding's relevance that a lead's passage must have."""
 LEAD_WORDS = 5
+VARIANTS = ("research", "evidence", "expert", "overview", "detail")
+"""Angles that make a new query of one that was asked already."""
 
 
 def open_leads(dossier: Dossier, brief: Brief) -> list[Lead]:
@@ -92,6 +94,9 @@ def _at_gaps(dossier: Dossier, brief: Brief) -> Iterator[Query]:
         missing = unanswered_words(text, found, brief.language)[:5] if found else []
         core = keywords(text, brief.language, 3 if found else 4)
         yield _query(dossier, brief, " ".join(dict.fromkeys(core + missing)), "gap")
+    if not found and len(dossier.briefs) > 1:
+        broad = keywords(brief.question, brief.language, 1) + keywords(brief.dimension, brief.language, 4)
+        yield _query(dossier, brief, " ".join(dict.fromkeys(broad)), "gap")
 
 
 def _at_shortfalls(dossier: Dossier, brief: Brief, lacking: Collection[str]) -> Iterator[Query]:
@@ -101,8 +106,10 @@ def _at_shortfalls(dossier: Dossier, brief: Brief, lacking: Collection[str]) -> 
     for kind in lacking:
         if kind not in ("sources", "findings"):
             added = angle_words(angles[kind], brief.language) if kind in angles else kind.replace("_", " ")
-            query = _query(dossier, brief, f"{subject} {added}", "statistics" if kind == "statistics" else "gap")
-            yield query.model_copy(update={"scholarly": query.scholarly or kind == "paper"})
+            texts = [f"{subject} {added}", *(f"{subject} {added} {angle_words(a, brief.language)}" for a in VARIANTS)]
+            queries = [_query(dossier, brief, text, "statistics" if kind == "statistics" else "gap") for text in texts]
+            for query in unasked(queries, dossier.queries, 2 if kind == "statistics" else 1):
+                yield query.model_copy(update={"scholarly": query.scholarly or kind == "paper"})
 
 
 def _with_unread_hits(dossier: Dossier, brief: Brief) -> Query | None:

@@ -57,13 +57,9 @@ def _context_limit(plan: Plan, dimensions: int) -> int:
 
 
 def _given(plan: Plan, language: str) -> list[Dimension]:
-    """The user's dimensions, each with something specific to ask. Those of one name become one."""
+    """The user's dimensions, each with something specific to ask."""
     about = " ".join(keywords(plan.question, language, 7))
-    merged: dict[str, Dimension] = {}
-    for given in plan.dimensions:
-        kept = merged.setdefault(given.dimension.casefold(), given.model_copy(update={"specific_questions": []}))
-        kept.specific_questions += [text for text in given.specific_questions if text.strip()]
-    for dimension in merged.values():
-        if not dimension.specific_questions:
-            dimension.specific_questions = [f"{about} {dimension.dimension}"]
-    return list(merged.values())
+    return [
+        given.model_copy(update={"specific_questions": given.specific_questions or [f"{about} {given.dimension}"]})
+        for given in plan.dimensions
+    ]

@@ -22,8 +22,9 @@ _INSTRUCTING = frozenset(
     regarding related relevant report research researching specific specifically summarise summarize tell thorough
     various want well write""".split()
 )
-_CHINESE_INSTRUCTING = """请你 请问 请 能否 帮我 给我 为我 告诉我 我想 我需要 需要 希望 收集 整理 调研 分析 总结 梳理 介绍 提供 撰写 一份
-    一下 详尽 详细 报告 目前 当前 相关 资料 包括 例如 比如 特别 等等 方面 关于 对于 这些 这个 进行 以及 或者 并且 最后 通常""".split()
+_CHINESE_INSTRUCTING = """请你 请问 请 能否 帮我 给我 为我 告诉我 我想 我需要 需要 希望
+    收集 整理 调研 分析 总结 梳理 介绍 提供 撰写 一份 一下 详尽 详细 报告 目前 当前
+    相关 资料 包括 例如 比如 特别 等等 方面 关于 对于 这些 这个 进行 以及 或者 并且 最后 通常""".split()
 _CHINESE_FILLER = re.compile("|".join([*_CHINESE_INSTRUCTING, *CHINESE_FUNCTION_WORDS, "(?<=..)[和与及在](?=..)"]))
 
 

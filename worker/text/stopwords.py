@@ -42,4 +42,5 @@ _LISTS = {
 }
 STOPWORDS = {language: frozenset(words.split()) for language, words in _LISTS.items()}
 
-CHINESE_FUNCTION_WORDS = "为什么 什么时候 什么 怎么样 怎么 怎样 如何 多少 哪些 哪个 哪里 哪一 哪种 是否 我们 以及 哪 谁 吗 呢 的 了 是".split()
+CHINESE_FUNCTION_WORDS = """为什么 什么时候 什么 怎么样 怎么 怎样 如何 多少 哪些 哪个 哪里 哪一 哪种
+    是否 我们 以及 哪 谁 吗 呢 的 了 是""".split()
