@@ -80,9 +80,8 @@ def test_dates_agree_only_when_they_are_the_same_day(one, other, forms):
     assert agree(f"It opened on {forms[1].format(d=other)}.", quote) == (one == other)
 
 
-PIECES = "1 23 000 , . - / % $ e ^ ×10 万 亿 点 一 十 百分之 年 月 May million and one half İ ² ٣ \n m k [ ] ( не not A".split(
-    " "
-)
+PIECES = "1 23 000 , . - / % $ e ^ ×10 万 亿 点 一 十 百分之 年 月 May million and one half".split()
+PIECES += [*"İ²٣\nmk[](A", "не", "not"]
 
 
 @settings(seeded, max_examples=500)

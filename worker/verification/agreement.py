@@ -17,13 +17,19 @@ BOUND = 1.5
 """By what factor the quote's figure may pass a claim's "more than". Beyond it, the bound is an invented number."""
 BOUND_YEARS = 5
 """The same for "before" and "after" a year."""
+NEAREST_RIVALS = 12
 _SIDES = {"more than": 1, "at least": 1, "less than": -1, "at most": -1, "": 0}
 
 
 def disagreement(claim: Wording, quote: Wording) -> Judgement | None:
     for said in claim.quantities:
-        matches = [stated for stated in quote.quantities if _agrees(said, stated, quote)]
-        rivals = [stated for stated in quote.quantities if stated not in matches and _alike(said, stated)]
+        matches: list[Quantity] = []
+        rivals: list[Quantity] = []
+        for stated in quote.quantities:
+            if _agrees(said, stated, quote):
+                matches.append(stated)
+            elif _alike(said, stated):
+                rivals.append(stated)
         if _is_loose(said, rivals):
             continue
         if not matches:
@@ -32,8 +38,8 @@ def disagreement(claim: Wording, quote: Wording) -> Judgement | None:
             nearest = min(rivals, key=lambda rival: abs(rival.base_value - said.base_value))
             reason = f'the claim has "{_shown(said)}" where the quote has "{_shown(nearest)}"'
             return Judgement(verdict="contradicted", reason=reason)
-        owners = [_true_owner(said, stated, rivals, claim, quote) for stated in matches]
-        if owners and all(owners) and (owner := owners[0]):
+        owners = (_true_owner(said, stated, rivals, claim, quote) for stated in matches)
+        if (owner := next(owners)) and all(owners):
             reason = f'the quote states "{said.written}" of something else, and "{owner.written}" of this'
             return Judgement(verdict="contradicted", reason=reason)
     for word in claim.words:
@@ -133,8 +139,10 @@ def _true_owner(
     said: Quantity, stated: Quantity, rivals: list[Quantity], claim: Wording, quote: Wording
 ) -> Quantity | None:
     """Another of the quote's figures that fits the claim's words better than the one whose value it has."""
+    if not rivals:
+        return None
     about, own = _subject(said, claim), _subject(stated, quote)
-    for rival in rivals:
+    for rival in sorted(rivals, key=lambda rival: abs(rival.start - stated.start))[:NEAREST_RIVALS]:
         ends = (_end(said, claim), _end(stated, quote), _end(rival, quote))
         if ends in (("from", "to", "from"), ("to", "from", "to")):
             return rival

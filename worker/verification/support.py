@@ -17,7 +17,7 @@ SecondJudge = Callable[[list[tuple[str, str]]], list[Judgement | None]]
 """Judges (claim, evidence) pairs in one call; None is no answer. It can refuse a claim, never rescue one."""
 
 RULES = "rules"
-LONGEST_CLAIM = 2000
+LONGEST_CLAIM, MOST_FIGURES = 2000, 50
 # The least probability of entailment: of any claim; of one with a name that may stand in the quote's unseen
 # surroundings; and of one that copies the quote but for some words, as a forgery does.
 ENTAILED, ENTAILED_UNNAMED, ENTAILED_ALTERED = 0.01, 0.05, 0.5
@@ -64,12 +64,12 @@ def assess(case: Case) -> Assessment:
     if case.claim.strip() and any(case.claim.split() == quote.split() for quote in case.quotes):
         same = Check(result="passed", reason="the claim is the quote, word for word", judge=RULES)
         return Assessment(same, same, "supported", verbatim=True)
-    if len(case.claim) > LONGEST_CLAIM:
-        reason = f"the claim is longer than {LONGEST_CLAIM} characters"
-        return _assessment(Check(result="skipped", reason=reason), Judgement(verdict="unsupported", reason=reason))
     evidence = "\n".join(case.quotes)
     claim_language, language = _languages(case.claim, evidence)
-    claim, quote = wording(case.claim, claim_language), wording(evidence, language)
+    claim, quote = wording(case.claim[:LONGEST_CLAIM], claim_language), wording(evidence, language)
+    if len(case.claim) > LONGEST_CLAIM or len(claim.quantities) > MOST_FIGURES:
+        reason = f"the claim has more than {LONGEST_CLAIM} characters or {MOST_FIGURES} figures; split it"
+        return _assessment(Check(result="skipped", reason=reason), Judgement(verdict="unsupported", reason=reason))
     if wrong := disagreement(claim, quote):
         skipped = Check(result="skipped", reason="the numbers already disagree")
         return Assessment(Check(result="failed", reason=wrong.reason, judge=RULES), skipped, wrong.verdict)

@@ -103,11 +103,9 @@ UNITS = _units()
 CURRENCIES = frozenset([*_CURRENCIES, "cents"])
 MILLIWATT = Unit("mW", "power", 1e-3)
 
-_ANY = "|".join(
-    re.escape(word) + (rf"(?!{LETTER})" if re.match(LETTER, word[-1]) else "")
-    for word in sorted(UNITS, key=len, reverse=True)
-)
-UNIT_AFTER = re.compile(rf"(?:[ -]?|[多余]| de | d['’])({_ANY})(?!(?<=[a-z])-?\d)")
+_LONGEST_FIRST = "|".join(map(re.escape, sorted(UNITS, key=len, reverse=True)))
+# A unit that ends in a letter must end its word, and must not begin a name such as H1N1.
+UNIT_AFTER = re.compile(rf"(?:[ -]?|[多余]| de | d['’])({_LONGEST_FIRST})(?!(?<={LETTER}){LETTER}|(?<=[a-z])-?\d)")
 CURRENCY_BEFORE = re.compile(
     rf"(?:(?<!{LETTER})((?:us ?|u\.s\.|ca?|au?|hk|r)\$|rs\.?|rmb|{'|'.join(_CURRENCIES).lower()})|([$€£¥₹₽₩])) ?$"
 )

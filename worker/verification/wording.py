@@ -5,6 +5,7 @@ import unicodedata
 from bisect import bisect_right
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import groupby
 
 from worker.text.languages import UNSPACED, detect
 from worker.text.sentences import sentence_spans
@@ -88,7 +89,11 @@ class Wording:
         return max(0, bisect_right(self.sentence_starts, offset) - 1)
 
     def clause(self, number: int) -> list[Word]:
-        return [word for word in self.content if word.clause == number]
+        return self._clauses.get(number, [])
+
+    @cached_property
+    def _clauses(self) -> dict[int, list[Word]]:
+        return {number: list(words) for number, words in groupby(self.content, key=lambda word: word.clause)}
 
 
 def visible(text: str) -> str:
