@@ -16,6 +16,7 @@ LEAST_SHARE = 0.4
 """Of what a claim says, the share that its quote must hold in the same words."""
 COPIED_WORDS = 5
 """A claim with so many of its quote's words, in their order, is a copy, and may add none."""
+MOST_PLACES = 20
 _NEGATING_PREFIXES = ("un", "in", "im", "ir", "il", "non", "dis", "не")
 _NOT_NEGATED = frozenset("crease flammable valuable stance formation closed cover covered press sight".split())
 _PREPOSITIONS = frozenset("to in of at from by with for on".split())
@@ -173,8 +174,11 @@ def exchanged_roles(claim: Wording, quote: Wording) -> Judgement | None:
     """The same words stand between two things, which have changed places: "A bought B" for "B bought A"."""
     said, stated = _slots(claim), _slots(quote)
     said_keys, stated_keys = list(map(_key, said)), list(map(_key, stated))
+    places: dict[str, list[int]] = {}
+    for j in range(1, len(stated) - 1):
+        places.setdefault(stated_keys[j], []).append(j)
     for i in range(1, len(said) - 1):
-        for j in (j for j in range(1, len(stated) - 1) if stated_keys[j] == said_keys[i]):
+        for j in places.get(said_keys[i], [])[:MOST_PLACES]:
             if said_keys[i - 1] == stated_keys[j - 1]:
                 continue
             length = 1
@@ -228,10 +232,10 @@ def moved_subject(claim: Wording, quote: Wording) -> Judgement | None:
     (said, own), (stated, theirs) = _sequence(claim), _sequence(quote)
     for i, word in own.items():
         rest = said[i + 1 : i + 4]
-        if said[i - 1] in _PREPOSITIONS:
+        if said[i - 1] in _PREPOSITIONS or not word.written[0].isupper():
             continue
         mentions = [each for each in quote.content if each.term == word.term]
-        if not (word.written[0].isupper() and mentions and all(rest[:2])) or (i + 1 in own and own[i + 1].is_name):
+        if not (mentions and all(rest[:2])) or (i + 1 in own and own[i + 1].is_name):
             continue
         rest = [key for key in rest if key]
         owners = [theirs.get(j) for j in range(1, len(stated)) if stated[j + 1 : j + 1 + len(rest)] == rest]
