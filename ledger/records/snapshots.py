@@ -11,6 +11,8 @@ class Heading(Record):
     start: int
     end: int
     level: int
+    until: int | None = None
+    """For a term in a list of definitions, where its definition ends. Other headings last until the next."""
 
 
 class Snapshot(Record):
@@ -35,4 +37,6 @@ class Snapshot(Record):
 
     def heading_at(self, offset: int) -> str:
         above = bisect_right(self.headings, offset, key=lambda heading: heading.start)
+        while above and (until := self.headings[above - 1].until) is not None and until <= offset:
+            above -= 1
         return self.text[self.headings[above - 1].start : self.headings[above - 1].end] if above else ""

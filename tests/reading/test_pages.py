@@ -61,6 +61,15 @@ def test_documentation_keeps_sections_with_any_name_and_its_code():
     assert [snapshot.text[start:end] for start, end in snapshot.code] == ["# one\n  # two"]
 
 
+def test_a_term_heads_its_definition_and_nothing_after_it():
+    snapshot = page(
+        "<h2>Settings</h2><dl><dt>naptime<dd><p>The delay.</p><dl><dt>off<dd>Never.</dl>"
+        "<p>In seconds.</p></dl><p>Done.</p>"
+    )
+    above = [snapshot.heading_at(snapshot.text.index(words)) for words in ("The delay", "Never", "In sec", "Done")]
+    assert above == ["naptime", "off", "naptime", "Settings"]
+
+
 def test_a_row_carries_its_column_names_through_spans():
     snapshot = page(
         "<table><caption>Tides</caption><tr><th rowspan=2>Port<th colspan=2>Height<tr><th>low<th>high"

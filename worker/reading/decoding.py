@@ -25,6 +25,7 @@ _IN_USE = (
     "gb18030 cp950 cp932 euc_jp cp949"
 ).split()
 _CONTROL = re.compile("[\x00-\x08\x0e-\x1a\x1c-\x1f]")
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*[mK]")
 _TAG = re.compile(rb"<[^<>]*>")
 
 
@@ -38,6 +39,7 @@ def decode(content: bytes, charset: str = "", *, markup: bool = False) -> str:
         declared = [name for name in map(_codec, (charset, found[1].decode() if found else "")) if name]
         text = _unmarked(content, declared)
     _refuse_binary(text[:4000])
+    text = _COLOUR_CODE.sub("", text).replace("\xa0", " ")
     return text.replace("\r\n", "\n").replace("\r", "\n").replace("\x00", "")
 
 

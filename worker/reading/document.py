@@ -9,7 +9,7 @@ from typing import Literal
 
 from ledger.records.snapshots import Heading, Snapshot
 
-READER_VERSION = "2"
+READER_VERSION = "3"
 """Raise it whenever the same bytes would give another text."""
 UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3000-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uffef"
 """Scripts written without spaces, as the inside of a character class."""
@@ -69,6 +69,8 @@ class Block:
     table: Table | None = None
     links: list[tuple[str, str]] = field(default_factory=list)
     """Each link's words and address."""
+    term: "Block | None" = None
+    """The term that this block helps to define."""
 
 
 def paragraph(text: str) -> Block:
@@ -106,10 +108,18 @@ class Document:
         text = "\n\n".join(block.text for block in self.blocks)
         headings, spans, start = [], [], 0
         page_starts: list[int] = []
+        terms: dict[int, Heading] = {}
+        defined = {id(block.term) for block in self.blocks}
         for block in self.blocks:
-            end = start + len(block.text)
+            end, term = start + len(block.text), block.term
+            while term:
+                if id(term) in terms:
+                    terms[id(term)].until = end
+                term = term.term
             if block.kind == "heading":
                 headings.append(Heading(start=start, end=end, level=block.level))
+            elif id(block) in defined:
+                headings.append(terms.setdefault(id(block), Heading(start=start, end=end, level=6, until=end)))
             elif block.kind == "code":
                 spans.append((start, end))
             if self.pages:

@@ -20,6 +20,7 @@ NEVER_TEXT = (
     "annotation annotation-xml rt rp title".split()
 )
 MAX_COLUMNS = 100
+LONGEST_TERM = 200
 # The parser would drop whatever follows a stray closing tag, which browsers show.
 _NOISE = re.compile(r"</(?:body|html)\s*>|<\?xml[^>]*>", re.I)
 _CONTROL_BYTES = bytes.maketrans(bytes([*range(9), 11, 12, *range(14, 32)]), b" " * 29)
@@ -93,7 +94,19 @@ def blocks_in(root: HtmlElement) -> list[Placed]:
         if node.text:
             walk.parts.append(_own_text(node))
     walk.flush(root)
+    if next(root.iter("dd"), None) is not None:
+        _tie_to_terms(walk.placed)
     return walk.placed
+
+
+def _tie_to_terms(placed: list[Placed]) -> None:
+    """A definition seldom repeats its subject, so its term serves as its heading."""
+    latest: dict[HtmlElement, Block | None] = {}
+    for node, block in placed:
+        entry = node if node.tag == "dd" else next(node.iterancestors("dd"), None)
+        block.term = None if entry is None else latest.get(entry.getparent())
+        if node.tag == "dt":
+            latest[node.getparent()] = block if block.kind == "text" and len(block.text) <= LONGEST_TERM else None
 
 
 def _own_text(node: HtmlElement) -> str:
