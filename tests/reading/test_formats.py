@@ -130,8 +130,10 @@ def test_colour_codes_and_no_break_spaces_do_not_hide_a_heading():
     assert read("\x1b[32m#\xa0Tides\x1b[0m".encode(), name="a.md").title == "Tides"
 
 
-PIECES = "<p> <table> <tr> <td> <th> <h1> <pre> <br> <a\thref=x> <sup> <dt> <dd> <nav> <div> </div> "
+PIECES = (
+    "<p> <table> <tr> <td> <th> <h1> <pre> <br> <a\thref=x> <sup> <dt> <dd> <nav> <div> </div> "
     "``` | + - = === +--+ :: .. ` * \\"
+)
 SOUP = st.lists(st.sampled_from([*PIECES.split(" "), "\n", "\n\n", "  ", "word " * 20]) | st.text(max_size=3))
 
 
