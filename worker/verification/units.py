@@ -88,7 +88,7 @@ _CURRENCIES = {
 
 
 def _units() -> dict[str, Unit]:
-    units = {}
+    units: dict[str, Unit] = {}
     for dimension, entries in _TABLE.items():
         for entry in entries.split(";"):
             head, *spellings = (word.replace("_", " ") for word in entry.split())
