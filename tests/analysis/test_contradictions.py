@@ -30,12 +30,14 @@ def flagged(question, *quotes, language="en"):
         (COFFEE, "Coffee raises blood pressure.", "A 2019 trial found that coffee lowers blood pressure.", "implied"),
         (COFFEE, "Coffee raises blood pressure.", "Coffee does not increase blood pressure.", "stated"),
         (COFFEE, "Coffee raises blood pressure.", "There is no evidence that coffee raises blood pressure.", "stated"),
+        (COFFEE, "Coffee sharply raises blood pressure.", "Coffee has no effect on blood pressure.", "stated"),
+        (COFFEE, "Coffee causes high blood pressure.", "Coffee prevents high blood pressure.", "implied"),
         (COFFEE, "Coffee improves blood flow in adults.", "In adults, coffee worsens blood flow.", "implied"),
         ("Is the vaccine safe?", "The vaccine is safe for children.", "The vaccine is unsafe for children.", "stated"),
         ("Acme's revenue?", "Acme's revenue rose by 5% in 2023.", "In 2023, Acme's revenue fell 3%.", "implied"),
         ("How many adults smoke?", "In 2020, 14% of adults smoked.", "22% of adults smoked in 2020.", "implied"),
-        ("Who lives in Harlow?", "Harlow had 52,000 residents in 2020.", "The population of Harlow was 81,000 in 2020.", "implied"),
-        ("How big is the reservoir?", "The reservoir holds 40 million litres.", "The reservoir holds 9 million litres.", "implied"),
+        ("Harlow?", "Harlow had 520 residents in 2020.", "The population of Harlow was 810 in 2020.", "implied"),
+        ("How big is the tank?", "The tank holds 40 million litres.", "The tank holds 9 million litres.", "implied"),
     ],
 )  # fmt: skip
 def test_sources_that_cannot_both_be_right_are_flagged_in_their_own_words(question, first, second, kind):
@@ -85,6 +87,12 @@ def test_other_languages_are_compared_too(language, question, first, second):
         ("A study in mice found that coffee raises blood pressure.", "Coffee lowers blood pressure."),
         ("Coffee raises blood pressure.", "Coffee does not lower blood pressure."),
         ("Coffee raises blood pressure.", "Coffee does not always raise blood pressure."),
+        ("Coffee slightly raises blood pressure.", "Coffee does not greatly raise blood pressure."),
+        ("Coffee raises blood pressure.", "Coffee has no effect on blood sugar."),
+        ("Coffee is more harmful than green tea.", "Green tea is less harmful than coffee."),
+        ("More sleep aids recovery from injury.", "Less sleep aids recovery from injury."),
+        ("The Harlow trial cost $5 million.", "The Harlow survey cost $9 million."),
+        ("Strong coffee raises blood pressure.", "Coffee does not raise blood pressure."),
         ("Vitamin A reduces bone loss.", "Vitamin D does not reduce bone loss."),
         ("A dose of 10 mg lowers blood pressure.", "A dose of 40 mg lowers blood pressure."),
         ("Blood pressure falls after 2 weeks.", "Blood pressure falls after 12 weeks."),
@@ -128,14 +136,14 @@ def test_a_small_difference_is_minor():
 @pytest.mark.parametrize(
     ("second", "sure", "count"),
     [
-        ("Coffee prevents chronic insomnia.", 0.99, 1),
-        ("Coffee prevents chronic insomnia.", 0.6, 0),
-        ("Coffee prevents chronic insomnia in mice.", 0.99, 0),
-        ("Tea prevents chronic insomnia.", 0.99, 0),
+        ("Coffee is a weak diuretic.", 0.99, 1),
+        ("Coffee is a weak diuretic.", 0.6, 0),
+        ("Coffee is a weak diuretic in mice.", 0.99, 0),
+        ("Tea is a weak diuretic.", 0.99, 0),
     ],
 )
 def test_the_entailment_model_judges_only_pairs_with_one_subject_and_setting(second, sure, count):
-    research = Research("Does coffee cause chronic insomnia?").says("Coffee causes chronic insomnia.", second)
+    research = Research("Is coffee a strong diuretic?").says("Coffee is a strong diuretic.", second)
     model = Entailment("fixed", lambda *pair: {"entailment": 0, "contradiction": sure})
     assert len(contradictions(research.dossier, research.analyse().findings, model)) == count
 

@@ -42,6 +42,7 @@ def test_one_statement_on_two_pages_is_one_finding_with_both_sources(first, seco
         (LONG, "The Harlow Bridge is 420 metres long and was opened in 1932."),
         (LONG, "Nobody has shown that the Harlow Bridge is 420 metres long."),
         ("Vitamin A prevents bone loss.", "Vitamin D prevents bone loss."),
+        ("The server deletes the old record.", "The server deletes the old list."),
         ("Smoking causes stress.", "Stress causes smoking."),
         ("Spain defeated Italy.", "Spain was defeated by Italy."),
         ("The rate rose by 5% in 2020.", "The rate rose to 5% in 2020."),

@@ -28,6 +28,9 @@ def hunt(wanted=2):
         ("The bridge opened on 3 May 1932 and was widened in 1976.", []),
         ("Section 4.2 and Table 12 describe the piers of Route 66.", []),
         ("The bridge has two towers and was the 14th to be built.", []),
+        ("3.11 specializes for more forms of calls.", []),
+        ("Python 3.11 starts up quickly compared to 3.10.", []),
+        ("The fertility rate in Harlow was 1.6 in 2022.", [("1.6", 1.6, "", "2022")]),
         ("The toll system runs on version 15.3 of the database.", []),
     ],
 )

@@ -32,8 +32,8 @@ from worker.verification.entailment import Entailment
 from worker.verification.quantities import Quantity, directions
 
 _BACK_REFERENCE = re.compile(
-    r"\b(?:its|this|these|those|they|their|he|she|his|her|such|we|our|another|latter|er|sie|dies\w*|он|она|они|эт\w+)\b"
-    r"|^\W*(?:it|es)\b|\bit (?:ha[ds]|was)\b|^[^,]{0,40}, it\b|^[它他她这该其]",
+    r"\b(?:this|these|those|such|we|our|another|latter|it (?:ha[ds]|was)|dies\w*|эт\w+)\b|^[它他她这该其]"
+    r"|^(?:[^,]{0,40}, )?(?:\w+ )?(?:its?|they|their|he|she|his|her|es|er|sie|он|она|они)\b",
     re.IGNORECASE,
 )
 _HEDGE = re.compile(
@@ -56,7 +56,11 @@ _ATTRIBUTE = re.compile(
     re.IGNORECASE,
 )
 _CIRCUMSTANCE = re.compile(r"\b(?:in|among|for|at|on|with|under|during|after|before|when|if|than)\b")
-_FRAMING = frozenset(terms("study trial survey research researchers analysis found show report also still", "en"))
+_DEGREE = re.compile(r"\b(?:substantial|strong|great|marked|considerab|slight|sharp|high|consistent)ly\b")
+_EFFECT = re.compile(
+    r"\b(?:no (?:\w+ )?(?:effect|impact|influence)|(?:not|n['’]t) (?:\w+ )?(?:affect|alter|change|influence))\b"
+)
+_EFFECT_WORDS = frozenset(terms("effect impact influence affect alter change measurable detectable"))
 _IMPLIED_BY_FIGURE = frozenset("length height high weight cost population peopl".split())
 MOST_JUDGED, SURE = 12, 0.95
 """How many pairs the entailment model is asked about in one analysis, and how sure it must be both ways."""
@@ -141,7 +145,8 @@ def _voices(dossier: Dossier, finding: Finding) -> Iterator[_Voice]:
         tokens = list(zip(says.tokens, says.offsets, strict=True))
         about = {token for token, at in tokens if is_word(token) or (at > limit and token[0] != DATE)}
         about |= {token for token in assertion.scope if token[0] != DATE}
-        about -= _FRAMING
+        if NOT not in says.tokens:
+            about -= set(terms(" ".join(_DEGREE.findall(says.text))))
         if len(about) >= 2 and about & set(says.tokens):
             yield _Voice(
                 finding.id,
@@ -159,8 +164,15 @@ def _voices(dossier: Dossier, finding: Finding) -> Iterator[_Voice]:
 def _same_words(a: _Voice, b: _Voice) -> bool:
     """One side may leave out what goes without saying: a page about the Harlow Bridge calls it "the bridge"."""
     fuller, shorter = (a, b) if a.about >= b.about else (b, a)
+    if _denies_any_effect(a, b) or _denies_any_effect(b, a):
+        return all(token in _EFFECT_WORDS or token.endswith("?") for token in a.about ^ b.about)
     understood = shorter.setting | (_IMPLIED_BY_FIGURE if shorter.says.values else frozenset())
     return shorter.about <= fuller.about and fuller.about - shorter.about <= understood
+
+
+def _denies_any_effect(a: _Voice, b: _Voice) -> bool:
+    """As "has no effect on" does, against "raises" and "lowers" alike."""
+    return a.polarity == (NOT,) and b.polarity in ((UP,), (DOWN,)) and bool(_EFFECT.search(a.says.text))
 
 
 def _worth_judging(a: _Voice, b: _Voice) -> bool:
@@ -226,12 +238,13 @@ def _clash(a: _Voice, b: _Voice) -> _Clash | None:
     values = [[token for token in voice.says.tokens if token[0] == VALUE] for voice in (a, b)]
     moves = [[token for token in voice.polarity if token != NOT] for voice in (a, b)]
     denials = [voice.polarity.count(NOT) for voice in (a, b)]
-    if sorted(denials) == [0, 1] and moves[0] == moves[1]:
+    if sorted(denials) == [0, 1] and (moves[0] == moves[1] or _denies_any_effect(a, b) or _denies_any_effect(b, a)):
         if values[denials.index(1)] in ([], values[denials.index(0)]):
             return _Clash("stated", (a.says.text, b.says.text))
-    elif denials == [0, 0] and all(moves) and moves[0][:-1] == moves[1][:-1] and max(map(len, values)) <= 1:
+    elif denials == [0, 0] and all(moves) and moves[0][:-1] == moves[1][:-1]:
         amounts = [(voice.says, value) for voice in (a, b) for value in voice.says.values]
-        if all(_move_is_asserted(v.says) for v in (a, b)) and all(_is_asserted(*each) for each in amounts):
+        sized = max(map(len, values)) <= 1 and all(_is_asserted(*each) for each in amounts)
+        if all(_move_is_asserted(voice.says) for voice in (a, b)) and (sized or values[0] == values[1]):
             return _Clash("implied", (_move(a.says), _move(b.says)))
     return None
 
@@ -244,12 +257,12 @@ def _bare(says: Wording) -> Wording:
 def _move_is_asserted(says: Wording) -> bool:
     """Unlike that in "Lower doses are safe"."""
     last = max(n for n, token in enumerate(says.tokens) if token in (UP, DOWN))
-    return any(map(is_word, says.tokens[:last]))
+    return any(is_word(token) and not token.endswith("?") for token in says.tokens[:last])
 
 
 def _move(says: Wording) -> str:
     moves = directions(says.text)
-    return says.text[moves[-1].start :] if moves else says.text
+    return says.text[moves[0].start :] if len(moves) == says.tokens.count(UP) + says.tokens.count(DOWN) else says.text
 
 
 def _other_date(a: _Voice, b: _Voice) -> _Clash | None:

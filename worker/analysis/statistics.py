@@ -12,11 +12,14 @@ from worker.analysis.wording import is_word, language_of, wording
 from worker.text.sentences import sentence_spans
 from worker.verification.quantities import Quantity, quantities
 
-LONGEST_NAME = 160
+LONGEST_NAME = 100
+NEAR_BEST = 0.8
+"""The share of the best relevance that a statistic needs once there are as many as were asked for."""
 MOST_IN_A_SENTENCE = 3
 _SHORTFALL = "statistics asked for could be verified."
 _CLAUSE_END = re.compile(r"[,;] |[，；]| (?:and|but|while|whereas) ")
 _NAME_END = re.compile(r"[,;] |[，；]| (?:but|while|whereas) | and (?=\W?\d|(?:is|was|has|had|it|the) )")
+_NAMED = re.compile(r"\b(?:[A-Z]\w{2,}|version) v?(\d+)\.\d")
 _NO_RESULT = re.compile(r"(?:[-–]\d+)?[- ](?:y|years?|months?)[- ]old\b| (?:CI|confidence)\b")
 _ASIDE = re.compile(r"(?<!\w)\([^()]*\)|\[[^\[\]]*\]|（[^（）]*）")
 _SIGNIFICANCE = re.compile(r"(?:\baged? (?:\d+ ?(?:[-–]|to) ?)?|\b[pP] ?[<=>≤] ?|\bCI\b[^a-z]*|± ?|\+/- ?)$")
@@ -43,9 +46,11 @@ def statistics(dossier: Dossier) -> list[Statistic]:
         if not any(_repeats(each, other, dossier.language) for other in alike):
             alike.append(each)
             kept.append(each)
-    most = max(10, 2 * dossier.plan.min_statistics)
-    verified = [each for each in kept if each.verdict == "verified"]
-    return verified[:most] + kept[len(verified) :]
+    wanted, verified = dossier.plan.min_statistics, [each for each in kept if each.verdict == "verified"]
+    best = max((finding.relevance for finding in dossier.findings), default=0)
+    strong = {finding.id for finding in dossier.findings if finding.relevance >= NEAR_BEST * best}
+    more = [each for each in verified[wanted:] if each.finding in strong]
+    return verified[:wanted] + more[:wanted] + kept[len(verified) :]
 
 
 def settle(dossier: Dossier) -> None:
@@ -69,9 +74,12 @@ def _of_finding(dossier: Dossier, finding: Finding) -> Iterator[Statistic]:
     for evidence in finding.evidence if worded else finding.evidence[:1]:
         text = evidence.quote if finding.passed else finding.claim
         language, reason = language_of(text, dossier.language), _rejection(finding, dossier.source(evidence.source))
+        around = f"{dossier.source(evidence.source).title} {evidence.heading} {text}"
         for start, end in sentence_spans(text, language):
             sentence = text[start:end]
             for value in _figures(sentence, language):
+                if _is_a_version(value, sentence, f"{dossier.plan.question} {around}"):
+                    continue
                 if not worded or any(_is_about(value, each) for each in claimed):
                     yield Statistic(
                         name=_name(sentence, value, language),
@@ -86,6 +94,14 @@ def _of_finding(dossier: Dossier, finding: Finding) -> Iterator[Statistic]:
                     )
 
 
+def _is_a_version(value: Quantity, sentence: str, around: str) -> bool:
+    """Where "Python 3.11" is the subject, a bare "3.10" is another release."""
+    if value.kind != "number" or not (bare := re.fullmatch(r"(\d+)\.\d+", value.written)):
+        return False
+    leaning = not value.start or re.search(r"\b(?:in|since) $", sentence[: value.start])
+    return bool(leaning and not value.per) or bare[1] in _NAMED.findall(around)
+
+
 def _is_about(value: Quantity, claimed: Quantity) -> bool:
     return comparable(value, claimed) and abs(value.base_value - claimed.base_value) <= 0.1 * abs(value.base_value)
 
@@ -98,7 +114,8 @@ def _rejection(finding: Finding, source: Source) -> str:
         return f"value mismatch: {failed['numbers']}"
     if "support" in failed:
         return f"not supported: {failed['support']}"
-    if "refetch" in failed:
+    # The check fails for the worst of a finding's sources, which need not be this one.
+    if "refetch" in failed and source.refetch_result not in ("unchanged", "changed but quote present"):
         gone = "quote gone" in failed["refetch"].lower()
         return f"{'excerpt not found' if gone else 'source unreachable'} on re-fetch: {failed['refetch']}"
     return "source retracted" if source.retracted else ""

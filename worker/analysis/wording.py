@@ -14,7 +14,8 @@ NOT, UP, DOWN, VALUE, DATE = "¬", "↑", "↓", "#", "@"
 
 _NEGATION = re.compile(
     r"\b(?:(?:can|wo|do|does|did|is|are|was|were|has|have|had|would|could|should)n?n['’]t|cannot|fail(?:s|ed)? to|"
-    r"no(?![-.])|not(?! only)|never|neither|nicht|kein\w{0,2}|nie|niemals|nunca|pas|jamais|não|niet|geen|не|нет)\b"
+    r"no evidence|no(?![-.])|not(?! only)|never|neither|"
+    r"nicht|kein\w{0,2}|nie|niemals|nunca|pas|jamais|não|niet|geen|не|нет)\b"
     r"|没有|并非|不是|不会|不能|不(?![同仅过断少])",
     re.IGNORECASE,
 )
@@ -23,12 +24,10 @@ _TELLING = frozenset(
     """before after over under all some many each both may might could must should will would if when or he she his
     her vor nach oder kann можно после до или antes avant""".split()
 )
+# As written: the stem of "listed" is also that of a list.
 _FILLER = frozenset(
-    terms(
-        """however indeed actually fact instead overall moreover furthermore significantly clearly really officially
-        official total approximately roughly nearly around estimated reportedly stands stood reaches measures puts
-        amounts comes came runs lists listed recorded evidence percent located situated"""
-    )
+    """however indeed actually instead overall moreover furthermore significantly clearly really officially total
+    approximately roughly nearly around estimated reportedly percent located situated""".split()
 )
 _SYNONYMS = {
     stem: group.split()[0]
@@ -60,18 +59,29 @@ _OPPOSITES = {
     )
 }
 _SLANTED = {
-    stem: (f"{group.split()[0]}?", sign)
-    for group in ("improves worsens", "promotes inhibits", "strengthens weakens", "lengthens shortens")
-    for stem, sign in zip(terms(group), (UP, DOWN), strict=True)
+    stem: (f"{pair.split('/')[0].split()[0]}?", sign)
+    for pair in (
+        "improves/worsens impairs",
+        "promotes stimulates/inhibits suppresses",
+        "causes induces/prevents",
+        "strengthens/weakens",
+        "lengthens/shortens",
+        "more/less fewer",
+    )
+    for side, sign in zip(pair.split("/"), (UP, DOWN), strict=True)
+    for stem in terms(side)
 }
+"""Opposite words, as what they share and a direction."""
 _LABEL_CUE = re.compile(
     r"(?:\b(?:version|release|type|phase|stage|grade|level|class|group|model|chapter|section|figure|fig\.|table|page|"
     r"step|number|no\.|episode|season|volume|article|rule|line|row|item|aged?|week|day|port)s? |[#§№第] ?|[^\W\d_]-)$",
     re.IGNORECASE,
 )
-# The value's own token holds what these say.
+# The value's own token holds its bound, and the verb that brings it in adds nothing.
 _QUALIFIER = re.compile(
-    r"\b(?:(?:more|less|fewer) than|over|under|above|below|at (?:least|most)|up to|some|almost) $", re.IGNORECASE
+    r"(?:\b(?:stands|stood|reache[sd]|measure[sd]|amount(?:s|ed)|comes|came|runs|listed|recorded|put) (?:at |to )?)?"
+    r"(?:\b(?:(?:more|less|fewer) than|over|under|above|below|at (?:least|most)|up to|some|almost|about) )?$",
+    re.IGNORECASE,
 )
 _OPENERS = frozenset(
     """about almost approximately around nearly only over roughly some just under today now currently
@@ -187,11 +197,13 @@ def _stems(text: str, language: str, *, opens: bool) -> list[str]:
         if lower in _TELLING or (word.isupper() and (len(word) > 1 or number or not opens) and not terms(word)):
             stems.append(lower)
             continue
+        if lower in _FILLER and not (word[0].isupper() and (number or not opens)):
+            continue
         for stem in terms(word, language):
             if stem in _OPPOSITES:
                 stems += [NOT, _OPPOSITES[stem]]
             elif stem in _SLANTED:
                 stems += _SLANTED[stem]
-            elif stem not in _FILLER or (word[0].isupper() and (number or not opens)):
+            else:
                 stems.append(_SYNONYMS.get(stem, stem))
     return stems
