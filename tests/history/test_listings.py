@@ -108,7 +108,8 @@ def test_a_host_that_keeps_failing_comes_before_one_that_recovered(db, rows, com
     requests = {"recovered": ["timeout"] * 4 + [""], "down": ["", "HTTP 500", "HTTP 503"], "well": [""]}
     for host, errors in requests.items():
         for error in errors:
-            fetches.record(db, Fetch(url=f"https://{host}.example/", fetched_at=datetime.now(UTC), error=error))
+            fetch = Fetch(url=f"https://{host}.example/", fetched_at=datetime.now(UTC), error=error)
+            fetches.record(db, fetch, f"{host}.example")
 
     assert [
         (h["host"], h["failures"], h["failures_in_a_row"], h["last_error"]) for h in rows("sources", "--failing")

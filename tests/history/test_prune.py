@@ -40,7 +40,9 @@ def test_old_uncited_texts_go_and_cited_evidence_stays(db, rows):
     old = add_run(db, "old", "cited", uncited=["uncited", "reread"], days_ago=90)
     documents.attach(db, old, "notes.md", page(db, "document"), "html")
     add_run(db, "recent", uncited=["reread"], days_ago=5)
-    fetches.record(db, Fetch(url="https://a.example/", fetched_at=datetime.now(UTC), blob=page(db, "refetched")))
+    fetches.record(
+        db, Fetch(url="https://a.example/", fetched_at=datetime.now(UTC), blob=page(db, "refetched")), "a.example"
+    )
     age_everything(db, 90)
     page(db, "new")
     before = left(db)
