@@ -9,12 +9,14 @@ from markdown_it import MarkdownIt
 from ledger.records.briefs import Query
 from ledger.records.dossier import Setup
 from ledger.records.drafts import Draft, Fault, Review, Section, Statement
-from ledger.records.findings import Check
+from ledger.records.findings import Check, Evidence
 from ledger.records.report import FinalReport
+from ledger.records.snapshots import Heading, Snapshot
 from tests.writing.dossiers import QUOTES, Case, tides
 from worker.writing import labels
 from worker.writing.files import failure_files, render
 from worker.writing.final import final_schema
+from worker.writing.html import surroundings
 
 SCHEMA = json.loads((Path(__file__).parents[2] / "docs" / "final.schema.json").read_text())
 DELIVERED = ("final.md", "final.html", "final.json", "brief.md")
@@ -111,6 +113,13 @@ def test_a_quote_that_does_not_name_its_subject_is_given_its_heading(quote, head
     case = Case()
     case.find(quote).evidence[0].heading = "2.1. Neaps"
     assert (f"(Neaps) “{quote}”" in case.written().files()["final.md"]) == headed
+
+
+def test_a_quotes_surroundings_stay_within_its_section():
+    text = "Earlier.\nNeaps\nThey are weak. So sail then.\nSprings\nLater."
+    snapshot = Snapshot(text=text, headings=[Heading(start=9, end=14, level=2), Heading(start=44, end=51, level=2)])
+    evidence = Evidence(source=1, snapshot=snapshot.sha256, start=15, end=29, quote="They are weak.")
+    assert surroundings({snapshot.sha256: snapshot}, evidence) == ("Neaps\n", " So sail then.")
 
 
 def test_what_failed_or_was_never_reviewed_stays_out_of_the_report():

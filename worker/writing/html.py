@@ -39,15 +39,18 @@ def page(template: str, /, **values: Any) -> str:
 
 
 def surroundings(snapshots: Mapping[str, Snapshot], evidence: Evidence) -> tuple[str, str]:
-    """The text before and after a quote, cut between words."""
-    text = snapshots[evidence.snapshot].text if evidence.snapshot in snapshots else ""
-    if text[evidence.start : evidence.end] != evidence.quote:
+    """The text before and after a quote, within its section and cut between words."""
+    snapshot = snapshots.get(evidence.snapshot)
+    if not snapshot or snapshot.text[evidence.start : evidence.end] != evidence.quote:
         return "", ""
-    start, end = max(0, evidence.start - SURROUNDINGS), evidence.end + SURROUNDINGS
+    text, headings = snapshot.text, [heading.start for heading in snapshot.headings]
+    first = max((at for at in headings if at <= evidence.start), default=0)
+    last = min((at for at in headings if at >= evidence.end), default=len(text))
+    start, end = max(first, evidence.start - SURROUNDINGS), min(last, evidence.end + SURROUNDINGS)
     before, after = text[start : evidence.start], text[evidence.end : end]
-    if start > 0:
+    if start > first:
         before = "… " + re.sub(r"^\S{0,30}\s+", "", before)
-    if end < len(text):
+    if end < last:
         after = re.sub(r"\s+\S{0,30}\Z", "", after) + " …"
     return re.sub(r"\n+", "\n", before), re.sub(r"\n+", "\n", after).rstrip()
 
