@@ -139,6 +139,13 @@ def test_a_claim_that_fails_its_checks_gives_way_to_its_quote(chat, new_engine, 
     assert passed == sorted(finding.claim for finding in LOCAL.extract(BRIEF, PASSAGES))
 
 
+def test_a_forged_claim_cannot_displace_even_a_barely_relevant_quote(chat, new_engine):
+    chat.answers["extract"] = chose(([1], 1, LINES[7].replace("16", "61")))
+    engine, faint = new_engine(), [PASSAGES[7].model_copy(update={"score": 0.01})]
+    checked = engine.verify(engine.extract(BRIEF, faint), {PAGE.sha256: PAGE})
+    assert [finding.claim for finding in checked if finding.passed] == [LINES[7]]
+
+
 def test_the_judge_answers_in_one_call_and_leaves_open_what_the_model_skipped(chat, new_engine):
     given = [(1, "supported"), (2, "contradicted"), (2, "supported"), (9, "supported")]
     chat.script = [{"verdicts": [{"pair": number, "verdict": verdict} for number, verdict in given]}]
