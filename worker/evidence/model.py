@@ -10,7 +10,6 @@ from worker.llm.client import Model
 from worker.llm.guard import one_line
 from worker.llm.prompts import Prompt, Shape, clip, quoted
 from worker.text.terms import index_terms
-from worker.verification.findings import RELEVANT
 
 MOST_CLAIMS = 6
 LONGEST_CLAIM = 400
@@ -58,8 +57,6 @@ def improve_findings(model: Model, brief: Brief, passages: list[Passage], local:
             continue
         seen.add(spans)
         finding = next((each for each in findings[: len(local)] if _quotes(each, used)), None)
-        if finding and finding.relevance < RELEVANT:
-            continue  # if the claim failed, its quote would not come back, and a local finding would be lost
         if finding:
             finding.relevance += PROMOTION * selected.relevance * (best - finding.relevance)
         else:
