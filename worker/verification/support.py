@@ -181,7 +181,8 @@ def premise(claim: Wording, quote: Wording) -> str:
     for word in quote.content:
         if word.term in claim.terms:
             shared[word.sentence].add(word.term)
-    chosen, room = [], _PREMISE_CHARACTERS
+    chosen: list[int] = []
+    room = _PREMISE_CHARACTERS
     for n in sorted(range(len(shared)), key=lambda n: -len(shared[n])):
         if not chosen or ends[n + 1] - ends[n] <= room:
             chosen.append(n)

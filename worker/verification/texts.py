@@ -52,7 +52,7 @@ def check_text(
 
 def _names(sources: Iterable[str | os.PathLike[str]]) -> Iterator[str]:
     """A folder stands for the files below it that are not hidden."""
-    for name in map(os.fspath, sources):
+    for name in (os.fspath(source) for source in sources):
         if not os.path.isdir(name):  # noqa: PTH112 (Path's raises for a long URL)
             yield name
             continue
