@@ -61,7 +61,9 @@ _cache: OrderedDict[tuple[str, str, str, int], tuple[Chunks, int]] = OrderedDict
 def chunks_of(page: Snapshot, language: str) -> Chunks:
     """Dimensions and cycles often read the same page, so the latest are kept."""
     key = (page.sha256, page.title, language, len(page.headings))
-    chunks, _ = _cache[key] = _cache.pop(key, None) or (_chunk(page, language), len(page.text))
+    known = _cache.pop(key, None)
+    chunks = known[0] if known else _chunk(page, language)
+    _cache[key] = chunks, len(page.text)
     while sum(size for _, size in list(_cache.values())) > CACHED_CHARACTERS:
         _cache.popitem(last=False)
     return chunks
