@@ -41,7 +41,8 @@ def _page(topic: int, number: int) -> str:
         if place == town(topic):
             sentences[3] = f"{question(topic)[8:-9].capitalize()} was rebuilt because of {dice.choice(_CAUSES)}."
         sections.append(f"<h2>{place}</h2><p>{' '.join(sentences[:5])}</p><p>{' '.join(sentences[5:])}</p>")
-    return f"<html><head><title>Gazetteer {number}</title></head><body><article>{''.join(sections)}</article></body></html>"
+    body = f"<article>{''.join(sections)}</article>"
+    return f"<html><head><title>Gazetteer {number}</title></head><body>{body}</body></html>"
 
 
 class World:

@@ -5,6 +5,7 @@ from typing import Any
 
 import redis
 from celery import Celery
+from celery.backends.redis import RedisBackend
 from kombu.transport.redis import Channel
 
 from worker.settings import NETWORK
@@ -41,10 +42,19 @@ app.conf.update(
 )
 
 
+class ChordCounter(RedisBackend):  # type: ignore[misc]
+    """Nobody waits for a result. The stock backend would subscribe to each, and never read what it is sent."""
+
+    def add_pending_result(self, result: Any, *_: Any, **__: Any) -> Any:
+        return result
+
+    remove_pending_result = add_pending_result
+
+
 def use_broker(url: str) -> None:
     """One process may use several workspaces in turn, so connections to an earlier broker are dropped."""
     if app.conf.broker_url != url:
-        app.conf.update(broker_url=url, result_backend=url)
+        app.conf.update(broker_url=url, result_backend=f"{__name__}:{ChordCounter.__name__}+{url}")
         app._pool = app.amqp._producer_pool = app._backend_cache = None
 
 

@@ -1,6 +1,7 @@
 """The `nightdesk` command. Results go to stdout and progress to stderr. Exit 0 done, 1 failed, 2 bad input."""
 
 import importlib
+import io
 import os
 import pkgutil
 import signal
@@ -18,6 +19,9 @@ for _module in pkgutil.iter_modules(commands.__path__):
 
 def main() -> int:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that servers are stopped on the way out
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")  # sources come in every script, whatever the locale
     try:
         code = app(exit_on_error=False, result_action="return_value")
         sys.stdout.flush()

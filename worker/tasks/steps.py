@@ -121,5 +121,6 @@ def probe(queue: str, sent_at: str) -> None:
 def register_tasks(longest_task: float) -> None:
     for stage in STAGES.values():
         _register(stage, longest_task)
-    app.task(join, name="nightdesk.join")
+    # These would double Flower's rows and its work, and tell a watcher nothing.
+    app.task(join, name="nightdesk.join", send_events=False)
     app.task(probe, name="nightdesk.probe", send_events=False)
