@@ -3,10 +3,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ledger.records.briefs import Brief
-from ledger.records.snapshots import Snapshot
+from ledger.records.snapshots import Heading, Snapshot
 from tests.method.desk import TIDES, page, passages
 from tests.support.tides import QUESTION
 from worker.evidence import embeddings
+from worker.evidence.chunking import chunks_of
 from worker.evidence.extraction import extract
 from worker.evidence.scoring import score
 
@@ -52,6 +53,14 @@ def test_a_result_outranks_the_aim_that_echoes_the_question():
 def test_a_signpost_ranks_below_a_statement(signpost):
     statement = "Turbine blades harm about one fish in a hundred."
     assert passages("How do turbines harm fish?", page("Notes", statement, signpost))[0].text == statement
+
+
+def test_a_defined_term_heads_only_its_own_definition():
+    source = page("Glossary", "Ebb", "The water falls.", "More terms follow.")
+    term = source.text.index("Ebb")
+    source.headings.append(Heading(start=term, end=term + 3, level=6, until=source.text.index("More")))
+    chunks = chunks_of(source, "en")
+    assert [chunks.headings[sentence.section] for sentence in chunks.sentences] == ["Ebb", "Glossary"]
 
 
 def test_chinese_is_chunked_and_quoted_by_sentence():

@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections import OrderedDict, defaultdict
 from dataclasses import dataclass, field
 
-from ledger.records.snapshots import Snapshot
+from ledger.records.snapshots import Heading, Snapshot
 from worker.text.languages import UNSPACED
 from worker.text.sentences import sentence_spans
 from worker.text.terms import terms
@@ -73,7 +73,7 @@ def _chunk(page: Snapshot, language: str) -> Chunks:
     chunks, text = Chunks(), page.text
     skipped = sorted([*page.code, *((heading.start, heading.end) for heading in page.headings)])
     waiting = list(reversed(page.headings))
-    path: list[tuple[int, str]] = [(-1, page.title)]
+    path: list[Heading] = []
     size = previous_end = 0
     for start, end in (piece for span in sentence_spans(text, language) for piece in _pieces(text, *span)):
         nearest = bisect_right(skipped, (end, 0)) - 1
@@ -82,13 +82,13 @@ def _chunk(page: Snapshot, language: str) -> Chunks:
         fresh = not chunks.headings or (size >= SECTION and "\n" in text[previous_end:start]) or size >= 2 * SECTION
         while waiting and waiting[-1].start <= start:
             heading, fresh = waiting.pop(), True
-            path = [
-                *(step for step in path if step[0] < heading.level),
-                (heading.level, text[heading.start : heading.end]),
-            ]
+            path = [*(above for above in path if above.level < heading.level), heading]
+        # A defined term heads only its own definition.
+        if path and path[-1].until is not None and start >= path[-1].until:
+            path, fresh = path[:-1], True
         if fresh:
             size = 0
-            _open_section(chunks, [words for _, words in path], language)
+            _open_section(chunks, [page.title, *(text[above.start : above.end] for above in path)], language)
         held = terms(text[start:end], language)
         for term in held:
             chunks.in_sentences[term].append(len(chunks.sentences))
