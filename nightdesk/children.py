@@ -19,8 +19,10 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 BAD_INPUT = 2
-SETTLING_IN = 20
-"""Seconds that a new worker gets before it must show that it consumes."""
+SETTLING_IN = 15
+"""Seconds that a worker gets, once it has reported ready, to show that it consumes."""
+SLOWEST_START = 300
+"""On an overloaded machine a start is slow, and starting again would only be slower."""
 
 
 class Child:
@@ -33,6 +35,7 @@ class Child:
 
     def _start(self) -> None:
         self.started = time.monotonic()
+        self.judged_from = self.started + SLOWEST_START
         self.process = subprocess.Popen(
             [sys.executable, "-P", "-m", "nightdesk.roles", *self._arguments],
             env=self._environment,
@@ -83,10 +86,13 @@ class Children:
             child.revive()
 
     def replace_stalled(self, db: "Sql") -> None:
-        from ledger import workers
+        from ledger import schema, workers
 
+        ready = {worker.name for worker in workers.alive(db)} if schema.revision(db) else set()
         for child in self._workers():
-            if time.monotonic() - child.started > SETTLING_IN and workers.is_stalled(db, child.role):
+            if workers.name_of(child.role, child.process.pid) in ready:
+                child.judged_from = min(child.judged_from, time.monotonic() + SETTLING_IN)
+            if time.monotonic() > child.judged_from and workers.is_stalled(db, child.role):
                 log.warning("the %s worker is alive but takes no work", child.role)
                 child.kill()
 
