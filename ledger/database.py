@@ -6,14 +6,28 @@ import os
 import re
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import closing
+from functools import cache, lru_cache
 from typing import Any, TypeVar
 
 import psycopg
+from psycopg.pq import ExecStatus
 from psycopg.types.string import StrDumperUnknown
-from sqlalchemy import Connection, Engine, Executable, Row, create_engine, exc, insert, text
-from sqlalchemy.dialects.postgresql import insert as upsert
+from sqlalchemy import (
+    Connection,
+    Engine,
+    Insert,
+    PoolProxiedConnection,
+    Row,
+    create_engine,
+    exc,
+    insert,
+    make_url,
+    text,
+)
+from sqlalchemy.dialects import postgresql
+from sqlalchemy.engine import result_tuple
 
 from queue_specs.errors import NightdeskError
 
@@ -21,7 +35,7 @@ T = TypeVar("T")
 log = logging.getLogger(__name__)
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
-_statement = lru_cache(maxsize=512)(text)
+_DIALECT = make_url("postgresql+psycopg://").get_dialect()(paramstyle="pyformat")  # type: ignore[call-arg]
 # A frozen or cut-off client must not keep a run's row locked, nor hang on a dead socket.
 _CONNECTION_OPTIONS: dict[str, Any] = {
     "connect_timeout": 5,
@@ -45,31 +59,65 @@ class _StorableText(StrDumperUnknown):
         return _UNSTORABLE.sub("\ufffd", obj).encode()
 
 
+@lru_cache(maxsize=512)
+def _for_the_driver(statement: str) -> str:
+    return str(text(statement).compile(dialect=_DIALECT))
+
+
+@lru_cache(maxsize=512)
+def _row_maker(names: tuple[bytes, ...]) -> Callable[[Iterable[Any]], Row[Any]]:
+    return result_tuple([name.decode() for name in names])
+
+
+@cache
+def _insert(table: Any, keep_existing: bool) -> Insert:
+    into = table.__table__
+    return postgresql.insert(into).on_conflict_do_nothing().inline() if keep_existing else insert(into).inline()
+
+
+def _execute(pooled: PoolProxiedConnection, statement: str, values: Mapping[str, Any]) -> tuple[list[Row[Any]], int]:
+    """The rows, and how many were changed. It goes straight to the driver, at half the cost of SQLAlchemy's way."""
+    driver: Any = pooled.driver_connection
+    try:
+        cursor = driver.execute(_for_the_driver(statement), values)
+    except psycopg.Error as error:
+        if lost := driver.closed:
+            pooled.invalidate(error, soft=True)
+        raise exc.DBAPIError.instance(statement, None, error, psycopg.Error, connection_invalidated=lost) from None
+    result = cursor.pgresult
+    if result.status != ExecStatus.TUPLES_OK:
+        return [], cursor.rowcount
+    make = _row_maker(tuple(map(result.fname, range(result.nfields))))
+    return list(map(make, cursor.fetchall())), cursor.rowcount
+
+
 class Sql(ABC):
+    """Statements take their values as `:name`."""
+
     @abstractmethod
     def _run(self, work: Callable[[Connection], T]) -> T: ...
 
-    def rows(self, statement: str | Executable, /, **values: Any) -> Sequence[Row[Any]]:
-        query = _statement(statement) if isinstance(statement, str) else statement
-        return self._run(lambda connection: connection.execute(query, values).all())
+    @abstractmethod
+    def _ask(self, statement: str, values: Mapping[str, Any]) -> tuple[list[Row[Any]], int]: ...
 
-    def row(self, statement: str | Executable, /, **values: Any) -> Row[Any] | None:
+    def rows(self, statement: str, /, **values: Any) -> Sequence[Row[Any]]:
+        return self._ask(statement, values)[0]
+
+    def row(self, statement: str, /, **values: Any) -> Row[Any] | None:
         rows = self.rows(statement, **values)
         return rows[0] if rows else None
 
-    def value(self, statement: str | Executable, /, **values: Any) -> Any:
+    def value(self, statement: str, /, **values: Any) -> Any:
         row = self.row(statement, **values)
         return row[0] if row else None
 
-    def execute(self, statement: str | Executable, /, **values: Any) -> int:
+    def execute(self, statement: str, /, **values: Any) -> int:
         """Returns the number of rows changed."""
-        query = _statement(statement) if isinstance(statement, str) else statement
-        return self._run(lambda connection: connection.execute(query, values).rowcount)
+        return self._ask(statement, values)[1]
 
     def insert(self, table: type, rows: Sequence[Mapping[str, Any]], *, keep_existing: bool = False) -> None:
         if rows:
-            query = upsert(table).on_conflict_do_nothing() if keep_existing else insert(table)
-            self._run(lambda connection: connection.execute(query, rows))
+            self._run(lambda connection: connection.execute(_insert(table, keep_existing), rows))
 
 
 class Transaction(Sql):
@@ -78,6 +126,9 @@ class Transaction(Sql):
 
     def _run(self, work: Callable[[Connection], T]) -> T:
         return work(self.connection)
+
+    def _ask(self, statement: str, values: Mapping[str, Any]) -> tuple[list[Row[Any]], int]:
+        return _execute(self.connection.connection, statement, values)
 
     def lock(self, name: str) -> None:
         """Wait for a lock that lasts until the transaction ends."""
@@ -127,18 +178,31 @@ class Database(Sql):
         self._engine.dispose()
 
     def _run(self, work: Callable[[Connection], T]) -> T:
+        def attempt() -> T:
+            with self._engine.connect() as connection:
+                return work(connection)
+
+        return self._patiently(attempt)
+
+    def _ask(self, statement: str, values: Mapping[str, Any]) -> tuple[list[Row[Any]], int]:
+        def attempt() -> tuple[list[Row[Any]], int]:
+            with closing(self._engine.raw_connection()) as pooled:
+                return _execute(pooled, statement, values)
+
+        return self._patiently(attempt)
+
+    def _patiently(self, attempt: Callable[[], T]) -> T:
         if self._pid != os.getpid():  # a forked child must not share its parent's sockets
             self._engine.dispose(close=False)
             self._pid = os.getpid()
         give_up, pause = time.monotonic() + self.patience, 0.05
         while True:
             try:
-                with self._engine.connect() as connection:
-                    return work(connection)
-            except exc.DBAPIError as error:
-                if not _may_pass(error):
+                return attempt()
+            except (exc.DBAPIError, psycopg.Error) as error:
+                if not may_pass(error):
                     raise
-                cause = str(error.orig).strip().splitlines()[0]
+                cause = str(getattr(error, "orig", error)).strip().partition("\n")[0]
                 if time.monotonic() >= give_up:
                     raise DatabaseDownError(
                         f"The database does not answer ({cause}). Start it, or correct NIGHTDESK_DATABASE_URL."
@@ -149,9 +213,11 @@ class Database(Sql):
                 pause = min(pause * 2, 1.0)
 
 
-def _may_pass(error: exc.DBAPIError) -> bool:
+def may_pass(error: Exception) -> bool:
     """A lost connection, a deadlock, a full disk or a server that is starting or stopping."""
-    state = getattr(error.orig, "sqlstate", None)
-    if state is None:
-        return error.connection_invalidated or isinstance(error, exc.OperationalError)
-    return bool(state.startswith(("08", "40", "53", "57P", "25P03")))
+    cause = getattr(error, "orig", error)
+    if not isinstance(cause, psycopg.Error):
+        return False
+    if cause.sqlstate is None:
+        return isinstance(cause, psycopg.OperationalError | psycopg.InterfaceError)
+    return cause.sqlstate.startswith(("08", "40", "53", "57P", "25P03"))

@@ -60,16 +60,6 @@ def unindexed(db: Sql, run_id: UUID, version: int) -> Sequence[Row[Any]]:
     )
 
 
-def failed_units(db: Sql, run_id: UUID, stage: str) -> dict[str, str]:
-    """The run's indexing units that were given up: each key with its cause."""
-    rows = db.rows(
-        "SELECT key, error FROM unit WHERE run_id = :run AND stage = :stage AND status = 'failed' ORDER BY id",
-        run=run_id,
-        stage=stage,
-    )
-    return {row.key: row.error for row in rows}
-
-
 def any_indexed(db: Sql, run_id: UUID, version: int) -> bool:
     found = db.row(
         """SELECT FROM document JOIN reading USING (blob, reader) JOIN snapshot_terms USING (snapshot)

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from ledger.database import Sql
-from ledger.units import LEASE
+from ledger.workers import LEASE
 
 _STALE = "made_at < least(now() - :max_age, coalesce(:since, now()))"
 

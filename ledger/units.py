@@ -11,8 +11,8 @@ from sqlalchemy import Row
 
 from ledger.database import Sql, Transaction
 from ledger.runs import Run
+from ledger.workers import LEASE
 
-LEASE = timedelta(seconds=12)
 MAX_FAILURES = 4
 """Errors, and deaths that can be laid at the unit's own door."""
 MAX_ATTEMPTS = 10
@@ -30,6 +30,8 @@ class NewUnit:
     """The dimension, for plans that research them one at a time."""
     required: bool = False
     """Never left behind as a straggler."""
+    one_try: bool = False
+    """For a batch whose stage, if it fails, tries the members one by one."""
 
 
 @dataclass(frozen=True)
@@ -44,11 +46,11 @@ class Claim:
 
 def add(tx: Transaction, run: Run, queue: str, new: Sequence[NewUnit]) -> None:
     tx.execute(
-        """INSERT INTO unit (run_id, step, stage, queue, key, label, lane, required, input)
-           SELECT :run, :step, :stage, :queue, key, label, lane, required, input::json
+        """INSERT INTO unit (run_id, step, stage, queue, key, label, lane, required, failures, input)
+           SELECT :run, :step, :stage, :queue, key, label, lane, required, failures, input::json
            FROM unnest(CAST(:keys AS text[]), CAST(:labels AS text[]), CAST(:lanes AS text[]),
-                       CAST(:required AS boolean[]), CAST(:inputs AS text[]))
-                AS new(key, label, lane, required, input)""",
+                       CAST(:required AS boolean[]), CAST(:failures AS integer[]), CAST(:inputs AS text[]))
+                AS new(key, label, lane, required, failures, input)""",
         run=run.id,
         step=run.step,
         stage=run.stage,
@@ -57,6 +59,7 @@ def add(tx: Transaction, run: Run, queue: str, new: Sequence[NewUnit]) -> None:
         labels=[unit.label[:300] for unit in new],
         lanes=[unit.lane for unit in new],
         required=[unit.required for unit in new],
+        failures=[MAX_FAILURES - 1 if unit.one_try else 0 for unit in new],
         inputs=[json.dumps(unit.input) for unit in new],
     )
 
@@ -92,6 +95,16 @@ def of_step(db: Sql, run: Run) -> Sequence[Row[Any]]:
         run=run.id,
         step=run.step,
     )
+
+
+def given_up(db: Sql, run_id: UUID, stage: str) -> dict[str, str]:
+    """A stage's units that were given up: each key with its cause."""
+    rows = db.rows(
+        "SELECT key, error FROM unit WHERE run_id = :run AND stage = :stage AND status = 'failed' ORDER BY id",
+        run=run_id,
+        stage=stage,
+    )
+    return {row.key: row.error for row in rows}
 
 
 def claim(db: Sql, unit_id: int, epoch: int, holder: str) -> Claim | None:

@@ -8,8 +8,9 @@ from typing import Any
 from sqlalchemy import Row
 
 from ledger.database import Sql
-from ledger.units import LEASE
 
+LEASE = timedelta(seconds=12)
+"""For how long a worker's word that it is alive, or is at work on a unit or a call, holds."""
 STALL = timedelta(seconds=15)
 
 

@@ -42,7 +42,7 @@ class Child:
             stdin=subprocess.PIPE,
             stdout=self._output or sys.stderr,
             stderr=self._output,
-            start_new_session=True,
+            process_group=0,
         )
 
     def revive(self) -> None:

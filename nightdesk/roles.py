@@ -1,5 +1,6 @@
 """One role in this process: `python -P -m nightdesk.roles ROLE [FLAG]`, as the supervisor starts it."""
 
+import gc
 import logging
 import os
 import signal
@@ -42,6 +43,9 @@ def run_flower() -> int:
         "--max_tasks=5000",
         "--purge_offline_workers=600",
     ]
+    import flower.command  # noqa: F401 (loaded first, so that it is listening before the first task)
+
+    os.nice(10)  # watching must not slow the work
     app.start(["--quiet", "flower", *place, *view, "--enable_events=false", "--logging=none"])
     return 0
 
@@ -53,6 +57,7 @@ def _end_with_parent() -> None:
 
 
 def main(role: str, flags: list[str]) -> int:
+    gc.set_threshold(20_000)  # the default spends a fifth of a start on collecting nothing
     threading.Thread(target=_end_with_parent, name="parent", daemon=True).start()
     try:
         configure_logging(role)

@@ -15,10 +15,8 @@ from functools import partial
 from pathlib import Path
 from uuid import UUID, uuid4
 
-from sqlalchemy.exc import DBAPIError
-
 from ledger import intakes
-from ledger.database import Database, Transaction
+from ledger.database import Database, Transaction, may_pass
 from queue_specs.errors import IncompletePlanError, InputError, PlanError
 from queue_specs.reader import read_plans
 from scheduler import submissions
@@ -142,7 +140,7 @@ class Inbox:
         except OSError as error:
             intakes.record(tx, claim, name, content, f"{name}: {error.strerror}. Make it readable for this user.")
         except Exception as error:
-            if isinstance(error, DBAPIError) and error.connection_invalidated:
+            if may_pass(error):
                 raise
             log.exception("%s could not be recorded", name)
             cause = str(getattr(error, "orig", error)).partition("\n")[0]

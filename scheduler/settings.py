@@ -14,7 +14,7 @@ def _path_list(value: object) -> object:
 
 
 class SchedulerSettings(Settings):
-    max_active: int = Field(32, ge=1)
+    max_active: int = Field(64, ge=1)
     allowed_roots: Annotated[list[Path], BeforeValidator(_path_list)] = []
     """Folders outside the workspace that queued plans may read from and write to."""
     straggler_wait: float = Field(5, ge=0)

@@ -28,7 +28,13 @@ app.conf.update(
     broker_connection_retry_on_startup=True,
     broker_connection_max_retries=None,
     broker_channel_error_retry=True,
-    broker_transport_options={"socket_timeout": 10, "socket_connect_timeout": 5, "socket_keepalive": True},
+    broker_transport_options={
+        "socket_timeout": 10,
+        "socket_connect_timeout": 5,
+        "socket_keepalive": True,
+        # A copy of each message in hand would be redelivered only after an hour, long after the scheduler has acted.
+        "ack_emulation": False,
+    },
     redis_socket_timeout=10,
     redis_socket_connect_timeout=5,
     worker_cancel_long_running_tasks_on_connection_loss=False,

@@ -142,7 +142,7 @@ def hang_on(db, table, condition):
 
 def kill_the_parser_of(db, page, killed):
     holder = db.value(
-        "SELECT holder FROM unit WHERE stage = 'read' AND status = 'running' AND label LIKE :page", page=f"%{page}"
+        "SELECT holder FROM unit WHERE stage = 'read' AND status = 'running' AND label LIKE :page", page=f"%{page}%"
     )
     if holder and holder not in killed:
         killed.append(holder)
@@ -182,7 +182,7 @@ def test_tasks_that_hang_in_either_pool_are_given_up_and_the_run_goes_on(home, n
     night.go_on()
     home.start("serve")
     night.assert_finished(db, sources=1)
-    failed = db.rows("SELECT stage, error FROM unit WHERE status = 'failed' ORDER BY id")
+    failed = db.rows("SELECT stage, error FROM unit WHERE status = 'failed' AND key NOT LIKE '% %' ORDER BY id")
     assert [tuple(row) for row in failed] == [(stage, "it did not finish within 8 s") for stage in ("fetch", "read")]
 
 

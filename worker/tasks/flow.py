@@ -10,10 +10,9 @@ from celery import chain, chord
 from kombu.exceptions import OperationalError
 from redis import RedisError
 from sqlalchemy import Row
-from sqlalchemy.exc import DataError, IntegrityError
 
 from ledger import runs, units
-from ledger.database import Database, Transaction
+from ledger.database import Database, Transaction, may_pass
 from ledger.records.dossier import Checkpoint, Dossier, StopReason
 from ledger.runs import Run
 from worker.app import app
@@ -149,7 +148,7 @@ def _advance(course: Course, first: Callable[[], str | None]) -> Dispatch | None
         with course.tx.connection.begin_nested():
             return _enter(course, first())
     except Exception as error:
-        if hasattr(error, "orig") and not isinstance(error, DataError | IntegrityError):
+        if may_pass(error):
             raise  # the database's own trouble: the whole transaction is tried again
         if not isinstance(error, StageError):
             log.exception("the run cannot go on")

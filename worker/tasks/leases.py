@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from ledger import shared_calls, units
+from ledger import shared_calls, units, workers
 from ledger.database import Database, DatabaseDownError
 
 log = logging.getLogger(__name__)
-RENEW_EVERY = units.LEASE.total_seconds() / 5
+RENEW_EVERY = workers.LEASE.total_seconds() / 5
 OVERRUN_WEIGHT = 2
 """A hang costs a whole deadline, so it gets fewer tries than an error."""
 

@@ -1,7 +1,9 @@
 """Run this process as the Celery worker for one queue."""
 
 import gc
+import importlib
 import os
+import sys
 import threading
 import time
 import warnings
@@ -19,6 +21,9 @@ from worker.settings import COMPUTE, WorkerSettings, server_urls
 from worker.setup import check_settings
 from worker.tasks.leases import RENEW_EVERY
 from worker.tasks.steps import register_tasks
+
+SHARED_BY_THE_POOL = ("jinja2", "worker.evidence.selection", "worker.reading.html")
+"""Imported before the fork, so that they cost their time and memory once."""
 
 
 def serve(queue: str, *, temporary: bool) -> int:
@@ -43,7 +48,11 @@ def serve(queue: str, *, temporary: bool) -> int:
     signals.setup_logging.connect(lambda **_: None, weak=False)  # keeps Celery off our handlers
     warnings.filterwarnings("ignore", category=SecurityWarning)  # its worry about root is pickle; we take only JSON
     register_tasks(settings.longest_task)
+    if queue == COMPUTE:
+        for module in SHARED_BY_THE_POOL:
+            importlib.import_module(module)
     gc.freeze()
+    sys.setswitchinterval(0.05)  # the threads block often enough by themselves; forced switches only cost time
     pool, size = ("prefork", settings.processes) if queue == COMPUTE else ("threads", settings.threads)
     worker = app.Worker(
         hostname=name,

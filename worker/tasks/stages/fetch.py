@@ -2,7 +2,7 @@
 
 import math
 
-from ledger import texts
+from ledger import texts, units
 from ledger.records.dossier import Dossier
 from ledger.records.sources import Fetch, Source
 from ledger.runs import Run
@@ -12,12 +12,14 @@ from worker.search.candidates import outside_dates
 from worker.search.choosing import choose
 from worker.search.sites import process_sites
 from worker.search.urls import canonical, host_of, in_domains
+from worker.services import Json
 from worker.settings import COMPUTE
 from worker.tasks.pages import fetch_once
 from worker.tasks.readings import read_once
 from worker.tasks.stage import Course, Job, Outcome, Stage
 
 MAX_ROUNDS = 4
+BATCH = 10
 ENOUGH = 0.7
 """The share of a cycle's pages with which it may go on without its stragglers."""
 _UNMET = "The plan requires a source of type "
@@ -62,27 +64,44 @@ class FetchPages(Stage):
 
 
 class ReadPages(Stage):
+    """A page takes less time to read than a task to send, so pages go in batches. Those of a failed batch go alone."""
+
     name = "read"
 
     def queue(self, run: Run) -> str:
         return COMPUTE
 
     def units(self, course: Course) -> list[NewUnit]:
-        return [reading_unit(source, source.fetch) for source in _chosen(course.dossier) if source.fetch]
+        pages = {source.id: source for source in _chosen(course.dossier) if source.fetch}
+        failed = units.given_up(course.tx, course.run.id, self.name) if pages else {}
+        suspects = {source_id for key in failed for source_id in _ids(key)}
+        alone = [source for source in pages.values() if source.id in suspects or _is_pdf(source)]
+        others = [source for source in pages.values() if source not in alone]
+        batches = [[source] for source in alone] + [others[at : at + BATCH] for at in range(0, len(others), BATCH)]
+        return [
+            NewUnit(
+                " ".join(str(source.id) for source in batch),
+                " ".join(source.url for source in batch),
+                {"pages": [to_read(source.fetch) for source in batch if source.fetch]},
+                one_try=len(batch) > 1,
+            )
+            for batch in batches
+        ]
 
-    def work(self, job: Job) -> texts.Reading:
-        return read_once(job.db, **job.input)
+    def work(self, job: Job) -> list[texts.Reading]:
+        return [read_once(job.db, **page) for page in job.input["pages"]]
 
     def gather(self, course: Course, outcomes: list[Outcome]) -> str | None:
         dossier = course.dossier
         for outcome in outcomes:
-            source = dossier.source(int(outcome.key))
-            reading = texts.Reading.model_validate(outcome.value or {"error": f"could not be read: {outcome.error}"})
-            source.title, source.published = reading.title or source.title, reading.published or source.published
-            if error := reading.error or ("" if source.required else outside_dates(dossier.plan, source.published)):
-                _fail(dossier, source, error)
-            else:
-                source.state, source.snapshot = "read", reading.snapshot
+            sources = [dossier.source(source_id) for source_id in _ids(outcome.key)]
+            if not outcome.error:
+                for source, reading in zip(sources, outcome.value, strict=True):
+                    _take_reading(dossier, source, texts.Reading.model_validate(reading))
+            elif len(sources) == 1:
+                _fail(dossier, sources[0], f"could not be read: {outcome.error}")
+        if any(outcome.error and len(_ids(outcome.key)) > 1 for outcome in outcomes):
+            return self.name
         failed = any(s.state == "failed" and dossier.cycle in s.chosen_for.values() for s in dossier.sources)
         if failed and dossier.fetch_rounds < MAX_ROUNDS and not dossier.stop_reason:
             choose(dossier)
@@ -92,9 +111,21 @@ class ReadPages(Stage):
         return None
 
 
-def reading_unit(source: Source, fetch: Fetch) -> NewUnit:
-    reading = {"blob": fetch.blob, "reader": reader_key(fetch.content_type, fetch.final_url), "name": fetch.final_url}
-    return NewUnit(str(source.id), source.url, reading)
+def to_read(fetch: Fetch) -> Json:
+    """The arguments of `read_once`."""
+    return {"blob": fetch.blob, "reader": reader_key(fetch.content_type, fetch.final_url), "name": fetch.final_url}
+
+
+def _ids(key: str) -> list[int]:
+    return [int(part) for part in key.split()]
+
+
+def _take_reading(dossier: Dossier, source: Source, reading: texts.Reading) -> None:
+    source.title, source.published = reading.title or source.title, reading.published or source.published
+    if error := reading.error or ("" if source.required else outside_dates(dossier.plan, source.published)):
+        _fail(dossier, source, error)
+    else:
+        source.state, source.snapshot = "read", reading.snapshot
 
 
 def _chosen(dossier: Dossier) -> list[Source]:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from ledger import documents, texts
+from ledger import documents, texts, units
 from ledger.runs import Run
 from ledger.units import NewUnit
 from worker.reading.formats import PDF
@@ -27,7 +27,7 @@ class Index(Stage):
     def units(self, course: Course) -> list[NewUnit]:
         if not (course.run.plan.documents or course.run.setup.mock):
             return []
-        failed = documents.failed_units(course.tx, course.run.id, self.name)
+        failed = units.given_up(course.tx, course.run.id, self.name)
         most = 1 if any(key.startswith(_TOGETHER) for key in failed) else BATCH_FILES
         batches: list[list[list[str]]] = []
         room = 0
@@ -41,8 +41,10 @@ class Index(Stage):
             batches[-1].append([row.path, row.blob, row.reader])
             room -= size
         return [
-            NewUnit((_TOGETHER if batch[1:] else _ALONE) + batch[0][0], batch[0][0], {"documents": batch})
-            for batch in batches
+            NewUnit(
+                (_TOGETHER if rest else _ALONE) + first[0], first[0], {"documents": [first, *rest]}, one_try=bool(rest)
+            )
+            for first, *rest in batches
         ]
 
     def work(self, job: Job) -> None:
@@ -58,7 +60,7 @@ class Index(Stage):
             return None
         if any(outcome.error and outcome.key.startswith(_TOGETHER) for outcome in outcomes):
             return self.name
-        failed = documents.failed_units(course.tx, run.id, self.name).items()
+        failed = units.given_up(course.tx, run.id, self.name).items()
         notes = [f"{key[len(_ALONE) :]}: could not be read: {why}" for key, why in failed if key.startswith(_ALONE)]
         notes += [f"{row.path}: {row.error}" for row in documents.unreadable(course.tx, run.id)]
         documents.note_skipped(dossier, notes)

@@ -15,7 +15,7 @@ from worker.settings import COMPUTE
 from worker.tasks.pages import OUT_OF_TIME, fetch_again
 from worker.tasks.readings import read_once
 from worker.tasks.stage import Course, Job, Outcome, Stage
-from worker.tasks.stages.fetch import reading_unit
+from worker.tasks.stages.fetch import to_read
 
 BEST_FIRST: tuple[Result, ...] = ("unchanged", "changed but quote present", "unreachable", "quote gone")
 Seen = tuple[Result, str]
@@ -59,7 +59,7 @@ class Reread(Stage):
             if source.fetch and source.refetch and source.refetch.blob not in (None, source.fetch.blob):
                 cited = (each for finding in course.dossier.findings for each in finding.evidence)
                 quotes = [each.quote for each in cited if each.source == source.id]
-                work = {"page": reading_unit(source, source.refetch).input, "quotes": quotes}
+                work = {"page": to_read(source.refetch), "quotes": quotes}
                 new.append(NewUnit(str(source.id), source.url, work))
         return new
 
