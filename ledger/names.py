@@ -23,3 +23,8 @@ def find_run(db: Sql, name: str) -> UUID:
     if not found:
         raise InputError(f"No run is named {name!r}. `nightdesk runs` lists their slugs and ids.")
     return UUID(str(found[0]))
+
+
+def open_runs_of(db: Sql, slug: str) -> list[UUID]:
+    rows = db.rows("SELECT id FROM run WHERE slug = :slug AND finished_at IS NULL ORDER BY received_at", slug=slug)
+    return [row.id for row in rows]

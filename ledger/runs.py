@@ -88,11 +88,12 @@ def lock(tx: Transaction, run_id: UUID) -> Run:
     return Run.of(tx.rows("SELECT * FROM run WHERE id = :id FOR NO KEY UPDATE", id=run_id)[0])
 
 
-def free_slug(tx: Transaction, wanted: str, name: str) -> str:
-    """`wanted`, or `wanted-2` and so on if it was made from another name."""
+def free_slug(tx: Transaction, wanted: str, name: str, question: str) -> str:
+    """`wanted`, or `wanted-2` and so on if it belongs to another name with another question."""
     tx.lock("slugs")
     slug, number = wanted, 1
-    while tx.value("SELECT name FROM run WHERE slug = :slug LIMIT 1", slug=slug) not in (None, name):
+    taken = "SELECT bool_and(name <> :name AND question <> :question) FROM run WHERE slug = :slug"
+    while tx.value(taken, slug=slug, name=name, question=question):
         number += 1
         slug = f"{wanted}-{number}"
     return slug
@@ -212,7 +213,7 @@ def end(tx: Transaction, run: Run, dossier: Dossier) -> None:
         tokens=dossier.usage.tokens,
         cost=dossier.usage.cost,
         summary=" ".join(statement.text for statement in draft.summary) if draft else "",
-        warnings=json.dumps(dossier.warnings).replace("\\u0000", ""),
+        warnings=json.dumps([warning.replace("\0", "") for warning in dossier.warnings], ensure_ascii=False),
         error=dossier.error,
     )
     note(tx, run.id, "ended", dossier.status)

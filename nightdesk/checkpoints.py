@@ -12,7 +12,7 @@ from ledger.records.dossier import Checkpoint
 from ledger.runs import Run
 from queue_specs.errors import InputError
 from queue_specs.reader import make_plan
-from scheduler.files import write_whole
+from scheduler.files import write_where_asked
 from scheduler.submissions import Submission
 from worker.setup import setup_for
 from worker.tasks.checkpoints import checkpoint_file
@@ -28,7 +28,7 @@ class CheckpointKeeper:
     def __call__(self, run: Run) -> None:
         if run.step != self._step:
             self._step = run.step
-            write_whole(self.path, checkpoint_file(self.db, run.id))
+            write_where_asked(self.path, checkpoint_file(self.db, run.id))
 
 
 def revised(checkpoint: Checkpoint, fields: Mapping[str, Any]) -> Checkpoint:

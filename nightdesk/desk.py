@@ -15,16 +15,16 @@ from nightdesk.servers import system
 from nightdesk.servers.embedded import STATE, Servers
 from queue_specs.errors import NightdeskError
 from scheduler import submissions
-from scheduler.rounds import Rounds
+from scheduler.rounds import TICK, Rounds
 from scheduler.submissions import Submission
 from scheduler.workspace import Workspace
-from worker.app import use_broker
+from worker.app import BrokerDownError, check_broker, use_broker
 from worker.settings import QUEUES
 from worker.setup import check_settings
 
 GRACE = 3
 GIVE_UP_AFTER = 60
-"""Seconds for which someone at the terminal waits for a database or a report folder."""
+"""Seconds for which someone at the terminal waits for a server to come back."""
 
 
 @dataclass
@@ -48,9 +48,10 @@ class Desk:
                     rounds.only = {*ids, *runs.ahead_of(self.db, ids)}
                     rounds.run()
                     current = runs.get_many(self.db, ids)
-                except DatabaseDownError:
+                except (DatabaseDownError, BrokerDownError):
                     if time.monotonic() - last_well > GIVE_UP_AFTER:
                         raise
+                    time.sleep(TICK)
                     continue
                 on_progress(current)
                 waiting = [run for run in current if not run.exported_at]
@@ -66,6 +67,7 @@ class Desk:
 
     def _staff(self) -> None:
         self._servers.ensure()
+        check_broker(self._servers.broker_url)
         lasting = {worker.queue for worker in workers.alive(self.db) if not worker.temporary}
         for queue in set(QUEUES) - lasting:
             self._children.start(queue, "--temporary")
@@ -85,6 +87,7 @@ def open_desk(workspace: Workspace) -> Iterator[Desk]:
                     for queue in QUEUES:  # nobody else will work, so they may as well start with the database
                         children.start(queue, "--temporary")
                 servers.ensure()
+                check_broker(servers.broker_url)
                 migrate(db)
                 use_broker(servers.broker_url)
                 yield Desk(workspace, db, servers, children)

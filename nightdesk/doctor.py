@@ -8,8 +8,6 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Literal
 
-from redis import Redis, RedisError
-
 from ledger import schema
 from ledger.database import Database
 from nightdesk import status
@@ -22,6 +20,7 @@ from queue_specs.errors import NightdeskError
 from queue_specs.plan import Plan
 from scheduler.settings import SchedulerSettings
 from scheduler.workspace import Workspace
+from worker.app import check_broker
 from worker.llm.client import check_model
 from worker.search import registry
 from worker.search.searching import search_alone
@@ -107,11 +106,7 @@ def _database() -> str:
 def _broker() -> str:
     if not (url := WorkerSettings.load().broker_url):
         return f"{find_programs(None).require_broker().name} is ready to start with each run"
-    try:
-        with Redis.from_url(url, socket_timeout=5, socket_connect_timeout=5) as redis:
-            redis.ping()
-    except (RedisError, ValueError) as error:
-        raise NightdeskError(f"It does not answer ({error}). Start it, or correct NIGHTDESK_BROKER_URL.") from None
+    check_broker(url)
     return "answers"
 
 

@@ -57,7 +57,10 @@ def _write(db: Sql, workspace: Workspace, run: Run) -> str:
     _make_room(folder, delivery, list(files))
     for name in sorted(set(files) - {LAST}):
         write_whole(folder / name, files[name])
-    remark = _copy_result(db, workspace, run, files)
+    try:
+        remark = _copy_result(db, workspace, run, files)
+    except (PlanError, OSError) as error:  # a further copy must not hold up the report, or the night
+        remark = f"no copy was made at {run.plan.output_path}: {getattr(error, 'strerror', error)}"
     write_whole(folder / LAST, files[LAST])
     return remark
 
@@ -80,15 +83,12 @@ def _make_room(folder: Path, delivery: str, names: list[str]) -> None:
 
 def _copy_result(db: Sql, workspace: Workspace, run: Run, files: dict[str, str]) -> str:
     """Returns a remark if the copy is not where the plan asked."""
-    try:
-        path = workspace.output_file(run.plan, confined=run.origin != "command")
-    except PlanError as error:
-        return f"no copy was made: {error}"
+    path = workspace.output_file(run.plan, confined=run.origin != "command")
     content, folder = files.get(result_name(run)), (workspace.research / run.slug).resolve()
     if not path or content is None or (path.parent == folder and path.name in files):
         return ""
     remark = ""
-    if path.exists() and not reports.is_ours(db, path.read_bytes()):
+    if path.exists() and not (path.is_file() and reports.is_ours(db, path.read_bytes())):
         asked, path = path, path.with_name(f"{path.stem}-{str(run.id)[:8]}{path.suffix}")
         remark = f"{workspace.shown(asked)} is not Nightdesk's to overwrite, so the copy is {workspace.shown(path)}"
     write_whole(path, content)

@@ -4,6 +4,8 @@ import os
 from pathlib import Path
 from uuid import uuid4
 
+from queue_specs.errors import NightdeskError
+
 PARTIAL = ".nightdesk-partial-"
 
 
@@ -18,6 +20,17 @@ def write_whole(path: Path, content: str | bytes, *, mode: int = 0o666) -> None:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def write_where_asked(path: Path, content: str) -> None:
+    """For a path that the user typed. It may be a link, a pipe or a device, which must not be replaced by a file."""
+    try:
+        if path.exists() and not path.is_file():
+            path.write_text(content, encoding="utf-8")
+        else:
+            write_whole(path.resolve(), content)
+    except OSError as error:
+        raise NightdeskError(f"Cannot write {path}: {error.strerror}. The run itself is safe in the ledger.") from None
 
 
 def free_path(wanted: Path) -> Path:

@@ -6,6 +6,7 @@ its runs, in one transaction. Only then does the file go. Each round first finis
 
 import logging
 import os
+import re
 import stat
 import time
 from collections.abc import Callable
@@ -44,14 +45,14 @@ class Inbox:
 
     def is_empty(self) -> bool:
         """As of now, settling files and unfinished claims included."""
-        return not any(_is_plan(name) or name.startswith(CLAIM) for name in self._names())
+        return not any(_is_plan(name) or _is_claim(name) for name in self._names())
 
     def observe(self) -> dict[str, float]:
         """For how long each plan file has stood still."""
         now, seen = self.clock(), {}
         for name in self._names():
             if _is_plan(name):
-                with suppress(FileNotFoundError):
+                with suppress(OSError):
                     status = (self.workspace.queued / name).lstat()
                     state, before = (status.st_size, status.st_mtime_ns), self._seen.get(name)
                     seen[name] = before if before and before[0] == state else (state, now)
@@ -64,7 +65,7 @@ class Inbox:
         """Returns whether any file was taken."""
         taken = 0
         for name in self._names():
-            if name.startswith(CLAIM):
+            if _is_claim(name):
                 taken += self._guarded(name, self._finish, self.workspace.queued / name)
         settled = [(name, still) for name, still in self.observe().items() if still >= SETTLE]
         for name, still in settled:
@@ -74,8 +75,13 @@ class Inbox:
         return taken > 0
 
     def _names(self) -> list[str]:
-        self.workspace.queued.mkdir(parents=True, exist_ok=True)
-        return sorted(entry.name for entry in os.scandir(self.workspace.queued))
+        """Runs that are already recorded go on while the folder is away, as an unmounted share would be."""
+        try:
+            self.workspace.queued.mkdir(parents=True, exist_ok=True)
+            return sorted(entry.name for entry in os.scandir(self.workspace.queued))
+        except OSError as error:
+            self._report_once(str(self.workspace.queued), f"cannot be read ({error.strerror}); it will be tried again")
+            return []
 
     def _guarded(self, name: str, step: Callable[[Path], None], path: Path) -> bool:
         """One file's trouble stops no other, and it gets another try."""
@@ -160,6 +166,10 @@ def waiting_files(workspace: Workspace) -> list[str]:
 
 def names_a_plan_file(name: str) -> bool:
     return name.lower().endswith(SUFFIXES)
+
+
+def _is_claim(name: str) -> bool:
+    return re.fullmatch(re.escape(CLAIM) + r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", name) is not None
 
 
 def _is_plan(name: str) -> bool:

@@ -2,13 +2,14 @@
 
 import logging
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import psycopg
 
 from ledger import reports, runs, watch
-from ledger.database import Database
+from ledger.database import Database, DatabaseDownError
 from queue_specs.errors import PlanError
 from scheduler.digest import write_index
 from scheduler.documents import load_documents
@@ -22,6 +23,17 @@ from worker.tasks.stage import Course, StageError
 log = logging.getLogger(__name__)
 TICK = 0.5
 INDEX_EVERY = 15
+
+
+@contextmanager
+def _stopping_nothing_else(deed: str) -> Iterator[None]:
+    """A scheduler that died of one run's fault would meet it again on each start, and no other run would move."""
+    try:
+        yield
+    except DatabaseDownError:
+        raise
+    except Exception:
+        log.exception("could not %s", deed)
 
 
 class Rounds:
@@ -39,13 +51,16 @@ class Rounds:
     def run(self) -> int:
         """Returns how many runs are not yet exported."""
         for run_id in watch.admissible(self.db, self.only, self.settings.max_active):
-            flow.start(self.db, run_id, self._prepare)
+            with _stopping_nothing_else(f"start run {run_id}"):
+                flow.start(self.db, run_id, self._prepare)
         for run_id in reports.to_export(self.db, self.only):
-            export(self.db, self.workspace, run_id)
+            with _stopping_nothing_else(f"export run {run_id}"):
+                export(self.db, self.workspace, run_id)
             self.has_news = True
         unfinished = watch.unfinished(self.db, self.only)
         if self.has_news and (not unfinished or time.monotonic() - self._indexed_at > INDEX_EVERY):
-            write_index(self.db, self.workspace)
+            with _stopping_nothing_else("write the digest"):
+                write_index(self.db, self.workspace)
             self.has_news, self._indexed_at = False, time.monotonic()
         if unfinished and time.monotonic() - self._swept_at >= TICK:
             self._swept_at = time.monotonic()

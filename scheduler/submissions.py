@@ -64,7 +64,7 @@ def record(tx: Transaction, submission: Submission, origin: runs.Origin, intake_
     if folder := folder_in_output_path(dossier.plan):
         dossier.slug = name = folder
     else:
-        dossier.slug = runs.free_slug(tx, slugify(name), name)
+        dossier.slug = runs.free_slug(tx, slugify(name), name, dossier.plan.question)
         if dossier.slug != slugify(name):
             dossier.warn(
                 f"The folder “{slugify(name)}” belongs to another plan, so this report is in “{dossier.slug}”."

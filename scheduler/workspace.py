@@ -73,6 +73,8 @@ class Workspace:
             )
         if path.is_dir() or plan.output_path.endswith("/"):
             raise PlanError(f"'output_path': {plan.output_path!r} is a folder. Name a file in it, such as final.md.")
+        if not (above := next(folder for folder in path.parents if folder.exists())).is_dir():
+            raise PlanError(f"'output_path': {self.shown(above)!r} is a file, not a folder. Choose another place.")
         return path
 
     def check_paths(self, plan: Plan, *, confined: bool) -> None:

@@ -8,6 +8,7 @@ from celery import Celery
 from celery.backends.redis import RedisBackend
 from kombu.transport.redis import Channel
 
+from queue_specs.errors import NightdeskError
 from worker.settings import NETWORK
 
 # Celery lets these outrank its configuration, and they would be meant for some other app.
@@ -48,6 +49,10 @@ app.conf.update(
 )
 
 
+class BrokerDownError(NightdeskError):
+    pass
+
+
 class ChordCounter(RedisBackend):  # type: ignore[misc]
     """Nobody waits for a result. The stock backend would subscribe to each, and never read what it is sent."""
 
@@ -62,6 +67,16 @@ def use_broker(url: str) -> None:
     if app.conf.broker_url != url:
         app.conf.update(broker_url=url, result_backend=f"{__name__}:{ChordCounter.__name__}+{url}")
         app._pool = app.amqp._producer_pool = app._backend_cache = None
+
+
+def check_broker(url: str) -> None:
+    try:
+        with redis.Redis.from_url(url, socket_timeout=5, socket_connect_timeout=5) as broker:
+            broker.ping()
+    except redis.RedisError as error:
+        raise BrokerDownError(
+            f"The broker does not answer ({error}). Start it, or correct NIGHTDESK_BROKER_URL."
+        ) from None
 
 
 def _survive_broker_restarts() -> None:

@@ -1,10 +1,11 @@
 """How a worker finds its broker, and how much it does at once."""
 
 import os
+from typing import Annotated
 
 from pydantic import Field
 
-from ledger.settings import LedgerSettings
+from ledger.settings import LedgerSettings, server_url
 from queue_specs.environment import Settings
 from queue_specs.errors import InputError
 
@@ -16,7 +17,7 @@ QUEUES = (NETWORK, COMPUTE)
 
 
 class WorkerSettings(Settings):
-    broker_url: str | None = Field(None, pattern=r"^rediss?://", repr=False)
+    broker_url: Annotated[str, server_url("redis", "rediss")] | None = Field(None, repr=False)
     threads: int = Field(128, ge=1, le=1024)
     processes: int = Field(default_factory=lambda: min(os.cpu_count() or 1, 4), ge=1, le=256)
     longest_task: float = Field(1800, gt=0)

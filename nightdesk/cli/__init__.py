@@ -18,7 +18,9 @@ for _module in pkgutil.iter_modules(commands.__path__):
 
 
 def main() -> int:
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that servers are stopped on the way out
+    for number in (signal.SIGTERM, signal.SIGHUP):  # like Ctrl-C, so that servers are stopped on the way out
+        if signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, signal.default_int_handler)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")  # sources come in every script, whatever the locale

@@ -12,11 +12,11 @@ from nightdesk.checkpoints import CheckpointKeeper, from_checkpoint
 from nightdesk.cli.output import say, show
 from nightdesk.cli.progress import progress
 from nightdesk.desk import Desk, open_desk
-from queue_specs.errors import InputError, NightdeskError
+from queue_specs.errors import InputError
 from queue_specs.reader import make_plan
 from scheduler import submissions
 from scheduler.export import result_name
-from scheduler.files import write_whole
+from scheduler.files import write_where_asked
 from scheduler.intake import names_a_plan_file
 from scheduler.submissions import Submission
 from scheduler.workspace import Workspace
@@ -50,7 +50,7 @@ def run_now(
         for run in ended:
             result = reports.files(desk.db, run.id).get(result_name(run), "")
             if output:
-                _save(output, result)
+                write_where_asked(output, result)
             if output or from_files:
                 summarise(desk, run)
             else:
@@ -119,10 +119,3 @@ def _accept(arguments: Sequence[str], fields: Mapping[str, Any], workspace: Work
         ]
         accepted += submissions.accept_all(plans, path.name, workspace, confined=False, mock=mock)
     return accepted
-
-
-def _save(path: Path, result: str) -> None:
-    try:
-        write_whole(path, result)
-    except OSError as error:
-        raise NightdeskError(f"Cannot write {path}: {error.strerror}. The report is in memory/research/.") from None

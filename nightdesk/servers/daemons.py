@@ -41,9 +41,15 @@ class Daemon(ABC):
             self._child.poll()
         with suppress(OSError, ValueError, IndexError, psutil.Error):
             process = psutil.Process(int((self.folder / self.pid_file).read_text().split()[0]))
-            if process.status() != psutil.STATUS_ZOMBIE and Path(process.cwd()) == self.folder.resolve():
+            if process.status() != psutil.STATUS_ZOMBIE and self._works_here(process):
                 return process
         return None
+
+    def _works_here(self, process: psutil.Process) -> bool:
+        try:
+            return Path(process.cwd()) == self.folder.resolve()
+        except psutil.AccessDenied:  # in a container, even root may not look into another user's process
+            return str(self.folder) in process.cmdline()
 
     def start(self, programs: Programs) -> None:
         """After a crash the old server's processes take a moment to go, and the new one refuses to start till then."""

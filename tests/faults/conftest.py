@@ -39,11 +39,6 @@ class Night:
     def calls(self):
         return Counter((r.path, r.query.get("q")) for r in self.web.requests if r.path not in (HELD, "/robots.txt"))
 
-    def role(self, name):
-        """The role's main process, not its pool's children."""
-        found = [process for process in self.home.processes() if process.cmdline()[3:5] == ["nightdesk.roles", name]]
-        return min(found, key=lambda process: (process.create_time(), process.pid))
-
     def assert_finished(self, db, sources=3):
         until(lambda: db.value("SELECT count(*) FROM run WHERE exported_at IS NOT NULL") == len(self.slugs), 150)
         ends = db.rows(

@@ -1,11 +1,13 @@
 """Stopping, cancelling and resuming, and commands that meet in one workspace."""
 
+import os
+import shutil
 import signal
 from contextlib import closing
 
-import psutil
 import pytest
 
+from nightdesk.servers.system import free_port
 from tests.faults.conftest import HELD
 from tests.support import tides
 from tests.support.home import Home, until
@@ -15,7 +17,7 @@ QUICK = ["--scope", "quick", "--max-cycles", "1", "--no-refetch"]
 SLUG = "why-are-there-two-high-tides-a-day"
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_a_stopped_run_leaves_nothing_running_and_the_same_command_goes_on(bare_home, night, number):
     command = bare_home.start("run", tides.QUESTION, *QUICK)
     night.slugs.append(SLUG)
@@ -45,10 +47,10 @@ def test_two_commands_share_the_servers_and_the_last_one_out_stops_them(bare_hom
 def test_the_next_command_adopts_the_servers_of_one_that_was_killed(bare_home, night):
     command = bare_home.start("run", tides.QUESTION, *QUICK)
     until(lambda: night.web.asked(HELD))
-    state, pid_file = bare_home.embedded(), bare_home.root / ".nightdesk/postgres/data/postmaster.pid"
+    state = bare_home.embedded()
     command.kill()
     command.wait()
-    assert psutil.pid_exists(int(pid_file.read_text().split()[0]))
+    assert bare_home.server("postgres").is_running()
 
     (run,) = [row for row in bare_home.lines("status", "--json") if row["kind"] == "run"]
     assert (run["slug"], run["stage"]) == (SLUG, "fetch")
@@ -137,3 +139,34 @@ def test_dimensions_are_researched_one_at_a_time_when_asked(home, web, db):
 def test_query_commands_never_create_a_workspace(bare_home):
     assert "Nothing has been run" in bare_home.run("status", code=2).stderr
     assert list(bare_home.root.iterdir()) == []
+
+
+def test_a_run_that_cannot_be_ended_in_the_usual_way_still_ends(home, db):
+    db.execute("ALTER TABLE run ADD CHECK (status <> 'complete')")
+    home.run("run", tides.QUESTION, "--mock", code=1)
+    assert home.report(SLUG)["status"] == "failed"
+
+
+def test_a_pipe_given_as_output_is_written_to_and_a_checkpoint_resumes_under_its_slug(home):
+    os.mkfifo(pipe := home.root / "pipe")
+    command = home.start("run", tides.QUESTION, "--mock", "-o", "pipe", "--checkpoint", "saved")
+    assert pipe.read_text().startswith("# Why are there")
+    assert (command.wait(), pipe.is_fifo()) == (0, True)
+    assert f"memory/research/{SLUG}/final.md" in home.run("run", "--resume", "saved").stderr
+
+
+def test_a_wrong_server_url_is_named_at_once_without_its_password(home):
+    home.settings["NIGHTDESK_BROKER_URL"] = f"redis://:Secret9@127.0.0.1:{free_port()}/0"
+    refused = home.run("run", tides.QUESTION, "--mock", code=1).stderr
+    home.settings["NIGHTDESK_DATABASE_URL"] = "postgresql://me:Secret9%@127.0.0.1/nightdesk"
+    mistyped = home.run("runs", code=2).stderr
+    assert "NIGHTDESK_BROKER_URL" in refused
+    assert "NIGHTDESK_DATABASE_URL" in mistyped
+    assert "Secret9" not in refused + mistyped
+
+
+@pytest.mark.skipif(os.geteuid() != 0 or not shutil.which("setpriv"), reason="only root runs Postgres as another user")
+def test_root_in_a_container_finds_its_postgres(bare_home):
+    as_in_docker = ["setpriv", "--bounding-set", "-sys_ptrace", "--inh-caps", "-sys_ptrace"]
+    assert bare_home.start("migrate", prefix=as_in_docker).wait() == 0
+    assert bare_home.processes() == []

@@ -98,3 +98,11 @@ def test_a_report_waits_in_the_ledger_until_its_folder_takes_it(db, workspace, f
         assert list(contents(workspace.research / "tides").values()) == [text] * 3
     finally:
         subprocess.run(["umount", workspace.research], check=True)
+
+
+def test_a_copy_that_cannot_be_written_does_not_hold_up_the_report(db, workspace):
+    run_id = ended_run(db, workspace, "text", output_path="notes/copy.md")
+    (workspace.root / "notes").touch()
+    export(db, workspace, run_id)
+    assert (workspace.research / "tides/final.json").exists()
+    assert "no copy was made" in runs.get(db, run_id).export_note

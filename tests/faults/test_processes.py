@@ -18,7 +18,7 @@ def test_a_killed_process_is_replaced(home, night, db, victim):
     night.drop()
     serve = home.start("serve", "--until-empty")
     night.halfway(db)
-    (psutil.Process(serve.pid).children()[0] if victim == "supervisor" else night.role(victim)).kill()
+    (psutil.Process(serve.pid).children()[0] if victim == "supervisor" else home.role(victim)).kill()
     night.go_on()
     night.assert_finished(db)
     assert serve.wait() == 0
@@ -49,14 +49,14 @@ def test_the_next_start_takes_up_a_night_in_which_everything_was_killed(bare_hom
     assert bare_home.processes() == []
 
 
-@pytest.mark.parametrize("pid_file", ["postgres/data/postmaster.pid", "valkey/valkey.pid"])
-def test_a_killed_server_is_restarted(bare_home, night, pid_file):
+@pytest.mark.parametrize("server", ["postgres", "valkey"])
+def test_a_killed_server_is_restarted(bare_home, night, server):
     """Valkey comes back empty. What was fetched while Postgres was down is kept."""
     night.drop()
     serve = bare_home.start("serve")
     with closing(bare_home.embedded_database()) as db:
         night.halfway(db)
-        psutil.Process(int((bare_home.root / ".nightdesk" / pid_file).read_text().split()[0])).kill()
+        bare_home.server(server).kill()
         night.go_on()
         night.assert_finished(db)
     assert len(night.web.asked(HELD)) == 1
@@ -69,7 +69,7 @@ def test_a_frozen_worker_that_wakes_after_its_lease_changes_nothing(home, night,
     night.drop()
     home.start("serve")
     night.halfway(db)
-    frozen = night.role("network")
+    frozen = home.role("network")
     frozen.suspend()
     home.start("worker", "--queue", "network")
     night.go_on()
@@ -86,7 +86,7 @@ def test_a_worker_that_lives_but_takes_no_work_is_replaced(home, night, db):
     night.drop()
     home.start("serve")
     night.halfway(db)
-    night.role("compute").suspend()
+    home.role("compute").suspend()
     night.go_on()
     night.assert_finished(db)
 

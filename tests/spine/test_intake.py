@@ -72,7 +72,7 @@ def test_a_file_that_stays_cut_off_is_rejected_in_the_end(queue):
 
 
 def test_editors_files_and_other_suffixes_are_left_alone(queue):
-    names = ["#tides.json", ".tides.json", "notes.txt", "tides.json.part", "~tides.json"]
+    names = ["#tides.json", ".claim-notes.json", ".tides.json", "notes.txt", "tides.json.part", "~tides.json"]
     for name in names:
         queue.write(name)
     queue.settle()
@@ -90,10 +90,12 @@ def test_editors_files_and_other_suffixes_are_left_alone(queue):
         ({"output_path": "memory/research/queued/again.json"}, "queue folder"),
         ({"output_path": "memory/research/index.md"}, "keeps for itself"),
         ({"output_path": "memory"}, "is a folder"),
+        ({"output_path": "notes/copy.md"}, "is a file"),
     ],
 )
 def test_a_bad_plan_is_rejected_with_its_cause_and_stops_no_other(queue, fields, words):
     (queue.workspace.root / "way out").symlink_to(queue.workspace.root.parent)
+    (queue.workspace.root / "notes").touch()
     queue.write("bad.json", PLAN | fields)
     queue.write("good.json")
     queue.settle()
@@ -130,7 +132,7 @@ def test_the_same_plan_joins_its_open_run_and_is_a_new_run_later(queue):
 
 def test_names_never_share_a_slug_or_take_a_reserved_one(queue):
     for name in ("Two Tides.json", "two-tides.json", "queued.json"):
-        queue.write(name)
+        queue.write(name, PLAN | {"question": f"What is in {name}?"})
     queue.write("list.json", [PLAN, PLAN | {"output_path": "memory/research/chosen/final.md"}])
     queue.settle()
     assert queue.slugs() == ["chosen", "list-1", "queued-plan", "two-tides", "two-tides-2"]
@@ -189,3 +191,13 @@ def test_two_schedulers_take_each_file_once(queue):
         queue.now += SETTLE
     assert (len(queue.slugs()), queue.db.value("SELECT count(*) FROM intake"), queue.left()) == (30, 30, [])
     assert not queue.workspace.rejected.exists()
+
+
+def test_a_queue_folder_that_is_away_is_waited_for(queue):
+    queue.workspace.queued.rmdir()
+    queue.workspace.queued.symlink_to(share := queue.workspace.root / "share")
+    queue.settle()
+    share.mkdir()
+    queue.write("tides.json")
+    queue.settle()
+    assert queue.slugs() == ["tides"]

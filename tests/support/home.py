@@ -96,6 +96,15 @@ class Home:
                     found.append(process)
         return found
 
+    def role(self, name):
+        """The role's main process, not its pool's children."""
+        found = [process for process in self.processes() if process.cmdline()[3:5] == ["nightdesk.roles", name]]
+        return min(found, key=lambda process: (process.create_time(), process.pid))
+
+    def server(self, name):
+        pid_file = {"postgres": "postgres/data/postmaster.pid", "valkey": "valkey/valkey.pid"}[name]
+        return psutil.Process(int((self.root / ".nightdesk" / pid_file).read_text().split()[0]))
+
     def close(self):
         while processes := self.processes():
             for process in processes:

@@ -2,7 +2,9 @@
 
 import logging
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from typing import Any
 from uuid import UUID
 
@@ -11,7 +13,7 @@ from kombu.exceptions import OperationalError
 from redis import RedisError
 from sqlalchemy import Row
 
-from ledger import runs, units
+from ledger import reports, runs, units
 from ledger.database import Database, Transaction, may_pass
 from ledger.records.dossier import Checkpoint, Dossier, StopReason
 from ledger.runs import Run
@@ -19,6 +21,7 @@ from worker.app import app
 from worker.settings import NETWORK
 from worker.tasks.stage import Course, Outcome, Stage, StageError
 from worker.tasks.stages import STAGES
+from worker.writing.files import failure_files
 
 log = logging.getLogger(__name__)
 ORDER = list(STAGES)
@@ -153,7 +156,19 @@ def _advance(course: Course, first: Callable[[], str | None]) -> Dispatch | None
         if not isinstance(error, StageError):
             log.exception("the run cannot go on")
         course.dossier.error = str(error) if isinstance(error, StageError) else f"Internal error: {error!r:.500}"
-        return _enter(course, ORDER[-1])
+    if course.run.stage != ORDER[-1]:
+        with suppress(Exception), course.tx.connection.begin_nested():
+            return _enter(course, ORDER[-1])
+    _end_bare(course)
+    return None
+
+
+def _end_bare(course: Course) -> None:
+    """Delivering is what failed, so the run ends with nothing but its cause."""
+    run, error = course.run, course.dossier.error
+    bare = Dossier(run_id=str(run.id), slug=run.slug, plan=run.plan, error=error, finished_at=datetime.now(UTC))
+    reports.store(course.tx, run, failure_files(bare))
+    runs.end(course.tx, run, bare)
 
 
 def _enter(course: Course, name: str | None) -> Dispatch | None:

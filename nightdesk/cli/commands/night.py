@@ -39,9 +39,9 @@ def cancel(*runs: str) -> None:
     Parameters
     ----------
     runs
-        Slugs, ids or the starts of ids.
+        Slugs, ids or the starts of ids. A slug names all of its open runs.
     """
-    from ledger.names import find_run
+    from ledger.names import find_run, open_runs_of
     from nightdesk.access import open_ledger
     from nightdesk.cli.running import follow, summarise
     from nightdesk.desk import open_desk
@@ -52,10 +52,9 @@ def cancel(*runs: str) -> None:
         raise InputError("Nothing to cancel. Name a run; `nightdesk status` lists the open ones.")
     with open_ledger() as db:
         halted = []
-        for name, run_id in [(name, find_run(db, name)) for name in runs]:
-            if halt(db, run_id, "cancelled"):
-                halted.append(run_id)
-            else:
+        for name, ids in [(name, open_runs_of(db, name) or [find_run(db, name)]) for name in runs]:
+            halted += (stopped := [run_id for run_id in ids if halt(db, run_id, "cancelled")])
+            if not stopped:
                 say(f"{name} has already ended.")
         if halted:
             with open_desk(Workspace.current()) as desk:
