@@ -130,3 +130,20 @@ def test_the_real_entailment_model_tells_a_paraphrase_from_a_forgery(monkeypatch
     for forged in (f"{TRIAL[:-1]} and cured their arthritis.", f"According to Jane Roe, {TRIAL}"):
         assert judge(forged, TRIAL).verdict != "supported"
     assert entailment.load().contradiction("The shop is open on Sundays.", "The shop is always shut on Sundays.") > 0.9
+
+
+@pytest.mark.parametrize(
+    ("claim", "evidence"),
+    [
+        ("Ann helped to co-write the song.", "Ann was the band's singer, and she helped co-write the song."),
+        ("HER 2 tumours respond to the drug.", "The drug works: HER2 tumours respond to it."),
+        ("Bergen, Norway is a city.", "Bergen (once Bjørgvin) is a city in the west of Norway."),
+    ],
+)
+def test_a_spelling_or_an_aside_is_no_ground_to_refuse(claim, evidence):
+    assert judge(claim, evidence).verdict == "supported"
+
+
+@pytest.mark.parametrize("claim", ["HER 3 tumours respond to the drug.", "The drug shrank 2 tumours."])
+def test_the_digit_in_a_name_vouches_for_no_other_number(claim):
+    assert assess(Case(claim, ("The drug shrank HER2 tumours, which respond to it.",))).numbers.result == "failed"

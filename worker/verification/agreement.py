@@ -30,7 +30,7 @@ def disagreement(claim: Wording, quote: Wording) -> Judgement | None:
                 matches.append(stated)
             elif _alike(said, stated):
                 rivals.append(stated)
-        if _is_loose(said, rivals):
+        if _is_loose(said, rivals) or _ends_a_name(said, claim, quote):
             continue
         if not matches:
             if not (rivals := rivals or [stated for stated in quote.quantities if stated.value == said.value]):
@@ -64,6 +64,15 @@ def _is_loose(said: Quantity, rivals: list[Quantity]) -> bool:
     if said.written.lower() not in ("one", "first", "uno", "один", "одна", "одного", "一"):
         return False
     return not any(said.noun and rival.noun.startswith(said.noun[:5]) for rival in rivals)
+
+
+def _ends_a_name(said: Quantity, claim: Wording, quote: Wording) -> bool:
+    """ "BRCA 1" is the quote's "BRCA1", and "fibroblast growth factor 21" its "FGF21"."""
+    if said.kind != "number" or not said.written.isdigit():
+        return False
+    before = claim.text[max(0, said.start - 80) : said.start].lower().split()[-3:]
+    stems = {*before[-1:], "".join(word[0] for word in before)}
+    return any(len(stem) > 2 and stem.isalpha() and stem + said.written in quote.written for stem in stems)
 
 
 def _alike(one: Quantity, other: Quantity) -> bool:

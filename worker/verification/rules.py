@@ -243,6 +243,7 @@ def moved_subject(claim: Wording, quote: Wording) -> Judgement | None:
         if (
             not other
             or not other.written[0].isupper()
+            or quote.text.startswith(")", other.start + len(other.written))
             or other.term in {each.term for each in claim.clause(word.clause)}
         ):
             continue

@@ -128,6 +128,11 @@ def _languages(claim: str, evidence: str) -> tuple[str, str]:
         words = set(re.findall(r"\w+", text.lower()))
         if "a" <= min(known, default="") <= "z" and len(words & STOPWORDS["en"]) <= len(words & known):
             return language, language
+        # "Dan", "to" and "co" are Dutch or Polish words too, and can outvote the rest of a short English sentence.
+        doubted = claim if one != "en" else evidence
+        plain, english = {word for word in re.findall(r"\w+", doubted) if word.islower()}, words | STOPWORDS["en"]
+        if doubted.isascii() and len(plain & english) > len(plain & known) + len(plain - english - known) / 2:
+            return "en", "en"
     return one, other
 
 
