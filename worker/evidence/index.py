@@ -17,6 +17,9 @@ IN_HEADING, IN_NEIGHBOUR, IN_SECTION = 0.8, 0.12, 0.12
 """What a term counts for near a sentence, against 1 in the sentence itself."""
 SHORT_HEADING, IN_TITLE = 6, 0.2
 """A heading of up to so many words names what its sentences speak of. A longer one, like a paper's, counts less."""
+IN_SECTION_BY_WORDS, DWELLING = 0.2, 0.4
+"""Outside English no embedding tells what a section is about, so its other words count for more. So does a term that
+sections repeat, as they do their subject, over one that is as rare but said in passing."""
 USUAL_LENGTH = 16
 KINDRED = 0.5
 """What a word counts for that holds the term, or that the term holds: a compound, or a form that the stemmer missed."""
@@ -87,7 +90,8 @@ class Index:
         if not found:
             return np.zeros(len(self))
         full = sum(term.weight for term in found) * min(1.0, math.sqrt(FULL_QUESTION / len(found)))
-        return np.minimum(1.0, np.sum([term.weight * term.match for term in found], axis=0) / full)
+        shares: Scores = np.minimum(1.0, np.sum([term.weight * term.match for term in found], axis=0) / full)
+        return shares
 
     def weight(self, wanted: Iterable[str]) -> float:
         return sum(self.of(term).weight for term in dict.fromkeys(wanted))
@@ -110,6 +114,9 @@ class Index:
             sentences, sections = sentences + len(chunks.sentences), sections + len(chunks.headings)
         spread = np.minimum(1, np.bincount(self.section, own, len(self.headings)) + headed)
         weight = math.log(1 + (len(spread) + 1) / (spread.sum() + 1))
+        english = self.language == "en"
+        if not english and own.any():
+            weight *= min(4.0, max(1.0, own.sum() / spread.sum())) ** DWELLING
         present = np.minimum(1, own)
         beside = np.zeros(len(self))
         beside[1:] = present[:-1] * ~self.opens_section[1:]
@@ -118,7 +125,7 @@ class Index:
             own
             + (np.where(self.short_heading, IN_HEADING, IN_TITLE) * headed)[self.section]
             + IN_NEIGHBOUR * beside
-            + IN_SECTION * in_section
+            + (IN_SECTION if english else IN_SECTION_BY_WORDS) * in_section
         )
         match = np.minimum(1.1, count * (1 + K1) / (count + self._damping))
         return Occurrences(own, headed[self.section], in_section, weight, match)

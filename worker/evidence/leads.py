@@ -5,12 +5,13 @@ film gives a name, and leaves some of the question's words unanswered. Together,
 """
 
 import re
+from itertools import pairwise
 
 import numpy as np
 
 from ledger.records.briefs import Lead
 from worker.evidence.index import Index, Scores
-from worker.text.names import names
+from worker.text.names import german_names, names
 from worker.text.terms import terms, words
 
 MOST_HOPS = 3
@@ -18,6 +19,8 @@ MENTION = 0.7
 """What a mention of a name counts for, against 1 for a section that is headed by it."""
 RARITY, NEWNESS, SINGLE = 0.1, 0.3, 0.9
 """A name promises less the more sections hold it, the more of it the question has, and if it is a single word."""
+RARE = 2
+"""The most sections that hold a word of a rare name."""
 _CALENDAR = frozenset(terms("January February March April May June July August September October November December"))
 
 
@@ -35,8 +38,7 @@ def leads_from(index: Index, number: int, asked: list[str], strength: float, via
         return []
     old = {*known, *_CALENDAR, *(terms(via.name, language) if via else ())}
     title = subject(index.heading(number))
-    # German capitalises every noun, so a single word there is no sign of a name.
-    candidates = [name for name in names(index.text(number)) if language != "de" or " " in name]
+    candidates = (german_names if language == "de" else names)(index.text(number))
     if len(title.split()) <= 6 and all(word[0].isupper() for word in title.split() if len(word) > 3):
         candidates.append(title)
     leads = []
@@ -73,6 +75,16 @@ def named_sections(index: Index, question: str) -> Scores:
         return bool(title) and title[-1] in proper and spelled in asked and not (part_of_a_name and len(title) == 1)
 
     return np.array([is_named(title) for title in titles], dtype=float)[index.section]
+
+
+def holds_rare_name(index: Index, number: int, question: str) -> bool:
+    """Whether a sentence has two adjacent words of a name in the question, and hardly another section does."""
+    for name in names(question):
+        for pair in pairwise(terms(name, index.language)):
+            found = [index.of(term).in_sentence >= 1 for term in pair]
+            if all(each[number] and len(np.unique(index.section[each])) <= RARE for each in found):
+                return True
+    return False
 
 
 def subject(heading: str) -> str:

@@ -15,6 +15,23 @@ _OPENERS = frozenset(
     several since still therefore though thus today two unless unlike until using yet""".split()
 )
 _NEVER_FIRST = _OPENERS.union(*(STOPWORDS[language] for language in ("en", "de", "ru")))
+_BEFORE_A_GERMAN_NOUN = re.compile(
+    r"\b(?:[Dd](?:e[mnrs]|ie|as)|[AaIi]m|[Zz]u[mr]|[Vv]om|[Bb]eim|(?:[Ee]in|[KkSs]ein|[Ii]hr|[Dd]ies)(?:e[mnrs]?)?"
+    r"|[a-zäöüß]+(?:lich|isch|ig)e[mnrs]?) $"
+)
+
+
+def german_names(text: str) -> list[str]:
+    """Every German noun has a capital, so a name takes two words, or three in a row where an article precedes it."""
+    found = []
+    for start, end in _runs(text):
+        parts = text[start:end].split()
+        if _BEFORE_A_GERMAN_NOUN.search(text[max(0, start - 30) : start]):
+            if len(parts) > 2 and _JOINERS.isdisjoint(parts):
+                found.append(text[start:end])
+        elif len(parts) > 1 and "der" not in parts:
+            found.append(text[start:end])
+    return list(dict.fromkeys(found))
 
 
 def names(text: str) -> list[str]:

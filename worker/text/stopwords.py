@@ -40,7 +40,26 @@ _LISTS = {
     "ar": "أن أو أين إلى التي الذي على عن في كان كم كيف لماذا ما ماذا متى مع من هذا هذه هل هو هي",
     "hi": "और कब कहाँ का कितने कि की के कैसे को कौन क्या क्यों था थी थे ने पर में यह से है हैं",
 }
-STOPWORDS = {language: frozenset(words.split()) for language, words in _LISTS.items()}
+# The rarer question words. Few answers hold one, so taken for subject matter it would outweigh the real subject.
+_ASKING = {
+    "de": """inwiefern inwieweit weshalb wessen weswegen wieso wieviel wieviele wievielen wobei wogegen woher wohin
+        wonach woran worauf woraus worin worüber worum worunter wovon wovor wozu""",
+    "es": "adónde cuales cuán cuanta cuantas cuanto cuantos cuya cuyas cuyo cuyos quienes",
+    "fr": "auquel auxquelles auxquels desquelles desquels dont duquel laquelle lequel lesquelles lesquels",
+    "it": "cui quanta quante",
+    "pt": "aonde cuja cujas cujo cujos quanta quão quê",
+    "nl": """hoelang hoezo waaraan waarbij waardoor waarheen waarin waarmee waarnaar waarop waarover waartoe waaruit
+        waarvan waarvoor wiens""",
+    "sv": "varifrån vems vilket",
+    "pl": "czego czemu czym dokąd ilu jaką jakich jakiego jakiej jakim kim kogo komu którego której których skąd",
+    "tr": "hangisi kime kimi kimin nereden nereye neyi niçin niye",
+    "ru": """какими какому ком которого которое которой котором которую которым насколько откуда отчего скольких чей
+        чему чье чьи чья""",
+    "uk": "звідки ким кого кому куди навіщо чий чим чого яке яким яких якого якої якому яку якій",
+    "ar": "أي بماذا لمن",
+    "hi": "कहां कितना कितनी किन किस किसका किसकी किसके किसने किसे",
+}
+STOPWORDS = {language: frozenset(f"{words} {_ASKING.get(language, '')}".split()) for language, words in _LISTS.items()}
 
 CHINESE_FUNCTION_WORDS = """为什么 什么时候 什么 怎么样 怎么 怎样 如何 多少 哪些 哪个 哪里 哪一 哪种
     是否 我们 以及 哪 谁 吗 呢 的 了 是""".split()

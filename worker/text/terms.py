@@ -10,7 +10,7 @@ import Stemmer
 from worker.text.languages import HANGUL, UNSPACED
 from worker.text.stopwords import CHINESE_FUNCTION_WORDS, STOPWORDS
 
-INDEX_VERSION = 2
+INDEX_VERSION = 3
 """Raise it whenever `index_terms` changes: stored documents are then indexed again."""
 LONGEST_WORD = 60
 # Korean has spaces, but joins its particles to the word, so pairs serve it too.
@@ -63,7 +63,9 @@ def _stem(word: str, language: str) -> str:
     # A stemmer keeps state, so threads cannot share one.
     if not hasattr(_stemmers, language):
         setattr(_stemmers, language, Stemmer.Stemmer(language, 0))
-    return str(getattr(_stemmers, language).stemWord(word)) or word
+    stem = str(getattr(_stemmers, language).stemWord(word)) or word
+    # Snowball leaves a German verb its -t, which parts "umfasst" from "umfassen".
+    return re.sub(r"(?<=\w{4}[^aeiou\W])t$", "", stem) if language == "de" else stem
 
 
 def _without_accents(word: str) -> str:
