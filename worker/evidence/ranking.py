@@ -5,6 +5,7 @@ from collections import Counter
 from ledger.records.dossier import Dossier
 from ledger.records.findings import Finding
 from worker.evidence.figures import has_figure
+from worker.text.terms import terms
 
 MOST = {"quick": 10, "comprehensive": 16, "deep": 24}
 EACH_FURTHER_DIMENSION = 6
@@ -14,6 +15,8 @@ SAME_SECTION, SAME_DIMENSION = 0.96, 0.95
 """What is left of a finding's claim to the next place, for each one already placed from its section or dimension."""
 RELIABILITY = 0.15
 """How much more a finding from the most reliable source counts than one from the least."""
+BY_HEADING = 0.9
+"""What is left for a quote that holds at most half as many of the question's words as the heading above it does."""
 
 
 def rank(dossier: Dossier, findings: list[Finding]) -> list[Finding]:
@@ -22,21 +25,42 @@ def rank(dossier: Dossier, findings: list[Finding]) -> list[Finding]:
     waiting = sorted(findings, key=lambda finding: (-finding.relevance, -finding.confidence))
     sections, dimensions = Counter[tuple[int, str]](), Counter[str]()
 
+    asked = set(terms(dossier.plan.question, dossier.language))
+    carried = {id(finding) for finding in findings if _rests_on_heading(finding, asked, dossier.language)}
+
     def worth(finding: Finding) -> float:
         reliability = max(dossier.source(evidence.source).reliability for evidence in finding.evidence)
         repeats = SAME_SECTION ** sections[_section(finding)] * SAME_DIMENSION ** dimensions[finding.dimension]
-        return finding.relevance * (1 + RELIABILITY * reliability) * repeats
+        return finding.relevance * (1 + RELIABILITY * reliability) * repeats * BY_HEADING ** (id(finding) in carried)
 
     ranked: list[Finding] = []
     room = MOST[dossier.plan.scope] + EACH_FURTHER_DIMENSION * max(0, len(dossier.briefs) - 1)
     strong = [finding for finding in waiting if finding.relevance >= NEAR_BEST * best[finding.dimension]]
     while strong and len(ranked) < room:
         ranked.append(strong.pop(max(range(len(strong)), key=lambda place: worth(strong[place]))))
+        strong = [finding for finding in strong if not _repeats(finding, ranked[-1])]
         sections[_section(ranked[-1])] += 1
         dimensions[ranked[-1].dimension] += 1
     placed = set(map(id, ranked))
     figures = [finding for finding in waiting if id(finding) not in placed and has_figure(finding.claim)]
     return ranked + sorted(figures, key=worth, reverse=True)[: 2 * (dossier.plan.min_statistics or 0)]
+
+
+def _rests_on_heading(finding: Finding, asked: set[str], language: str) -> bool:
+    """Under a heading that restates the question every sentence scores well, whatever it says."""
+    headed = asked.intersection(terms(finding.evidence[0].heading, language))
+    if len(headed) < 2 or 2 * len(headed) < len(asked):
+        return False
+    return 2 * len(asked.intersection(terms(finding.claim, language))) <= len(headed)
+
+
+def _repeats(finding: Finding, placed: Finding) -> bool:
+    """Whether the same sources have said it already, word for word, within a longer quote."""
+    # Its first letter and its stop may differ there.
+    said = finding.claim[1:]
+    if said not in placed.claim and f"{said.removesuffix('.')} and " not in placed.claim:
+        return False
+    return {evidence.source for evidence in finding.evidence} <= {evidence.source for evidence in placed.evidence}
 
 
 def _section(finding: Finding) -> tuple[int, str]:

@@ -6,7 +6,7 @@ import numpy as np
 
 from ledger.records.briefs import Brief, Lead
 from worker.evidence.chunking import is_statement
-from worker.evidence.cues import informativeness
+from worker.evidence.cues import DIFFERENCE, SIGNPOST, informativeness, is_pointer
 from worker.evidence.embeddings import Embedder
 from worker.evidence.figures import has_figure
 from worker.evidence.index import Index, Scores
@@ -36,6 +36,8 @@ class Rating:
     score: float
     via: Lead | None = None
     aside: bool = False
+    incomplete: bool = False
+    """A signpost or a fragment, which good neighbours make no better."""
 
 
 def _relative(scores: Scores) -> Scores:
@@ -47,7 +49,9 @@ class Judge:
     def __init__(self, brief: Brief, index: Index, embedder: Embedder | None) -> None:
         self.brief, self.index, self.embedder = brief, index, embedder
         self.question = shortened(brief.question, brief.language, 16)
-        self.asked = content_words(self.question, brief.language)
+        # "Difference" names the kind of answer that is wanted, not its subject.
+        self.asked = content_words(DIFFERENCE.sub("", self.question), brief.language)
+        self._comparing = bool(DIFFERENCE.search(self.question))
         whole = self._terms(" ".join(self.asked))
         self._whole = index.match(whole)
         if brief.keywords:
@@ -74,7 +78,8 @@ class Judge:
             chosen += self._best(words, min(80, 3 * self.brief.statistics), figures=True)
         ratings = {number: rating for number in chosen if (rating := self._rate(number))}
         for number, rating in ratings.items():
-            rating.score = min(1.0, rating.score * self._informativeness(number))
+            telling = self._informativeness(number)
+            rating.score, rating.incomplete = min(1.0, rating.score * telling), telling == SIGNPOST
         return ratings
 
     def follow(self, lead: Lead, most: int) -> dict[int, Rating]:
@@ -95,7 +100,8 @@ class Judge:
 
     def _informativeness(self, number: int) -> float:
         source, _, end = self.index.widened(number)
-        return informativeness(self.index.text(number), self.index.pages[source].text[end - 1])
+        last = self.index.pages[source].text[end - 1]
+        return informativeness(self.index.text(number), last, comparing=self._comparing)
 
     def _rate(self, number: int) -> Rating | None:
         closeness = self._similarity(self.question, number)
@@ -138,7 +144,7 @@ class Judge:
             if len(best) == most or scores[number] <= 0:
                 break
             text = self.index.text(number)
-            if is_statement(text) and (not figures or has_figure(text)):
+            if is_statement(text) and not is_pointer(text) and (not figures or has_figure(text)):
                 best.append(number)
         return best
 

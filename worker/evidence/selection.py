@@ -9,7 +9,7 @@ from worker.evidence.chunking import LONGEST_QUOTE
 from worker.evidence.embeddings import Embedder
 from worker.evidence.figures import has_figure
 from worker.evidence.index import Index
-from worker.evidence.leads import leads_from
+from worker.evidence.leads import holds_rare_name, leads_from
 from worker.evidence.relevance import Judge, Rating
 from worker.text.keywords import is_question
 
@@ -40,12 +40,22 @@ def select(brief: Brief, pages: Mapping[int, Snapshot], embedder: Embedder | Non
     if lenient and not ratings:
         ratings = {number: Rating(0.01) for number in range(min(5, len(index)))}
     best = max([brief.best_so_far, *(rating.score for rating in ratings.values())])
-    if not (lenient or brief.best_so_far) and best < (ON_TOPIC if embedder else ON_TOPIC_BY_WORDS):
+    if not (lenient or brief.best_so_far or _on_topic(judge, ratings)):
         return []
     _pull_sections_together(index, ratings)
     _follow_leads(judge, ratings)
     ranked = [number for number in _ranked(ratings) if ratings[number].score >= NEAR_BEST * best]
     return _passages(judge, {number: ratings[number] for number in ranked})
+
+
+def _on_topic(judge: Judge, ratings: Mapping[int, Rating]) -> bool:
+    """By words alone a reworded answer scores little, so there a rare name from the question vouches for it."""
+    if not ratings:
+        return False
+    best = _ranked(ratings)[0]
+    if judge.embedder:
+        return ratings[best].score >= ON_TOPIC
+    return ratings[best].score >= ON_TOPIC_BY_WORDS or holds_rare_name(judge.index, best, judge.question)
 
 
 def _ranked(ratings: Mapping[int, Rating]) -> list[int]:
@@ -56,7 +66,8 @@ def _pull_sections_together(index: Index, ratings: dict[int, Rating]) -> None:
     best: dict[int, float] = {}
     for number in _ranked(ratings):
         rating = ratings[number]
-        rating.score += SECTION_PULL * (best.setdefault(int(index.section[number]), rating.score) - rating.score)
+        if not rating.incomplete:
+            rating.score += SECTION_PULL * (best.setdefault(int(index.section[number]), rating.score) - rating.score)
 
 
 def _follow_leads(judge: Judge, ratings: dict[int, Rating]) -> None:

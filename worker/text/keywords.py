@@ -13,6 +13,7 @@ _TOKEN = re.compile(
 )
 _DENSE = re.compile(f"[{UNSPACED}]")
 _ASKS = re.compile(r"[?？؟]|^(?:\w+ )?(?:who|whom|whose|which|when|where|how|name)\b|\bwhat\b", re.IGNORECASE)
+_WHAT_HAPPENS = re.compile(r"\bwhat (?:will |would )?happen(?:s|ed)?\b", re.IGNORECASE)
 _POLITE = frozenset("please kindly e.g i.e eg ie etc i'm i’m i'd i’d i've what's what’s".split())
 _INSTRUCTING = frozenset(
     """additionally analyse analysis analyze aspect aspects based briefly collect compare compile comprehensive
@@ -37,7 +38,7 @@ def content_words(text: str, language: str) -> list[str]:
     """In order, each meaning once. Words that only give an order ("please summarise") are left out."""
     tokens = [
         part
-        for token in _TOKEN.findall(text)
+        for token in _TOKEN.findall(_WHAT_HAPPENS.sub("", text))
         for part in (_CHINESE_FILLER.split(token) if _DENSE.match(token) else [re.sub(r"['’]s$", "", token)])
         if part.lower() not in _POLITE
     ]

@@ -5,6 +5,7 @@ import re
 from ledger.records.dossier import Dossier
 from ledger.records.drafts import Draft, Section, Statement
 from ledger.records.findings import Finding
+from worker.text.keywords import content_words
 from worker.text.terms import index_terms
 
 SUMMARY_STATEMENTS, SUMMARY_CHARACTERS = 3, 750
@@ -58,7 +59,7 @@ def _answer(dossier: Dossier) -> list[Finding]:
         return []
     if len(dossier.plan.dimensions) > 1:
         return _one_for_each_dimension(dossier)
-    asked = set(index_terms(dossier.plan.question))
+    asked = set(index_terms(" ".join(content_words(dossier.plan.question, dossier.language))))
     floor = NEARLY_AS_RELEVANT * dossier.findings[0].relevance
     leading = [each for each in dossier.findings[:RUNNERS_UP] if each.relevance >= floor]
     best, *candidates = [each for each in leading if not _is_fragment(each.claim)] or leading[:1]
@@ -95,7 +96,8 @@ def _one_for_each_dimension(dossier: Dossier) -> list[Finding]:
     def fitness(finding: Finding) -> tuple[bool, bool, bool, int]:
         held = set(index_terms(finding.claim))
         named = {name for name, terms in sides.items() if terms <= held}
-        return finding.dimension in named, not _is_fragment(finding.claim), len(named) < 2, -finding.id
+        stands_alone = not (_is_fragment(finding.claim) or needs_context(finding.claim))
+        return finding.dimension in named, stands_alone, len(named) < 2, -finding.id
 
     found = [[finding for finding in dossier.findings if finding.dimension == name][:RUNNERS_UP] for name in sides]
     return [max(each, key=fitness) for each in found if each][:MOST_DIMENSIONS] or dossier.findings[:1]
