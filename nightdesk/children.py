@@ -11,6 +11,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO, TYPE_CHECKING
 
+import psutil
+
+from nightdesk.servers.system import wait_until_dead
 from queue_specs.errors import InputError
 from worker.settings import QUEUES
 
@@ -58,9 +61,14 @@ class Child:
         self._start()
 
     def kill(self) -> None:
+        family = []
+        with suppress(psutil.Error):
+            family = psutil.Process(self.process.pid).children(recursive=True)
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(self.process.pid, signal.SIGKILL)
         self.process.communicate()
+        for member in family:
+            wait_until_dead(member, 2)
 
 
 class Children:

@@ -14,7 +14,7 @@ from typing import Any, ClassVar
 import psutil
 
 from nightdesk.servers.programs import Programs
-from nightdesk.servers.system import unprivileged
+from nightdesk.servers.system import unprivileged, wait_until_dead
 from queue_specs.errors import NightdeskError
 
 START_WITHIN = 120
@@ -75,11 +75,8 @@ class Daemon(ABC):
             return
         with suppress(psutil.NoSuchProcess):
             process.send_signal(self.stop_signal)
-            give_up = time.monotonic() + 30
-            while process.status() != psutil.STATUS_ZOMBIE:
-                if time.monotonic() > give_up:
-                    process.kill()
-                time.sleep(0.01)
+            if not wait_until_dead(process, 30):
+                process.kill()
         if self._child:
             self._child.poll()
 

@@ -6,10 +6,13 @@ import pwd
 import random
 import socket
 import subprocess
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
+
+import psutil
 
 SHARED_FOLDER = Path("/var/lib/nightdesk")
 """For root only: what the user `nobody` could not reach where it would otherwise be."""
@@ -40,6 +43,17 @@ def anyone_joined(path: Path) -> bool:
         except BlockingIOError:
             return True
     return False
+
+
+def wait_until_dead(process: psutil.Process, seconds: float) -> bool:
+    """A zombie counts as dead: in a container, nobody may ever collect it."""
+    give_up = time.monotonic() + seconds
+    with suppress(psutil.NoSuchProcess):
+        while process.status() != psutil.STATUS_ZOMBIE:
+            if time.monotonic() > give_up:
+                return False
+            time.sleep(0.01)
+    return True
 
 
 def is_free(port: int) -> bool:
