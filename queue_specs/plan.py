@@ -69,8 +69,8 @@ class Plan(BaseModel):
     parallel: bool = Field(True, description="Research the dimensions at once.")
     refetch: bool = Field(True, description="Fetch cited pages again in review.")
     priority: int = Field(0, ge=-1_000_000, le=1_000_000, description="Higher starts first.")
-    schedule: str | None = Field(None, max_length=200, description="A cron line on which the plan runs again.")
-    batch_api: bool = Field(False, description="Send model calls through the provider's Batch API.")
+    schedule: str | None = Field(None, max_length=200, description="Reserved for a cron line; the plan runs once.")
+    batch_api: bool = Field(False, description="Reserved; model calls are made directly.")
 
     @field_validator("dimensions", mode="before")
     @classmethod

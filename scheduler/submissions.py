@@ -28,6 +28,10 @@ class Submission:
 def accept(plan: Plan, name: str, workspace: Workspace, *, confined: bool, mock: bool = False) -> Submission:
     workspace.check_paths(plan, confined=confined)
     dossier = Dossier(plan=plan, setup=setup_for(plan, mock=mock))
+    if plan.schedule:
+        dossier.warn("This version does not act on 'schedule', so the plan ran once. Have cron submit it instead.")
+    if plan.batch_api and dossier.setup.engine == "model":
+        dossier.warn("This version does not use the Batch API, so model calls were made directly, at full price.")
     return Submission(name, Checkpoint(stage=FIRST_STAGE, dossier=dossier))
 
 

@@ -97,7 +97,7 @@ def summarise(desk: Desk, run: Run) -> None:
 
 def _outcome(desk: Desk, run: Run) -> str:
     report = desk.workspace.shown(desk.workspace.research / run.slug / "final.md")
-    cause = f" {run.error} Then: nightdesk resume {run.slug}" if run.error else ""
+    cause = f"\n{run.error}\nTo go on: nightdesk resume {run.slug}" if run.error else ""
     remark = f" ({run.export_note})" if run.export_note else ""
     return f"{run.status}: {run.findings} findings from {run.sources_read} sources.{cause}\nReport: {report}{remark}"
 

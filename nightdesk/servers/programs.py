@@ -13,6 +13,7 @@ from queue_specs.errors import NightdeskError
 
 POSTGRES_MAJOR = 18
 OLDEST_POSTGRES = 14
+_READY = ".ready"
 _SYSTEM_FOLDERS = (
     "usr/lib/postgresql/*/bin",
     "usr/pgsql-*/bin",
@@ -37,49 +38,54 @@ class Programs:
 def find_programs(major: int | None) -> Programs:
     """`major` is the version that made the workspace's data, which no other can open."""
     wanted = major or POSTGRES_MAJOR
-    try:
-        folder = _installed(wanted)
-    except (OSError, subprocess.SubprocessError) as error:
-        lines = str(getattr(error, "stderr", None) or error).strip().splitlines()
-        return _from_the_machine(major, lines[-1] if lines else "no answer")
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "nightdesk"
+    folder = (cache if within_reach(cache) else SHARED_FOLDER) / f"servers-{wanted}"
+    if not (folder / _READY).exists():
+        # A workspace that began on the machine's programs should not wait for conda-forge with every command.
+        if major and (own := _from_the_machine(major)) and own.broker:
+            return own
+        try:
+            _install(folder, wanted)
+        except (OSError, subprocess.SubprocessError) as error:
+            if own := _from_the_machine(major):
+                print(f"That failed, so this machine's own Postgres {own.major} is used.", file=sys.stderr)
+                return own
+            raise _nothing_to_run(major, error) from None
     return Programs(folder / "bin", wanted, folder / "bin/valkey-server")
 
 
-def _installed(major: int) -> Path:
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "nightdesk"
-    folder = (cache if within_reach(cache) else SHARED_FOLDER) / f"servers-{major}"
-    ready = folder / ".ready"
-    if not ready.exists():
-        make_open_folder(folder.parent)
-        with locked(folder.with_suffix(".lock")):
-            if not ready.exists():
-                print(f"Installing Postgres {major} and Valkey from conda-forge into {folder} (once).", file=sys.stderr)
-                shutil.rmtree(folder, ignore_errors=True)
-                command = [sys.executable, "-P", "-m", "nightdesk.servers.install", str(folder)]
-                specs = [f"postgresql {major}.*", "valkey-server"]
-                subprocess.run([*command, *specs], check=True, capture_output=True, text=True, umask=0o022, timeout=900)
-                ready.touch()
-    return folder
+def _install(folder: Path, major: int) -> None:
+    print(f"Installing Postgres {major} and Valkey from conda-forge into {folder} (once).", file=sys.stderr)
+    make_open_folder(folder.parent)
+    with locked(folder.with_suffix(".lock")):
+        if not (folder / _READY).exists():
+            shutil.rmtree(folder, ignore_errors=True)
+            command = [sys.executable, "-P", "-m", "nightdesk.servers.install", str(folder)]
+            specs = [f"postgresql {major}.*", "valkey-server"]
+            subprocess.run([*command, *specs], check=True, capture_output=True, text=True, umask=0o022, timeout=900)
+            (folder / _READY).touch()
 
 
-def _from_the_machine(major: int | None, cause: str) -> Programs:
+def _from_the_machine(major: int | None) -> Programs | None:
     folders = [folder for pattern in _SYSTEM_FOLDERS for folder in Path("/").glob(pattern)]
     if on_path := shutil.which("initdb"):
         folders.append(Path(on_path).resolve().parent)
-    versions = {
-        _major_of(folder): folder for folder in folders if (folder / "postgres").exists() and within_reach(folder)
-    }
+    versions = {_major_of(each): each for each in folders if (each / "postgres").exists() and within_reach(each)}
     chosen = major or max(versions, default=0)
     if chosen not in versions or chosen < OLDEST_POSTGRES:
-        needed = (
-            f"Postgres {major}, which made this workspace's data," if major else f"Postgres {OLDEST_POSTGRES} or later"
-        )
-        raise NightdeskError(
-            f"The servers could not be installed from conda-forge ({cause}). Install {needed} and Valkey or Redis "
-            "(on Debian: apt install postgresql redis-server), or set NIGHTDESK_DATABASE_URL and NIGHTDESK_BROKER_URL."
-        )
+        return None
     broker = shutil.which("valkey-server") or shutil.which("redis-server")
     return Programs(versions[chosen], chosen, Path(broker) if broker else None)
+
+
+def _nothing_to_run(major: int | None, error: Exception) -> NightdeskError:
+    cause = str(getattr(error, "stderr", None) or error).strip().rpartition("\n")[2]
+    version = f"{major}, which made this workspace's data," if major else f"{OLDEST_POSTGRES} or later"
+    return NightdeskError(
+        f"The servers could not be installed from conda-forge ({cause}). Install Postgres {version} and Valkey or "
+        "Redis (on Debian: apt install postgresql redis-server), or set NIGHTDESK_DATABASE_URL and "
+        "NIGHTDESK_BROKER_URL."
+    )
 
 
 def _major_of(folder: Path) -> int:

@@ -65,6 +65,8 @@ def run(
         Local files and folders to research.
     urls
         Pages that must be read.
+    batch_api
+        Reserved: model calls are made directly.
     checkpoint
         Keep this file up to date as the run goes, for --resume.
     resume
