@@ -12,6 +12,7 @@ from worker.verification.agreement import disagreement
 from worker.verification.quantities import quantities
 from worker.verification.wording import wording
 from worker.writing.escaping import one_line
+from worker.writing.layout import as_topic
 
 _CITING_LINE = re.compile(r"#\d+\)|^[\s>]*“|^\|.*\[\d")
 _REFERENCE = re.compile(r"\[\[?\d+(?:, [^\[\]]{1,20})?\](?:\]\[q\d+\])?|#\d+")
@@ -105,6 +106,8 @@ def _of_markdown(name: str, markdown: str, report: FinalReport) -> Iterator[str]
     known += [text for each in report.findings for text in (each.claim, *(item.quote for item in each.evidence))]
     known += [report.question, *(pair.reason for pair in report.contradictions)]
     known += [each.evidence.quote for each in report.statistics]
+    headings = [item.heading for each in report.findings for item in each.evidence]
+    known += [f"({as_topic(text)})" for text in (*headings, *(source.title for source in report.sources)) if text]
     cells = {_bare(text) for each in report.statistics for text in (each.name, each.written, each.unit, each.period)}
     known = sorted({_bare(text) for text in known} - {""}, key=lambda text: (-len(text), text))
     for number, line in enumerate(markdown.split("\n"), 1):

@@ -58,6 +58,19 @@ def test_an_untouched_export_passes(folder):
     assert (result.faults, result.findings, result.quotes) == ([], 5, 5)
 
 
+def test_a_figure_in_the_heading_shown_beside_a_quote_passes_until_it_is_changed(tmp_path):
+    research, quote = Research(), "This span of the Harlow Bridge was widened."
+    research.find(research.page(quote), quote, heading="The 10-year plan")
+    research.analyse()
+    research.dossier.review = Review(draft=Draft(summary=[Statement(text=quote, findings=[1])]))
+    files = report_files(research.dossier, research.snapshots)
+    write(folder := tmp_path / "export", contents(research.dossier.run_id, files, research.snapshots))
+    assert audit(folder).faults == []
+    replace(folder / "final.md", "(The 10-year plan)", "(The 20-year plan)")
+    reseal(folder)
+    assert "differs from final.json" in audit(folder).faults[0]
+
+
 def test_any_file_changed_removed_or_added_fails_by_name(folder):
     for path in [path for path in folder.rglob("*") if path.is_file() and path.name != "manifest.json"]:
         name, original = path.relative_to(folder).as_posix(), path.read_bytes()

@@ -65,7 +65,7 @@ class Line:
         if not (self.verbatim and needs_context(self.text)):
             return ""
         first = self.citations[0]
-        return shorten(_SECTION_NUMBER.sub("", first.evidence.heading or first.source.title), 80)
+        return as_topic(first.evidence.heading or first.source.title)
 
     @property
     def ids(self) -> str:
@@ -224,3 +224,7 @@ class Layout:
             else:
                 rest += left.lines
         return [*kept, Part(self.words["further"] if kept else "", rest)] if rest else kept
+
+
+def as_topic(heading: str) -> str:
+    return shorten(_SECTION_NUMBER.sub("", heading), 80)

@@ -15,6 +15,7 @@ SAYS_THE_SAME = 0.7
 ON_THE_QUESTION = 1 / 3
 """Past the second finding, a summary's quote holds this share of the question's terms, or one not yet said."""
 MOST_DIMENSIONS = 5
+SHARED_BY_MOST = 2 / 3
 _NO_SUBJECT = re.compile(
     r"""(?:[\w ]{2,20},\ )?(?i:this|these|it|its|they|their|he|she|such|dies\w*|ces?|cette|est[aeo]s?|это?т?)\b
     | [^.]{0,80}\b(?:this|these)\ (?!is\b|are\b)[a-z]
@@ -93,11 +94,19 @@ def _one_for_each_dimension(dossier: Dossier) -> list[Finding]:
     """The user has named the sides of the question, so the answer touches each: if it can, with a quote on it alone."""
     sides = {each.dimension: set(index_terms(each.dimension)) for each in dossier.plan.dimensions}
 
-    def fitness(finding: Finding) -> tuple[bool, bool, bool, int]:
+    around = {each.id: set(index_terms(f"{each.evidence[0].heading} {each.claim}")) for each in dossier.findings}
+    # The question's words that most findings share. A quote without them may fit its side but is about something else.
+    subject = {
+        term
+        for term in index_terms(dossier.plan.question)
+        if sum(term in terms for terms in around.values()) >= SHARED_BY_MOST * len(around)
+    }
+
+    def fitness(finding: Finding) -> tuple[bool, bool, bool, bool, int]:
         held = set(index_terms(finding.claim))
         named = {name for name, terms in sides.items() if terms <= held}
         stands_alone = not (_is_fragment(finding.claim) or needs_context(finding.claim))
-        return finding.dimension in named, stands_alone, len(named) < 2, -finding.id
+        return subject <= around[finding.id], finding.dimension in named, stands_alone, len(named) < 2, -finding.id
 
     found = [[finding for finding in dossier.findings if finding.dimension == name][:RUNNERS_UP] for name in sides]
     return [max(each, key=fitness) for each in found if each][:MOST_DIMENSIONS] or dossier.findings[:1]
