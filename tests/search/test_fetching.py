@@ -222,7 +222,7 @@ def test_a_bad_page_costs_few_requests(web, slept, status, requests, outage):
 
 @pytest.mark.parametrize(
     ("coding", "body"),
-    [("gzip", gzip.compress(TEXT)), ("deflate", zlib.compress(TEXT)), ("deflate", zlib.compress(TEXT)[2:-4])],
+    [("gzip", gzip.compress(TEXT, mtime=0)), ("deflate", zlib.compress(TEXT)), ("deflate", zlib.compress(TEXT)[2:-4])],
 )
 def test_compressed_pages_are_unpacked(web, coding, body):
     web.routes["/a"] = Reply(body, headers={"Content-Encoding": coding})
@@ -234,8 +234,8 @@ def test_compressed_pages_are_unpacked(web, coding, body):
     [
         (Reply(b"x", headers={"Content-Length": "999999999"}), "too large"),
         (Reply(iter(lambda: b"x" * 9000, None)), "too large"),
-        (Reply(gzip.compress(b"0" * 9_000_000), headers={"Content-Encoding": "gzip"}), "once decompressed"),
-        (Reply(gzip.compress(TEXT)[:-20], headers={"Content-Encoding": "gzip"}), "cut short"),
+        (Reply(gzip.compress(b"0" * 9_000_000, mtime=0), headers={"Content-Encoding": "gzip"}), "once decompressed"),
+        (Reply(gzip.compress(TEXT, mtime=0)[:-20], headers={"Content-Encoding": "gzip"}), "cut short"),
         (Reply(TEXT, headers={"Content-Length": "5000"}), "cut short"),
         (Reply(TEXT, headers={"Content-Type": "video/mp4"}), "not a document"),
         (Reply(b""), "empty"),
