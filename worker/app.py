@@ -45,7 +45,7 @@ app.conf.update(
     worker_redirect_stdouts=False,
     worker_proc_alive_timeout=60,
     worker_lost_wait=1,
-    worker_max_memory_per_child=2_000_000,
+    worker_max_memory_per_child=4_000_000,
 )
 
 

@@ -3,6 +3,7 @@
 import json
 import time
 from types import SimpleNamespace
+from uuid import uuid4
 
 import pytest
 from pydantic_core import to_jsonable_python
@@ -36,7 +37,7 @@ class Research:
         briefs = [Brief(question=plan.question, dimension="d", max_sources=plan.max_sources)]
         self.db, self.dossier = db, Dossier(plan=plan, setup=Setup(providers=list(providers)), briefs=briefs)
         self.dossier.add_queries([Query(text=plan.question, dimension="d", private=private)])
-        self.run = SimpleNamespace(plan=plan, setup=self.dossier.setup)
+        self.run = SimpleNamespace(id=uuid4(), plan=plan, setup=self.dossier.setup)
 
     def step(self, name):
         stage, course, outcomes = STAGES[name], Course(self.db, self.run, self.dossier), []
