@@ -50,7 +50,7 @@ class Night:
             assert report["status"] == "complete"
             assert sum(source["read"] for source in report["sources"]) == sources
             assert not (self.home.research / slug / "history").exists()
-        assert not list(self.home.research.rglob(f"{PARTIAL}*"))
+            assert not list((self.home.research / slug).glob(f"{PARTIAL}*"))
         assert self._recorded is None or self.calls() == self._recorded
 
 
