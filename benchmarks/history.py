@@ -18,9 +18,11 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from functools import partial
 from pathlib import Path
+from typing import Any
+from unittest.mock import patch
 
 import psutil
-from sqlalchemy import Engine, event
+import psycopg
 
 from ledger.database import Database, Transaction
 from ledger.history import finding_index, past_runs, words
@@ -166,14 +168,18 @@ def database_time() -> Iterator[list[float]]:
     """From sending each statement to having its last row, without Python's work on the rows."""
     moments: list[float] = []
 
-    def note(*_: object) -> None:
-        moments.append(time.perf_counter())
+    execute = psycopg.Connection.execute
 
-    for name in ("before_cursor_execute", "after_cursor_execute"):
-        event.listen(Engine, name, note)
-    yield moments
-    for name in ("before_cursor_execute", "after_cursor_execute"):
-        event.remove(Engine, name, note)
+    def timed(*arguments: Any, **options: Any) -> Any:
+        moments.append(time.perf_counter())
+        cursor = execute(*arguments, **options)
+        moments.append(time.perf_counter())
+        return cursor
+
+    with patch.object(psycopg.Connection, "execute", timed):
+        yield moments
+    if not moments:
+        sys.exit("No statement was timed: the ledger no longer sends them this way.")
 
 
 def milliseconds(db: Database, work: Callable[[], object]) -> tuple[float, float]:
