@@ -30,6 +30,9 @@ class Usage(Record):
     completion_tokens: int = 0
     cost: float = 0
     """US dollars paid; a reply from the cache adds tokens but no cost."""
+    batched_calls: int = 0
+    saving: float = 0
+    """US dollars that the Batch API took off the list price."""
 
     @property
     def tokens(self) -> int:

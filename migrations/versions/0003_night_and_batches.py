@@ -1,0 +1,8 @@
+"""Night and batches"""
+
+revision = "0003"
+down_revision = "0002"
+
+
+def upgrade() -> None:
+    pass

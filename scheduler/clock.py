@@ -1,0 +1,45 @@
+"""The operator's wall clock, which night windows and schedules are written by."""
+
+from datetime import UTC, datetime, timedelta
+from typing import Annotated
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
+
+from pydantic import BeforeValidator
+
+from queue_specs.environment import Settings
+from queue_specs.errors import InputError
+
+
+def _zone_named(name: object) -> object:
+    if not isinstance(name, str):
+        return name
+    for known in available_timezones():
+        if known.casefold() == name.replace(" ", "_").casefold():
+            return ZoneInfo(known)
+    raise ValueError(f"“{name}” is not a time zone; write one such as Europe/Berlin or America/New_York")
+
+
+class ClockSettings(Settings):
+    timezone: Annotated[ZoneInfo | None, BeforeValidator(_zone_named)] = None
+
+
+def operator_zone() -> ZoneInfo:
+    """The zone that is set, or else the machine's."""
+    if zone := ClockSettings.load().timezone:
+        return zone
+    from tzlocal import get_localzone_name
+
+    try:
+        return ZoneInfo(get_localzone_name() or "UTC")
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        raise InputError(
+            "This machine's time zone has no name that is known. Set NIGHTDESK_TIMEZONE, such as Europe/Berlin."
+        ) from None
+
+
+def instant(wall: datetime, zone: ZoneInfo) -> datetime:
+    """In UTC, when the zone's clocks first show `wall`, or jump past it."""
+    moment = wall.replace(tzinfo=zone, fold=0).astimezone(UTC)
+    while (moment - timedelta(minutes=1)).astimezone(zone).replace(tzinfo=None) >= wall:
+        moment -= timedelta(minutes=1)
+    return moment
