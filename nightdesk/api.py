@@ -139,6 +139,7 @@ def submit(
     Args:
         question: What to find out.
         name: What the file and the report's folder are named after; by default the question.
+        schedule: A cron line on which it runs again. The same name, submitted again, replaces that standing plan.
 
     All other arguments are the plan's fields, as for `research`. A queued plan's paths must stay in the workspace.
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Literal
 
-from ledger import schema
+from ledger import notices, schema
 from ledger.database import Database
 from nightdesk import status
 from nightdesk.access import database_up
@@ -18,7 +18,9 @@ from nightdesk.settings import FlowerSettings
 from queue_specs.environment import environment, workspace_root
 from queue_specs.errors import NightdeskError
 from queue_specs.plan import Plan
+from scheduler.clock import ClockSettings, operator_zone
 from scheduler.settings import SchedulerSettings
+from scheduler.webhook import WebhookSettings
 from scheduler.workspace import Workspace
 from worker.app import check_broker
 from worker.llm.client import check_model
@@ -54,6 +56,9 @@ def examine() -> Iterator[Diagnosis]:
             yield _diagnose(provider, partial(_trial_search, provider))
     for name, check in (("model", check_model), ("embeddings", _embeddings), ("entailment", _entailment)):
         yield _diagnose(name, check)
+    yield _diagnose("time zone", _time_zone)
+    if WebhookSettings.load().webhook_url:
+        yield _diagnose("webhook", _webhook)
 
 
 def _diagnose(name: str, check: Callable[[], str]) -> Diagnosis:
@@ -65,7 +70,7 @@ def _diagnose(name: str, check: Callable[[], str]) -> Diagnosis:
 
 def _settings() -> str:
     check_settings()
-    for settings in (SchedulerSettings, FlowerSettings):
+    for settings in (SchedulerSettings, FlowerSettings, ClockSettings, WebhookSettings):
         settings.load()
     return f"workspace {workspace_root()}"
 
@@ -134,3 +139,19 @@ def _entailment() -> str:
     if not entailment.installed():
         return "not installed, so rules judge support; the extra `entailment` adds a local model"
     return "loaded" if entailment.load() else "switched off"
+
+
+def _time_zone() -> str:
+    try:
+        return operator_zone().key
+    except NightdeskError as error:
+        raise WeaknessError(f"{error} Until then, a plan with a schedule waits in the queue folder.") from None
+
+
+def _webhook() -> str:
+    if has_database(root := workspace_root()):
+        with database_up(root) as url, closing(Database(url, patience=0)) as db:
+            for notice in notices.undelivered(db) if schema.revision(db) == schema.HEAD else []:
+                if notice["error"]:
+                    raise WeaknessError(status.describe_notice(notice))
+    return "set, and no digest has failed to arrive; nothing was sent as a trial"

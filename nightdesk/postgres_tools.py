@@ -22,7 +22,7 @@ from queue_specs.environment import workspace_root
 from queue_specs.errors import InputError, NightdeskError
 from scheduler.files import PARTIAL
 
-_PASSING_STATE = {"worker", "probe"}
+_PASSING_STATE = {"worker", "probe", "notice_mark"}
 
 
 @dataclass(frozen=True)

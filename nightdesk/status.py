@@ -31,6 +31,14 @@ def open_runs(db: Sql) -> list[dict[str, Any]]:
     ]
 
 
+def describe_notice(notice: dict[str, Any]) -> str:
+    subject = f"The digest of {notice['created_at'].astimezone():%Y-%m-%d %H:%M}"
+    if not notice["error"]:
+        return f"{subject} is on its way to the webhook."
+    then = f"The next try is due at {notice['next_at'].astimezone():%H:%M:%S}" if notice["next_at"] else "Given up"
+    return f"{subject} did not reach the webhook: {notice['error']}. {then}; check NIGHTDESK_WEBHOOK_URL."
+
+
 def _waiting_for(run: Row[Any], staffed: Collection[str]) -> str:
     unless_scheduled = "" if SCHEDULER in staffed else "a scheduler: start `nightdesk serve`"
     if run.finished_at:

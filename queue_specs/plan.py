@@ -69,8 +69,10 @@ class Plan(BaseModel):
     parallel: bool = Field(True, description="Research the dimensions at once.")
     refetch: bool = Field(True, description="Fetch cited pages again in review.")
     priority: int = Field(0, ge=-1_000_000, le=1_000_000, description="Higher starts first.")
-    schedule: str | None = Field(None, max_length=200, description="Reserved for a cron line; the plan runs once.")
-    batch_api: bool = Field(False, description="Reserved; model calls are made directly.")
+    schedule: str | None = Field(
+        None, max_length=200, description="A cron line on which a queued plan runs again, in the operator's time zone."
+    )
+    batch_api: bool = Field(False, description="Make model calls through the provider's Batch API, at half price.")
 
     @field_validator("dimensions", mode="before")
     @classmethod
@@ -101,13 +103,18 @@ class Plan(BaseModel):
             return None
         from cronsim import CronSim, CronSimError
 
-        remedy = "Write minute, hour, day, month and weekday, such as '0 2 * * *'"
+        remedy = "Write minute, hour, day, month and weekday, such as '0 2 * * 1', or @daily, @weekly or @monthly"
         if len(line.split()) != 5:
             raise ValueError(f"{line!r} does not have a cron line's five fields. {remedy}")
+        never = f"{line!r} is never due, since no date fits it. Correct its day, month or weekday"
         try:
             next(CronSim(line, datetime(2000, 1, 1, tzinfo=UTC)))
-        except (CronSimError, StopIteration) as error:
-            raise ValueError(f"{line!r} is not a cron line ({str(error).lower() or 'never due'}). {remedy}") from None
+        except StopIteration:
+            raise ValueError(never) from None
+        except CronSimError as error:
+            if line.split()[2] in ("30", "31") and "day-of-month" in str(error):
+                raise ValueError(never) from None
+            raise ValueError(f"{line!r} is not a cron line ({str(error).lower()}). {remedy}") from None
         return line
 
     @model_validator(mode="after")

@@ -1,6 +1,7 @@
 """The operator's wall clock, which night windows and schedules are written by."""
 
 from datetime import UTC, datetime, timedelta
+from functools import cache
 from typing import Annotated
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
 
@@ -10,12 +11,16 @@ from queue_specs.environment import Settings
 from queue_specs.errors import InputError
 
 
+@cache
+def _zone_names() -> dict[str, str]:
+    return {name.casefold(): name for name in available_timezones()}
+
+
 def _zone_named(name: object) -> object:
     if not isinstance(name, str):
         return name
-    for known in available_timezones():
-        if known.casefold() == name.replace(" ", "_").casefold():
-            return ZoneInfo(known)
+    if known := _zone_names().get(name.replace(" ", "_").casefold()):
+        return ZoneInfo(known)
     raise ValueError(f"“{name}” is not a time zone; write one such as Europe/Berlin or America/New_York")
 
 

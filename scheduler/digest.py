@@ -10,6 +10,7 @@ from typing import Any
 from sqlalchemy import Row
 
 from ledger import digest as queries
+from ledger import standing
 from ledger.database import Database, Sql, Transaction
 from scheduler.files import write_whole
 from scheduler.workspace import Workspace
@@ -33,6 +34,10 @@ def gather(db: Sql, since: datetime | None = None, *, earlier: int = 0) -> Diges
     recent += [
         Entry(status="rejected", file=row.file_name, at=row.received_at, attention=True, cause=row.rejection)
         for row in queries.rejections(db, since)
+    ]
+    recent += [
+        Entry(status="rejected", slug=it.slug, question=it.question, at=it.failed_at, attention=True, cause=it.error)
+        for it in standing.failing(db)
     ]
     return Digest(
         since=since,

@@ -16,7 +16,7 @@ from functools import partial
 from pathlib import Path
 from uuid import UUID, uuid4
 
-from ledger import intakes
+from ledger import intakes, standing
 from ledger.database import Database, Transaction, may_pass
 from queue_specs.errors import IncompletePlanError, InputError, PlanError
 from queue_specs.reader import read_plans
@@ -139,6 +139,8 @@ class Inbox:
                 for submission in plans:
                     submissions.record(tx, submission, "queue", claim)
             log.info("%s is queued", name)
+            for slug in standing.left_behind(tx, name, claim):
+                log.warning("%s, from an earlier %s, still stands; `nightdesk standing stop` ends it", slug, name)
         except PlanError as error:
             intakes.record(tx, claim, name, content, str(error))
         except InputError:

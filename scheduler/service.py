@@ -1,44 +1,89 @@
-"""The scheduler as a service: the queue folder, and a round for every run."""
+"""The scheduler as a service: the queue folder, standing plans, a round for every run, and the webhook."""
 
 import logging
 import os
 import time
 
-from ledger import workers
+from ledger import notices, watch, workers
 from ledger.database import Database, DatabaseDownError
 from ledger.schema import migrate
 from queue_specs.plan import Plan
-from scheduler.intake import Inbox
+from scheduler.clock import ClockSettings
+from scheduler.intake import LONG_SETTLE, Inbox
 from scheduler.rounds import TICK, Rounds
+from scheduler.standing import Timetable
+from scheduler.webhook import Webhook, WebhookSettings
 from scheduler.workspace import Workspace
 from worker.setup import check_settings, setup_for
 
 log = logging.getLogger(__name__)
 ROLE = "scheduler"
 REPORT_EVERY = 3
+PARTING_EFFORT = 20
+"""Seconds for which `--until-empty` stays for the webhook."""
+
+
+class Service:
+    def __init__(self, db: Database, workspace: Workspace) -> None:
+        self.db, url = db, WebhookSettings.load().webhook_url
+        self.inbox, self.timetable, self.rounds = Inbox(db, workspace), Timetable(db, workspace), Rounds(db, workspace)
+        self.webhook = Webhook(db, workspace, url) if url else None
+        self._inbox_empty_at = self._busy_at = time.monotonic()
+
+    def start(self) -> None:
+        migrate(self.db)
+        (notices.switch_on if self.webhook else notices.switch_off)(self.db)
+        self._inbox_empty_at = self._busy_at = time.monotonic()
+
+    def turn(self) -> bool:
+        """Returns whether the queue is empty."""
+        self.rounds.has_news |= self.inbox.scan()
+        if empty := self.inbox.is_empty():
+            self._inbox_empty_at = time.monotonic()
+        # A waiting file may replace or end a standing plan, so it goes first, unless it is stuck.
+        may_queue = empty or time.monotonic() - self._inbox_empty_at > 2 * LONG_SETTLE
+        if may_queue and self.timetable.queue_due(watch.clock(self.db)):
+            self.rounds.has_news, empty = True, False
+        if self.rounds.run() or not empty:
+            empty, self._busy_at = False, time.monotonic()
+        if self.webhook:
+            if empty:
+                self.webhook.announce()
+            self.webhook.send_in_background()
+        return empty
+
+    def may_leave(self) -> bool:
+        """Once the queue is empty: whether the webhook has had all the tries that are worth staying for."""
+        left = self._busy_at + PARTING_EFFORT - time.monotonic()
+        if not self.webhook:
+            return True
+        if left > 0 and (self.webhook.is_sending() or notices.any_due(self.db, within=left)):
+            return False
+        if any(notice["status"] == "pending" for notice in notices.undelivered(self.db)):
+            log.warning("the webhook has not taken the digest yet; it is sent again at the next start")
+        return True
 
 
 def serve(db: Database, workspace: Workspace, *, until_empty: bool) -> None:
     check_settings()
+    ClockSettings.load()
     setup_for(Plan(question="Is there a provider to search with?"))  # else every plan would be rejected for it
-    inbox, rounds = Inbox(db, workspace), Rounds(db, workspace)
-    inbox.observe()  # files settle while the database starts
-    migrated = was_down = False
+    service = Service(db, workspace)
+    service.inbox.observe()  # files settle while the database starts
+    started = was_down = False
     name, reported = workers.name_of(ROLE, os.getpid()), 0.0
     while True:
         try:
-            if not migrated:
-                migrate(db)
-                migrated = True
+            if not started:
+                service.start()
+                started = True
             if time.monotonic() - reported > REPORT_EVERY:
                 workers.report_alive(db, name, ROLE, temporary=False)
                 reported = time.monotonic()
-            rounds.has_news |= inbox.scan()
-            was_empty = inbox.is_empty()
-            if not rounds.run() and was_empty and until_empty:
+            if service.turn() and until_empty and service.may_leave():
                 return
             was_down = False
-            rounds.wait()
+            service.rounds.wait()
         except DatabaseDownError as error:
             if not was_down:
                 log.warning("%s", error)

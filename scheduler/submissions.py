@@ -1,19 +1,23 @@
 """From plans to queued runs, whichever way they came."""
 
+import logging
 from dataclasses import dataclass
 from pathlib import Path
 from uuid import UUID
 
-from ledger import runs, texts
+from ledger import runs, standing, texts, watch
 from ledger.database import Transaction
 from ledger.records.dossier import Checkpoint, Dossier
 from queue_specs.errors import PlanError
 from queue_specs.plan import Plan
 from queue_specs.reader import MAX_BYTES, read_plans
 from queue_specs.slugs import folder_in_output_path, slugify
+from scheduler.clock import operator_zone
+from scheduler.slots import next_slot
 from scheduler.workspace import Workspace
 from worker.setup import setup_for
 
+log = logging.getLogger(__name__)
 FIRST_STAGE = "index"
 
 
@@ -28,10 +32,6 @@ class Submission:
 def accept(plan: Plan, name: str, workspace: Workspace, *, confined: bool, mock: bool = False) -> Submission:
     workspace.check_paths(plan, confined=confined)
     dossier = Dossier(plan=plan, setup=setup_for(plan, mock=mock))
-    if plan.schedule:
-        dossier.warn("This version does not act on 'schedule', so the plan ran once. Have cron submit it instead.")
-    if plan.batch_api and dossier.setup.engine == "model":
-        dossier.warn("This version does not use the Batch API, so model calls were made directly, at full price.")
     return Submission(name, Checkpoint(stage=FIRST_STAGE, dossier=dossier))
 
 
@@ -65,14 +65,40 @@ def plans_in(path: Path) -> list[Plan]:
 def record(tx: Transaction, submission: Submission, origin: runs.Origin, intake_id: UUID | None = None) -> UUID:
     start = submission.start.model_copy(deep=True)
     dossier, name = start.dossier, submission.name
+    tx.lock("slugs")
     if folder := folder_in_output_path(dossier.plan):
         dossier.slug = name = folder
+    elif intake_id and standing.exists(tx, name):  # a file named as the slug is listed, whichever name first took it
+        dossier.slug = name
     else:
         dossier.slug = runs.free_slug(tx, slugify(name), name, dossier.plan.question)
         if dossier.slug != slugify(name):
             dossier.warn(
                 f"The folder “{slugify(name)}” belongs to another plan, so this report is in “{dossier.slug}”."
             )
+    if intake_id:
+        _replace_standing_plan(tx, dossier, name, intake_id)
+    elif dossier.plan.schedule:
+        dossier.warn(
+            "This run was started by hand, so its 'schedule' neither set up nor changed a standing plan. "
+            "`nightdesk submit` does that."
+        )
     for snapshot in start.snapshots:
         texts.store_snapshot(tx, snapshot)
     return runs.create(tx, start, name=name, origin=origin, intake_id=intake_id)
+
+
+def _replace_standing_plan(tx: Transaction, dossier: Dossier, name: str, intake_id: UUID) -> None:
+    """Only a plan from the queue folder sets up, replaces or ends one."""
+    slug, plan = dossier.slug, dossier.plan
+    stood = standing.remove(tx, slug)
+    if plan.schedule:
+        zone = operator_zone()
+        next_at = next_slot(plan.schedule, watch.clock(tx), zone)
+        standing.add(tx, slug, name, plan, intake_id, zone.key, next_at)
+        deed = "replaces its standing plan" if stood else "is now a standing plan"
+        log.info("%s %s, next due %s (%s)", slug, deed, f"{next_at.astimezone(zone):%a %Y-%m-%d %H:%M}", zone.key)
+    elif stood:
+        ended = f"This plan has no 'schedule', so the standing plan “{slug}” has ended."
+        dossier.warn(ended)
+        log.warning("%s", ended)

@@ -33,6 +33,7 @@ class Run(SQLModel, table=True):
         Index("run_running_slug", "slug", unique=True, postgresql_where=sql("status = 'running'")),
         Index("run_waiting", sql("priority DESC"), "created_at", postgresql_where=sql("status = 'queued'")),
         Index("run_unexported", "finished_at", postgresql_where=sql("exported_at IS NULL")),
+        Index("run_exported", "exported_at"),
         Index("run_by_slug", "slug", "received_at"),
     )
 

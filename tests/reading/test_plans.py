@@ -103,7 +103,7 @@ def test_a_value_with_one_meaning_is_taken_and_survives_a_round_trip(field, writ
         ('"created_at": "2026-04-25 06:00 CST"', "not a date"),
         ('"Question": "How?"', "given twice"),
         ('"schedule": "61 * * * *"', "not a cron line"),
-        ('"schedule": "0 0 31 2 *"', "not a cron line"),
+        ('"schedule": "0 0 31 2 *"', "never due"),
         ('"urls": ["ftp://example.org"]', "not an http or https address"),
         ('"exclude_domains": ["example.org/blog"]', "not a domain"),
         ('"documents": ["docs\\notes"]', "Use / in paths"),

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from ledger import intakes, runs
+from ledger import intakes
 from scheduler import submissions
 from scheduler.intake import LONG_SETTLE, SETTLE, Inbox
 from scheduler.workspace import Workspace
@@ -136,14 +136,6 @@ def test_names_never_share_a_slug_or_take_a_reserved_one(queue):
     queue.write("list.json", [PLAN, PLAN | {"output_path": "memory/research/chosen/final.md"}])
     queue.settle()
     assert queue.slugs() == ["chosen", "list-1", "queued-plan", "two-tides", "two-tides-2"]
-
-
-def test_reserved_fields_are_not_ignored_in_silence(queue, monkeypatch):
-    monkeypatch.setenv("LLM_API_BASE", "http://127.0.0.1:1/v1")
-    queue.write("tides.json", PLAN | {"schedule": "0 2 * * 1", "batch_api": True})
-    queue.settle()
-    warnings = runs.dossier_of(queue.db, queue.db.value("SELECT id FROM run")).warnings
-    assert ["ran once" in warnings[0], "full price" in warnings[1]] == [True, True]
 
 
 class Crash(BaseException):

@@ -33,17 +33,19 @@ def exchange(
     max_bytes: int,
     allowed: Networks | None,
     json: Any = None,
+    body: bytes | None = None,
     truncate: bool = False,
     error_bodies: bool = False,
 ) -> Reply:
-    """GET `url`, or POST `json` to it. Redirects are the caller's business. Errors never hold the URL.
+    """GET `url`, or POST `json` or `body` to it. Redirects are the caller's business. Errors never hold the URL.
 
     `allowed` lists the private ranges that may be dialled; None is for an endpoint that the operator chose.
     """
     deadline = time.monotonic() + seconds
     try:
         sent = {"Accept-Encoding": "gzip, deflate", "Connection": "close", **headers}
-        request = httpx.Request("GET" if json is None else "POST", url, headers=_encoded(sent), json=json)
+        method = "GET" if json is None and body is None else "POST"
+        request = httpx.Request(method, url, headers=_encoded(sent), json=json, content=body)
         with (
             _connection(request.url, deadline, allowed) as pool,
             pool.stream(

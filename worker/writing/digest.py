@@ -2,6 +2,7 @@
 
 from collections import Counter
 from datetime import datetime
+from typing import Any
 from urllib.parse import quote
 
 from ledger.records.base import Record
@@ -66,7 +67,7 @@ class Entry(Record):
     def path(self, name: str) -> str | None:
         """Under `memory/research/`."""
         if self.status == "rejected":
-            return "rejected/"
+            return "rejected/" if self.file else None
         return f"{self.slug}/{name}" if self.exported else None
 
     def link(self, name: str) -> str | None:
@@ -119,6 +120,12 @@ def text(digest: Digest, folder: str) -> str:
             lines = [entry.title, facts, entry.why, entry.answer, entry.warning and f"Note: {entry.warning}"]
             blocks.append("\n  ".join(filter(None, [*lines, path and f"{folder}/{path}"])))
     return "\n\n".join(blocks)
+
+
+def rows(digest: Digest, folder: str) -> list[dict[str, Any]]:
+    """For programs: `digest --json` and the webhook."""
+    entries = [(entry, entry.path("final.md")) for _, group in digest.groups for entry in group]
+    return [{**entry.model_dump(exclude={"exported"}), "path": path and f"{folder}/{path}"} for entry, path in entries]
 
 
 def _markdown_entry(entry: Entry) -> str:

@@ -17,7 +17,7 @@ def digest(*, since: str | None = None, as_json: Json = False) -> None:
     from nightdesk.access import open_ledger
     from scheduler.digest import gather, write_index
     from scheduler.workspace import Workspace
-    from worker.writing.digest import text
+    from worker.writing.digest import rows, text
 
     start, workspace = Period.of(since, None).start, Workspace.current()
     with open_ledger() as db:
@@ -28,7 +28,5 @@ def digest(*, since: str | None = None, as_json: Json = False) -> None:
     if not as_json:
         show(text(gathered, folder))
         return
-    for _, entries in gathered.groups:
-        for entry in entries:
-            path = entry.path("final.md")
-            print_json({**entry.model_dump(exclude={"exported"}), "path": path and f"{folder}/{path}"})
+    for row in rows(gathered, folder):
+        print_json(row)

@@ -10,6 +10,7 @@ from queue_specs.errors import InputError
 @app.command(group=QUEUE)
 def status(*, as_json: Json = False) -> None:
     """Show each open run's stage and what it waits for, and whether workers are alive."""
+    from ledger import notices, standing
     from nightdesk import status as night
     from nightdesk.access import open_ledger
     from nightdesk.servers.embedded import has_database
@@ -18,16 +19,25 @@ def status(*, as_json: Json = False) -> None:
 
     workspace = Workspace.current()
     files, roles, runs = waiting_files(workspace), [], []
+    plans, unsent = [], []
     if has_database(workspace.root) or not files:
         with open_ledger() as db:
             roles, runs = night.roles(db), night.open_runs(db)
+            plans, unsent = standing.listed(db), notices.undelivered(db)
     if as_json:
         for row in (*roles, *runs, *({"kind": "file", "name": name} for name in files)):
             print_json(row)
+        for notice in unsent:
+            print_json({"kind": "notice", **notice})
         return
     print_rows(roles, columns=("role", "state", "processes"))
     show("" if runs else "\nNo run is open.")
     print_rows(runs, columns=("slug", "status", "stage", "cycle", "sources_read", "findings", "waiting_for"))
+    if plans:
+        slug, due = plans[0]["slug"], plans[0]["next_at"].astimezone()
+        show(f"\nStanding plans: {len(plans)}. The next is {slug}, due {due:%a %Y-%m-%d %H:%M}.")
+    for trouble in (*(plan["error"] for plan in plans if plan["error"]), *map(night.describe_notice, unsent)):
+        show(f"\n{trouble}")
     if files:
         show(f"\nPlan files waiting in {workspace.shown(workspace.queued)} for `nightdesk serve`: {len(files)}")
 

@@ -29,6 +29,7 @@ def validate(*files: Path, as_json: Json = False) -> int:
                 print_json(plan.model_dump(mode="json"))
             else:
                 show(f"{path.name}: valid: {plan.question}")
+                _say_when(plan.schedule)
     return code
 
 
@@ -38,6 +39,7 @@ def submit(*plans: str) -> int:
     from nightdesk.submitting import submit_file, submit_plan
     from queue_specs.reader import make_plan
     from scheduler.intake import names_a_plan_file
+    from scheduler.submissions import plans_in
     from scheduler.workspace import Workspace
 
     if not plans:
@@ -49,7 +51,22 @@ def submit(*plans: str) -> int:
     for path in map(Path, plans):
         try:
             show(workspace.shown(submit_file(workspace, path)))
+            for plan in plans_in(path):
+                _say_when(plan.schedule)
         except PlanError as error:
             say(str(error))
             code = 2
     return code
+
+
+def _say_when(schedule: str | None) -> None:
+    if not schedule:
+        return
+    from datetime import UTC, datetime
+
+    from scheduler.clock import operator_zone
+    from scheduler.slots import next_slot
+
+    zone = operator_zone()
+    slot = next_slot(schedule, datetime.now(UTC), zone).astimezone(zone)
+    say(f"It runs when `serve` takes it, and again on '{schedule}': next on {slot:%a %Y-%m-%d %H:%M} ({zone.key}).")

@@ -50,6 +50,7 @@ def run(
     """Research a question, or run plan files, now.
 
     Starts whatever is not running. A flag sets the plan field of the same name, over what a plan file says.
+    A plan's schedule is not set up; `nightdesk submit` does that.
 
     Parameters
     ----------
@@ -66,7 +67,7 @@ def run(
     urls
         Pages that must be read.
     batch_api
-        Reserved: model calls are made directly.
+        Make model calls through the provider's Batch API: half the price, and slower.
     checkpoint
         Keep this file up to date as the run goes, for --resume.
     resume

@@ -1,0 +1,108 @@
+"""Standing plans: one for a slug, with the time of its next run."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any
+from uuid import UUID
+
+from sqlalchemy import Row
+
+from ledger.database import Sql, Transaction
+from queue_specs.plan import Plan
+
+_REAL = "setup -> 'mock' IS DISTINCT FROM 'true'"
+
+
+def exists(db: Sql, slug: str) -> bool:
+    return db.row("SELECT FROM standing_plan WHERE slug = :slug", slug=slug) is not None
+
+
+def add(tx: Transaction, slug: str, name: str, plan: Plan, intake_id: UUID, zone: str, next_at: datetime) -> None:
+    tx.execute(
+        """INSERT INTO standing_plan (slug, name, plan, intake_id, timezone, next_at)
+           VALUES (:slug, :name, :plan, :intake, :zone, :next_at)""",
+        slug=slug,
+        name=name,
+        plan=plan.model_dump_json(),
+        intake=intake_id,
+        zone=zone,
+        next_at=next_at,
+    )
+
+
+def remove(db: Sql, slug: str) -> bool:
+    """Returns whether there was one."""
+    return db.execute("DELETE FROM standing_plan WHERE slug = :slug", slug=slug) > 0
+
+
+def listed(db: Sql) -> list[dict[str, Any]]:
+    """The next to run comes first."""
+    return [dict(row._mapping) for row in db.rows("SELECT * FROM standing_plans ORDER BY next_at, slug")]
+
+
+def any_exist(db: Sql) -> bool:
+    return db.row("SELECT FROM standing_plan LIMIT 1") is not None
+
+
+def to_look_at(db: Sql, now: datetime, zone: str | None) -> list[str]:
+    """Those that are due, or were timed in another zone."""
+    rows = db.rows(
+        "SELECT slug FROM standing_plan WHERE next_at <= :now OR timezone <> :zone ORDER BY next_at, slug",
+        now=now,
+        zone=zone,
+    )
+    return [row.slug for row in rows]
+
+
+def lock(tx: Transaction, slug: str) -> Row[Any] | None:
+    tx.lock("slugs")  # first, as at intake, or the two could deadlock
+    return tx.row("SELECT * FROM standing_plan WHERE slug = :slug FOR UPDATE", slug=slug)
+
+
+def move(tx: Transaction, slug: str, zone: str, next_at: datetime) -> None:
+    tx.execute(
+        "UPDATE standing_plan SET timezone = :zone, next_at = :at WHERE slug = :slug", slug=slug, zone=zone, at=next_at
+    )
+
+
+def set_error(tx: Transaction, slug: str, error: str) -> None:
+    tx.execute(
+        """UPDATE standing_plan SET error = :error, failed_at = CASE WHEN :failed THEN clock_timestamp() END
+           WHERE slug = :slug""",
+        slug=slug,
+        error=error,
+        failed=bool(error),
+    )
+
+
+def failing(db: Sql) -> Sequence[Row[Any]]:
+    return db.rows(
+        """SELECT slug, plan ->> 'question' AS question, failed_at, error FROM standing_plan
+           WHERE error <> '' ORDER BY failed_at DESC"""
+    )
+
+
+def left_behind(db: Sql, file_name: str, intake_id: UUID) -> list[str]:
+    """Those from an earlier file of this name that this one did not replace."""
+    rows = db.rows(
+        """SELECT slug FROM standing_plan JOIN intake ON intake.id = intake_id
+           WHERE file_name = :name AND intake_id <> :id ORDER BY slug""",
+        name=file_name,
+        id=intake_id,
+    )
+    return [row.slug for row in rows]
+
+
+def open_run(db: Sql, slug: str) -> UUID | None:
+    run_id: UUID | None = db.value(
+        f"SELECT id FROM run WHERE slug = :slug AND exported_at IS NULL AND {_REAL} LIMIT 1", slug=slug
+    )
+    return run_id
+
+
+def latest_ended_run(db: Sql, slug: str) -> Row[Any] | None:
+    return db.row(
+        f"""SELECT exported_at, setup ->> 'engine' AS engine FROM run
+            WHERE slug = :slug AND exported_at IS NOT NULL AND {_REAL} ORDER BY exported_at DESC LIMIT 1""",
+        slug=slug,
+    )

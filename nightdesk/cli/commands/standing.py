@@ -1,0 +1,62 @@
+"""`standing` and `standing stop`."""
+
+from cyclopts import App
+
+from nightdesk.cli.app import QUEUE, Json, app
+from nightdesk.cli.output import print_json, print_rows, say, show
+from queue_specs.errors import InputError
+
+standing = App(name="standing", group=QUEUE, help="List the plans that run again on a schedule, or stop one.")
+app.command(standing)
+
+
+@standing.default
+def list_them(*, as_json: Json = False) -> None:
+    from ledger import workers
+    from ledger.standing import listed
+    from nightdesk.access import open_ledger
+    from scheduler.service import ROLE
+
+    with open_ledger() as db:
+        plans, served = listed(db), any(row.queue == ROLE for row in workers.alive(db))
+    columns = ("slug", "schedule", "timezone", "next_at", "last_run_at", "last_status")
+    print_rows(plans, columns=columns, as_json=as_json)
+    if as_json:
+        return
+    for plan in plans:
+        if plan["error"]:
+            show(f"\n{plan['error']}")
+    if not plans:
+        say("No plan is standing. One that has a 'schedule' stands once `nightdesk serve` has taken it from the queue.")
+    elif not served:
+        say("\nNo scheduler is running, so none of these will run. Start `nightdesk serve`.")
+
+
+@standing.command
+def stop(*slugs: str, as_json: Json = False) -> None:
+    """Run these plans no more. Their reports stay, and a run that is open goes on.
+
+    Parameters
+    ----------
+    slugs
+        As `nightdesk standing` lists them.
+    """
+    from ledger.standing import listed, open_run, remove
+    from nightdesk.access import open_ledger
+
+    if not slugs:
+        raise InputError("Nothing to stop. Name a slug; `nightdesk standing` lists them.")
+    with open_ledger() as db:
+        plans = {plan["slug"]: plan for plan in listed(db)}
+        if unknown := [slug for slug in slugs if slug not in plans]:
+            raise InputError(
+                f"No standing plan is named {unknown[0]!r}, so none was stopped. `nightdesk standing` lists them."
+            )
+        for slug in dict.fromkeys(slugs):
+            remove(db, slug)
+            if as_json:
+                print_json(plans[slug] | {"next_at": None})
+            else:
+                show(f"{slug} is stopped. To start it again, submit its plan.")
+            if open_run(db, slug):
+                say(f"A run of {slug} is still open. `nightdesk cancel {slug}` ends it.")

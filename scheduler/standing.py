@@ -1,0 +1,105 @@
+"""Queue the standing plans that are due. A plan's run and its next time are written in one transaction."""
+
+import logging
+from dataclasses import dataclass
+from datetime import datetime
+from functools import partial
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from sqlalchemy import Row
+
+from ledger import runs, standing
+from ledger.database import Database, Transaction, may_pass
+from queue_specs.errors import InputError
+from queue_specs.plan import Plan
+from scheduler import submissions
+from scheduler.clock import operator_zone
+from scheduler.slots import in_new_zone, next_slot
+from scheduler.workspace import Workspace
+
+log = logging.getLogger(__name__)
+MOST_AT_ONCE = 100
+"""A thousand plans that are due together must not keep the scheduler from its other work."""
+
+
+@dataclass
+class Timetable:
+    """Any number of these may work on one ledger at once."""
+
+    db: Database
+    workspace: Workspace
+    _complaint: str = ""
+
+    def queue_due(self, now: datetime) -> bool:
+        """Returns whether it had anything to do, in which case there may be more."""
+        if not standing.any_exist(self.db):
+            return False
+        zone = self._zone()
+        slugs = standing.to_look_at(self.db, now, zone.key if zone else None)
+        for slug in slugs[:MOST_AT_ONCE]:
+            self.db.transact(partial(self._look_at, slug, now, zone))
+        return bool(slugs)
+
+    def _zone(self) -> ZoneInfo | None:
+        try:
+            return operator_zone()
+        except InputError as error:
+            if str(error) != self._complaint:
+                self._complaint = str(error)
+                log.warning("%s Until then, standing plans keep their time zone.", error)
+            return None
+
+    def _look_at(self, slug: str, now: datetime, zone: ZoneInfo | None, tx: Transaction) -> None:
+        if not (row := standing.lock(tx, slug)):
+            return
+        line, slot, before = row.plan["schedule"], row.next_at, _known_zone(row.timezone)
+        zone = zone or before or ZoneInfo("UTC")
+        if before and before.key != zone.key:
+            slot = in_new_zone(line, slot, before, zone, now)
+        if slot <= now:
+            slot = next_slot(line, now, zone)
+            self._fire(tx, row, now)
+        standing.move(tx, slug, zone.key, slot)
+
+    def _fire(self, tx: Transaction, row: Row[Any], now: datetime) -> None:
+        if open_run := standing.open_run(tx, row.slug):
+            runs.note(tx, open_run, "slot skipped", "its schedule came due while this run was open")
+            log.info("%s is due, but its earlier run is still open; this slot is skipped", row.slug)
+            return
+        try:
+            with tx.connection.begin_nested():
+                self._queue(tx, row, now)
+        except InputError as error:
+            cause = str(error)
+        except Exception as error:  # one plan's fault must not stop the scheduler on each start
+            if may_pass(error):
+                raise
+            log.exception("%s could not be queued", row.slug)
+            cause = str(getattr(error, "orig", error)).partition("\n")[0].rstrip(".") + "."
+        else:
+            standing.set_error(tx, row.slug, "")
+            log.info("%s is queued by its schedule", row.slug)
+            return
+        problem = f"The standing plan “{row.slug}” did not run: {cause} It is tried again at its next slot."
+        standing.set_error(tx, row.slug, problem)
+        log.warning("%s", problem)
+
+    def _queue(self, tx: Transaction, row: Row[Any], now: datetime) -> None:
+        plan = Plan.model_validate(row.plan | {"created_at": None})
+        if earlier := standing.latest_ended_run(tx, row.slug):
+            # Else a daily plan would be served yesterday's searches and pages, and never see a change.
+            plan.max_age = min(plan.max_age, max(0, int((now - earlier.exported_at).total_seconds())))
+        start = submissions.accept(plan, row.name, self.workspace, confined=True).start
+        start.dossier.slug = row.slug
+        if earlier and earlier.engine == "model" and start.dossier.setup.engine != "model" and plan.engine == "auto":
+            start.dossier.warn("The earlier run used a model, but none is configured now, so this one used none.")
+        runs.create(tx, start, name=row.name, origin="schedule", intake_id=row.intake_id)
+
+
+def _known_zone(name: str) -> ZoneInfo | None:
+    """A ledger may have been restored on a machine that knows fewer names."""
+    try:
+        return ZoneInfo(name)
+    except KeyError:
+        return None
