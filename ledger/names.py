@@ -9,7 +9,9 @@ from queue_specs.errors import InputError
 
 def find_run(db: Sql, name: str) -> UUID:
     """A slug names its latest run."""
-    latest: UUID | None = db.value("SELECT id FROM run WHERE slug = :slug ORDER BY received_at DESC LIMIT 1", slug=name)
+    latest: UUID | None = db.value(
+        "SELECT id FROM run WHERE slug = :slug ORDER BY finished_at DESC, received_at DESC LIMIT 1", slug=name
+    )
     if latest:
         return latest
     digits, found = name.lower().replace("-", ""), []

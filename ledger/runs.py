@@ -11,6 +11,7 @@ from sqlalchemy import Row
 from ledger.database import Sql, Transaction
 from ledger.records.base import Record, fingerprint
 from ledger.records.dossier import Checkpoint, Dossier, Setup, StopReason
+from ledger.records.night import Terms
 from ledger.tables import queue as tables
 from queue_specs.plan import Plan
 
@@ -40,6 +41,8 @@ class Run(Record):
     export_note: str
     worked_seconds: float
     stop_reason: StopReason | None
+    at_once: bool
+    night: Terms | None
     sources_read: int
     findings: int
     error: str
@@ -82,6 +85,15 @@ def ahead_of(db: Sql, ids: Collection[UUID]) -> list[UUID]:
         ids=list(ids),
     )
     return [row.id for row in rows]
+
+
+def hurry(db: Sql, ids: Collection[UUID]) -> None:
+    """Someone waits for these runs, so they start and go on whatever the night's window says."""
+    db.execute(
+        """UPDATE run SET at_once = true, held_for = NULL, held_until = NULL
+           WHERE id = ANY(:ids) AND finished_at IS NULL""",
+        ids=list(ids),
+    )
 
 
 def lock(tx: Transaction, run_id: UUID) -> Run:
@@ -152,7 +164,8 @@ def save_dossier(tx: Transaction, run_id: UUID, dossier: Dossier) -> None:
 
 def start(tx: Transaction, run_id: UUID) -> Run | None:
     row = tx.row(
-        """UPDATE run SET status = 'running', started_at = coalesce(started_at, now())
+        """UPDATE run SET status = 'running', started_at = coalesce(started_at, now()), held_for = NULL,
+               held_until = NULL
            WHERE id = :id AND status = 'queued' RETURNING *""",
         id=run_id,
     )
@@ -193,6 +206,7 @@ def next_epoch(tx: Transaction, run_id: UUID) -> int:
 def set_stop_reason(tx: Transaction, run_id: UUID, reason: StopReason) -> None:
     tx.execute("UPDATE run SET stop_reason = :reason WHERE id = :id", id=run_id, reason=reason)
     note(tx, run_id, "stopping", reason)
+    hurry(tx, [run_id])
 
 
 def end(tx: Transaction, run: Run, dossier: Dossier) -> None:
@@ -216,8 +230,20 @@ def end(tx: Transaction, run: Run, dossier: Dossier) -> None:
         warnings=json.dumps([warning.replace("\0", "") for warning in dossier.warnings], ensure_ascii=False),
         error=dossier.error,
     )
+    recount(tx, [run.id])
     note(tx, run.id, "ended", dossier.status)
     notify(tx)
+
+
+def recount(db: Sql, ids: Collection[UUID]) -> None:
+    """Add to ended runs what their reports could not know of, such as a batch that was answered later."""
+    db.execute(
+        """UPDATE run SET tokens = used.tokens, cost = used.cost
+           FROM (SELECT run_id, sum(prompt_tokens + completion_tokens) AS tokens, sum(cost) AS cost FROM model_call
+                 WHERE run_id = ANY(:ids) AND status <> 'reserved' GROUP BY run_id) AS used
+           WHERE id = run_id AND finished_at IS NOT NULL AND used.tokens > run.tokens""",
+        ids=list(ids),
+    )
 
 
 def open_twin(db: Sql, run_id: UUID) -> UUID | None:

@@ -9,12 +9,20 @@ from ledger.database import Sql, Transaction
 from ledger.records.dossier import StopReason
 from ledger.records.usage import ModelCall, Usage
 
+UNDER_WAY = """CASE WHEN call.batched THEN EXISTS (
+                       SELECT FROM batch_request AS request WHERE request.status IN ('waiting', 'sent')
+                       AND (request.run_id, request.sitting, request.key) = (call.run_id, call.sitting, call.key))
+                   ELSE EXISTS (
+                       SELECT FROM shared_call WHERE key = split_part(call.key, ':', 1) AND lease_until > now()) END"""
+"""A reservation stands only while someone holds its shared call or its batch is out, so a dead one lapses by itself."""
+
 
 def usage(db: Sql, run_id: UUID) -> Usage:
     row = db.rows(
         """SELECT count(*) AS model_calls, count(*) FILTER (WHERE cached) AS cached_calls,
                   coalesce(sum(prompt_tokens), 0) AS prompt_tokens,
-                  coalesce(sum(completion_tokens), 0) AS completion_tokens, coalesce(sum(cost), 0) AS cost
+                  coalesce(sum(completion_tokens), 0) AS completion_tokens, coalesce(sum(cost), 0) AS cost,
+                  count(*) FILTER (WHERE batched) AS batched_calls, coalesce(sum(saving), 0) AS saving
            FROM model_call WHERE run_id = :run AND status <> 'reserved'""",
         run=run_id,
     )[0]
@@ -22,15 +30,12 @@ def usage(db: Sql, run_id: UUID) -> Usage:
 
 
 def lock_account(tx: Transaction, run_id: UUID, sitting: int) -> list[ModelCall]:
-    """The sitting's calls, without their texts. Nobody else reserves for the run until the transaction ends.
-
-    A reservation stands only while someone holds the lease of its shared call, so a dead unit's lapses by itself.
-    """
+    """The sitting's calls, without their texts. Nobody else reserves for the run until the transaction ends."""
     tx.lock(f"spending {run_id}")
     rows = tx.rows(
-        """SELECT key, status, purpose, model, prompt_tokens, completion_tokens, cost, cached FROM model_call AS call
-           WHERE run_id = :run AND sitting = :sitting AND (status <> 'reserved' OR EXISTS (
-               SELECT FROM shared_call WHERE key = split_part(call.key, ':', 1) AND lease_until > now()))""",
+        f"""SELECT key, status, purpose, model, prompt_tokens, completion_tokens, cost, cached, batched
+            FROM model_call AS call
+            WHERE run_id = :run AND sitting = :sitting AND (status <> 'reserved' OR {UNDER_WAY})""",
         run=run_id,
         sitting=sitting,
     )
@@ -51,12 +56,12 @@ def record(db: Sql, run_id: UUID, sitting: int, made: ModelCall) -> None:
     """Replaces the call's reservation. A call that has ended stays as it is, so it never counts twice."""
     db.execute(
         """INSERT INTO model_call AS call (run_id, sitting, key, status, purpose, model, prompt, reply, error,
-                                           prompt_tokens, completion_tokens, cost, cached)
+                                           prompt_tokens, completion_tokens, cost, saving, cached, batched)
            VALUES (:run, :sitting, :key, :status, :purpose, :model, :prompt, :reply, :error,
-                   :prompt_tokens, :completion_tokens, :cost, :cached)
+                   :prompt_tokens, :completion_tokens, :cost, :saving, :cached, :batched)
            ON CONFLICT (run_id, sitting, key) DO UPDATE SET status = :status, prompt = :prompt, reply = :reply,
                error = :error, prompt_tokens = :prompt_tokens, completion_tokens = :completion_tokens, cost = :cost,
-               cached = :cached, made_at = now()
+               saving = :saving, cached = :cached, batched = :batched, made_at = now()
            WHERE call.status = 'reserved'""",
         run=run_id,
         sitting=sitting,
@@ -64,9 +69,31 @@ def record(db: Sql, run_id: UUID, sitting: int, made: ModelCall) -> None:
     )
 
 
+def mark_failed(db: Sql, run_id: UUID, sitting: int, key: str, error: str) -> None:
+    db.execute(
+        """UPDATE model_call SET status = 'failed', error = :error
+           WHERE run_id = :run AND sitting = :sitting AND key = :key AND status = 'done'""",
+        run=run_id,
+        sitting=sitting,
+        key=key,
+        error=error,
+    )
+
+
 def release(db: Sql, run_id: UUID, sitting: int, key: str) -> None:
     db.execute(
         "DELETE FROM model_call WHERE run_id = :run AND sitting = :sitting AND key = :key AND status = 'reserved'",
+        run=run_id,
+        sitting=sitting,
+        key=key,
+    )
+
+
+def write_off(db: Sql, run_id: UUID, sitting: int, key: str) -> None:
+    """A call may have been billed, though no reply came. Its reservation is kept aside, where the night counts it."""
+    db.execute(
+        """UPDATE model_call SET key = 'lost ' || gen_random_uuid()
+           WHERE run_id = :run AND sitting = :sitting AND key = :key AND status = 'reserved' AND NOT cached""",
         run=run_id,
         sitting=sitting,
         key=key,

@@ -16,15 +16,17 @@ PARKED = """(EXISTS (SELECT FROM unit WHERE run_id = run.id AND step = run.step 
              AND NOT EXISTS (SELECT FROM unit WHERE run_id = run.id AND step = run.step
                              AND status IN ('queued', 'running')))"""
 """A run with nothing to do for a good while. It holds no admission slot."""
+HELD = "coalesce({0}.held_until > now(), false)"
+"""A queued run that waits for the next night."""
 
 
 def admissible(db: Sql, only: Only, limit: int) -> list[UUID]:
     """Queued runs by priority and then age, as many as there are free slots. A slug has one run at a time."""
     rows = db.rows(
         f"""SELECT id FROM run
-            WHERE status = 'queued' AND {AMONG} AND NOT EXISTS (
+            WHERE status = 'queued' AND {AMONG} AND NOT {HELD.format("run")} AND NOT EXISTS (
                 SELECT FROM run AS other WHERE other.slug = run.slug AND other.exported_at IS NULL
-                AND (other.status <> 'queued' OR other.received_at < run.received_at))
+                AND (other.status <> 'queued' OR other.received_at < run.received_at AND NOT {HELD.format("other")}))
             ORDER BY priority DESC, created_at, received_at
             LIMIT greatest(0, :limit - (SELECT count(*) FROM run
                                         WHERE status = 'running' AND {AMONG} AND NOT {PARKED}))""",
@@ -75,7 +77,7 @@ def open_runs(db: Sql) -> Sequence[Row[Any]]:
     """Each run that is not yet exported, with what its current step is doing."""
     return db.rows(
         f"""SELECT run.id, slug, question, run.status, stage, cycle, sources_read, findings, stop_reason, export_note,
-                   finished_at, units.*
+                   finished_at, held_for, CASE WHEN {HELD.format("run")} THEN held_until END AS held_until, units.*
             FROM run, LATERAL (
                 SELECT count(*) AS units, count(*) FILTER (WHERE status NOT IN {OPEN}) AS ended,
                        min(label) FILTER (WHERE lease_until >= now()) AS working_on,
@@ -88,8 +90,10 @@ def open_runs(db: Sql) -> Sequence[Row[Any]]:
 
 
 def unfinished(db: Sql, only: Only) -> int:
-    """Runs that are queued, running or not yet exported."""
-    count: int = db.value(f"SELECT count(*) FROM run WHERE exported_at IS NULL AND {AMONG}", only=among(only))
+    """Runs that are queued for tonight, running or not yet exported."""
+    count: int = db.value(
+        f"SELECT count(*) FROM run WHERE exported_at IS NULL AND NOT {HELD.format('run')} AND {AMONG}", only=among(only)
+    )
     return count
 
 

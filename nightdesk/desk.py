@@ -6,7 +6,7 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from uuid import UUID
 
-from ledger import runs, workers
+from ledger import batches, runs, workers
 from ledger.database import Database, DatabaseDownError
 from ledger.runs import Run
 from ledger.schema import migrate
@@ -15,6 +15,7 @@ from nightdesk.servers import system
 from nightdesk.servers.embedded import STATE, Servers
 from queue_specs.errors import NightdeskError
 from scheduler import submissions
+from scheduler.night_settings import night_terms
 from scheduler.rounds import TICK, Rounds
 from scheduler.submissions import Submission
 from scheduler.workspace import Workspace
@@ -41,6 +42,7 @@ class Desk:
     def watch(self, ids: Sequence[UUID], on_progress: Callable[[list[Run]], None] = lambda _: None) -> list[Run]:
         """Returns once all have been exported."""
         last_well = time.monotonic()
+        runs.hurry(self.db, ids)
         with closing(Rounds(self.db, self.workspace, ids)) as rounds:
             while True:
                 try:
@@ -55,9 +57,9 @@ class Desk:
                     continue
                 on_progress(current)
                 waiting = [run for run in current if not run.exported_at]
-                if not waiting:
+                if not waiting and not batches.to_cancel(self.db, ids):
                     return current
-                if not all(run.export_note for run in waiting):
+                if not waiting or not all(run.export_note for run in waiting):
                     last_well = time.monotonic()
                 elif time.monotonic() - last_well > GIVE_UP_AFTER / 6:
                     raise NightdeskError(
@@ -78,6 +80,7 @@ class Desk:
 @contextmanager
 def open_desk(workspace: Workspace) -> Iterator[Desk]:
     check_settings()
+    night_terms()
     state = workspace.root / STATE
     with Servers(workspace.root) as servers, (state / "workers.log").open("ab") as log:
         children, grace = Children(workspace.root, servers.environment, log), GRACE

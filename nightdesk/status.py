@@ -5,10 +5,11 @@ from typing import Any
 
 from sqlalchemy import Row
 
-from ledger import watch, workers
+from ledger import batch_requests, watch, workers
 from ledger.database import Sql
 from scheduler.service import ROLE as SCHEDULER
 from worker.settings import QUEUES
+from worker.writing.outcome import next_night
 
 
 def roles(db: Sql) -> list[dict[str, Any]]:
@@ -25,8 +26,14 @@ def roles(db: Sql) -> list[dict[str, Any]]:
 def open_runs(db: Sql) -> list[dict[str, Any]]:
     staffed = {row.queue for row in workers.alive(db)}
     shown = ("id", "slug", "question", "status", "stage", "cycle", "sources_read", "findings")
+    batched = batch_requests.awaited(db)
     return [
-        {"kind": "run", **{name: getattr(row, name) for name in shown}, "waiting_for": _waiting_for(row, staffed)}
+        {
+            "kind": "run",
+            **{name: getattr(row, name) for name in shown},
+            "waiting_for": _waiting_for(row, staffed, batched.get(row.id)),
+            "held_until": row.held_until,
+        }
         for row in watch.open_runs(db)
     ]
 
@@ -39,16 +46,22 @@ def describe_notice(notice: dict[str, Any]) -> str:
     return f"{subject} did not reach the webhook: {notice['error']}. {then}; check NIGHTDESK_WEBHOOK_URL."
 
 
-def _waiting_for(run: Row[Any], staffed: Collection[str]) -> str:
+def _waiting_for(run: Row[Any], staffed: Collection[str], batched: Row[Any] | None) -> str:
     unless_scheduled = "" if SCHEDULER in staffed else "a scheduler: start `nightdesk serve`"
     if run.finished_at:
         return str(run.export_note) or unless_scheduled or "its report to be written"
+    if run.held_until:
+        return ", and ".join(filter(None, [next_night(run.held_for, run.held_until), unless_scheduled]))
     if run.status == "queued":
         return unless_scheduled or "a free slot"
     if run.working_on is not None:
         return f"{run.working_on or run.stage} ({run.ended} of {run.units} done)"
     if run.queued_on:
         return f"a {run.queued_on} worker" + ("" if run.queued_on in staffed else ": none is running")
+    if run.parked_until and batched:
+        where = batched.batch or "gathering a batch"
+        latest = f"direct calls from {batched.until.astimezone():%a %H:%M}"
+        return ", and ".join(filter(None, [f"the Batch API ({where}; {latest})", unless_scheduled]))
     if run.parked_until:
         return f"{run.parked_for}, until {run.parked_until.astimezone():%H:%M:%S}"
     return unless_scheduled or "its next step"

@@ -8,12 +8,14 @@ from typing import Any
 
 import psycopg
 
-from ledger import reports, runs, watch
+from ledger import batches, nights, reports, runs, watch
 from ledger.database import Database, DatabaseDownError
 from queue_specs.errors import PlanError
+from scheduler.batching import tend_batches
 from scheduler.digest import write_index
 from scheduler.documents import load_documents
 from scheduler.export import export
+from scheduler.night import Keeper
 from scheduler.recovery import Recovery
 from scheduler.settings import SchedulerSettings
 from scheduler.workspace import Workspace
@@ -43,14 +45,17 @@ class Rounds:
         self.db, self.workspace, self.only = db, workspace, only
         self.settings = SchedulerSettings.load()
         self._recovery = Recovery(db, self.settings.straggler_wait)
+        self._keeper = Keeper(db)
         self.has_news = True
         """Whether the digest is out of date. At the start it may be, since a crash can fall just after an export."""
         self._swept_at, self._indexed_at = 0.0, time.monotonic()
         self._listener: psycopg.Connection[Any] | None = None
 
     def run(self) -> int:
-        """Returns how many runs are not yet exported."""
-        for run_id in watch.admissible(self.db, self.only, self.settings.max_active):
+        """Returns how many runs are not yet exported, leaving out those that wait for the next night."""
+        admitted, holds_changed = self._keeper.admit(self.only, self.settings.max_active)
+        self.has_news |= holds_changed
+        for run_id in admitted:
             with _stopping_nothing_else(f"start run {run_id}"):
                 flow.start(self.db, run_id, self._prepare)
         for run_id in reports.to_export(self.db, self.only):
@@ -62,10 +67,13 @@ class Rounds:
             with _stopping_nothing_else("write the digest"):
                 write_index(self.db, self.workspace)
             self.has_news, self._indexed_at = False, time.monotonic()
-        if unfinished and time.monotonic() - self._swept_at >= TICK:
+        if time.monotonic() - self._swept_at >= TICK:
             self._swept_at = time.monotonic()
-            self._recovery.sweep(self.only)
-        return unfinished
+            with _stopping_nothing_else("tend the batches"):
+                tend_batches(self.db)
+            if unfinished:
+                self._recovery.sweep(self.only)
+        return unfinished or batches.to_cancel(self.db, self.only)
 
     def wait(self) -> None:
         """Until a run is queued or ends, or for one tick."""
@@ -85,6 +93,7 @@ class Rounds:
         self._listener = None
 
     def _prepare(self, course: Course) -> None:
+        nights.set_terms(course.tx, course.run.id, self._keeper.terms)
         if course.run.stop_reason:
             return
         try:

@@ -15,6 +15,8 @@ from queue_specs.plan import Plan
 
 Outcome = Literal["complete", "partial", "no_evidence", "cancelled", "failed"]
 StopReason = Literal["cancelled", "time_limit", "token_limit", "cost_limit", "night_window", "night_cap"]
+HALTS = ("cancelled", "night_window", "night_cap")
+"""After these, not even the writing may call a model."""
 
 
 class Setup(Record):

@@ -5,6 +5,9 @@ from typing import Literal
 
 from ledger.records.base import Record
 
+BATCH_API = "the Batch API"
+"""What a unit that is parked for it says it waits for, and is woken by."""
+
 
 class ModelCall(Record):
     """One run's use of a model call: the most that it can take while `reserved`, then what it took."""
@@ -20,7 +23,9 @@ class ModelCall(Record):
     prompt_tokens: int = 0
     completion_tokens: int = 0
     cost: float = 0
+    saving: float = 0
     cached: bool = False
+    batched: bool = False
 
 
 class Usage(Record):
@@ -46,4 +51,6 @@ class Usage(Record):
             prompt_tokens=sum(call.prompt_tokens for call in calls),
             completion_tokens=sum(call.completion_tokens for call in calls),
             cost=sum(call.cost for call in calls),
+            batched_calls=sum(call.batched for call in calls),
+            saving=sum(call.saving for call in calls),
         )

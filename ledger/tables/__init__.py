@@ -2,8 +2,8 @@
 
 from sqlmodel import SQLModel
 
-from ledger.tables import calls, evidence, queue, standing, texts
+from ledger.tables import batches, calls, evidence, queue, standing, texts
 
-__all__ = ["calls", "evidence", "metadata", "queue", "standing", "texts"]
+__all__ = ["batches", "calls", "evidence", "metadata", "queue", "standing", "texts"]
 
 metadata = SQLModel.metadata

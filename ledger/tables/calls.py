@@ -5,6 +5,7 @@ from typing import Any
 from uuid import UUID
 
 from sqlalchemy import JSON, Boolean, CheckConstraint, Index, Integer
+from sqlalchemy import text as sql
 from sqlmodel import SQLModel
 
 from ledger.tables import columns as c
@@ -44,7 +45,10 @@ class ModelCall(SQLModel, table=True):
     """One run's use of a model call: an estimate while `reserved`, then what it really took."""
 
     __tablename__ = "model_call"
-    __table_args__ = (c.one_of("model_call", "status", "reserved", "done", "failed"),)
+    __table_args__ = (
+        c.one_of("model_call", "status", "reserved", "done", "failed"),
+        Index("model_call_reserved", "made_at", postgresql_where=sql("status = 'reserved'")),
+    )
 
     run_id: UUID = c.run_id(primary_key=True)
     sitting: int = c.column(Integer, primary_key=True)
@@ -62,3 +66,4 @@ class ModelCall(SQLModel, table=True):
     """What the Batch API took off the list price."""
     cached: bool = c.column(Boolean, "false")
     made_at: datetime = c.now(index=True)
+    batched: bool = c.column(Boolean, "false")

@@ -35,6 +35,7 @@ class Run(SQLModel, table=True):
         Index("run_unexported", "finished_at", postgresql_where=sql("exported_at IS NULL")),
         Index("run_exported", "exported_at"),
         Index("run_by_slug", "slug", "received_at"),
+        Index("run_capped", "started_at", postgresql_where=sql("stop_reason = 'night_cap'")),
     )
 
     id: UUID = c.column(Uuid, primary_key=True)
@@ -66,6 +67,13 @@ class Run(SQLModel, table=True):
     issued_at: datetime | None = c.moment()
     worked_seconds: float = c.amount()
     stop_reason: str | None = c.text(nullable=True)
+
+    at_once: bool = c.column(Boolean, "false")
+    """Someone waits for it at a terminal, so the night's window does not apply."""
+    night: dict[str, Any] | None = c.column(JSONB, nullable=True)
+    """The night's window and cap, as the scheduler had them."""
+    held_for: str | None = c.text(nullable=True)
+    held_until: datetime | None = c.moment()
 
     sources_read: int = c.count()
     findings: int = c.count()

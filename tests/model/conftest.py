@@ -1,9 +1,21 @@
+import time
+from uuid import uuid4
+
 import pytest
 
+from ledger import runs
+from ledger.records.dossier import Checkpoint, Dossier
+from ledger.units import Claim
 from queue_specs.plan import Plan
 from tests.support import tides
 from tests.support.chat import Chat
 from worker.engine import Engine
+from worker.services import MemoryPace
+from worker.setup import setup_for
+from worker.tasks import configuration, engines
+from worker.tasks.calls import LedgerCalls
+from worker.tasks.leases import Holding
+from worker.tasks.stage import Job
 
 
 @pytest.fixture
@@ -23,3 +35,29 @@ def warned():
 @pytest.fixture
 def new_engine(chat, warned):
     return lambda **plan: Engine.alone(Plan(**{"question": tides.QUESTION, **plan}), warned.append)
+
+
+@pytest.fixture
+def new_run(db, chat, monkeypatch):
+    monkeypatch.setenv("NIGHTDESK_MODEL_INPUT_PRICE", "1000")
+    monkeypatch.setenv("NIGHTDESK_MODEL_OUTPUT_PRICE", "1000")
+
+    def start(**fields):
+        plan, slug = Plan(question="Why?", providers=[], urls=[chat.web.url], **fields), uuid4().hex
+        first = Checkpoint(stage="plan", dossier=Dossier(slug=slug, plan=plan, setup=setup_for(plan)))
+        return db.transact(lambda tx: runs.start(tx, runs.create(tx, first, name=slug, origin="queue")))
+
+    return start
+
+
+@pytest.fixture
+def unit(db):
+    """A new unit of the run, as on another worker: its job and its model."""
+
+    def start(run, seconds=600):
+        configuration._read.cache_clear()
+        calls = LedgerCalls(db, Holding(Claim(0, uuid4().hex, {}, 1, 0, run), 600))
+        job = Job(db, calls, MemoryPace(), runs.get(db, run.id), {}, time.monotonic() + seconds)
+        return job, engines.engine_for(job).model
+
+    return start

@@ -1,54 +1,18 @@
 """Units of real runs share a budget, replies and what they learn, through the ledger."""
 
 import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from uuid import uuid4
 
 import pytest
 
 from ledger import runs, shared_calls, spending
-from ledger.records.dossier import Checkpoint, Dossier
 from ledger.records.usage import ModelCall
-from ledger.units import Claim
-from queue_specs.plan import Plan
 from tests.model.test_client import prompt
 from tests.support.chat import KEY, Chat, failure
 from worker.llm.errors import LimitError
-from worker.services import MemoryPace, Wait, sleep_through_waits
-from worker.setup import setup_for
-from worker.tasks import engines
+from worker.services import Wait, sleep_through_waits
 from worker.tasks.budget import LedgerBudget
-from worker.tasks.calls import LedgerCalls
-from worker.tasks.leases import Holding
-from worker.tasks.stage import Job
-
-
-@pytest.fixture
-def new_run(db, chat, monkeypatch):
-    monkeypatch.setenv("NIGHTDESK_MODEL_INPUT_PRICE", "1000")
-    monkeypatch.setenv("NIGHTDESK_MODEL_OUTPUT_PRICE", "1000")
-
-    def start(**fields):
-        plan, slug = Plan(question="Why?", providers=[], urls=[chat.web.url], **fields), uuid4().hex
-        first = Checkpoint(stage="plan", dossier=Dossier(slug=slug, plan=plan, setup=setup_for(plan)))
-        return db.transact(lambda tx: runs.start(tx, runs.create(tx, first, name=slug, origin="queue")))
-
-    return start
-
-
-@pytest.fixture
-def unit(db):
-    """A new unit of the run, as on another worker: its job and its model."""
-
-    def start(run, seconds=600):
-        engines._configuration.cache_clear()
-        calls = LedgerCalls(db, Holding(Claim(0, uuid4().hex, {}, 1, 0, run), 600))
-        job = Job(db, calls, MemoryPace(), runs.get(db, run.id), {}, time.monotonic() + seconds)
-        return job, engines.engine_for(job).model
-
-    return start
 
 
 def writing(task):

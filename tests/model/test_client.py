@@ -78,7 +78,7 @@ def test_no_reply_raises_anything_but_a_model_error(value, status, junk):
     whole = {"choices": [{"message": {"content": value}}], "usage": value}
     for body in (value, whole):
         with suppress(ModelError):
-            interpret(Response(status, json.dumps(body)), prompt().fit(8192), choice)
+            interpret(Response(status, json.dumps(body)), 100, choice)
     for text in (json.dumps(value), json.dumps({"verdicts": value}), junk):
         with suppress(BadReplyError):
             parse(text, Verdicts)

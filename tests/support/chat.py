@@ -73,7 +73,7 @@ class Chat:
     def __init__(self, web):
         self.web, self.script, self.answers = web, [], {}
         self.settings = {"LLM_API_BASE": f"{web.url}/v1", "LLM_API_KEY": KEY, "LLM_MODEL": "mock"}
-        web.routes[PATH] = self._answer
+        web.routes[PATH] = self.answer
 
     @property
     def requests(self):
@@ -87,7 +87,7 @@ class Chat:
     def steps(self):
         return [step_of(request) for request in self.requests]
 
-    def _answer(self, request):
+    def answer(self, request):
         answer = self.script.pop(0) if self.script else self.answers.get(step_of(request), self.answers.get("any"))
         answer = answer(request) if callable(answer) else answer
         if isinstance(answer, Reply):

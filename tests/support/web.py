@@ -50,7 +50,7 @@ class Web:
             def do_GET(self):
                 web._answer(self)
 
-            do_POST = do_GET
+            do_POST = do_DELETE = do_GET
 
             def log_message(self, *_):
                 pass

@@ -5,8 +5,9 @@ import time
 from collections.abc import Collection
 from typing import Protocol
 
-from ledger.records.dossier import StopReason
-from ledger.records.usage import ModelCall, Usage
+from ledger.records.dossier import HALTS, StopReason
+from ledger.records.night import Account, Spend, Terms
+from ledger.records.usage import BATCH_API, ModelCall, Usage
 from queue_specs.plan import Plan
 from worker.llm.errors import LimitError
 from worker.services import Wait
@@ -15,7 +16,6 @@ RESERVE = 0.3
 """Of the token and cost limits: only writing and review may use it."""
 CLOSING = ("writing", "review")
 QUICK_PROMPT_TOKENS = 8000
-HALTS = ("cancelled", "night_window", "night_cap")
 
 
 class Budget(Protocol):
@@ -33,6 +33,10 @@ class Budget(Protocol):
         """Give back a reservation that was not used."""
         ...
 
+    def write_off(self, key: str) -> None:
+        """No reply came, but the server may have billed all that was reserved."""
+        ...
+
     def stop(self, reason: StopReason) -> None:
         """Have the run wrap up."""
         ...
@@ -45,7 +49,23 @@ def admit(plan: Plan, stopped: StopReason | None, others: Collection[ModelCall],
     if over := _overrun(plan, [each for each in others if each.status != "reserved"], call):
         raise over
     if _overrun(plan, others, call):
+        if any(each.batched and each.status == "reserved" for each in others):
+            raise wait_for_batch()
         raise Wait(1, "the run's other model calls, which hold the rest of its budget")
+
+
+def admit_tonight(terms: Terms, account: Account, call: ModelCall) -> None:
+    """As `admit`, for the night's cap. Open calls count at their worst case, so that the cap is never passed."""
+    firm = account.spent + Spend.at_most(Usage.of([call]))
+    if not firm.fits(terms):
+        raise LimitError("the night's cap left no room for more calls", "night_cap")
+    if not (firm + account.under_way).fits(terms):
+        raise Wait(15 if account.batched else 1, "other model calls, which hold the rest of the night's cap")
+
+
+def wait_for_batch() -> Wait:
+    """The scheduler wakes the unit once its run has no open request; the time is only a safeguard."""
+    return Wait(3600, BATCH_API)
 
 
 def _overrun(plan: Plan, others: Collection[ModelCall], call: ModelCall) -> LimitError | None:
@@ -85,6 +105,9 @@ class MemoryBudget:
     def release(self, key: str) -> None:
         with self._lock:
             self.calls.pop(key, None)
+
+    def write_off(self, key: str) -> None:
+        self.release(key)
 
     def stop(self, reason: StopReason) -> None:
         self.stop_reason = self.stop_reason or reason

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Generic
+from typing import Generic, Protocol
 
 from ledger.records.base import fingerprint
 from ledger.records.usage import ModelCall, Usage
@@ -12,7 +12,7 @@ from queue_specs.plan import Plan
 from worker.llm import transport
 from worker.llm.budget import CLOSING, Budget, MemoryBudget
 from worker.llm.errors import BadReplyError, LimitError, ModelError, TimedOutError, TooLongError, UnavailableError
-from worker.llm.prices import price
+from worker.llm.prices import BATCH_SHARE, price, price_of
 from worker.llm.prompts import Prompt, Request, S, Shape, schema_of, tokens
 from worker.llm.replies import Completion, parse, usable, without_thoughts
 from worker.llm.server import MemoryNotes, Server
@@ -32,6 +32,16 @@ class Answer(Generic[S]):
     """The positions of the prompt's items that the model saw."""
 
 
+class Batches(Protocol):
+    def answer(self, call: ModelCall, body: Json) -> Completion | None:
+        """Reserves the call and raises `Wait` until a batch has settled it. None if it is to be made directly."""
+        ...
+
+    def judged(self, key: str, error: str) -> ModelCall:
+        """The answered call's record, marked as failed if there is an `error`."""
+        ...
+
+
 @dataclass(frozen=True)
 class Model:
     """One run's use of a model."""
@@ -42,6 +52,7 @@ class Model:
     calls: Calls
     budget: Budget
     warn: Callable[[str], None]
+    batches: Batches | None = None
     parks: bool = True
     """Long waits raise `Wait`; otherwise they are slept through."""
 
@@ -101,10 +112,10 @@ class Model:
         reply, reused = self.calls.once(KIND, identity, lambda: self._make(key, request))
         if reused:
             # It is admitted like a paid call, so that a run from the cache takes the same course.
-            wanted = self._reservation(key, request).model_copy(update={"cost": 0})
+            wanted = self._reservation(key, request).model_copy(update={"cost": 0, "cached": True})
             if not self.budget.reserve(wanted):
                 taken = {name: reply[name] for name in ("reply", "prompt_tokens", "completion_tokens")}
-                ended = {"status": "done", "prompt": request.text, "cached": True, **taken}
+                ended = {"status": "done", "prompt": request.text, **taken}
                 self.budget.settle(wanted.model_copy(update=ended))
         return str(reply["reply"])
 
@@ -122,6 +133,26 @@ class Model:
 
     def _attempt(self, key: str, request: Request) -> ModelCall:
         """A failure is returned if asking again may mend it, and otherwise raised."""
+        return self._in_a_batch(key, request) or self._directly(key, request)
+
+    def _in_a_batch(self, key: str, request: Request) -> ModelCall | None:
+        if not self.batches:
+            return None
+        call = self._reservation(key, request)
+        call = call.model_copy(update={"prompt": request.text, "cost": BATCH_SHARE * call.cost, "batched": True})
+        body = self.server.dialect.body(self.name, request, call.completion_tokens)
+        if not (completion := self.batches.answer(call, body)):
+            return None
+        failure: ModelError | None = None
+        try:
+            usable(completion, request)
+        except ModelError as error:
+            failure = error
+        call = self.batches.judged(key, _described(failure))
+        self._heed(request, completion, failure)
+        return call
+
+    def _directly(self, key: str, request: Request) -> ModelCall:
         self._seconds(request)
         self.server.await_turn()
         call = self._reservation(key, request)
@@ -136,6 +167,7 @@ class Model:
             usable(completion, request)
         except TimedOutError as error:
             completion, failure = Completion("", request.prompt_tokens, 0), error  # it is probably billed
+            self.budget.write_off(key)
         except LimitError:
             self.budget.release(key)
             raise
@@ -147,11 +179,14 @@ class Model:
         # Before the reply is shared: whatever dies from here on, the run has its cost and need not pay again.
         call = self._ended(call, request, completion, failure)
         self.budget.settle(call)
+        self._heed(request, completion, failure)
+        return call
+
+    def _heed(self, request: Request, completion: Completion, failure: ModelError | None) -> None:
         if failure and not isinstance(failure, BadReplyError):
             raise failure
         if completion.cut_off and 2 * tokens(without_thoughts(completion.text)) < request.reply_tokens:
             self.server.learn(thinks=True)
-        return call
 
     def _reservation(self, key: str, request: Request) -> ModelCall:
         cap = self.server.dialect.reply_cap(request, self.server.window)
@@ -171,17 +206,15 @@ class Model:
         )
 
     def _ended(self, call: ModelCall, request: Request, made: Completion, failure: ModelError | None) -> ModelCall:
-        listed = price(self.server.choice, self.settings, made.prompt_tokens, made.completion_tokens)
-        billed = made.cost if self.settings.model_input_price is None else None
         return call.model_copy(
             update={
                 "status": "failed" if failure else "done",
                 "prompt": request.text,
                 "reply": made.text,
-                "error": ": ".join(filter(None, [str(failure), failure.detail])) if failure else "",
+                "error": _described(failure),
                 "prompt_tokens": made.prompt_tokens,
                 "completion_tokens": made.completion_tokens,
-                "cost": (listed or 0) if billed is None else billed,
+                "cost": price_of(made, self.server.choice, self.settings),
             }
         )
 
@@ -191,6 +224,10 @@ class Model:
         if seconds < SHORTEST_CALL:
             raise LimitError("the time limit left no room for more calls", "time_limit")
         return seconds
+
+
+def _described(failure: ModelError | None) -> str:
+    return ": ".join(filter(None, [str(failure), failure.detail])) if failure else ""
 
 
 def warm_up() -> None:

@@ -1,6 +1,9 @@
 """What tokens cost, by the user's own figures or the price list that `genai-prices` bundles."""
 
+from worker.llm.replies import Completion
 from worker.llm.settings import ModelChoice, ModelSettings
+
+BATCH_SHARE = 0.5
 
 
 def price(choice: ModelChoice, settings: ModelSettings, prompt_tokens: int, completion_tokens: int) -> float | None:
@@ -16,3 +19,10 @@ def price(choice: ModelChoice, settings: ModelSettings, prompt_tokens: int, comp
         return float(calc_price(usage, model_ref=choice.name, provider_api_url=choice.endpoint).total_price)
     except LookupError:
         return None
+
+
+def price_of(made: Completion, choice: ModelChoice, settings: ModelSettings, share: float = 1) -> float:
+    """What the server says it billed, unless the user gave prices; else that share of the list price."""
+    if made.cost is not None and settings.model_input_price is None:
+        return made.cost
+    return share * (price(choice, settings, made.prompt_tokens, made.completion_tokens) or 0)

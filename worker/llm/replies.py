@@ -68,29 +68,29 @@ def retry_after(seconds: str | None, milliseconds: str | None = None) -> float |
     return None
 
 
-def interpret(response: Response, request: Request, choice: ModelChoice) -> Completion:
-    """Raises the `ModelError` that says what to do next."""
+def interpret(response: Response, prompt_tokens: int, choice: ModelChoice) -> Completion:
+    """Raises the `ModelError` that says what to do next. `prompt_tokens` stands in if the server counts none."""
     try:
         body = json.loads(response.text)
     except (ValueError, RecursionError):
         body = None
-    first = _first(_field(body, "choices"))
-    error = _field(_first(body), "error") or _field(first, "error")
+    first = _first(field(body, "choices"))
+    error = field(_first(body), "error") or field(first, "error")
     if error or not 200 <= response.status < 300:
         raise _failure(response, error or body or response.text, choice)
-    finish, message = _field(first, "finish_reason"), _field(first, "message")
+    finish, message = field(first, "finish_reason"), field(first, "message")
     if not isinstance(message, dict) or finish in ("error", "network_error"):
         raise TransientError("its reply was not a chat completion", response.text[:500])
     if finish == "model_context_window_exceeded":
         raise TooLongError
     content, usage = message.get("content"), body.get("usage")
     if isinstance(content, list):
-        content = "".join(part for each in content if isinstance(part := _field(each, "text"), str))
+        content = "".join(part for each in content if isinstance(part := field(each, "text"), str))
     text = (content if isinstance(content, str) else "")[:_LONGEST_TEXT].encode(errors="replace").decode()
     thoughts = str(message.get("reasoning_content") or message.get("reasoning") or "")
     return Completion(
         text=text,
-        prompt_tokens=int(_amount(usage, "prompt_tokens") or request.prompt_tokens),
+        prompt_tokens=int(_amount(usage, "prompt_tokens") or prompt_tokens),
         completion_tokens=int(_amount(usage, "completion_tokens") or tokens(text + thoughts)),
         cost=_amount(usage, "cost"),
         cut_off=finish == "length",
@@ -186,7 +186,7 @@ def _validated(value: Json, shape: type[S]) -> S | None:
 def _failure(response: Response, error: Any, choice: ModelChoice) -> ModelError:
     detail, status, names = json.dumps(error, ensure_ascii=False)[:1000], response.status, choice.variables
     if status < 300:
-        code = str(_field(error, "code"))
+        code = str(field(error, "code"))
         status = int(code) if re.fullmatch(r"[45]\d\d", code) else 429 if "rate_limit" in detail else 502
     if "in_flight_budget_exhausted" in detail:
         status = 429
@@ -209,7 +209,7 @@ def _failure(response: Response, error: Any, choice: ModelChoice) -> ModelError:
     return RejectedError(f"it refused the request with HTTP {status}", detail)
 
 
-def _field(value: Any, name: str) -> Any:
+def field(value: Any, name: str) -> Any:
     return value.get(name) if isinstance(value, dict) else None
 
 
@@ -218,5 +218,5 @@ def _first(value: Any) -> Any:
 
 
 def _amount(usage: Any, name: str) -> float | None:
-    value = _field(usage, name)
+    value = field(usage, name)
     return value if isinstance(value, int | float) and 0 <= value < _MOST_TOKENS else None

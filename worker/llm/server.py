@@ -113,7 +113,8 @@ class Server:
     def _send(self, dialect: Dialect, request: Request, reply_cap: int, seconds: float) -> Completion:
         body, timeout = dialect.body(self.choice.name, request, reply_cap), self._settings.model_timeout
         try:
-            return interpret(transport.send(self.choice, body, min(seconds, timeout)), request, self.choice)
+            response = transport.send(self.choice, body, min(seconds, timeout))
+            return interpret(response, request.prompt_tokens, self.choice)
         except TimedOutError:
             if seconds >= 0.9 * timeout:  # else the plan was short of time, which says nothing about the server
                 cause = f"{self.choice.endpoint} did not answer in {timeout:g} s. Check it, or raise"

@@ -2,13 +2,15 @@
 
 import re
 from dataclasses import dataclass, field
+from typing import Annotated
 from urllib.parse import urlsplit
 
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from queue_specs.environment import Settings, environment
 from queue_specs.errors import InputError, PlanError
 from queue_specs.plan import Plan
+from queue_specs.spellings import seconds
 
 HOW_TO_CONFIGURE = "Set LLM_API_BASE (with LLM_MODEL and LLM_API_KEY), OPENAI_API_KEY or ZAI_API_KEY"
 
@@ -24,6 +26,8 @@ class ModelSettings(Settings):
     model_input_price: float | None = Field(None, ge=0, allow_inf_nan=False)
     """US dollars for a million tokens."""
     model_output_price: float | None = Field(None, ge=0, allow_inf_nan=False)
+    batch_wait: Annotated[float, BeforeValidator(seconds)] = Field(6 * 3600, gt=0, le=30 * 86_400)
+    """Seconds for which a run uses the Batch API, all its rounds together, before it finishes with direct calls."""
 
     @model_validator(mode="after")
     def _both_prices_or_neither(self) -> "ModelSettings":

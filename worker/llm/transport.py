@@ -7,6 +7,7 @@ such a call, so each process keeps one event loop for its model calls.
 import asyncio
 import os
 import threading
+from collections.abc import Awaitable, Callable
 from functools import cache
 from typing import TYPE_CHECKING
 from urllib.parse import parse_qsl, urlsplit
@@ -32,21 +33,25 @@ def connect(choice: ModelChoice) -> tuple[asyncio.AbstractEventLoop, "AsyncOpenA
 
 
 def send(choice: ModelChoice, body: Json, seconds: float) -> Response:
+    # As text: the SDK's own types take longer to build than the call, and do not validate the reply.
+    return exchange(choice, lambda client: client.post("/chat/completions", body=body, cast_to=str), seconds)
+
+
+def exchange(choice: ModelChoice, request: Callable[["AsyncOpenAI"], Awaitable[str]], seconds: float) -> Response:
     loop, client = connect(choice)
-    response = asyncio.run_coroutine_threadsafe(_post(client, body, seconds), loop).result()
+    response = asyncio.run_coroutine_threadsafe(_within(seconds, lambda: request(client)), loop).result()
     if choice.key and (response.status >= 300 or len(choice.key) >= _SHORTEST_SECRET):
         text = response.text.replace(choice.key, "[key]") if len(choice.key) > 5 else response.text
         return Response(response.status, text, response.retry_after)
     return response
 
 
-async def _post(client: "AsyncOpenAI", body: Json, seconds: float) -> Response:
+async def _within(seconds: float, request: Callable[[], Awaitable[str]]) -> Response:
     import openai
 
     try:
         async with asyncio.timeout(seconds):
-            # As text: the SDK's own types take longer to build than the call, and do not validate the reply.
-            return Response(200, await client.post("/chat/completions", body=body, cast_to=str))
+            return Response(200, await request())
     except openai.APIStatusError as error:
         headers = error.response.headers
         wait = retry_after(headers.get("retry-after"), headers.get("retry-after-ms"))

@@ -5,11 +5,11 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Any
 
-from ledger import spending
+from ledger import nights, spending, watch
 from ledger.database import Database, Transaction
 from ledger.records.dossier import StopReason
 from ledger.records.usage import ModelCall
-from worker.llm.budget import admit
+from worker.llm.budget import admit, admit_tonight
 from worker.tasks.stage import Job
 
 
@@ -23,25 +23,31 @@ class LedgerBudget:
         return min(self.job.seconds_left(), share * (self.job.run.plan.time_limit - worked))
 
     def reserve(self, call: ModelCall) -> ModelCall | None:
+        return self.job.db.transact(lambda tx: self.reserve_in(tx, call))
+
+    def reserve_in(self, tx: Transaction, call: ModelCall) -> ModelCall | None:
         run = self.job.run
-
-        def locked(tx: Transaction) -> ModelCall | None:
-            calls = spending.lock_account(tx, run.id, run.sitting)
-            if any(each.key == call.key and each.status != "reserved" for each in calls):
-                return spending.call(tx, run.id, run.sitting, call.key)
-            # Read afresh: the run may have been cancelled since this unit began.
-            stopped = spending.stop_reason(tx, run.id) or self.job.stop_reason
-            admit(run.plan, stopped, [each for each in calls if each.key != call.key], call)
-            spending.record(tx, run.id, run.sitting, call)
-            return None
-
-        return self.job.db.transact(locked)
+        calls = spending.lock_account(tx, run.id, run.sitting)
+        if any(each.key == call.key and (each.status != "reserved" or each.batched) for each in calls):
+            return spending.call(tx, run.id, run.sitting, call.key)
+        # Read afresh: the run may have been cancelled since this unit began.
+        stopped = spending.stop_reason(tx, run.id) or self.job.stop_reason
+        admit(run.plan, stopped, [each for each in calls if each.key != call.key], call)
+        spending.write_off(tx, run.id, run.sitting, call.key)  # if it is still reserved, a worker died making it
+        if run.night and run.night.has_cap and not call.cached:
+            tx.lock("night")
+            admit_tonight(run.night, nights.account(tx, run.night.night_at(watch.clock(tx)).begins), call)
+        spending.record(tx, run.id, run.sitting, call)
+        return None
 
     def settle(self, call: ModelCall) -> None:
         spending.record(self.job.db, self.job.run.id, self.job.run.sitting, call)
 
     def release(self, key: str) -> None:
         spending.release(self.job.db, self.job.run.id, self.job.run.sitting, key)
+
+    def write_off(self, key: str) -> None:
+        spending.write_off(self.job.db, self.job.run.id, self.job.run.sitting, key)
 
     def stop(self, reason: StopReason) -> None:
         self.job.stop_reason = self.job.stop_reason or reason

@@ -20,6 +20,7 @@ from worker.logs import log_context
 from worker.services import Wait
 from worker.settings import server_urls
 from worker.tasks import flow
+from worker.tasks.batches.tending import tend
 from worker.tasks.calls import LedgerCalls
 from worker.tasks.leases import OVERRUN_WEIGHT, overran
 from worker.tasks.runtime import process_name, runtime
@@ -118,9 +119,15 @@ def probe(queue: str, sent_at: str) -> None:
     workers.answer_probe(runtime().db, queue, datetime.fromisoformat(sent_at))
 
 
+def batch(batch: str) -> None:
+    with log_context(stage="batch"):
+        tend(runtime().db, UUID(batch))
+
+
 def register_tasks(longest_task: float) -> None:
     for stage in STAGES.values():
         _register(stage, longest_task)
     # These would double Flower's rows and its work, and tell a watcher nothing.
     app.task(join, name="nightdesk.join", send_events=False)
+    app.task(batch, name="nightdesk.batch", send_events=False)
     app.task(probe, name="nightdesk.probe", send_events=False)

@@ -1,5 +1,7 @@
 """What a reader must be told before the findings: why a run ended as it did, and what to do about it."""
 
+from datetime import datetime
+
 from ledger.records.dossier import Dossier
 from worker.text.languages import detect
 from worker.writing.labels import report_language
@@ -14,6 +16,12 @@ STOPS = {
     "night_cap": ("The night's spending cap was reached before the research was done.", "Go on with"),
 }
 OUTAGE = "A service was down, so the research is thinner than the plan asked."
+
+
+def next_night(held_for: str, until: datetime) -> str:
+    """What a queued run waits for."""
+    why = "the window is closed" if held_for == "night_window" else "too little is left under the cap"
+    return f"the next night, from {until.astimezone():%a %H:%M} ({why})"
 
 
 def cause(dossier: Dossier) -> str:

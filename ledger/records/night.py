@@ -1,0 +1,97 @@
+"""The terms of a night: when queued plans may start, and what all of them together may spend."""
+
+import math
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time, timedelta
+from zoneinfo import ZoneInfo
+
+from ledger.records.base import Record
+from ledger.records.usage import Usage
+
+DAY = timedelta(days=1)
+NOON = time(12)
+"""Where one night ends and the next begins, if there is no window."""
+WORST_CASE = 3.5
+"""A prompt is estimated at a token for every so many bytes, and no tokenizer makes more than one token of a byte."""
+
+
+class Window(Record):
+    opens: time
+    closes: time
+
+    def __str__(self) -> str:
+        return f"{self.opens:%H:%M}-{self.closes:%H:%M}"
+
+
+class Night(Record):
+    """From one opening of the window to the next. The cap starts afresh with each."""
+
+    begins: datetime
+    closes: datetime
+    ends: datetime
+
+
+class Terms(Record):
+    zone: str
+    window: Window | None = None
+    token_limit: int | None = None
+    cost_limit: float | None = None
+
+    @property
+    def has_cap(self) -> bool:
+        return self.token_limit is not None or self.cost_limit is not None
+
+    def night_at(self, moment: datetime) -> Night:
+        zone = ZoneInfo(self.zone)
+        opens, closes = (self.window.opens, self.window.closes) if self.window else (NOON, NOON)
+        day = moment.astimezone(zone).date() + DAY
+        while _instant(day, opens, zone) > moment:
+            day -= DAY
+        return Night(
+            begins=_instant(day, opens, zone),
+            closes=_instant(day if closes > opens else day + DAY, closes, zone),
+            ends=_instant(day + DAY, opens, zone),
+        )
+
+
+@dataclass(frozen=True)
+class Spend:
+    tokens: float = 0
+    cost: float = 0
+
+    @classmethod
+    def at_most(cls, estimate: Usage) -> "Spend":
+        return cls(WORST_CASE * estimate.prompt_tokens + estimate.completion_tokens, WORST_CASE * estimate.cost)
+
+    def __add__(self, other: "Spend") -> "Spend":
+        return Spend(self.tokens + other.tokens, self.cost + other.cost)
+
+    def __sub__(self, other: "Spend") -> "Spend":
+        return Spend(max(0, self.tokens - other.tokens), max(0, self.cost - other.cost))
+
+    def up_to(self, other: "Spend") -> "Spend":
+        return Spend(min(self.tokens, other.tokens), min(self.cost, other.cost))
+
+    def fits(self, terms: Terms) -> bool:
+        return self.tokens <= (terms.token_limit or math.inf) and self.cost <= (terms.cost_limit or math.inf)
+
+
+@dataclass(frozen=True)
+class Account:
+    """What a night has taken."""
+
+    spent: Spend
+    """With the most that each call of unknown fate can have taken."""
+    under_way: Spend
+    """The most that the open calls can take."""
+    batched: bool
+    """Some open calls are with the Batch API, so they will not end soon."""
+
+
+def _instant(day: date, clock: time, zone: ZoneInfo) -> datetime:
+    """In UTC, when the zone's clocks first show that time, or jump past it."""
+    wall, minute = datetime.combine(day, clock), timedelta(minutes=1)
+    moment = wall.replace(tzinfo=zone).astimezone(UTC)
+    while (moment - minute).astimezone(zone).replace(tzinfo=None) >= wall:
+        moment -= minute
+    return moment

@@ -1,0 +1,112 @@
+"""The night's window and cap, as the scheduler keeps them: who may start, who waits, and who must wrap up."""
+
+import logging
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from functools import cache
+from uuid import UUID
+from zoneinfo import ZoneInfo
+
+from ledger import nights, runs, watch
+from ledger.database import Database
+from ledger.records.night import Night, Spend, Terms
+from ledger.runs import Run
+from scheduler.night_settings import night_terms
+from worker.llm.prices import price
+from worker.llm.settings import ModelSettings, configured_models
+from worker.tasks import flow
+
+log = logging.getLogger(__name__)
+GRACE = timedelta(seconds=60)
+"""After the window closes, for a run that has not yet read anything or is already writing."""
+MARGIN = 1.5
+"""A run is expected to take this much more than the usual one."""
+LEAST_SHARE = 0.25
+"""Of the cap. With that much left, one run may start even though it is expected to take more."""
+
+
+class Keeper:
+    def __init__(self, db: Database) -> None:
+        self._db, self.terms = db, night_terms()
+        self._is_new = True
+        self._spent_until: datetime | None = None
+
+    def admit(self, only: runs.Only, slots: int) -> tuple[list[UUID], bool]:
+        """The runs to start now, and whether others were made to wait for the next night, or freed."""
+        db, terms, was_new, self._is_new = self._db, self.terms, self._is_new, False
+        if was_new and only is None:
+            nights.set_terms(db, None, terms)
+        if not terms:
+            freed = was_new and nights.hold(db, only, None, None)
+            return watch.admissible(db, only, slots), bool(freed)
+        now = watch.clock(db)
+        night = terms.night_at(now)
+        reason: nights.Hold | None = None
+        if now >= night.closes:
+            reason = "night_window"
+            if only is None:
+                self._wind_down(now - night.closes)
+        elif self._spent_until == night.ends:
+            reason = "night_cap"
+        if changed := nights.hold(db, only, reason, night.ends):
+            self._log(changed, reason, terms, night)
+        ids = watch.admissible(db, only, slots)
+        if not (ids and terms.has_cap):
+            return ids, bool(changed)
+        return self._affordable(runs.get_many(db, ids), terms, night), bool(changed)
+
+    def _wind_down(self, since_closing: timedelta) -> None:
+        for run in nights.unattended(self._db):
+            has_something = run.cycle > 1 and flow.ORDER.index(run.stage) < flow.ORDER.index("write")
+            if has_something or since_closing >= GRACE:
+                flow.halt(self._db, run.id, "night_window")
+
+    def _affordable(self, candidates: Sequence[Run], terms: Terms, night: Night) -> list[UUID]:
+        """Only as many as can be expected to finish: fifty half-done reports are worth less than twenty whole ones."""
+        if not any(map(_must_fit, candidates)):
+            return [run.id for run in candidates]
+        forecast, spenders = _Forecast(self._db), nights.spenders(self._db)
+        spent = nights.account(self._db, night.begins).spent
+        promised = sum((forecast(Run.of(row)) - Spend(row.used_tokens, row.used_cost) for row in spenders), Spend())
+        least = Spend(LEAST_SHARE * (terms.token_limit or 0), LEAST_SHARE * (terms.cost_limit or 0))
+        is_alone, is_full, admitted = not spenders, False, []
+        if nights.cap_was_reached(self._db, terms, night.begins):
+            is_full, self._spent_until = True, night.ends
+        for run in candidates:
+            if _must_fit(run):
+                expected = forecast(run)
+                if is_full or not (spent + promised + (expected.up_to(least) if is_alone else expected)).fits(terms):
+                    if is_alone:
+                        self._spent_until = night.ends
+                    is_full = True
+                    continue
+                promised, is_alone = promised + expected, False
+            admitted.append(run.id)
+        return admitted
+
+    def _log(self, count: int, reason: nights.Hold | None, terms: Terms, night: Night) -> None:
+        if reason:
+            why = f"the window is {terms.window}" if reason == "night_window" else "too little is left under the cap"
+            opening = night.ends.astimezone(ZoneInfo(terms.zone))
+            log.info("%d more waiting for the next night, from %s: %s", count, f"{opening:%a %H:%M}", why)
+
+
+def _must_fit(run: Run) -> bool:
+    return run.setup.engine == "model" and not run.at_once
+
+
+class _Forecast:
+    """What a run can be expected to take: somewhat more than earlier runs of its scope, or else all that it may."""
+
+    def __init__(self, db: Database) -> None:
+        self._usual = cache(lambda scope: nights.usual_tokens(db, scope))
+        self._models, self._settings = configured_models(), ModelSettings.load()
+
+    def __call__(self, run: Run) -> Spend:
+        plan, usual = run.plan, self._usual(run.plan.scope)
+        prompt, completion = (usual.prompt_tokens, usual.completion_tokens) if usual else (3, 1)
+        scale = min(MARGIN if usual else plan.token_limit, plan.token_limit / max(1, prompt + completion))
+        prompt, completion = int(scale * prompt), int(scale * completion)
+        model = next((each for each in self._models if each.endpoint == run.setup.endpoint), None)
+        cost = (price(model, self._settings, prompt, completion) if model else None) or 0
+        return Spend(prompt + completion, cost if plan.cost_limit is None else min(cost, plan.cost_limit))
