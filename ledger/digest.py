@@ -9,7 +9,8 @@ from sqlalchemy import Row
 from ledger.database import Sql
 
 _COLUMNS = """id, slug, question, status, stop_reason, finished_at, exported_at, export_note, summary, confidence,
-              findings, sources_read, contradictions, cost, warnings, error, setup -> 'mock' AS mock"""
+              findings, sources_read, contradictions, cost, warnings, error, setup -> 'mock' AS mock,
+              (SELECT tally FROM comparison WHERE run_id = run.id AND run.finished_at IS NOT NULL) AS changes"""
 
 
 def latest_result(db: Sql) -> datetime | None:
@@ -32,6 +33,17 @@ def ended(db: Sql, since: datetime, *, earlier: int = 0) -> Sequence[Row[Any]]:
             ORDER BY finished_at DESC, slug""",
         since=since,
         earlier=earlier,
+    )
+
+
+def replaced_with_changes(db: Sql, since: datetime) -> Sequence[Row[Any]]:
+    """Runs that found changes and were followed by another run, whose "no change" must not hide them. Newest first."""
+    return db.rows(
+        f"""SELECT {_COLUMNS}, sitting FROM run JOIN comparison ON run_id = id
+            WHERE finished_at >= :since AND json_array_length(tally -> 'highlights') > 0 AND EXISTS (
+                SELECT FROM run AS later WHERE later.slug = run.slug AND later.finished_at > run.finished_at)
+            ORDER BY finished_at DESC""",
+        since=since,
     )
 
 

@@ -78,6 +78,17 @@ def unreadable(db: Sql, run_id: UUID) -> Sequence[Row[Any]]:
     )
 
 
+def readings(db: Sql, run_id: UUID, paths: list[str]) -> dict[str, Row[Any]]:
+    """Those of `paths` that the run was given (snapshot, title, error). One that it has not read has only nulls."""
+    rows = db.rows(
+        """SELECT path, snapshot, title, error FROM document LEFT JOIN reading USING (blob, reader)
+           WHERE run_id = :run AND path = ANY(:paths)""",
+        run=run_id,
+        paths=paths,
+    )
+    return {row.path: row for row in rows}
+
+
 def index(db: Sql, snapshot: str, version: int, terms: Counter[str]) -> None:
     row = {"snapshot": snapshot, "version": version, "terms": dict(terms), "length": terms.total()}
     db.insert(tables.SnapshotTerms, [row], keep_existing=True)

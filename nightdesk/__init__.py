@@ -7,18 +7,21 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from nightdesk.api import history, research, submit
+    from ledger.records.report import Changes
+    from nightdesk.api import diff, history, research, submit
     from nightdesk.results import PastRun, Result
     from queue_specs.errors import InputError, NightdeskError
 
-__all__ = ["InputError", "NightdeskError", "PastRun", "Result", "history", "research", "submit"]
+__all__ = ["Changes", "InputError", "NightdeskError", "PastRun", "Result", "diff", "history", "research", "submit"]
 
 # Every command and worker imports this package, so nothing is loaded before it is asked for.
 _HOMES = {
+    "Changes": "ledger.records.report",
     "InputError": "queue_specs.errors",
     "NightdeskError": "queue_specs.errors",
     "PastRun": "nightdesk.results",
     "Result": "nightdesk.results",
+    "diff": "nightdesk.api",
     "history": "nightdesk.api",
     "research": "nightdesk.api",
     "submit": "nightdesk.api",

@@ -1,17 +1,20 @@
-"""`research`, `submit` and `history`. They use the workspace and the settings that the command would."""
+"""`research`, `submit`, `history` and `diff`. They use the workspace and the settings that the command would."""
 
 import os
 from collections.abc import Mapping, Sequence
 from datetime import date, datetime
 from pathlib import Path
 from typing import Any, Literal, get_origin
+from uuid import UUID
 
 from ledger.history import past_runs
 from ledger.history.filters import Period
+from ledger.records.report import Changes
 from nightdesk.access import open_ledger
 from nightdesk.checkpoints import CheckpointKeeper, from_checkpoint
 from nightdesk.cli.output import say
 from nightdesk.cli.running import describe
+from nightdesk.comparing import changes_between
 from nightdesk.desk import open_desk
 from nightdesk.results import PastRun, Result, Status
 from nightdesk.servers.embedded import has_database
@@ -173,6 +176,28 @@ def history(
     with open_ledger() as db:
         rows = past_runs.listed(db, text, statuses=statuses, period=period, limit=limit)
     return [PastRun.model_validate(row | {"id": str(row["id"])}) for row in rows]
+
+
+def diff(first: str | PastRun | Result, second: str | PastRun | Result | None = None, /) -> Changes:
+    """What changed from the first run to the second, by their stored texts. It starts the database if need be.
+
+    Args:
+        first: A run, its id, the start of its id, or a slug, which means the slug's latest run.
+        second: Likewise. Without it, `first` is compared with the run of its slug that came before it.
+
+    Raises:
+        InputError: There is no such run, it has not ended, or none came before it.
+    """
+    names = [_run_name(run) for run in ([first] if second is None else [first, second])]
+    with open_ledger() as db:
+        return changes_between(db, *names)
+
+
+def _run_name(run: object) -> str:
+    name = run.id if isinstance(run, PastRun) else run.run_id if isinstance(run, Result) else run
+    if not isinstance(name, str | UUID):
+        raise InputError(f"{run!r} is not a run. Give a slug, a run's id, or what `research` or `history` returned.")
+    return str(name)
 
 
 def _plan_fields(arguments: Mapping[str, Any], workspace: Workspace) -> dict[str, Any]:

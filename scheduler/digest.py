@@ -12,6 +12,7 @@ from sqlalchemy import Row
 from ledger import digest as queries
 from ledger import standing
 from ledger.database import Database, Sql, Transaction
+from scheduler.export import delivery_name
 from scheduler.files import write_whole
 from scheduler.workspace import Workspace
 from worker.writing import digest as layout
@@ -39,11 +40,17 @@ def gather(db: Sql, since: datetime | None = None, *, earlier: int = 0) -> Diges
         Entry(status="rejected", slug=it.slug, question=it.question, at=it.failed_at, attention=True, cause=it.error)
         for it in standing.failing(db)
     ]
+    changed, rest = [each for each in recent if each.has_changed], [each for each in recent if not each.has_changed]
+    for row in queries.replaced_with_changes(db, since):
+        folder = f"history/{delivery_name(row.id, row.finished_at, row.sitting)}/"
+        changed.append(_entry(row).model_copy(update={"folder": folder}))
     return Digest(
         since=since,
         cost=queries.cost(db, since),
-        attention=sorted((each for each in recent if each.attention), key=lambda each: ATTENTION.index(each.status)),
-        answered=[each for each in recent if not each.attention],
+        changed=changed,
+        attention=sorted((each for each in rest if each.attention), key=lambda each: ATTENTION.index(each.status)),
+        answered=[each for each in rest if not (each.attention or each.is_quiet)],
+        unchanged=[each for each in rest if each.is_quiet and not each.attention],
         open=[_entry(row) for row in queries.still_open(db)],
         earlier=[_entry(row) for row in ended if row.finished_at < since],
     )
@@ -98,6 +105,7 @@ def _entry(row: Row[Any]) -> Entry:
         warnings=[*row.warnings, *filter(None, [row.exported_at and row.export_note])],
         mock=bool(row.mock),
         exported=bool(row.exported_at),
+        changes=row.changes,
     )
 
 

@@ -2,6 +2,7 @@
 
 import json
 import logging
+from datetime import datetime
 from pathlib import Path
 from uuid import UUID
 
@@ -48,9 +49,14 @@ def result_name(run: Run) -> str:
     return "final.json" if run.plan.output_format == "json" else "final.md"
 
 
+def delivery_name(run_id: UUID, finished_at: datetime | None, sitting: int) -> str:
+    """Its folder in `history/`, once another delivery has taken its place."""
+    return f"{finished_at:%Y-%m-%dT%H%M%SZ}-{str(run_id)[:8]}-{sitting}"
+
+
 def _write(db: Sql, workspace: Workspace, run: Run) -> str:
     files, folder = reports.files(db, run.id), workspace.research / run.slug
-    delivery = f"{run.finished_at:%Y-%m-%dT%H%M%SZ}-{str(run.id)[:8]}-{run.sitting}"
+    delivery = delivery_name(run.id, run.finished_at, run.sitting)
     folder.mkdir(parents=True, exist_ok=True)
     for leftover in folder.glob(f"{PARTIAL}*"):
         leftover.unlink()

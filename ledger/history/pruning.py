@@ -4,15 +4,24 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from functools import partial
 
+from ledger.comparisons import COMPARABLE, LOOK_BACK
 from ledger.database import Database, Sql, Transaction
 
 _BATCH = 200
 _MAY_GO_ON = "run.status NOT IN ('complete', 'no_evidence')"
 """Open, or ended in a way that `resume` continues."""
 
+_BASELINES = f"""
+    SELECT id, slug, started_at FROM (
+        SELECT id, slug, started_at, row_number() OVER (PARTITION BY slug ORDER BY received_at DESC) AS age FROM run
+        WHERE slug IN (SELECT slug FROM run WHERE plan ->> 'schedule' IS NOT NULL) AND {COMPARABLE}) AS standing
+    WHERE age <= {LOOK_BACK}"""
+"""The runs with which a standing question's next run may be compared, however long it is in coming."""
+
 # A call belongs to no run, so a run's calls are known by when they were made.
 _OLD_CALL = f"""
     greatest(made_at, lease_until) < least(:cutoff, now() - interval '1 day')
+    AND key NOT IN (SELECT key FROM model_call WHERE run_id IN (SELECT id FROM ({_BASELINES}) AS baseline))
     AND NOT coalesce(made_at <@ (
         SELECT range_agg(CASE
             WHEN finished_at IS NULL THEN tstzrange(least(started_at, fresh_since), NULL)
@@ -22,10 +31,16 @@ _OLD_CALL = f"""
             SELECT now() - least((plan ->> 'max_age')::numeric, 1e10) * interval '1 second' AS fresh_since) AS plan_
         WHERE {_MAY_GO_ON} OR finished_at > fresh_since), false)"""
 
+_OLD_MEMORY = f"""
+    used_at < :cutoff AND NOT EXISTS (
+        SELECT FROM ({_BASELINES} UNION ALL SELECT id, slug, started_at FROM run WHERE {_MAY_GO_ON}) AS user_
+        WHERE user_.slug = model_memory.slug AND user_.started_at <= used_at)"""
+
 # Any hash in these documents counts, whichever field holds it, so that a new field cannot be forgotten here.
 _UNNEEDED_TEXTS = f"""
     WITH documents (json) AS (
-        SELECT state::text || checkpoint::text FROM dossier JOIN run ON run.id = run_id WHERE {_MAY_GO_ON}
+        SELECT state::text || checkpoint::text FROM dossier JOIN run ON run.id = run_id
+        WHERE {_MAY_GO_ON} OR run.id IN (SELECT id FROM ({_BASELINES}) AS baseline)
         UNION ALL SELECT concat(input, result) FROM unit WHERE input IS NOT NULL OR result IS NOT NULL
         UNION ALL SELECT reply::text FROM shared_call WHERE NOT ({_OLD_CALL})),
     held AS (SELECT id FROM run WHERE {_MAY_GO_ON} OR finished_at >= :cutoff),
@@ -33,6 +48,7 @@ _UNNEEDED_TEXTS = f"""
         SELECT found[1] FROM documents, regexp_matches(json, '"([0-9a-f]{{64}})"', 'g') AS found
         UNION SELECT snapshot FROM evidence
         UNION SELECT snapshot FROM statistic
+        UNION SELECT unnest(snapshots) FROM comparison
         UNION SELECT snapshot FROM source WHERE cited OR run_id IN (SELECT id FROM held)
         UNION SELECT blob FROM document WHERE run_id IN (SELECT id FROM held)
         UNION SELECT blob FROM "fetch" WHERE fetched_at >= :cutoff
@@ -74,9 +90,10 @@ class Pruned:
 def prune(db: Database, older_than: timedelta, *, dry_run: bool = False) -> Pruned:
     cutoff: datetime = db.value("SELECT now() - :age", age=older_than)
     pruned = Pruned()
-    calls, size = f"FROM shared_call WHERE {_OLD_CALL}", "coalesce(pg_column_size(reply), 0) AS size"
-    statement = f"SELECT {size} {calls}" if dry_run else f"DELETE {calls} RETURNING {size}"
-    pruned.shared_calls.add([row.size for row in db.rows(statement, cutoff=cutoff)])
+    for table, column, is_old in (("shared_call", "reply", _OLD_CALL), ("model_memory", "value", _OLD_MEMORY)):
+        calls, size = f"FROM {table} WHERE {is_old}", f"coalesce(pg_column_size({column}), 0) AS size"
+        statement = f"SELECT {size} {calls}" if dry_run else f"DELETE {calls} RETURNING {size}"
+        pruned.shared_calls.add([row.size for row in db.rows(statement, cutoff=cutoff)])
 
     # A run at work may come upon any stored text again, and is not known to need it until its step ends.
     before = db.rows(_ACTIVITY)[0]
@@ -106,4 +123,4 @@ def _remove(tx: Transaction, table: str, digests: list[str], activity: tuple[int
 
 def reclaim(db: Sql) -> None:
     """Make the freed space usable at once. The embedded server is seldom up long enough to do so itself."""
-    db.execute("VACUUM (ANALYZE) shared_call, blob, snapshot, snapshot_terms, reading, document")
+    db.execute("VACUUM (ANALYZE) shared_call, model_memory, blob, snapshot, snapshot_terms, reading, document")

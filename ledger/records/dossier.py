@@ -6,8 +6,10 @@ from typing import Literal
 from ledger.records.analysis import Analysis
 from ledger.records.base import Record
 from ledger.records.briefs import Brief, Passage, Query, Reflection
+from ledger.records.changes import FollowUp
 from ledger.records.drafts import Draft, Review
 from ledger.records.findings import Finding
+from ledger.records.report import Changes
 from ledger.records.snapshots import Snapshot
 from ledger.records.sources import SearchResult, Source
 from ledger.records.usage import Usage
@@ -55,6 +57,8 @@ class Dossier(Record):
     reflections: list[Reflection] = []
     draft: Draft | None = None
     review: Review | None = None
+    follow_up: FollowUp | None = None
+    changes: Changes | None = None
 
     usage: Usage = Usage()
     warnings: list[str] = []

@@ -133,6 +133,101 @@ class ReportSetup(Published):
     providers: list[str] = []
 
 
+class DatedQuote(ReportEvidence):
+    """A quote, with its source as one run saw it."""
+
+    title: str = ""
+    local: bool = False
+    fetched_at: datetime | None = None
+    """For a local document, when the run began."""
+    finding: int | None = None
+    """The id of the finding that cites it: for an `old` quote in the baseline, else in the later run."""
+
+
+class Difference(Published):
+    kind: Literal["figure", "date", "name", "negation", "meaning"]
+    """A unit counts with its figure. `meaning` is an opposite word, a hedge, exchanged roles or a table's cell."""
+    old: str
+    new: str
+    """Either may be empty, if the other has no counterpart."""
+
+
+class ChangedQuote(Published):
+    old: DatedQuote
+    new: DatedQuote
+    differences: list[Difference] = []
+
+
+class MissingQuote(Published):
+    old: DatedQuote
+    reason: str
+    checked_at: datetime | None = None
+    snapshot: str | None = None
+    """For a withdrawn quote, the stored text that no longer says so."""
+
+
+class NewFinding(Published):
+    finding: int
+    claim: str
+    evidence: list[DatedQuote]
+
+
+class NewContradiction(Published):
+    sides: tuple[DatedQuote, DatedQuote]
+    severity: Literal["major", "minor"]
+    reason: str
+
+
+class ComparedRun(Published):
+    run_id: str
+    slug: str
+    question: str
+    status: Literal["complete", "partial", "no_evidence", "cancelled", "failed"]
+    started_at: datetime | None = None
+    mock: bool = False
+
+
+class Changes(Published):
+    """What differs between two runs. The changes are `changed`, `withdrawn`, `gone`, `new` and `contradictions`."""
+
+    baseline: ComparedRun | None
+    """Null for the first run of a standing question, which has nothing to be compared with."""
+    run: ComparedRun
+    changed: list[ChangedQuote] = []
+    """The source now gives another figure, date or name, or says the opposite."""
+    withdrawn: list[MissingQuote] = []
+    """The source was read, and no longer says so."""
+    gone: list[MissingQuote] = []
+    """The source answers 404 or 410, or the file is no longer there."""
+    new: list[NewFinding] = []
+    contradictions: list[NewContradiction] = []
+    unchecked: list[MissingQuote] = []
+    """The source could not be read, so nothing is known of these."""
+    reworded: list[ChangedQuote] = []
+    """The source says the same in other words."""
+    unchanged: int = 0
+    """How many of the baseline's quotes still stand, the reworded ones included."""
+
+    @property
+    def total(self) -> int:
+        """How many changes there are."""
+        return len([*self.changed, *self.withdrawn, *self.gone, *self.new, *self.contradictions])
+
+    def quotes(self) -> list[DatedQuote]:
+        """Every quote that it holds."""
+        return [
+            *(quote for pair in (*self.changed, *self.reworded) for quote in (pair.old, pair.new)),
+            *(each.old for each in (*self.withdrawn, *self.gone, *self.unchecked)),
+            *(quote for finding in self.new for quote in finding.evidence),
+            *(quote for pair in self.contradictions for quote in pair.sides),
+        ]
+
+    def snapshots(self) -> set[str]:
+        """The stored texts that bear it out."""
+        lacking = {each.snapshot for each in self.withdrawn if each.snapshot}
+        return {quote.snapshot for quote in self.quotes()} | lacking
+
+
 class FinalReport(Published):
     """The result of one Nightdesk run."""
 
@@ -162,6 +257,8 @@ class FinalReport(Published):
     gaps: list[str] = []
     sources: list[ReportSource] = []
     """Cited ones first."""
+    changes: Changes | None = None
+    """Since the baseline. Null unless the plan has a `schedule`, and for a run that failed."""
 
     cycles_completed: int = 0
     final_coverage: float | None = None

@@ -67,3 +67,14 @@ class ModelCall(SQLModel, table=True):
     cached: bool = c.column(Boolean, "false")
     made_at: datetime = c.now(index=True)
     batched: bool = c.column(Boolean, "false")
+
+
+class ModelMemory(SQLModel, table=True):
+    """What the model made of one passage or claim of a standing question, so that no later run asks again."""
+
+    __tablename__ = "model_memory"
+
+    slug: str = c.text(primary_key=True)
+    key: str = c.text(primary_key=True)
+    value: dict[str, Any] = c.column(JSON)
+    used_at: datetime = c.now()

@@ -4,7 +4,19 @@ from datetime import datetime
 from typing import Any
 from uuid import UUID
 
-from sqlalchemy import JSON, Boolean, CheckConstraint, Double, Index, Integer, LargeBinary, UniqueConstraint, Uuid
+from sqlalchemy import (
+    ARRAY,
+    JSON,
+    Boolean,
+    CheckConstraint,
+    Double,
+    Index,
+    Integer,
+    LargeBinary,
+    Text,
+    UniqueConstraint,
+    Uuid,
+)
 from sqlalchemy import text as sql
 from sqlalchemy.dialects.postgresql import JSONB
 from sqlmodel import SQLModel
@@ -96,6 +108,15 @@ class Dossier(SQLModel, table=True):
     run_id: UUID = c.run_id(primary_key=True)
     state: dict[str, Any] = c.column(JSON)
     checkpoint: dict[str, Any] = c.column(JSON)
+
+
+class Comparison(SQLModel, table=True):
+    """What a standing question's run found changed, in brief. The whole of it is in the dossier."""
+
+    run_id: UUID = c.run_id(primary_key=True)
+    tally: dict[str, Any] = c.column(JSON)
+    snapshots: list[str] = c.column(ARRAY(Text))
+    """Those that its changes quote, which are never pruned."""
 
 
 class Unit(SQLModel, table=True):

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from math import isclose
 
 from ledger.records.base import sha256
-from ledger.records.report import FinalReport, ReportEvidence, ReportFinding, ReportStatistic
+from ledger.records.report import Changes, FinalReport, ReportEvidence, ReportFinding, ReportStatistic
 from nightdesk.proof.manifest import FINAL, SNAPSHOTS, snapshot_path
 from worker.text.languages import detect
 from worker.verification.agreement import disagreement
@@ -30,6 +30,8 @@ def faults(report: FinalReport, files: Mapping[str, bytes]) -> Iterator[str]:
     for number, statistic in enumerate(report.statistics, 1):
         yield from (f"statistic {number}: {fault}" for fault in _of_statistic(statistic, texts, report.language))
     yield from _of_statements(report)
+    if report.changes:
+        yield from _of_changes(report.changes, texts, files.get("changes.md", b"").decode(errors="replace"))
     for name in ("final.md", "brief.md"):
         yield from _of_markdown(name, files.get(name, b"").decode(errors="replace"), report)
 
@@ -69,6 +71,20 @@ def _of_statistic(statistic: ReportStatistic, texts: Mapping[str, str], language
         yield f"its excerpt does not give the unit {statistic.unit}"
     if statistic.period not in quote:
         yield f"its excerpt does not state the period {statistic.period}"
+
+
+def _of_changes(changes: Changes, texts: Mapping[str, str], markdown: str) -> Iterator[str]:
+    for quote in changes.quotes():
+        yield from (f"a change: {fault}" for fault in _of_quote(quote, texts))
+    for lost in changes.withdrawn:
+        if snapshot_path(lost.snapshot or "") not in texts:
+            yield f"a change: the later snapshot of {lost.old.url} is missing"
+    known = {_bare(quote.quote) for quote in changes.quotes()}
+    for number, line in enumerate(markdown.split("\n"), 1):
+        for cell in re.split(r"(?<!\\)\|", line):
+            shown = _bare(cell).removeprefix("- ")
+            if shown.startswith("“") and not any(shown.startswith(f"“{text}”") for text in known):
+                yield f"changes.md, line {number}: a quote differs from {FINAL}"
 
 
 def _of_statements(report: FinalReport) -> Iterator[str]:

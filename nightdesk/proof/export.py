@@ -36,6 +36,7 @@ def export(db: Sql, run: str, folder: Path | None = None) -> Export:
     report = FinalReport.model_validate_json(files[FINAL])
     cited = {each.snapshot for finding in report.findings for each in finding.evidence}
     cited |= {statistic.evidence.snapshot for statistic in report.statistics}
+    cited |= report.changes.snapshots() if report.changes else set()
     snapshots = texts.snapshots(db, cited)
     if missing := cited - set(snapshots):
         raise NightdeskError(
@@ -46,8 +47,9 @@ def export(db: Sql, run: str, folder: Path | None = None) -> Export:
         folder = Path(f"{report.slug}-{report.run_id[:8]}")
         folder = folder if _holds(folder, content) else free_path(folder)
     write(folder, content)
-    local = sum(source.local and source.cited for source in report.sources)
-    return Export(folder, sha256(content[MANIFEST]), len(snapshots), local)
+    local = {source.url for source in report.sources if source.local and source.cited}
+    local |= {quote.url for quote in (report.changes.quotes() if report.changes else []) if quote.local}
+    return Export(folder, sha256(content[MANIFEST]), len(snapshots), len(local))
 
 
 def contents(run_id: str, files: Mapping[str, str], snapshots: Mapping[str, Snapshot]) -> dict[str, bytes]:

@@ -1,5 +1,6 @@
 """Shared calls, as a unit of work makes them."""
 
+import math
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -7,6 +8,8 @@ from dataclasses import dataclass
 from ledger import shared_calls
 from ledger.database import Database
 from ledger.records.base import fingerprint
+from queue_specs.plan import Plan
+from worker.llm.client import KIND as MODEL
 from worker.services import LONGEST_SLEEP, Json, Wait
 from worker.tasks.leases import Holding
 
@@ -21,7 +24,7 @@ class LedgerCalls:
     ) -> tuple[Json, bool]:
         """Whatever was recorded since the run began is fresh for it, so a retry or a resume never pays twice."""
         key, claim = fingerprint([kind, request]), self.holding.claim
-        age = claim.run.plan.max_age if max_age is None else max_age
+        age = _max_age(claim.run.plan, kind) if max_age is None else max_age
         give_up, pause = time.monotonic() + LONGEST_SLEEP, 0.05
         while not (reply := shared_calls.claim(self.db, key, kind, claim.holder, age, claim.run.started_at)):
             if time.monotonic() > give_up:
@@ -41,3 +44,10 @@ class LedgerCalls:
             return made, False
         finally:
             self.holding.calls.discard(key)
+
+
+def _max_age(plan: Plan, kind: str) -> float:
+    """A standing question must see the web as it is now, while a model's reply to the same words does not age."""
+    if not plan.schedule:
+        return plan.max_age
+    return math.inf if kind == MODEL else 0

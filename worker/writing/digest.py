@@ -5,13 +5,18 @@ from datetime import datetime
 from typing import Any
 from urllib.parse import quote
 
+from pydantic import Field
+
 from ledger.records.base import Record
+from ledger.records.changes import ChangeTally
 from worker.analysis.confidence import level, mark
+from worker.writing import changes as changes_layout
 from worker.writing.escaping import code, document, md, section, shorten
 from worker.writing.html import page
 from worker.writing.outcome import count
 
 SIGNATURE = "Nightdesk keeps this file up to date, and overwrites any change to it."
+NO_CHANGE = "No change"
 NOTHING = "No run ended in this period."
 
 
@@ -34,6 +39,28 @@ class Entry(Record):
     warnings: list[str] = []
     mock: bool = False
     exported: bool = False
+    folder: str = Field("", exclude=True)
+    """Where a later run has put its files, within its slug's folder."""
+    changes: ChangeTally | None = None
+    """Only of a standing question."""
+
+    @property
+    def has_changed(self) -> bool:
+        return bool(self.changes and self.changes.total)
+
+    @property
+    def is_quiet(self) -> bool:
+        """A standing question of which all was checked, and nothing has changed."""
+        return bool(self.changes and self.changes.baseline and not (self.changes.total or self.changes.unchecked))
+
+    @property
+    def news(self) -> str:
+        return changes_layout.headline(self.changes) if self.changes else ""
+
+    @property
+    def body(self) -> list[str]:
+        """What changed stands in place of the answer, which the reader has had before."""
+        return self.changes.highlights if self.changes and self.changes.total else list(filter(None, [self.answer]))
 
     @property
     def title(self) -> str:
@@ -64,11 +91,17 @@ class Entry(Record):
             facts.append(_dollars(self.cost))
         return [*facts, _local(self.at)] if self.at else facts
 
+    @property
+    def brief_facts(self) -> list[str]:
+        mock = "mock run, not real research" if self.mock else ""
+        warnings = count(len(self.warnings), "warning") if self.warnings else ""
+        return list(filter(None, [self.slug, mock, warnings, _local(self.at) if self.at else ""]))
+
     def path(self, name: str) -> str | None:
         """Under `memory/research/`."""
         if self.status == "rejected":
             return "rejected/" if self.file else None
-        return f"{self.slug}/{name}" if self.exported else None
+        return f"{self.slug}/{self.folder}{name}" if self.exported else None
 
     def link(self, name: str) -> str | None:
         return quote(path, errors="replace") if (path := self.path(name)) else None
@@ -77,36 +110,43 @@ class Entry(Record):
 class Digest(Record):
     since: datetime
     cost: float = 0
+    changed: list[Entry] = []
     attention: list[Entry] = []
     answered: list[Entry] = []
+    unchanged: list[Entry] = []
     open: list[Entry] = []
     earlier: list[Entry] = []
 
     @property
     def headline(self) -> str:
-        recent = [*self.answered, *self.attention]
+        recent = [*(each for each in self.changed if not each.folder), *self.answered, *self.unchanged, *self.attention]
         if not recent:
             return NOTHING
         tally = ", ".join(f"{n} {name}" for name, n in Counter(each.outcome.lower() for each in recent).items())
-        return f"{count(len(recent), 'plan')} since {_local(self.since)}: {tally}. Cost: {_dollars(self.cost)}."
+        changed = len({each.slug for each in self.changed})
+        lead = f"{count(changed, 'standing question')} changed. " if changed else ""
+        return f"{lead}{count(len(recent), 'plan')} since {_local(self.since)}: {tally}. Cost: {_dollars(self.cost)}."
 
     @property
     def groups(self) -> list[tuple[str, list[Entry]]]:
         named = zip(
-            ("Needs attention", "Answered", "Still open", "Earlier"),
-            (self.attention, self.answered, self.open, self.earlier),
+            ("What changed", "Needs attention", "Answered", NO_CHANGE, "Still open", "Earlier"),
+            (self.changed, self.attention, self.answered, self.unchanged, self.open, self.earlier),
             strict=True,
         )
         return [(heading, entries) for heading, entries in named if entries]
 
 
 def markdown(digest: Digest) -> str:
-    groups = [section(f"## {heading}", *map(_markdown_entry, entries)) for heading, entries in digest.groups]
+    groups = [
+        section(f"## {heading}", *map(_markdown_line if heading == NO_CHANGE else _markdown_entry, entries))
+        for heading, entries in digest.groups
+    ]
     return document("# Research digest", md(digest.headline), *groups, f"*{SIGNATURE}*")
 
 
 def html(digest: Digest) -> str:
-    return page("digest.html", digest=digest, language="en", signature=SIGNATURE)
+    return page("digest.html", digest=digest, language="en", signature=SIGNATURE, no_change=NO_CHANGE)
 
 
 def text(digest: Digest, folder: str) -> str:
@@ -114,10 +154,13 @@ def text(digest: Digest, folder: str) -> str:
     blocks = [digest.headline]
     for heading, entries in digest.groups:
         blocks.append(f"{heading} ({len(entries)})".upper())
+        if heading == NO_CHANGE:
+            blocks.append("\n".join(f"{entry.title} ({' · '.join(entry.brief_facts)})" for entry in entries))
+            continue
         for entry in entries:
-            path = entry.path("final.md")
+            path = entry.path("changes.md" if entry.has_changed else "final.md")
             facts = " · ".join([entry.outcome, *entry.facts])
-            lines = [entry.title, facts, entry.why, entry.answer, entry.warning and f"Note: {entry.warning}"]
+            lines = [entry.title, facts, entry.why, entry.news, *entry.body, entry.warning and f"Note: {entry.warning}"]
             blocks.append("\n  ".join(filter(None, [*lines, path and f"{folder}/{path}"])))
     return "\n\n".join(blocks)
 
@@ -128,11 +171,18 @@ def rows(digest: Digest, folder: str) -> list[dict[str, Any]]:
     return [{**entry.model_dump(exclude={"exported"}), "path": path and f"{folder}/{path}"} for entry, path in entries]
 
 
+def _linked(text: str, link: str | None) -> str:
+    return f"[{md(text)}]({link})" if text and link else md(text)
+
+
+def _markdown_line(entry: Entry) -> str:
+    return f"- {_linked(entry.title, entry.link('final.md'))} · {md(' · '.join(entry.brief_facts))}"
+
+
 def _markdown_entry(entry: Entry) -> str:
-    link = entry.link("final.md")
-    title = f"[{md(entry.title)}]({link})" if link else md(entry.title)
+    title, news = _linked(entry.title, entry.link("final.md")), _linked(entry.news, entry.link("changes.md"))
     facts = " · ".join([f"**{entry.outcome}**", *map(md, entry.facts), *([code(entry.slug)] if entry.slug else [])])
-    lines = [title, facts, md(entry.why), md(entry.answer), entry.warning and f"*Note:* {md(entry.warning)}"]
+    lines = [title, facts, md(entry.why), news, *map(md, entry.body), entry.warning and f"*Note:* {md(entry.warning)}"]
     return "- " + "  \n  ".join(filter(None, lines))
 
 

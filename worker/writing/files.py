@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from ledger.records.dossier import Dossier
 from ledger.records.snapshots import Snapshot
 from queue_specs.plan import OutputFormat
-from worker.writing import markdown, workings
+from worker.writing import changes, markdown, workings
 from worker.writing.final import final_report
 from worker.writing.html import report_page
 from worker.writing.layout import Layout
@@ -37,6 +37,7 @@ def report_files(dossier: Dossier, snapshots: Mapping[str, Snapshot]) -> dict[st
         "review.md": workings.review(dossier),
         "brief.md": markdown.brief(layout),
         "provenance.md": provenance(dossier),
+        **({"changes.md": changes.markdown(dossier.changes)} if dossier.changes else {}),
         "final.md": _MARKDOWN[dossier.plan.output_format](layout),
         "final.html": report_page(layout, snapshots),
         "final.json": render(dossier, "json"),

@@ -44,6 +44,7 @@ def final_report(dossier: Dossier) -> FinalReport:
             ],
             "gaps": draft.gaps,
             "sources": [_source(source, numbers.get(source.id)) for source in tried],
+            "changes": dossier.changes,
             "cycles_completed": len(dossier.reflections),
             "final_coverage": round(dossier.reflections[-1].coverage, 3) if dossier.reflections else None,
             "reviewed_by": dossier.review.judge if dossier.review else None,

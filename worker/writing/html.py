@@ -9,7 +9,7 @@ from ledger.records.findings import Evidence
 from ledger.records.snapshots import Snapshot
 from worker.analysis.confidence import level, mark
 from worker.llm.guard import Known
-from worker.writing import final, outcome
+from worker.writing import changes, final, outcome
 from worker.writing.escaping import printable
 from worker.writing.layout import Layout
 from worker.writing.links import source_link, source_url
@@ -30,6 +30,7 @@ def report_page(layout: Layout, snapshots: Mapping[str, Snapshot]) -> str:
         language=layout.language,
         mock=outcome.MOCK if layout.dossier.setup.mock else "",
         coverage=_coverage(layout),
+        news=changes.headline(changes.tally(layout.dossier.changes)) if layout.dossier.changes else "",
         around=partial(surroundings, snapshots),
     )
 

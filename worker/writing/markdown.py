@@ -2,6 +2,7 @@
 
 from ledger.records.sources import Source
 from worker.writing import outcome
+from worker.writing.changes import headline, tally
 from worker.writing.escaping import bullets, code, document, md, section, table
 from worker.writing.layout import KEY_FINDINGS, Citation, Dispute, Layout, Line, Part
 from worker.writing.links import source_link, source_url
@@ -81,6 +82,8 @@ class _Page:
             remedy = f"{layout.advice} {code(layout.command)}." if layout.command else layout.advice
             notices += [f"**{self.words[dossier.status]}.** {md(layout.cause)}", remedy]
         notices += [f"**{self.words['note']}:** {md(note)}" for note in layout.notes]
+        if dossier.changes:
+            notices.append(f"**{self.words['changes']}:** {headline(tally(dossier.changes))} [changes.md](changes.md)")
         return "\n\n".join(filter(None, [f"# {md(dossier.plan.question)}", _quoted(notices)]))
 
     def summary(self) -> str:

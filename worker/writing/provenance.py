@@ -60,6 +60,7 @@ def _facts(dossier: Dossier) -> list[str]:
     setup, usage, cause = dossier.setup, dossier.usage, outcome.cause(dossier)
     judged = (check for f in dossier.checked if (check := f.checks.get("support")) and check.result != "skipped")
     passed = sum(finding.passed for finding in dossier.checked)
+    batched = count(usage.batched_calls, "call")
     facts = {
         "Run": f"{code(dossier.run_id)} ({code(dossier.slug)})",
         "Status": f"{dossier.status}. {md(cause)}" if cause else dossier.status,
@@ -70,6 +71,11 @@ def _facts(dossier: Dossier) -> list[str]:
         "Model calls": f"{usage.model_calls}, and {usage.cached_calls} answered from the cache",
         "Tokens": f"{usage.prompt_tokens:,} prompt, {usage.completion_tokens:,} completion",
         "Cost": f"USD {usage.cost:.4f}",
+        **(
+            {"Batch API": f"{batched}, which saved USD {usage.saving:.4f}"}
+            if usage.batched_calls or usage.saving
+            else {}
+        ),
         "Claims": f"{len(dossier.checked)} checked, {passed} passed, {len(dossier.findings)} reported after merging",
         "Judge of support": md(", ".join(sorted({check.judge for check in judged} - {""}))) or "none ran",
         "Judge of the draft": md(dossier.review.judge) if dossier.review else "none ran",

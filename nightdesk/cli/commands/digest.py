@@ -6,7 +6,7 @@ from nightdesk.cli.output import print_json, show
 
 @app.command(group=HISTORY)
 def digest(*, since: str | None = None, as_json: Json = False) -> None:
-    """Show what came back: each plan's outcome and answer, with what needs attention first.
+    """Show what came back: what changed, then what needs attention, then each plan's answer.
 
     Parameters
     ----------

@@ -2,12 +2,14 @@
 
 from worker.tasks.stage import Stage
 from worker.tasks.stages.analyse import Analyse
+from worker.tasks.stages.compare import Compare
 from worker.tasks.stages.deliver import Deliver
 from worker.tasks.stages.evidence import Extract, Score
 from worker.tasks.stages.fetch import FetchPages, ReadPages
 from worker.tasks.stages.index import Index
 from worker.tasks.stages.plan import PlanRun, Reflect
 from worker.tasks.stages.refetch import Refetch, Reread
+from worker.tasks.stages.revisit import ReadRevisited, Revisit
 from worker.tasks.stages.search import Search
 from worker.tasks.stages.verify import Verify
 from worker.tasks.stages.write import ReviewDraft, Write
@@ -17,6 +19,8 @@ STAGES: dict[str, Stage] = {
     for stage in (
         Index(),
         PlanRun(),
+        Revisit(),
+        ReadRevisited(),
         Search(),
         FetchPages(),
         ReadPages(),
@@ -29,6 +33,7 @@ STAGES: dict[str, Stage] = {
         Refetch(),
         Reread(),
         ReviewDraft(),
+        Compare(),
         Deliver(),
     )
 }

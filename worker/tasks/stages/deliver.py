@@ -2,13 +2,14 @@
 
 from datetime import UTC, datetime
 
-from ledger import archive, reports, runs, spending, texts
+from ledger import archive, comparisons, reports, runs, spending, texts
 from ledger.database import Transaction
 from ledger.runs import Run
 from ledger.units import NewUnit
 from worker.settings import COMPUTE
 from worker.tasks.checkpoints import checkpoint_file
 from worker.tasks.stage import Course, Job, Outcome, Stage
+from worker.writing.changes import tally
 from worker.writing.files import failure_files, report_files
 from worker.writing.final import cited_evidence
 
@@ -34,6 +35,9 @@ class Deliver(Stage):
             run = runs.lock(tx, job.run.id)
             if (run.status, run.step) == ("running", job.run.step):  # a late twin must not touch an ended run
                 archive.store(tx, run.id, dossier)
+                comparisons.forget(tx, run.id)
+                if changes := dossier.changes:
+                    comparisons.store(tx, run.id, tally(changes), changes.snapshots())
                 reports.store(tx, run, files)
 
         job.db.transact(store)
@@ -41,4 +45,5 @@ class Deliver(Stage):
     def gather(self, course: Course, outcomes: list[Outcome]) -> None:
         if error := outcomes[0].error:
             course.dossier.error = f"The report could not be laid out: {error}"
+            comparisons.forget(course.tx, course.run.id)
             reports.store(course.tx, course.run, failure_files(course.dossier))

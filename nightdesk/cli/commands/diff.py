@@ -1,0 +1,31 @@
+"""`nightdesk diff`."""
+
+from nightdesk.cli.app import HISTORY, Json, app
+from nightdesk.cli.output import print_json, say, show
+
+
+@app.command(group=HISTORY)
+def diff(first: str, second: str | None = None, /, *, reworded: bool = False, as_json: Json = False) -> None:
+    """Show what changed from one run to another, by their stored texts. Nothing is fetched, and no model is asked.
+
+    Parameters
+    ----------
+    first
+        A slug (its latest run), a run's id or the start of one.
+    second
+        Likewise. Without it, FIRST is compared with the run of its slug that came before it.
+    reworded
+        Also show the quotes that now say the same in other words.
+    """
+    from nightdesk.access import open_ledger
+    from nightdesk.comparing import changes_between
+    from worker.writing.changes import text
+
+    with open_ledger() as db:
+        changes = changes_between(db, first, second)
+    if changes.baseline and changes.baseline.run_id == changes.run.run_id:
+        say(f"Both name the same run. To compare it with the one before: nightdesk diff {first}")
+    if as_json:
+        print_json(changes.model_dump(mode="json"))
+    else:
+        show(text(changes, reworded=reworded))

@@ -1,0 +1,47 @@
+"""Compare a standing question's run with its baseline."""
+
+from functools import partial
+from typing import Any
+from uuid import UUID
+
+from ledger import comparisons, runs, texts
+from ledger.records.changes import Watch
+from ledger.records.report import Changes
+from ledger.runs import Run
+from ledger.units import NewUnit
+from worker.changes.sides import compared_run
+from worker.settings import COMPUTE
+from worker.tasks.stage import Course, Job, Outcome, Stage
+
+
+class Compare(Stage):
+    name = "compare"
+    deadline = 600
+
+    def queue(self, run: Run) -> str:
+        return COMPUTE
+
+    def units(self, course: Course) -> list[NewUnit]:
+        follow_up = course.dossier.follow_up
+        # A checkpoint may come from another workspace, without the baseline.
+        if follow_up and comparisons.has_ended(course.tx, UUID(follow_up.baseline)):
+            return [NewUnit(self.name, self.name, {"baseline": follow_up.baseline})]
+        return []
+
+    def work(self, job: Job) -> dict[str, Any]:
+        from worker.changes.comparison import compare
+
+        earlier = runs.dossier_of(job.db, UUID(job.input["baseline"]))
+        changes, watch = compare(earlier, job.dossier(), partial(texts.snapshots, job.db))
+        return {"changes": changes, "watch": watch}
+
+    def gather(self, course: Course, outcomes: list[Outcome]) -> None:
+        dossier = course.dossier
+        if not (outcomes and dossier.follow_up):
+            dossier.changes = Changes(baseline=None, run=compared_run(dossier)) if dossier.plan.schedule else None
+        elif error := outcomes[0].error:
+            dossier.warn(f"The run could not be compared with its baseline ({error}). The next run will be.")
+        else:
+            dossier.changes = Changes.model_validate(outcomes[0].value["changes"])
+            dossier.changes.run = compared_run(dossier)  # it may have been stopped meanwhile
+            dossier.follow_up.watch = Watch.model_validate(outcomes[0].value["watch"])

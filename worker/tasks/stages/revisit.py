@@ -1,0 +1,107 @@
+"""A follow-up first goes back to every source that its baseline cites, so that no limit on research can prevent it.
+
+The research shares these fetches, so a page that search returns as well is asked for once.
+"""
+
+from ledger import comparisons, documents, runs, texts
+from ledger.records.changes import FollowUp
+from ledger.records.dossier import Dossier
+from ledger.records.sources import Fetch, Source
+from ledger.runs import Run
+from ledger.units import NewUnit
+from worker.changes.sides import ABSENT, watched_quotes
+from worker.settings import COMPUTE
+from worker.tasks.pages import fetch_once
+from worker.tasks.readings import read_once
+from worker.tasks.stage import Course, Job, Outcome, Stage
+from worker.tasks.stages.fetch import to_read
+
+NOT_REACHED = "the run was stopped before it got there"
+
+
+class Revisit(Stage):
+    name = "revisit"
+    reaches_out = True
+
+    def units(self, course: Course) -> list[NewUnit]:
+        _begin(course)
+        pages = [source for source in _revisited(course.dossier) if not source.local]
+        return [NewUnit(str(source.id), source.url, {"url": source.url}) for source in pages]
+
+    def work(self, job: Job) -> Fetch:
+        return fetch_once(job, job.input["url"])
+
+    def gather(self, course: Course, outcomes: list[Outcome]) -> None:
+        if course.dossier.stop_reason and not outcomes:
+            _begin(course)  # a run that is wrapping up is not asked for units
+        sources = _revisited(course.dossier)
+        for outcome in outcomes:
+            source = sources[int(outcome.key) - 1]
+            source.fetch = None if outcome.error else Fetch.model_validate(outcome.value)
+            source.reason = source.fetch.error if source.fetch else outcome.error
+        if files := [source for source in sources if source.local]:
+            _look_up(course, files)
+
+
+class ReadRevisited(Stage):
+    name = "revisit_read"
+
+    def queue(self, run: Run) -> str:
+        return COMPUTE
+
+    def units(self, course: Course) -> list[NewUnit]:
+        new = []
+        for source in _revisited(course.dossier):
+            if source.fetch and source.fetch.blob:
+                page = to_read(source.fetch)
+                if known := texts.reading(course.tx, page["blob"], page["reader"]):
+                    _take(source, known)
+                else:
+                    new.append(NewUnit(str(source.id), source.url, page))
+        return new
+
+    def work(self, job: Job) -> texts.Reading:
+        return read_once(job.db, **job.input)
+
+    def gather(self, course: Course, outcomes: list[Outcome]) -> None:
+        for outcome in outcomes:
+            reading = texts.Reading.model_validate(outcome.value or {"error": outcome.error})
+            _take(_revisited(course.dossier)[int(outcome.key) - 1], reading)
+
+
+def _begin(course: Course) -> None:
+    dossier = course.dossier
+    dossier.follow_up = None
+    if dossier.plan.schedule and (baseline := comparisons.baseline(course.tx, course.run.id)):
+        quotes = watched_quotes(runs.dossier_of(course.tx, baseline), dossier.plan)
+        sources = [
+            Source(id=number, url=quote.url, title=quote.title, local=quote.local, state="failed", reason=NOT_REACHED)
+            for number, quote in enumerate({quote.url: quote for quote in quotes}.values(), 1)
+        ]
+        dossier.follow_up = FollowUp(baseline=str(baseline), revisited=sources)
+
+
+def _revisited(dossier: Dossier) -> list[Source]:
+    return dossier.follow_up.revisited if dossier.follow_up else []
+
+
+def _look_up(course: Course, files: list[Source]) -> None:
+    """The index stage has read the run's documents already."""
+    dossier = course.dossier
+    given = documents.readings(course.tx, course.run.id, [source.url for source in files])
+    skipped = dict(note.partition(": ")[::2] for note in dossier.skipped)
+    for source in files:
+        if row := given.get(source.url):
+            error = row.error or ("" if row.snapshot else "it could not be read")
+            _take(source, texts.Reading(snapshot=row.snapshot, title=row.title or "", error=error))
+        elif causes := [why for path, why in skipped.items() if f"{source.url}/".startswith(f"{path}/")]:
+            source.reason = causes[0]
+        elif len(skipped) > documents.MOST_NOTES:
+            source.reason = "it may be among the many documents that were skipped"
+        elif not dossier.stop_reason:
+            source.reason = ABSENT
+
+
+def _take(source: Source, reading: texts.Reading) -> None:
+    source.snapshot, source.reason, source.title = reading.snapshot, reading.error, reading.title or source.title
+    source.state = "read" if reading.snapshot else "failed"
