@@ -45,6 +45,8 @@ def run_now(
             raise InputError(f"{path} is a folder. Name a file.")
     for line in dict.fromkeys(describe(plan.start.dossier.setup) for plan in plans):
         say(line)
+    if any(plan.start.dossier.plan.batch_api and plan.start.dossier.setup.model for plan in plans):
+        say("Model calls go through the Batch API, which can take hours. `nightdesk status` shows the wait.")
     with open_desk(workspace) as desk:
         ended = follow(desk, desk.queue(plans), checkpoint)
         for run in ended:
