@@ -10,6 +10,9 @@ from ledger.database import Sql
 
 _COLUMNS = """id, slug, question, status, stop_reason, finished_at, exported_at, export_note, summary, confidence,
               findings, sources_read, contradictions, cost, warnings, error, setup -> 'mock' AS mock,
+              held_for, CASE WHEN held_until > now() THEN held_until END AS held_until,
+              CASE WHEN plan -> 'batch_api' = 'true'
+                   THEN (SELECT sum(saving) FROM model_call WHERE run_id = run.id) END AS saving,
               (SELECT tally FROM comparison WHERE run_id = run.id AND run.finished_at IS NOT NULL) AS changes"""
 
 
@@ -64,3 +67,10 @@ def rejections(db: Sql, since: datetime) -> Sequence[Row[Any]]:
 def cost(db: Sql, since: datetime) -> float:
     """Of every run that ended from `since` on, those that a later run of their slug replaced included."""
     return float(db.value("SELECT coalesce(sum(cost), 0) FROM run WHERE finished_at >= :since", since=since))
+
+
+def saving(db: Sql, since: datetime) -> float:
+    """What the Batch API took off the price of those runs."""
+    query = """SELECT coalesce(sum(saving), 0) FROM run JOIN model_call ON run_id = id
+               WHERE finished_at >= :since AND plan -> 'batch_api' = 'true'"""
+    return float(db.value(query, since=since))

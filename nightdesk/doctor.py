@@ -10,6 +10,7 @@ from typing import Literal
 
 from ledger import notices, schema
 from ledger.database import Database
+from ledger.records.night import Terms
 from nightdesk import status
 from nightdesk.access import database_up
 from nightdesk.servers.embedded import has_database
@@ -19,6 +20,7 @@ from queue_specs.environment import environment, workspace_root
 from queue_specs.errors import NightdeskError
 from queue_specs.plan import Plan
 from scheduler.clock import ClockSettings, operator_zone
+from scheduler.night_settings import night_terms
 from scheduler.settings import SchedulerSettings
 from scheduler.webhook import WebhookSettings
 from scheduler.workspace import Workspace
@@ -72,7 +74,15 @@ def _settings() -> str:
     check_settings()
     for settings in (SchedulerSettings, FlowerSettings, ClockSettings, WebhookSettings):
         settings.load()
-    return f"workspace {workspace_root()}"
+    return f"workspace {workspace_root()}{_night(night_terms())}"
+
+
+def _night(terms: Terms | None) -> str:
+    if not terms:
+        return ""
+    tokens, cost = terms.token_limit, terms.cost_limit
+    parts = [terms.window and f"window {terms.window}", tokens and f"{tokens:,} tokens", cost and f"USD {cost:g}"]
+    return f"; the night ({terms.zone}): {', '.join(str(part) for part in parts if part)}"
 
 
 def _folders() -> str:

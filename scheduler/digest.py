@@ -44,14 +44,17 @@ def gather(db: Sql, since: datetime | None = None, *, earlier: int = 0) -> Diges
     for row in queries.replaced_with_changes(db, since):
         folder = f"history/{delivery_name(row.id, row.finished_at, row.sitting)}/"
         changed.append(_entry(row).model_copy(update={"folder": folder}))
+    still_open = [_entry(row) for row in queries.still_open(db)]
     return Digest(
         since=since,
         cost=queries.cost(db, since),
+        saving=queries.saving(db, since),
         changed=changed,
         attention=sorted((each for each in rest if each.attention), key=lambda each: ATTENTION.index(each.status)),
         answered=[each for each in rest if not (each.attention or each.is_quiet)],
         unchanged=[each for each in rest if each.is_quiet and not each.attention],
-        open=[_entry(row) for row in queries.still_open(db)],
+        open=[each for each in still_open if not each.held_until],
+        held=[each for each in still_open if each.held_until],
         earlier=[_entry(row) for row in ended if row.finished_at < since],
     )
 
@@ -102,6 +105,9 @@ def _entry(row: Row[Any]) -> Entry:
         findings=row.findings,
         contradictions=row.contradictions,
         cost=row.cost,
+        saving=row.saving or 0,
+        held_for=row.held_until and row.held_for,
+        held_until=row.held_until,
         warnings=[*row.warnings, *filter(None, [row.exported_at and row.export_note])],
         mock=bool(row.mock),
         exported=bool(row.exported_at),

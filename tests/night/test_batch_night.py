@@ -49,6 +49,7 @@ def test_twenty_plans_share_batches_survive_a_kill_and_find_the_same_at_half_the
     assert sum(report["usage"]["cost"] for report in batched) == pytest.approx(full / 2)
     assert sum(report["usage"]["saving"] for report in batched) == pytest.approx(full / 2)
     assert db.value("SELECT sum(saving) FROM runs") == pytest.approx(full / 2)
+    assert f"(the Batch API saved USD {full / 2:.4f})" in home.run("digest").stdout.splitlines()[0]
     assert full > 0
 
 

@@ -30,7 +30,6 @@ def test_fifty_plans_never_spend_past_the_cap_and_the_rest_wait_for_the_next_nig
         return db.value("SELECT count(*) FROM runs WHERE status = :status AND engine = 'model'", status=status)
 
     waiting = count("queued")
-    print(sum(bill), db.rows("SELECT status, count(*) FROM runs GROUP BY 1"))
     assert CAP / 2 < sum(bill) <= CAP
     assert count("complete") + count("partial") + waiting == 50
     assert waiting > 0

@@ -13,10 +13,11 @@ from worker.analysis.confidence import level, mark
 from worker.writing import changes as changes_layout
 from worker.writing.escaping import code, document, md, section, shorten
 from worker.writing.html import page
-from worker.writing.outcome import count
+from worker.writing.outcome import count, next_night
 
 SIGNATURE = "Nightdesk keeps this file up to date, and overwrites any change to it."
-NO_CHANGE = "No change"
+NO_CHANGE, HELD = "No change", "Waiting for the next night"
+ONE_LINE_EACH = (NO_CHANGE, HELD)
 NOTHING = "No run ended in this period."
 
 
@@ -36,6 +37,9 @@ class Entry(Record):
     findings: int = 0
     contradictions: int = 0
     cost: float = 0
+    saving: float = 0
+    held_for: str | None = None
+    held_until: datetime | None = None
     warnings: list[str] = []
     mock: bool = False
     exported: bool = False
@@ -88,7 +92,7 @@ class Entry(Record):
             if self.findings:
                 warn = "⚠️ " if self.contradictions else ""
                 facts += [count(self.findings, "finding"), warn + count(self.contradictions, "contradiction")]
-            facts.append(_dollars(self.cost))
+            facts.append(_cost(self.cost, self.saving))
         return [*facts, _local(self.at)] if self.at else facts
 
     @property
@@ -110,28 +114,38 @@ class Entry(Record):
 class Digest(Record):
     since: datetime
     cost: float = 0
+    saving: float = 0
     changed: list[Entry] = []
     attention: list[Entry] = []
     answered: list[Entry] = []
     unchanged: list[Entry] = []
     open: list[Entry] = []
+    held: list[Entry] = []
     earlier: list[Entry] = []
 
     @property
     def headline(self) -> str:
+        if not (first := next(iter(self.held), None)) or not first.held_until:
+            return self._results
+        plans_wait = "1 plan waits" if len(self.held) == 1 else f"{len(self.held)} plans wait"
+        return f"{self._results} {plans_wait} for {next_night(first.held_for, first.held_until)}."
+
+    @property
+    def _results(self) -> str:
         recent = [*(each for each in self.changed if not each.folder), *self.answered, *self.unchanged, *self.attention]
         if not recent:
             return NOTHING
         tally = ", ".join(f"{n} {name}" for name, n in Counter(each.outcome.lower() for each in recent).items())
         changed = len({each.slug for each in self.changed})
         lead = f"{count(changed, 'standing question')} changed. " if changed else ""
-        return f"{lead}{count(len(recent), 'plan')} since {_local(self.since)}: {tally}. Cost: {_dollars(self.cost)}."
+        cost = _cost(self.cost, self.saving)
+        return f"{lead}{count(len(recent), 'plan')} since {_local(self.since)}: {tally}. Cost: {cost}."
 
     @property
     def groups(self) -> list[tuple[str, list[Entry]]]:
         named = zip(
-            ("What changed", "Needs attention", "Answered", NO_CHANGE, "Still open", "Earlier"),
-            (self.changed, self.attention, self.answered, self.unchanged, self.open, self.earlier),
+            ("What changed", "Needs attention", "Answered", NO_CHANGE, "Still open", HELD, "Earlier"),
+            (self.changed, self.attention, self.answered, self.unchanged, self.open, self.held, self.earlier),
             strict=True,
         )
         return [(heading, entries) for heading, entries in named if entries]
@@ -139,14 +153,14 @@ class Digest(Record):
 
 def markdown(digest: Digest) -> str:
     groups = [
-        section(f"## {heading}", *map(_markdown_line if heading == NO_CHANGE else _markdown_entry, entries))
+        section(f"## {heading}", *map(_markdown_line if heading in ONE_LINE_EACH else _markdown_entry, entries))
         for heading, entries in digest.groups
     ]
     return document("# Research digest", md(digest.headline), *groups, f"*{SIGNATURE}*")
 
 
 def html(digest: Digest) -> str:
-    return page("digest.html", digest=digest, language="en", signature=SIGNATURE, no_change=NO_CHANGE)
+    return page("digest.html", digest=digest, language="en", signature=SIGNATURE, one_line_each=ONE_LINE_EACH)
 
 
 def text(digest: Digest, folder: str) -> str:
@@ -154,7 +168,7 @@ def text(digest: Digest, folder: str) -> str:
     blocks = [digest.headline]
     for heading, entries in digest.groups:
         blocks.append(f"{heading} ({len(entries)})".upper())
-        if heading == NO_CHANGE:
+        if heading in ONE_LINE_EACH:
             blocks.append("\n".join(f"{entry.title} ({' · '.join(entry.brief_facts)})" for entry in entries))
             continue
         for entry in entries:
@@ -184,6 +198,10 @@ def _markdown_entry(entry: Entry) -> str:
     facts = " · ".join([f"**{entry.outcome}**", *map(md, entry.facts), *([code(entry.slug)] if entry.slug else [])])
     lines = [title, facts, md(entry.why), news, *map(md, entry.body), entry.warning and f"*Note:* {md(entry.warning)}"]
     return "- " + "  \n  ".join(filter(None, lines))
+
+
+def _cost(paid: float, saving: float) -> str:
+    return _dollars(paid) + (f" (the Batch API saved {_dollars(saving)})" if saving else "")
 
 
 def _dollars(amount: float) -> str:

@@ -18,7 +18,7 @@ STOPS = {
 OUTAGE = "A service was down, so the research is thinner than the plan asked."
 
 
-def next_night(held_for: str, until: datetime) -> str:
+def next_night(held_for: str | None, until: datetime) -> str:
     """What a queued run waits for."""
     why = "the window is closed" if held_for == "night_window" else "too little is left under the cap"
     return f"the next night, from {until.astimezone():%a %H:%M} ({why})"
