@@ -1,9 +1,13 @@
 """The operator's wall clock, which night windows and schedules are written by."""
 
+import os
+import time
 from datetime import UTC, datetime, timedelta
 from functools import cache
+from importlib.resources import files
+from pathlib import Path
 from typing import Annotated
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
+from zoneinfo import TZPATH, ZoneInfo, ZoneInfoNotFoundError, available_timezones
 
 from pydantic import BeforeValidator
 
@@ -40,6 +44,15 @@ def operator_zone() -> ZoneInfo:
         raise InputError(
             "This machine's time zone has no name that is known. Set NIGHTDESK_TIMEZONE, such as Europe/Berlin."
         ) from None
+
+
+def keep_operator_time() -> None:
+    """Make the zone that is set this process's local one, and its children's, for every time shown or typed."""
+    if zone := ClockSettings.load().timezone:
+        # The C library knows only the machine's own zone files, and takes any other name for UTC.
+        is_known = any(Path(folder, zone.key).is_file() for folder in TZPATH)
+        os.environ["TZ"] = zone.key if is_known else f":{files('tzdata.zoneinfo') / zone.key}"
+        time.tzset()
 
 
 def instant(wall: datetime, zone: ZoneInfo) -> datetime:

@@ -25,6 +25,7 @@ def main() -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")  # sources come in every script, whatever the locale
     try:
+        _set_the_clock(sys.argv[1:])
         code = app(exit_on_error=False, result_action="return_value")
         sys.stdout.flush()
     except CycloptsError:
@@ -40,3 +41,15 @@ def main() -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
     return code if isinstance(code, int) else 0
+
+
+def _set_the_clock(arguments: list[str]) -> None:
+    """Help must come at once, and `doctor` reports a bad setting itself."""
+    if arguments and not {"-h", "--help", "--version"} & set(arguments):
+        from scheduler.clock import keep_operator_time
+
+        try:
+            keep_operator_time()
+        except InputError:
+            if arguments[0] != "doctor":
+                raise

@@ -1,3 +1,5 @@
+import pytest
+
 from tests.support import tides
 from tests.support.web import Reply
 
@@ -27,3 +29,11 @@ def test_a_standing_plan_from_submit_to_stop_with_a_webhook(home, db, web):
     [stopped] = home.lines("standing", "stop", "tides", "--json")
     assert (stopped["last_run_id"], stopped["next_at"]) == (second["run_id"], None)
     assert home.lines("standing", "--json") == []
+
+
+@pytest.mark.parametrize("machine", [{}, {"PYTHONTZPATH": ""}], ids=["with zone files", "without"])
+def test_commands_show_and_read_times_in_the_operators_zone(home, office, db, machine):
+    office.drop()
+    db.execute("UPDATE run SET received_at = '2026-04-25 20:00Z'")
+    home.settings |= {"TZ": "UTC", "NIGHTDESK_TIMEZONE": "asia/kathmandu", **machine}
+    assert "2026-04-26 01:45" in home.run("runs", "--since", "2026-04-26").stdout
