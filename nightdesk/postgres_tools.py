@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from uuid import uuid4
 
 from psycopg.pq import Conninfo
 
@@ -20,7 +19,7 @@ from nightdesk.servers.embedded import Servers
 from nightdesk.servers.programs import find_programs
 from queue_specs.environment import workspace_root
 from queue_specs.errors import InputError, NightdeskError
-from scheduler.files import PARTIAL
+from scheduler.files import partial_in
 
 _PASSING_STATE = {"worker", "probe", "notice_mark"}
 
@@ -73,20 +72,17 @@ def back_up(path: Path) -> None:
     """One consistent moment, even during a night. An earlier file is replaced only by a whole backup."""
     if path.is_dir():
         raise InputError(f"{path} is a folder. Name a file, such as ledger.dump.")
-    partial = path.absolute().with_name(f"{PARTIAL}{uuid4().hex}")
     with open_tools() as tools:
         if path.exists() and not _is_dump(path):
             raise InputError(f"{path} exists and is not a backup. Name another file.")
         try:
-            partial.parent.mkdir(parents=True, exist_ok=True)
-            partial.touch(mode=0o600)  # it holds local documents and prompts
-            tools.run("pg_dump", "--format=custom", "--no-password", f"--file={partial}")
-            partial.replace(path)
+            # In a folder, since on some shares a file's lock would keep pg_dump out too.
+            with partial_in(path.absolute().parent, is_folder=True) as (folder, _):
+                (partial := folder / "dump").touch(mode=0o600)  # it holds local documents and prompts
+                tools.run("pg_dump", "--format=custom", "--no-password", f"--file={partial}")
+                partial.replace(path)
         except OSError as error:
             raise NightdeskError(f"Cannot write {path}: {error.strerror}. Name another place.") from None
-        finally:
-            if partial.exists():
-                partial.unlink()
 
 
 def restore(path: Path) -> int:

@@ -1,6 +1,10 @@
 """Write a file so that nobody ever sees half of it."""
 
+import fcntl
 import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from uuid import uuid4
 
@@ -10,16 +14,57 @@ PARTIAL = ".nightdesk-partial-"
 
 
 def write_whole(path: Path, content: str | bytes, *, mode: int = 0o666) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f"{PARTIAL}{uuid4().hex}")
-    try:
-        with os.fdopen(os.open(partial, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode), "wb") as file:
+    with partial_in(path.parent, mode=mode) as (partial, descriptor):
+        with os.fdopen(descriptor, "wb", closefd=False) as file:
             file.write(content.encode() if isinstance(content, str) else content)
-            file.flush()
-            os.fsync(file.fileno())
+        os.fsync(descriptor)
         partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
+
+
+@contextmanager
+def partial_in(folder: Path, *, mode: int = 0o666, is_folder: bool = False) -> Iterator[tuple[Path, int]]:
+    """A hidden file or folder to fill and rename, and its descriptor. It is locked for as long as its writer lives."""
+    folder.mkdir(parents=True, exist_ok=True)
+    remove_leftovers(folder)
+    while True:
+        partial = folder / f"{PARTIAL}{uuid4().hex}"
+        if is_folder:
+            partial.mkdir()
+            try:
+                descriptor = os.open(partial, os.O_RDONLY)
+            except FileNotFoundError:
+                continue  # as below
+        else:
+            descriptor = os.open(partial, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode)
+        try:
+            with suppress(OSError):  # some shares have no locks
+                fcntl.flock(descriptor, fcntl.LOCK_EX)
+            if partial.exists():  # else it was taken for a leftover, just before the lock
+                yield partial, descriptor
+                return
+        finally:
+            _remove(partial)
+            os.close(descriptor)
+
+
+def remove_leftovers(folder: Path) -> None:
+    """What a killed writer left. One that is still at work holds its lock."""
+    with suppress(OSError):
+        for partial in folder.glob(f"{PARTIAL}*"):
+            with suppress(OSError):
+                descriptor = os.open(partial, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK)
+                try:
+                    fcntl.flock(descriptor, fcntl.LOCK_SH | fcntl.LOCK_NB)
+                    _remove(partial)
+                finally:
+                    os.close(descriptor)
+
+
+def _remove(path: Path) -> None:
+    if path.is_dir():
+        shutil.rmtree(path, ignore_errors=True)
+    else:
+        path.unlink(missing_ok=True)
 
 
 def write_where_asked(path: Path, content: str) -> None:

@@ -9,6 +9,7 @@ from ledger.database import Database, DatabaseDownError
 from ledger.schema import migrate
 from queue_specs.plan import Plan
 from scheduler.clock import ClockSettings
+from scheduler.files import remove_leftovers
 from scheduler.intake import LONG_SETTLE, Inbox
 from scheduler.rounds import TICK, Rounds
 from scheduler.standing import Timetable
@@ -69,6 +70,8 @@ def serve(db: Database, workspace: Workspace, *, until_empty: bool) -> None:
     ClockSettings.load()
     setup_for(Plan(question="Is there a provider to search with?"))  # else every plan would be rejected for it
     service = Service(db, workspace)
+    for folder in (workspace.research, workspace.queued, workspace.rejected):
+        remove_leftovers(folder)
     service.inbox.observe()  # files settle while the database starts
     started = was_down = False
     name, reported = workers.name_of(ROLE, os.getpid()), 0.0

@@ -1,10 +1,8 @@
 """Write a run's report and the texts that it cites into a folder that stands alone."""
 
-import shutil
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from uuid import uuid4
 
 from ledger import reports, texts
 from ledger.database import Sql
@@ -14,7 +12,7 @@ from ledger.records.report import FinalReport
 from ledger.records.snapshots import Snapshot
 from nightdesk.proof.manifest import FINAL, MANIFEST, Manifest, snapshot_path
 from queue_specs.errors import InputError, NightdeskError
-from scheduler.files import PARTIAL, free_path
+from scheduler.files import free_path, partial_in, remove_leftovers
 
 # It holds every text that the run read, cited or not, and an export is meant to be handed on.
 LEFT_OUT = {"checkpoint.json"}
@@ -63,25 +61,24 @@ def contents(run_id: str, files: Mapping[str, str], snapshots: Mapping[str, Snap
 def write(folder: Path, content: Mapping[str, bytes]) -> None:
     """The folder appears whole or not at all, and nothing is ever overwritten."""
     target = folder.resolve()
-    # An empty folder may be a mount point or a shell's current one, so it is filled and not replaced.
-    partial = (target if target.is_dir() else target.parent) / f"{PARTIAL}{uuid4().hex}"
+    remove_leftovers(target)
     try:
         if _holds(target, content):
             return
         if target.exists() and (not target.is_dir() or any(target.iterdir())):
             raise InputError(f"{folder} already exists and holds something else. Name a new or an empty folder.")
-        for name, data in content.items():
-            (partial / name).parent.mkdir(parents=True, exist_ok=True)
-            (partial / name).write_bytes(data)
-        if target.is_dir():
-            for entry in sorted(partial.iterdir(), key=lambda entry: entry.name == MANIFEST):
-                entry.rename(target / entry.name)
-        else:
-            partial.rename(target)
+        # An empty folder may be a mount point or a shell's current one, so it is filled and not replaced.
+        with partial_in(target if target.is_dir() else target.parent, is_folder=True) as (partial, _):
+            for name, data in content.items():
+                (partial / name).parent.mkdir(parents=True, exist_ok=True)
+                (partial / name).write_bytes(data)
+            if target.is_dir():
+                for entry in sorted(partial.iterdir(), key=lambda entry: entry.name == MANIFEST):
+                    entry.rename(target / entry.name)
+            else:
+                partial.rename(target)
     except OSError as error:
         raise NightdeskError(f"Cannot write {folder}: {error.strerror}. Name another folder.") from None
-    finally:
-        shutil.rmtree(partial, ignore_errors=True)
 
 
 def _holds(folder: Path, content: Mapping[str, bytes]) -> bool:
