@@ -29,12 +29,13 @@ class Service:
         self.db, url = db, WebhookSettings.load().webhook_url
         self.inbox, self.timetable, self.rounds = Inbox(db, workspace), Timetable(db, workspace), Rounds(db, workspace)
         self.webhook = Webhook(db, workspace, url) if url else None
-        self._inbox_empty_at = self._busy_at = time.monotonic()
+        self._inbox_empty_at = time.monotonic()
+        self._empty_since: float | None = None
 
     def start(self) -> None:
         migrate(self.db)
         (notices.switch_on if self.webhook else notices.switch_off)(self.db)
-        self._inbox_empty_at = self._busy_at = time.monotonic()
+        self._inbox_empty_at = time.monotonic()
 
     def turn(self) -> bool:
         """Returns whether the queue is empty."""
@@ -45,8 +46,8 @@ class Service:
         may_queue = empty or time.monotonic() - self._inbox_empty_at > 2 * LONG_SETTLE
         if may_queue and self.timetable.queue_due(watch.clock(self.db)):
             self.rounds.has_news, empty = True, False
-        if self.rounds.run() or not empty:
-            empty, self._busy_at = False, time.monotonic()
+        empty = not self.rounds.run() and empty
+        self._empty_since = (self._empty_since or time.monotonic()) if empty else None
         if self.webhook:
             if empty:
                 self.webhook.announce()
@@ -55,9 +56,9 @@ class Service:
 
     def may_leave(self) -> bool:
         """Once the queue is empty: whether the webhook has had all the tries that are worth staying for."""
-        left = self._busy_at + PARTING_EFFORT - time.monotonic()
-        if not self.webhook:
+        if not (self.webhook and self._empty_since):
             return True
+        left = self._empty_since + PARTING_EFFORT - time.monotonic()
         if left > 0 and (self.webhook.is_sending() or notices.any_due(self.db, within=left)):
             return False
         if any(notice["status"] == "pending" for notice in notices.undelivered(self.db)):

@@ -37,3 +37,8 @@ def test_commands_show_and_read_times_in_the_operators_zone(home, office, db, ma
     db.execute("UPDATE run SET received_at = '2026-04-25 20:00Z'")
     home.settings |= {"TZ": "UTC", "NIGHTDESK_TIMEZONE": "asia/kathmandu", **machine}
     assert "2026-04-26 01:45" in home.run("runs", "--since", "2026-04-26").stdout
+
+
+def test_listing_before_the_first_serve_makes_no_workspace(bare_home):
+    assert "once `nightdesk serve` takes it" in bare_home.run("standing").stderr
+    assert list(bare_home.root.iterdir()) == []

@@ -137,7 +137,7 @@ def test_a_new_start_cuts_our_backoff_short_but_not_retry_after(waiting, office,
         (scheduler := started(office)).webhook.send_due()
     assert len(web.requests) == 1
     assert 500 < stored(db).wait <= 600
-    assert scheduler.may_leave()
+    assert (scheduler.turn(), scheduler.may_leave()) == (True, True)
 
 
 @pytest.mark.parametrize("status", [301, 307, 400, 401, 404, 410])

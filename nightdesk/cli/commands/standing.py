@@ -15,19 +15,24 @@ def list_them(*, as_json: Json = False) -> None:
     from ledger import workers
     from ledger.standing import listed
     from nightdesk.access import open_ledger
+    from nightdesk.servers.embedded import has_database
+    from queue_specs.environment import workspace_root
     from scheduler.service import ROLE
 
-    with open_ledger() as db:
-        plans, served = listed(db), any(row.queue == ROLE for row in workers.alive(db))
-    columns = ("slug", "schedule", "timezone", "next_at", "last_run_at", "last_status")
-    print_rows(plans, columns=columns, as_json=as_json)
+    plans, served = [], False
+    if has_database(workspace_root()):
+        with open_ledger() as db:
+            plans, served = listed(db), any(row.queue == ROLE for row in workers.alive(db))
     if as_json:
+        print_rows(plans, as_json=True)
         return
+    rows = [plan | {"next_at": f"{plan['next_at'].astimezone():%a %Y-%m-%d %H:%M %Z}"} for plan in plans]
+    print_rows(rows, columns=("slug", "schedule", "timezone", "next_at", "last_run_at", "last_status"))
     for plan in plans:
         if plan["error"]:
             show(f"\n{plan['error']}")
     if not plans:
-        say("No plan is standing. One that has a 'schedule' stands once `nightdesk serve` has taken it from the queue.")
+        say(f"No plan is standing in {workspace_root()}. One with a 'schedule' is, once `nightdesk serve` takes it.")
     elif not served:
         say("\nNo scheduler is running, so none of these will run. Start `nightdesk serve`.")
 
