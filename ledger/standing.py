@@ -10,8 +10,6 @@ from sqlalchemy import Row
 from ledger.database import Sql, Transaction
 from queue_specs.plan import Plan
 
-_REAL = "setup -> 'mock' IS DISTINCT FROM 'true'"
-
 
 def exists(db: Sql, slug: str) -> bool:
     return db.row("SELECT FROM standing_plan WHERE slug = :slug", slug=slug) is not None
@@ -95,14 +93,18 @@ def left_behind(db: Sql, file_name: str, intake_id: UUID) -> list[str]:
 
 def open_run(db: Sql, slug: str) -> UUID | None:
     run_id: UUID | None = db.value(
-        f"SELECT id FROM run WHERE slug = :slug AND exported_at IS NULL AND {_REAL} LIMIT 1", slug=slug
+        "SELECT id FROM run WHERE slug = :slug AND exported_at IS NULL AND setup -> 'mock' IS DISTINCT FROM 'true'",
+        slug=slug,
     )
     return run_id
 
 
-def latest_ended_run(db: Sql, slug: str) -> Row[Any] | None:
-    return db.row(
-        f"""SELECT exported_at, setup ->> 'engine' AS engine FROM run
-            WHERE slug = :slug AND exported_at IS NOT NULL AND {_REAL} ORDER BY exported_at DESC LIMIT 1""",
+def last_engine(db: Sql, slug: str, intake_id: UUID) -> str | None:
+    """That of the latest run of this very plan."""
+    engine: str | None = db.value(
+        """SELECT setup ->> 'engine' FROM run WHERE slug = :slug AND intake_id = :intake
+           ORDER BY received_at DESC LIMIT 1""",
         slug=slug,
+        intake=intake_id,
     )
+    return engine

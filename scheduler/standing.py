@@ -59,17 +59,17 @@ class Timetable:
             slot = in_new_zone(line, slot, before, zone, now)
         if slot <= now:
             slot = next_slot(line, now, zone)
-            self._fire(tx, row, now)
+            self._fire(tx, row)
         standing.move(tx, slug, zone.key, slot)
 
-    def _fire(self, tx: Transaction, row: Row[Any], now: datetime) -> None:
+    def _fire(self, tx: Transaction, row: Row[Any]) -> None:
         if open_run := standing.open_run(tx, row.slug):
             runs.note(tx, open_run, "slot skipped", "its schedule came due while this run was open")
             log.info("%s is due, but its earlier run is still open; this slot is skipped", row.slug)
             return
         try:
             with tx.connection.begin_nested():
-                self._queue(tx, row, now)
+                self._queue(tx, row)
         except InputError as error:
             cause = str(error)
         except Exception as error:  # one plan's fault must not stop the scheduler on each start
@@ -85,14 +85,11 @@ class Timetable:
         standing.set_error(tx, row.slug, problem)
         log.warning("%s", problem)
 
-    def _queue(self, tx: Transaction, row: Row[Any], now: datetime) -> None:
+    def _queue(self, tx: Transaction, row: Row[Any]) -> None:
         plan = Plan.model_validate(row.plan | {"created_at": None})
-        if earlier := standing.latest_ended_run(tx, row.slug):
-            # Else a daily plan would be served yesterday's searches and pages, and never see a change.
-            plan.max_age = min(plan.max_age, max(0, int((now - earlier.exported_at).total_seconds())))
         start = submissions.accept(plan, row.name, self.workspace, confined=True).start
         start.dossier.slug = row.slug
-        if earlier and earlier.engine == "model" and start.dossier.setup.engine != "model" and plan.engine == "auto":
+        if start.dossier.setup.engine != "model" and standing.last_engine(tx, row.slug, row.intake_id) == "model":
             start.dossier.warn("The earlier run used a model, but none is configured now, so this one used none.")
         runs.create(tx, start, name=row.name, origin="schedule", intake_id=row.intake_id)
 

@@ -5,30 +5,34 @@ from tests.support.web import Reply
 
 
 def test_a_standing_plan_from_submit_to_stop_with_a_webhook(home, db, web):
-    web.routes["/hook/s3cret"] = Reply("ok")
+    def receive(_):
+        if len(web.asked("/hook/s3cret")) > 1:
+            return Reply("ok")
+        db.execute("UPDATE standing_plan SET next_at = next_at - interval '12 years'")  # three slots are missed
+        return Reply(status=503)
+
+    web.routes["/hook/s3cret"] = receive
     home.settings |= tides.on_the_web(web)
     home.settings |= {"NIGHTDESK_TIMEZONE": "Asia/Kathmandu", "NIGHTDESK_WEBHOOK_URL": f"{web.url}/hook/s3cret"}
     plan = {"question": tides.QUESTION, "scope": "quick", "max_cycles": 1, "refetch": False, "schedule": "0 2 29 2 *"}
     assert "-02-29 02:00 (Asia/Kathmandu)" in home.run("submit", home.write("tides.json", plan)).stderr
-    home.run("serve", "--until-empty")
-    first, pages_read = home.report("tides"), len(web.asked("/page/0"))
+    assert "s3cret" not in home.run("serve", "--until-empty").stderr
 
-    db.execute("UPDATE standing_plan SET next_at = next_at - interval '12 years'")
-    log = home.run("serve", "--until-empty").stderr
-    second = home.report("tides")
-    assert [row.origin for row in db.rows("SELECT origin FROM run ORDER BY received_at")] == ["queue", "schedule"]
-    assert (second["status"], len(web.asked("/page/0"))) == ("complete", 2 * pages_read)
+    first, second = db.rows("SELECT id::text, origin, status FROM run ORDER BY received_at")
+    assert (first[1:], second[1:]) == (("queue", "complete"), ("schedule", "complete"))
+    assert (home.report("tides")["run_id"], len(web.asked("/page/0"))) == (second.id, 2)
+    assert (home.research / "tides/changes.md").exists()
 
     told = [request.json for request in web.asked("/hook/s3cret")]
-    assert [[entry["id"] for entry in body["digest"]] for body in told] == [[first["run_id"]], [second["run_id"]]]
-    assert told[1]["digest"] == home.lines("digest", "--json")
-    assert "s3cret" not in log
+    refused, repeated, latest = sorted(told, key=lambda body: body["created_at"])
+    assert (refused, [entry["id"] for entry in refused["digest"]]) == (repeated, [first.id])
+    assert latest["digest"] == home.lines("digest", "--json")
 
     assert "complete" in home.run("standing").stdout
     assert "none was stopped" in home.run("standing", "stop", "tides", "tide", code=2).stderr
     [stopped] = home.lines("standing", "stop", "tides", "--json")
-    assert (stopped["last_run_id"], stopped["next_at"]) == (second["run_id"], None)
-    assert home.lines("standing", "--json") == []
+    assert (stopped["last_run_id"], stopped["next_at"]) == (second.id, None)
+    assert db.rows("SELECT FROM standing_plans") == []
 
 
 @pytest.mark.parametrize("machine", [{}, {"PYTHONTZPATH": ""}], ids=["with zone files", "without"])

@@ -183,13 +183,6 @@ def test_an_old_created_at_does_not_put_each_later_run_first(office):
     assert [runs.get(office.db, each).slug for each in watch.admissible(office.db, None, 9)] == ["other", "tides"]
 
 
-def test_a_daily_run_is_not_served_yesterdays_pages(stands):
-    slot = stands.next_at()
-    stands.db.execute("UPDATE run SET exported_at = :at", at=slot - timedelta(hours=23))
-    stands.tick(slot)
-    assert stands.runs()[-1].plan.max_age == 23 * 3600
-
-
 def test_a_new_zone_to_the_west_does_not_repeat_mondays_run(stands, monkeypatch):
     stands.tick(slot := stands.next_at())
     stands.end_runs()
