@@ -4,7 +4,7 @@ The local result always comes first and the model improves on it, so a model tha
 """
 
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from functools import partial
 
@@ -21,6 +21,7 @@ from worker.llm.settings import choose_model
 from worker.planning.model import improve_outline, steer
 from worker.planning.outline import outline
 from worker.planning.reflection import reflect
+from worker.services import Memory
 from worker.verification.findings import verify
 from worker.verification.model import judge
 from worker.verification.support import SecondJudge
@@ -32,6 +33,7 @@ from worker.writing.review import review
 @dataclass(frozen=True)
 class Engine:
     model: Model | None = None
+    memory: Memory | None = None
 
     @classmethod
     def alone(cls, plan: Plan, warn: Callable[[str], None] = warnings.warn) -> "Engine":
@@ -43,9 +45,10 @@ class Engine:
         local = outline(plan)
         return improve_outline(self.model, plan, local) if self.model else local
 
-    def extract(self, brief: Brief, passages: list[Passage]) -> list[Finding]:
+    def extract(self, brief: Brief, passages: list[Passage], pages: Collection[str] = ()) -> list[Finding]:
+        """`pages` names the snapshots among which the passages were chosen."""
         local = extract(brief, passages)
-        return improve_findings(self.model, brief, passages, local) if self.model else local
+        return improve_findings(self.model, brief, passages, local, self.memory, pages) if self.model else local
 
     def verify(self, findings: list[Finding], snapshots: Mapping[str, Snapshot]) -> list[Finding]:
         return verify(findings, snapshots, self.second_judge("verification"))
@@ -56,10 +59,10 @@ class Engine:
 
     def write(self, dossier: Dossier) -> Draft:
         local = write(dossier)
-        return improve_draft(self.model, dossier, local) if self.model and dossier.findings else local
+        return improve_draft(self.model, dossier, local, self.memory) if self.model and dossier.findings else local
 
     def review(self, dossier: Dossier, snapshots: Mapping[str, Snapshot]) -> Review:
         return review(dossier, snapshots, self.second_judge("review"))
 
     def second_judge(self, purpose: str = "verification") -> SecondJudge | None:
-        return partial(judge, self.model, purpose) if self.model else None
+        return partial(judge, self.model, purpose, memory=self.memory) if self.model else None

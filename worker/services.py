@@ -3,7 +3,7 @@
 import random
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Mapping
 from typing import Any, Protocol, TypeVar
 
 T = TypeVar("T")
@@ -30,6 +30,24 @@ class Calls(Protocol):
 
         If `make` raises, nothing is kept. Without `max_age`, the plan's holds.
         """
+        ...
+
+
+class Memory(Protocol):
+    """The model's answers, item by item, over all the runs of a standing question.
+
+    A prompt mixes many pages, so that its shared call is of no use once one of them has changed.
+    """
+
+    @property
+    def run(self) -> str:
+        """Tells this run from the others."""
+        ...
+
+    def recall(self, keys: Collection[str]) -> dict[str, Json]: ...
+
+    def keep(self, values: Mapping[str, Json]) -> None:
+        """The first value of a key stays."""
         ...
 
 

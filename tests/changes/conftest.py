@@ -1,48 +1,101 @@
+from contextlib import suppress
+from types import SimpleNamespace
+
 import pytest
+from celery.exceptions import Ignore
 
 from ledger import runs
-from ledger.records.dossier import Checkpoint, Dossier, Setup
-from queue_specs.plan import Plan
+from queue_specs.reader import make_plan
+from scheduler import submissions
+from scheduler.documents import load_documents
+from scheduler.export import export
+from scheduler.workspace import Workspace
 from tests.support import tides
-from tests.support.home import until
+from tests.support.home import Home
+from worker.services import MemoryPace
+from worker.settings import WorkerSettings
+from worker.tasks import configuration, flow, pages, steps
+from worker.tasks.leases import Leases
+from worker.tasks.stages import STAGES, search
 
 WEEKLY = "0 2 * * 1"
 
 
-class Standing:
-    """A standing question about tides, on a web that a test edits between its runs."""
+class Site:
+    """Pages about tides, which a test edits between runs."""
 
-    def __init__(self, home, web, db):
-        self.home, self.web, self.db = home, web, db
+    def __init__(self, web):
+        self.web = web
         self.pages = {f"/page/{n}": (title, list(text)) for n, (title, text) in enumerate(tides.PAGES.items())}
-        self.folder = home.research / "tides"
-        home.settings |= tides.on_the_web(web)
-        self._serving = None
+        self.settings = tides.on_the_web(web)
 
     def edit(self, old, new):
         ((path, (title, text)),) = [each for each in self.pages.items() if old in " ".join(each[1][1])]
         text[:] = [paragraph.replace(old, new) for paragraph in text]
+        self.restore(path)
+
+    def restore(self, path):
+        title, text = self.pages[path]
         self.web.page(path, title, *filter(None, text))
 
-    def run(self, **plan):
-        """Returns `final.json`. One `serve` does all of a test's runs, since starting it takes the most time."""
-        self._serving = self._serving or self.home.start("serve")
-        plan = Plan(**{"question": tides.QUESTION, "schedule": WEEKLY, "max_cycles": 1, **plan})
-        start = Checkpoint(stage="plan", dossier=Dossier(slug="tides", plan=plan, setup=self._setup(plan)))
-        run_id = self.db.transact(lambda tx: runs.create(tx, start, name="tides", origin="schedule"))
-        until(lambda: runs.get(self.db, run_id).exported_at)
-        return self.home.report("tides")
+    def search_finds(self, *paths):
+        self.web.searxng([self.web.url + path for path in paths])
 
-    def _setup(self, plan):
-        endpoint = self.home.settings.get("LLM_API_BASE")
-        model = {"engine": "model", "model": "mock", "endpoint": endpoint} if endpoint else {}
-        return Setup(providers=[] if plan.documents else ["searxng"], **model)
+
+class Standing:
+    """Whole runs through the real flow, ledger and export. It stands in for the broker, so no worker need start."""
+
+    def __init__(self, db, root, monkeypatch):
+        self.db, self.workspace, self.home = db, Workspace(root), Home(root)
+        self.folder, self._monkeypatch, self._sent = self.home.research / "tides", monkeypatch, []
+        process = SimpleNamespace(db=db, pace=MemoryPace(), leases=Leases(db), settings=WorkerSettings.load())
+        monkeypatch.setattr(steps, "runtime", lambda: process)
+        monkeypatch.setattr(flow, "_send", lambda dispatch: dispatch and self._sent.append(dispatch))
+        monkeypatch.setattr(pages, "_robots", pages.Robots())
+
+    def configure(self, settings):
+        for name, value in settings.items():
+            self._monkeypatch.setenv(name, value)
+        forget_configuration()
+
+    def run(self, *, stop=None, **fields):
+        """Returns `final.json`. `stop` is a stage, and the reason for which the run is halted on reaching it."""
+        plan = make_plan({"question": tides.QUESTION, "schedule": WEEKLY, "max_cycles": 1, **fields})
+        submission = submissions.accept(plan, "tides", self.workspace, confined=False)
+        run_id = self.db.transact(lambda tx: submissions.record(tx, submission, origin="command"))
+        flow.start(self.db, run_id, lambda course: load_documents(course, self.workspace))
+        while not (run := runs.get(self.db, run_id)).finished_at:
+            if stop and run.stage == stop[0]:
+                flow.halt(self.db, run_id, stop[1])
+                self._sent.clear()
+            if not self._sent:
+                flow.issue(self.db, run_id, run.epoch)
+            for dispatch in [self._sent.pop()] if self._sent else []:
+                for unit in dispatch.units:
+                    with suppress(Ignore):
+                        steps.run_unit(STAGES[run.stage], dispatch.epoch, unit.id)
+                flow.join(self.db, run_id, run.stage, dispatch.epoch)
+        export(self.db, self.workspace, run_id)
+        return self.home.report("tides")
 
     @property
     def text(self):
         return (self.folder / "changes.md").read_text()
 
 
+def forget_configuration():
+    for remembered in (pages._settings, search._provider, configuration._read):
+        remembered.cache_clear()
+
+
 @pytest.fixture
-def standing(home, web, db):
-    return Standing(home, web, db)
+def site(web):
+    return Site(web)
+
+
+@pytest.fixture
+def standing(db, site, tmp_path, monkeypatch):
+    made = Standing(db, tmp_path, monkeypatch)
+    made.configure(site.settings | {"NIGHTDESK_HOME": str(tmp_path), "NIGHTDESK_DATABASE_URL": db.url})
+    yield made
+    forget_configuration()

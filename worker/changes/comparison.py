@@ -138,13 +138,15 @@ class _Comparison:
             return False
         if not (page := self.snapshots.get(quote.snapshot)):
             return True
-        backward = self._revision(quote.snapshot, before or "") or Revision(page, self._all_watched())
+        backward = self._revision(quote.snapshot, before or "") or Revision(page, self._all_watched(), unrelated=True)
         fresh = []
         for fate in backward.fates(quote.start, quote.end):
             sentence = _part(quote, page, fate.old)
             if fate.new and not fate.differences:
                 continue
-            if any(_overlap(sentence, each) for each in self.standing) or self._was_cited_elsewhere(sentence):
+            adds_a_figure = any(each.kind == "figure" and not each.new for each in fate.differences)
+            told = [pair.new for pair in self.changes.changed] + ([] if adds_a_figure else self.standing)
+            if any(_overlap(sentence, each) for each in told) or self._was_cited_elsewhere(sentence):
                 continue
             replaces = any(each.old and each.new for each in fate.differences)
             if not (before in self.snapshots and replaces and self._report_uncited(sentence, backward, fate)):
@@ -167,7 +169,6 @@ class _Comparison:
         old = visit.quote(_evidence(backward.new, fate.new))
         differences = [each.model_copy(update={"old": each.new, "new": each.old}) for each in fate.differences]
         self.changes.changed.append(ChangedQuote(old=old, new=sentence, differences=differences))
-        self.standing.append(sentence)
         self._news |= {sentence.finding or 0}
         return True
 

@@ -1,13 +1,15 @@
 """Which figures and dates of a statement have changed. They are compared by value, never as they are written."""
 
+import re
 from math import isclose
 
 from ledger.records.report import Difference
 from worker.analysis.values import at_odds, comparable
+from worker.analysis.wording import is_label
 from worker.text.terms import words
 from worker.verification.agreement import disagreement, states
 from worker.verification.quantities import Quantity, directions
-from worker.verification.wording import Wording
+from worker.verification.wording import DOWN, UP, Wording
 
 _SIDES = {"more than": 1, "at least": 1, "less than": -1, "at most": -1, "": 0}
 _SELDOM_COUNTS = ("one", "first", "uno", "один", "одна", "一")
@@ -33,13 +35,31 @@ def figure_differences(old: Wording, new: Wording) -> list[Difference]:
             pairs.append((said, other))
     # In "5 million, up from 4 million" the old figure is still there, but another has taken its place.
     for said, same in kept:
-        rivals = (each for each in spare if comparable(said, each))
+        rivals = (each for each in spare if comparable(said, each) and not _keeps_its_subject(same, each, old, new))
         fit = max(1, _fit(said, same, old, new))
         if rival := next((each for each in rivals if _fit(said, each, old, new) > fit), None):
             pairs.append((said, rival))
     pairs = pairs or _exchanged(kept, old, new)
     found = [_difference(said, other) for said, other in sorted(pairs, key=lambda pair: pair[0].start)]
-    return found or _other_roles(kept, old, new)
+    return found or _other_roles(kept, old, new) or _demotions(spare, old)
+
+
+def _keeps_its_subject(same: Quantity, rival: Quantity, old: Wording, new: Wording) -> bool:
+    """As when two sentences have been made one, and the rival is the other's figure."""
+    own, theirs = ({word.term for word in new.clause(new.clause_at(each.start))} for each in (same, rival))
+    return bool((own - theirs) & old.terms - {UP, DOWN})
+
+
+def _demotions(added: list[Quantity], old: Wording) -> list[Difference]:
+    """The one figure that takes back what was said by being added: "the largest" has become "the second largest"."""
+    return [
+        Difference(kind="figure", old=each.noun, new=f"{each.written} {each.noun}")
+        for each in added
+        if each.kind == "ordinal"
+        and each.value > 1
+        and re.search("est$|^most$", each.noun)
+        and each.noun in old.written
+    ]
 
 
 def _is_same(a: Quantity, b: Quantity, old: Wording, new: Wording) -> bool:
@@ -49,9 +69,16 @@ def _is_same(a: Quantity, b: Quantity, old: Wording, new: Wording) -> bool:
         shared = [(x, y) for x, y in zip(a.date, b.date, strict=True) if x and y]
         return a.unit == b.unit and bool(shared) and all(x == y for x, y in shared)
     if a.is_date or b.is_date or (a.kind, a.dimension) != (b.kind, b.dimension):
-        return a.value == b.value and (states(new, a) or states(old, b))  # "aged 65" and "65 years old"
+        shortened = any(x.noun and not x.unit and y.unit.startswith(x.noun) for x, y in ((a, b), (b, a)))
+        return a.value == b.value and (shortened or states(new, a) or states(old, b))  # "aged 65", "65 years old"
+    if _is_version(a, old) and _is_version(b, new):
+        return a.written == b.written  # 3.10 is not 3.1
     converted = a.unit != b.unit and a.value != b.value and not a.bound and not at_odds(a, b)
     return converted or isclose(a.base_value, b.base_value, rel_tol=1e-12)
+
+
+def _is_version(quantity: Quantity, text: Wording) -> bool:
+    return bool(re.fullmatch(r"\d+\.\d+", quantity.written)) and is_label(quantity, text.text)
 
 
 def _may_replace(said: Quantity, other: Quantity) -> bool:

@@ -4,7 +4,9 @@ import re
 
 from worker.text.terms import terms, words
 
-_ENDING = re.compile(r"\w{2}(?:ing|ed|ly|tion|sion|ment|[ae]nce|ity|ship|ness|ure|ive|ous|ful|al|[^aeiounsp]s|[^n]es)$")
+_ENDING = re.compile(
+    r"\w{2}(?:(?:ing|[st]ion|[ae]nce|ship|ure|ive|al|ist|[ae]nt)s?|[eo]rs|ians|ies|ices|ed|ly|ity|ness|ous|ful)$"
+)
 _COMMON = frozenset(
     terms(
         """access adult aid area average budget capacity care cash cause child city consumer cost country coverage crime

@@ -43,7 +43,7 @@ class Fate:
     reworded: bool = False
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class _Sentence:
     number: int
     span: Span
@@ -54,6 +54,10 @@ class _Sentence:
     """The same words under the same heading, in the other text."""
     gap: int = 0
     """How many sentences before it the two texts share, in the same order."""
+    within: tuple[int, ...] = ()
+    """How far it stands from the shared sentences on either side."""
+    siblings: "list[_Sentence] | None" = None
+    """Other rows of its table or series, once they have been looked for."""
 
     @cached_property
     def terms(self) -> frozenset[str]:
@@ -88,6 +92,9 @@ class _Sentence:
     def figures(self) -> frozenset[str]:
         return frozenset(f"{q.base_value:.12g}{q.dimension}" for q in self.says.quantities if not q.is_date)
 
+    def is_in_place_of(self, other: "_Sentence") -> bool:
+        return self.gap == other.gap and any(abs(a - b) <= 1 for a, b in zip(self.within, other.within, strict=False))
+
     def resembles(self, other: "_Sentence") -> bool:
         shared, most = len(self.frame & other.frame), max(len(self.frame), len(other.frame))
         alike = bool(self.figures and other.figures) and shared >= max(1, most - 1)
@@ -95,10 +102,11 @@ class _Sentence:
 
 
 class Revision:
-    def __init__(self, old: Snapshot, new: Snapshot) -> None:
+    def __init__(self, old: Snapshot, new: Snapshot, *, unrelated: bool = False) -> None:
+        """Of `unrelated` texts, where a sentence stands tells nothing."""
         self.old, self.new, self._language = old, new, detect(old.text[:4000])
         self._before, self._after = _sentences(old, self._language), _sentences(new, self._language)
-        _align(self._before, self._after)
+        _align(self._before, self._after, by_place=not unrelated)
         self._removed = [each for each in self._before if not each.twin]
         self._added = [each for each in self._after if not each.twin]
 
@@ -142,7 +150,7 @@ class Revision:
 
     def _is_another_row(self, old: _Sentence, new: _Sentence) -> bool:
         """Among sentences that are alike, it has nothing of what told this one apart."""
-        if old.gap == new.gap and old.figures and old.figures == new.figures and old.heading == new.heading:
+        if old.is_in_place_of(new) and old.figures and old.figures == new.figures and old.heading == new.heading:
             return False
         if old.key and new.key and old.key != new.key:
             return True
@@ -153,11 +161,13 @@ class Revision:
         return False
 
     def _siblings(self, old: _Sentence) -> list[_Sentence]:
-        return [each for each in _shortlist(old, self._before) if each is not old and each.resembles(old)]
+        if old.siblings is None:
+            old.siblings = [each for each in _shortlist(old, self._before) if each is not old and each.resembles(old)]
+        return old.siblings
 
     def _is_taken(self, old: _Sentence, new: _Sentence) -> bool:
         """It is the counterpart of another sentence, and has not been merged with this one."""
-        rival = _ranked(new, self._removed)[0]
+        rival = next((each for each in _ranked(new, self._removed) if not self._is_another_row(each, new)), old)
         if rival is old or _ranked(rival, self._added)[0] is not new:
             return False
         own = old.marks - rival.marks
@@ -172,7 +182,9 @@ class Revision:
                 continue
             marks = old.marks.difference(*(part.marks for part in parts))
             lacks_figures = sum(len(part.figures) for part in parts) < len(old.figures)
-            gains = marks & other.marks or (lacks_figures and other.figures & old.figures)
+            first, second = (parts[-1], other) if step > 0 else (other, parts[0])
+            least = 2 if "\n" in self.new.text[first.span[1] : second.span[0]] else 1
+            gains = len(marks & other.marks) >= least or (lacks_figures and other.figures & old.figures)
             if gains and not other.key and not self._is_taken(old, other):
                 parts = [*parts, other] if step > 0 else [other, *parts]
         return parts
@@ -183,17 +195,18 @@ class Revision:
         if text == old.says.text:
             return Fate(old.span, span)
         found = differences(old.says.text, text, self._language, self._openers.is_name)
-        kept, in_place = share_kept(old.says, wording(text, self._language)), parts[0].gap == old.gap
-        has_figures = bool(old.says.quantities) and not any(each.kind in ("figure", "date") for each in found)
+        kept, in_place = share_kept(old.says, wording(text, self._language)), any(map(old.is_in_place_of, parts))
         is_row = bool(old.key) and old.key == parts[0].key
         only_lost = bool(found) and not any(each.new for each in found)
-        least = MOST if only_lost else (MOST, SOME, TRACE)[in_place + (has_figures and not found)]
+        least = MOST if only_lost else (MOST, SOME, TRACE)[in_place + (bool(old.says.quantities) and not found)]
         is_cut = in_place and all(map(old.says.holds, wording(text, self._language).content)) and kept >= SOME
         return Fate(old.span, span, found, reworded=not found) if kept >= least or is_row or is_cut else None
 
     def _said_elsewhere(self, old: _Sentence) -> Fate | None:
         """The page may have said it twice."""
-        has_siblings = any(each.text != old.text for each in self._siblings(old))
+        # Without a name of its own, it spoke of what its heading named.
+        is_orphan = not names(old.says) and all(each.heading != old.heading for each in self._after)
+        has_siblings = any(each.text != old.text or is_orphan for each in self._siblings(old))
         for other in _ranked(old, self._after)[:3]:
             if has_siblings and (other.heading != old.heading or not old.marks <= other.marks):
                 continue
@@ -214,7 +227,7 @@ def _sentences(page: Snapshot, language: str) -> list[_Sentence]:
     ]
 
 
-def _align(before: list[_Sentence], after: list[_Sentence]) -> None:
+def _align(before: list[_Sentence], after: list[_Sentence], *, by_place: bool) -> None:
     """Give each sentence its twin, if it has one, and its gap."""
     numbers: dict[str, int] = {}
     first, second = ([numbers.setdefault(each.text, len(numbers)) for each in side] for side in (before, after))
@@ -227,9 +240,10 @@ def _align(before: list[_Sentence], after: list[_Sentence]) -> None:
                 old.twin, new.twin = new, old
                 anchors.append((old.number, new.number))
     for side, sentences in enumerate((before, after)):
-        places = [anchor[side] for anchor in anchors]
+        places = [-1, *(anchor[side] for anchor in anchors), len(sentences)]
         for each in sentences:
             each.gap = bisect_right(places, each.number)
+            each.within = (each.number - places[each.gap - 1], places[each.gap] - each.number) if by_place else ()
     moved: dict[tuple[str, str], list[_Sentence]] = {}
     for new in (each for each in reversed(after) if not each.twin):
         moved.setdefault((new.heading, new.text), []).append(new)

@@ -8,6 +8,7 @@ from rapidfuzz.distance import Postfix, Prefix
 
 from ledger.records.report import Difference
 from worker.analysis import wording as analysis
+from worker.changes.contrasts import contrast
 from worker.changes.figures import figure_differences
 from worker.text.names import german_names
 from worker.verification import rules
@@ -23,11 +24,13 @@ MOSTLY_KEPT = 2 / 3
 _STAMP = re.compile(
     r"(?:(?:^|(?<=[(\[])|(?<=[.,;|·–—] ))(?:(?:this )?(?:page|article|data|figures) (?:was |were )?)?(?:last )?"
     r"(?:updated|modified|edited|reviewed|checked|retrieved|accessed|generated|stand|zuletzt aktualisiert)"
-    r"(?: on| at| am)?|(?P<day>\bas (?:of|at))):? (?:\w+day,? )?$",
+    r"(?: on| at| am)?|(?P<day>\bas (?:of|at))|(?:©|\bcopyright)(?: \d{4} ?[-–])?):? ?(?:\w+day,? )?$",
     re.IGNORECASE,
 )
 _TIME = re.compile(r",?(?: at| um)?[ T]\d\d?:\d\d(?::\d\d)?(?: ?[ap]m)?(?: ?\(?(?:UTC|GMT|[A-Z]{1,3}T|Z)\b\)?)?")
 _FOOTNOTE = re.compile(r"\[(?:\d{1,3}(?:[,–-] ?\d{1,3})*|[a-z]|citation needed)\]")
+_DENIAL = re.compile(r"\b(?:(?<!not )yet to|no longer)\b")
+_NO_DENIAL = re.compile(r"\bnot? (?=(?:more|less|fewer|later) than)")
 _CELL = re.compile(r"([^:;]{1,60}): (.+)")
 LONGEST_VALUE = 3
 """Words. A cell with more is prose, which may be reworded."""
@@ -90,7 +93,8 @@ def _units(old: Wording, new: Wording) -> list[Difference]:
 
     def units(text: Wording) -> dict[str, str]:
         found = re.findall(r"\((?:in )?([^()]{1,20})\)", text.text)
-        return {UNITS[each.lower()].name: each for each in found if each.lower() in UNITS}
+        known = {UNITS[each.lower()].name: each for each in found if each.lower() in UNITS}
+        return known | {each: each for each in found if len(each) == 1 and each.isalpha() and each.lower() not in UNITS}
 
     first, second = units(old), units(new)
     lost, gained = [first[n] for n in first if n not in second], [second[n] for n in second if n not in first]
@@ -124,21 +128,31 @@ def _is_spelled_out(word: Word, text: Wording, other: Wording) -> bool:
 
 
 def _turned(old: Wording, new: Wording) -> Literal["negation", "meaning"] | None:
-    denied, now_denied = _denied(old), _denied(new)
-    if denied and denied == now_denied:  # "not safe" and "unsafe" deny the same
-        return "meaning" if rules.reversal(old, new) and _moves(old) != _moves(new) else None
-    if rules.negation(old, new):
+    first, second = _tokens(old), _tokens(new)
+    denied, now_denied = _denied(first), _denied(second)
+    lifted = any(token in second and token not in now_denied for token in denied)
+    placed = any(token in first and token not in denied for token in now_denied)
+    if denied and len(denied) == len(now_denied):  # "not safe" and "unsafe" deny the same
+        if lifted and placed:
+            return "negation"
+        return "meaning" if _moves(first) != _moves(second) and rules.reversal(old, new) else None
+    if lifted or placed or (not (denied or now_denied) and rules.negation(old, new)):
         return "negation"
-    return "meaning" if rules.reversal(old, new) else None
+    if len(denied) != len(now_denied):  # "not allowed" may have become "banned"
+        return "negation" if rules.negation(old, new) and not contrast(old, new) else None
+    return "meaning" if rules.reversal(old, new) or contrast(old, new) else None
 
 
-def _denied(text: Wording) -> list[str]:
-    tokens = analysis.wording(text.text, text.language).tokens
-    return sorted("".join(tokens[n + 1 : n + 2]) for n, token in enumerate(tokens) if token == analysis.NOT)
+def _tokens(text: Wording) -> tuple[str, ...]:
+    return analysis.wording(_NO_DENIAL.sub("", _DENIAL.sub("not", text.text)), text.language).tokens
 
 
-def _moves(text: Wording) -> list[str]:
-    return [each for each in analysis.wording(text.text, text.language).tokens if each in (analysis.UP, analysis.DOWN)]
+def _denied(tokens: tuple[str, ...]) -> list[str]:
+    return ["".join(tokens[n + 1 : n + 2]) for n, token in enumerate(tokens) if token == analysis.NOT]
+
+
+def _moves(tokens: tuple[str, ...]) -> list[str]:
+    return [token for token in tokens if token in (analysis.UP, analysis.DOWN)]
 
 
 def _altered(old: Wording, new: Wording) -> Literal["meaning"] | None:

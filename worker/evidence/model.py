@@ -1,14 +1,17 @@
 """The last step of the scoring cascade: in one call the model rates the best passages and says what they show."""
 
+from collections.abc import Collection
 from typing import Literal
 
 from pydantic import Field
 
+from ledger.records.base import fingerprint
 from ledger.records.briefs import Brief, Passage
 from ledger.records.findings import Evidence, Finding
 from worker.llm.client import Model
 from worker.llm.guard import one_line
 from worker.llm.prompts import Prompt, Shape, clip, quoted
+from worker.services import Json, Memory
 from worker.text.terms import index_terms
 
 MOST_CLAIMS = 6
@@ -38,20 +41,28 @@ class Selection(Shape):
     findings: list[Selected] = Field(max_length=MOST_CLAIMS)
 
 
-def improve_findings(model: Model, brief: Brief, passages: list[Passage], local: list[Finding]) -> list[Finding]:
+Choice = tuple[Selected, list[Passage]]
+
+
+def improve_findings(
+    model: Model,
+    brief: Brief,
+    passages: list[Passage],
+    local: list[Finding],
+    memory: Memory | None = None,
+    pages: Collection[str] = (),
+) -> list[Finding]:
     """All of `local`, some reworded or moved up, and after them what only the model found."""
-    items = [f"[{number}] {_line(passage)}" for number, passage in enumerate(passages, 1)]
-    prompt = Prompt("extraction", _EXTRACT, _task(brief), Selection, 600, items, brief.context_limit)
-    if not (passages and (answer := model.ask(prompt))):
+    choices = _remembered(model, brief, passages, memory, pages) if memory else _asked(model, brief, passages)
+    if choices is None:
         return local
     findings = [finding.model_copy() for finding in local]
     best = max((finding.relevance for finding in local), default=0)
     least = min((finding.relevance for finding in local), default=1)
     seen = set()
-    for selected in answer.value.findings:
-        numbers = [number for number in dict.fromkeys(selected.sentences) if number - 1 in answer.shown]
+    for selected, cited in choices:
         claim = one_line(selected.claim)
-        used = _drawn_from(claim, [passages[number - 1] for number in numbers])
+        used = _drawn_from(claim, cited)
         spans = frozenset((passage.snapshot, passage.start) for passage in used)
         if not used or selected.relevance < model.settings.model_threshold or spans in seen:
             continue
@@ -68,6 +79,49 @@ def improve_findings(model: Model, brief: Brief, passages: list[Passage], local:
             finding.claim, finding.author = claim, "model"
             finding.kind = "inference" if len(used) > 1 else selected.kind
     return sorted(findings, key=lambda finding: -finding.relevance)
+
+
+def _asked(model: Model, brief: Brief, passages: list[Passage]) -> list[Choice] | None:
+    items = [f"[{number}] {_line(passage)}" for number, passage in enumerate(passages, 1)]
+    prompt = Prompt("extraction", _EXTRACT, _task(brief), Selection, 600, items, brief.context_limit)
+    if not (passages and (answer := model.ask(prompt))):
+        return None
+    return [
+        (selected, [passages[number - 1] for number in dict.fromkeys(selected.sentences) if number - 1 in answer.shown])
+        for selected in answer.value.findings
+    ]
+
+
+def _remembered(
+    model: Model, brief: Brief, passages: list[Passage], memory: Memory, pages: Collection[str]
+) -> list[Choice]:
+    """The model is shown only passages that it has not met, of pages that no earlier run has been through.
+
+    An edit to one page moves the scores of all, and may bring up other passages of the unchanged ones.
+    """
+    task = _task(brief)
+
+    def key(passage: Passage) -> str:
+        return fingerprint([_EXTRACT, task, _line(passage)])
+
+    by_key = {key(passage): passage for passage in reversed(passages)}
+    notes = memory.recall([task, *pages, *by_key])
+    earlier = {name for name, note in notes.items() if note.get("run", memory.run) != memory.run}
+    settled = earlier if task in earlier else set()
+    unmet = [passage for passage in passages if key(passage) not in notes and passage.snapshot not in settled]
+    if (choices := _asked(model, brief, unmet) if unmet else []) is not None:
+        new: dict[str, Json] = {key(passage): {"chosen": []} for passage in unmet}
+        for selected, cited in choices:
+            if cited:
+                new[key(cited[0])]["chosen"].append([selected.model_dump(), list(map(key, cited))])
+        memory.keep(new | {name: {"run": memory.run} for name in (task, *pages)})
+        notes |= new
+    return [
+        (Selected.model_validate(selected), [by_key[each] for each in cited])
+        for name in dict.fromkeys(map(key, passages))
+        for selected, cited in notes.get(name, {}).get("chosen", [])
+        if by_key.keys() >= set(cited)
+    ]
 
 
 def _task(brief: Brief) -> str:

@@ -1,8 +1,10 @@
 """The model as a second judge of support. It gives verdicts only: the reasons that a reader sees are ours."""
 
+from ledger.records.base import fingerprint
 from ledger.records.findings import Judgement, Verdict
 from worker.llm.client import Model
 from worker.llm.prompts import Prompt, Shape, quoted
+from worker.services import Memory
 
 BATCH = 30
 _JUDGE = """You check claims. Each numbered pair has a claim and its evidence. Judge by that evidence alone, not by \
@@ -25,10 +27,16 @@ class Verdicts(Shape):
     verdicts: list[PairVerdict]
 
 
-def judge(model: Model, purpose: str, pairs: list[tuple[str, str]]) -> list[Judgement | None]:
+def judge(
+    model: Model, purpose: str, pairs: list[tuple[str, str]], memory: Memory | None = None
+) -> list[Judgement | None]:
     """For each (claim, evidence), in one call if they fit; None where the model gave no verdict."""
-    verdicts: dict[tuple[str, str], Verdict] = {}
-    waiting = list(dict.fromkeys(pairs))
+    keys = {pair: fingerprint([_JUDGE, pair]) for pair in pairs}
+    known = memory.recall(keys.values()) if memory else {}
+    verdicts: dict[tuple[str, str], Verdict] = {
+        pair: known[key]["verdict"] for pair, key in keys.items() if key in known
+    }
+    waiting = [pair for pair, key in keys.items() if key not in known]
     while batch := waiting[:BATCH]:
         items = [f"[{n}] Claim: {quoted(claim)}\nEvidence: {quoted(text)}" for n, (claim, text) in enumerate(batch, 1)]
         if not (answer := model.ask(Prompt(purpose, _JUDGE, "", Verdicts, 40 + 24 * len(batch), items))):
@@ -37,6 +45,8 @@ def judge(model: Model, purpose: str, pairs: list[tuple[str, str]]) -> list[Judg
             # Of two verdicts on one pair, the doubtful one stands.
             if given.pair - 1 in answer.shown and verdicts.get(batch[given.pair - 1], "supported") == "supported":
                 verdicts[batch[given.pair - 1]] = given.verdict
+        if memory:
+            memory.keep({keys[batch[at]]: {"verdict": verdicts.get(batch[at])} for at in answer.shown})
         waiting = [pair for position, pair in enumerate(waiting) if position not in answer.shown]
     return [
         Judgement(verdict=verdict, reason=_REASONS[verdict], judge=model.name) if verdict else None

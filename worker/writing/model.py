@@ -4,17 +4,19 @@ import re
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
 from functools import partial
-from typing import Literal
+from typing import Literal, TypeVar
 
 from pydantic import Field
 
+from ledger.records.base import fingerprint
 from ledger.records.dossier import Dossier
 from ledger.records.drafts import Draft, Section, Statement
 from ledger.records.findings import Finding
 from worker.llm.budget import RESERVE
-from worker.llm.client import Answer, Model
+from worker.llm.client import Model
 from worker.llm.guard import Known, one_line
 from worker.llm.prompts import Prompt, Shape, clip, quoted, tokens
+from worker.services import Memory
 
 AT_ONCE = 4
 SUMMARY_ROOM, QUICK_SUMMARY_ROOM, SECTION_ROOM = 1200, 700, 900
@@ -47,7 +49,11 @@ class Chapter(Shape):
     statements: list[Written] = Field(max_length=6)
 
 
-def improve_draft(model: Model, dossier: Dossier, local: Draft) -> Draft:
+Prose = TypeVar("Prose", Summary, Chapter)
+_NUMBER = re.compile(r"\[\d+\]")
+
+
+def improve_draft(model: Model, dossier: Dossier, local: Draft, memory: Memory | None = None) -> Draft:
     """Whatever the model does not write stays as it is in `local`."""
     plan, draft = dossier.plan, local.model_copy(deep=True)
     rules = _RULES.format(language=quoted(plan.language or dossier.language))
@@ -56,13 +62,14 @@ def improve_draft(model: Model, dossier: Dossier, local: Draft) -> Draft:
     room = QUICK_SUMMARY_ROOM if plan.scope == "quick" else SUMMARY_ROOM
     room = min(room, max(200, int(RESERVE * plan.token_limit - CALL_TOKENS) // REVIEWED))
     summary = Prompt("writing", f"{_SUMMARY} {rules}", question, Summary, 450, _items(dossier, leading), room)
-    if (answer := model.ask(summary)) is None:
+    if (answer := _ask(model, summary, leading, memory)) is None:
         return local  # a model that cannot write the summary is not asked for more
-    draft.summary = _statements(answer.value.statements) or draft.summary
+    draft.summary = _statements(answer.statements) or draft.summary
 
     def rewrite(section: Section, items: list[str]) -> None:
         task = f"{question}\nSection: {quoted(section.heading)}"
-        if written := model.ask(Prompt("writing", f"{_SECTION} {rules}", task, Chapter, 650, items, SECTION_ROOM)):
+        prompt = Prompt("writing", f"{_SECTION} {rules}", task, Chapter, 650, items, SECTION_ROOM)
+        if written := _ask(model, prompt, _cited(dossier, section.statements), memory):
             _take(dossier, section, written)
 
     left = RESERVE * plan.token_limit - CALL_TOKENS - REVIEWED * min(room, sum(map(tokens, summary.items))) / 2
@@ -71,6 +78,24 @@ def improve_draft(model: Model, dossier: Dossier, local: Draft) -> Draft:
         for done in [pool.submit(copy_context().run, partial(rewrite, *section)) for section in sections]:
             done.result()
     return draft
+
+
+def _ask(model: Model, prompt: Prompt[Prose], findings: list[Finding], memory: Memory | None) -> Prose | None:
+    """A standing question's text is written again only if its findings differ, not if they have other numbers."""
+    if not memory:
+        return answer.value if (answer := model.ask(prompt)) else None
+    said = sorted((_NUMBER.sub("", item), finding.id) for item, finding in zip(prompt.items, findings, strict=True))
+    key = fingerprint([prompt.instructions, prompt.task, [text for text, _ in said]])
+    if not (note := memory.recall([key]).get(key)):
+        if not (answer := model.ask(prompt)):
+            return None
+        note = {"reply": answer.value.model_dump(), "ids": [number for _, number in said]}
+        memory.keep({key: note})
+    written = prompt.shape.model_validate(note["reply"])
+    now = dict(zip(note["ids"], (number for _, number in said), strict=True))
+    for statement in written.statements:
+        statement.findings = [now.get(number, 0) for number in statement.findings]
+    return written
 
 
 def _affordable(model: Model, dossier: Dossier, draft: Draft, left: float) -> list[tuple[Section, list[str]]]:
@@ -90,13 +115,13 @@ def _affordable(model: Model, dossier: Dossier, draft: Draft, left: float) -> li
     return chosen
 
 
-def _take(dossier: Dossier, section: Section, written: Answer[Chapter]) -> None:
-    if not (statements := _statements(written.value.statements)):
+def _take(dossier: Dossier, section: Section, written: Chapter) -> None:
+    if not (statements := _statements(written.statements)):
         return
     quotes = [item.quote for finding in _cited(dossier, section.statements) for item in finding.evidence]
     if dossier.plan.language or all(section.heading != each.dimension for each in dossier.plan.dimensions):
         known = Known(dossier.plan, quotes, dossier.plan.language or dossier.language)
-        section.heading = known.label(written.value.heading) or section.heading
+        section.heading = known.label(written.heading) or section.heading
     covered = {number for statement in statements for number in statement.findings}
     section.statements = statements + [each for each in section.statements if not covered.issuperset(each.findings)]
 

@@ -7,8 +7,9 @@ from ledger.runs import Run
 from ledger.units import NewUnit
 from worker.evidence.briefing import briefing, sources_for
 from worker.evidence.scoring import score
+from worker.services import Json
 from worker.settings import COMPUTE
-from worker.tasks.engines import engine_for
+from worker.tasks.memory import remembering_engine
 from worker.tasks.stage import Course, Job, Outcome, Stage
 
 
@@ -48,13 +49,16 @@ class Extract(Stage):
         for number, brief in enumerate(course.dossier.briefs):
             if passages := course.dossier.passages.get(brief.dimension):
                 shown = [passage.model_dump(exclude={"leads"}) for passage in passages]
-                work = {"brief": briefing(course.dossier, brief).model_dump(), "passages": shown}
+                work: Json = {"brief": briefing(course.dossier, brief).model_dump(), "passages": shown}
+                if course.dossier.plan.schedule:
+                    work["pages"] = [source.snapshot for source in sources_for(course.dossier, brief)]
                 new.append(NewUnit(str(number), brief.dimension, work, brief.dimension))
         return new
 
     def work(self, job: Job) -> list[Finding]:
         passages = [Passage.model_validate(passage) for passage in job.input["passages"]]
-        return engine_for(job).extract(Brief.model_validate(job.input["brief"]), passages)
+        brief = Brief.model_validate(job.input["brief"])
+        return remembering_engine(job).extract(brief, passages, job.input.get("pages", ()))
 
     def gather(self, course: Course, outcomes: list[Outcome]) -> None:
         found = [finding for outcome in _succeeded(self, course, outcomes) for finding in outcome.value]
