@@ -30,7 +30,7 @@ class Site:
         self.settings = tides.on_the_web(web)
 
     def edit(self, old, new):
-        ((path, (title, text)),) = [each for each in self.pages.items() if old in " ".join(each[1][1])]
+        ((path, (_, text)),) = [each for each in self.pages.items() if old in " ".join(each[1][1])]
         text[:] = [paragraph.replace(old, new) for paragraph in text]
         self.restore(path)
 
