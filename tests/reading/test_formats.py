@@ -165,3 +165,36 @@ def test_the_read_command_answers_for_each_input_in_order(tmp_path, capsys):
 def test_importing_the_package_loads_no_parser():
     code = "import sys, worker.reading.inputs; print({'lxml', 'pypdfium2', 'httpx'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.md", b"The jab costs ~~$25~~ $18 at both sites."),
+        ("a.html", b"<p>The jab costs <del>$25</del> <ins>$18</ins> at <s>all</s> both sites.</p>"),
+    ],
+)
+def test_struck_out_words_are_not_read_as_if_they_held(name, content):
+    assert read(content, name=name).text == "The jab costs $18 at both sites."
+
+
+def test_struck_out_words_in_a_word_file_are_not_read_either():
+    old = "<r><rPr><strike/></rPr><t>$25</t></r>"
+    new = '<r><rPr><strike val="0"/></rPr><t>$18</t></r>'
+    assert read(docx(f"<p>{old}{new}</p>"), name="a.docx").text == "$18"
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.csv", b'Site,Cost\r\nNorth,"4,50"\r\n\r\nSouth,5\r\n'),
+        ("a.csv", b"Site;Cost\nNorth;4,50\nSouth;5"),
+        ("a.tsv", b"Site\tCost\nNorth\t4,50\nSouth\t5\n"),
+    ],
+)
+def test_each_row_of_a_csv_file_carries_its_column_names(name, content):
+    assert read(content, name=name).text == "Site: North; Cost: 4,50\nSite: South; Cost: 5"
+
+
+def test_a_first_row_of_figures_names_no_columns():
+    assert read(b"North,4.5\nSouth,5\n", name="a.csv").text == "North | 4.5\nSouth | 5"

@@ -9,7 +9,7 @@ from typing import Literal
 
 from ledger.records.snapshots import Heading, Snapshot
 
-READER_VERSION = "3"
+READER_VERSION = "4"
 """Raise it whenever the same bytes would give another text."""
 UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3000-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uffef"
 """Scripts written without spaces, as the inside of a character class."""

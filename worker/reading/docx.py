@@ -90,7 +90,7 @@ def _paragraph(node: Element, styles: dict[str, Element]) -> list[Block]:
 def _text(node: Element) -> str:
     parts = []
     for run in node.iter("{*}r"):
-        if _value(run, "rPr/vanish") in (None, "0", "false"):
+        if all(_value(run, f"rPr/{mark}") in (None, "0", "false") for mark in ("vanish", "strike", "dstrike")):
             names = ((etree.QName(child).localname, child) for child in run.iterchildren("{*}*"))
             text = "".join(child.text or "" if name == "t" else _MARKS.get(name, "") for name, child in names)
             parts.append(raised(text) if _value(run, "rPr/vertAlign") == "superscript" else text)

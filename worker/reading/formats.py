@@ -17,8 +17,16 @@ SUFFIXES = {
     ".pdf": PDF,
     ".docx": DOCX,
 }
+CSV = "text/csv"
+_ON_REQUEST = {".csv": CSV, ".tsv": CSV}
+"""Read when named, but not sought in folders, where they are mostly bulk data."""
 MAX_BYTES = 50_000_000
-_SYNONYMS = {"application/xhtml+xml": HTML, "text/x-markdown": MARKDOWN, "text/prs.fallenstein.rst": REST}
+_SYNONYMS = {
+    "application/xhtml+xml": HTML,
+    "text/x-markdown": MARKDOWN,
+    "text/prs.fallenstein.rst": REST,
+    "text/tab-separated-values": CSV,
+}
 _VAGUE = ("", TEXT, "application/octet-stream", "binary/octet-stream")
 _CHARSET = re.compile(r"charset\s*=\s*[\"']?([\w.:-]{1,40})", re.ASCII)
 _PDF_HEADER = re.compile(rb"%PDF-[12]\.\d[ \t]*[\r\n%]")
@@ -64,7 +72,7 @@ def _label(content_type: str, name: str) -> tuple[str, str]:
         path = re.split("[?#]", name)[0] if "://" in name else name
         # Sphinx publishes its sources as name.rst.txt.
         suffix = PurePosixPath(path.lower().replace(".rst.txt", ".rst")).suffix
-        media = SUFFIXES.get(suffix, media or "application/octet-stream")
+        media = (SUFFIXES | _ON_REQUEST).get(suffix, media or "application/octet-stream")
     charset = _CHARSET.search(content_type.lower())
     return _SYNONYMS.get(media, media)[:100], charset[1] if charset else ""
 
@@ -81,7 +89,7 @@ def _parse(content: bytes, media: str, charset: str) -> Document:
     for starts, reason in _NOT_READ.items():
         if content.startswith(starts):
             raise UnreadableError(reason)
-    source = decode(content, charset, markup=media not in (MARKDOWN, REST, TEXT))
+    source = decode(content, charset, markup=media not in (MARKDOWN, REST, TEXT, CSV))
     if not source.strip():
         raise UnreadableError("empty: it holds no text")
     if media == HTML or _WHOLE_PAGE.match(source) or (media not in (MARKDOWN, REST) and _FRAGMENT.match(source)):
@@ -96,6 +104,10 @@ def _parse(content: bytes, media: str, charset: str) -> Document:
         from worker.reading.rest import read_rest
 
         return read_rest(source)
+    if media == CSV:
+        from worker.reading.delimited import read_delimited
+
+        return read_delimited(source)
     if media.endswith(("javascript", "/css", "svg+xml")):
         raise UnreadableError(f"not a text document ({media})")
     if media.endswith("xml"):

@@ -8,7 +8,7 @@ from lxml.html import HtmlElement
 from worker.reading.article import main_text
 from worker.reading.document import Document, paragraph
 from worker.reading.furniture import remove_furniture
-from worker.reading.markup import NEVER_TEXT, blocks_in, main_region, parse_html
+from worker.reading.markup import blocks_in, main_region, parse_html, strip_unread
 from worker.reading.metadata import meta_values, page_title, publication_date
 from worker.reading.walls import refuse_walls
 
@@ -31,7 +31,7 @@ def read_html(source: str) -> Document:
     scripted = root.find(".//script") is not None
     notices = " ".join(node.text_content()[:500] for node in root.iter("noscript"))
     _unwrap_fallback(root)
-    etree.strip_elements(root, *NEVER_TEXT, with_tail=False)
+    strip_unread(root)
     notices += remove_furniture(
         root, meta.get("og:description") or meta.get("description", ""), documentation=documentation
     )

@@ -3,12 +3,11 @@
 import re
 from functools import cache
 
-from lxml import etree
 from lxml.html import defs
 from markdown_it import MarkdownIt
 
 from worker.reading.document import Document
-from worker.reading.markup import NEVER_TEXT, blocks_in, parse_html
+from worker.reading.markup import blocks_in, parse_html, strip_unread
 from worker.reading.metadata import stated_date
 
 _FRONT_MATTER = re.compile(r"\s*(---|\+\+\+)[ \t]*\n(?=[\w\"-]+\s*[:=])(.*?)\n(?:\1|\.\.\.)[ \t]*(?:\n|\Z)", re.S)
@@ -34,6 +33,6 @@ def read_markdown(source: str) -> Document:
         lambda tag: tag[0] if tag[2].lower() in _REAL_TAGS else f"&lt;{tag[1]}&gt;", _renderer().render(source)
     )
     root = parse_html(_CALLOUT.sub("", _HEADING_ID.sub("", page)))
-    etree.strip_elements(root, *NEVER_TEXT, with_tail=False)
+    strip_unread(root)
     blocks = [block for _, block in blocks_in(root)]
     return Document(blocks, fields.get("title", ""), stated_date(fields.get("date", "")))

@@ -40,6 +40,15 @@ def parse_html(source: str) -> HtmlElement:
     return parser.makeelement("html") if root is None else root
 
 
+def strip_unread(root: HtmlElement) -> None:
+    """Struck-out words go too: without their line, an old price or a deleted clause would read as valid."""
+    # An unclosed <s> swallows the paragraphs after it.
+    for node in list(root.iter("s", "strike")):
+        if next(node.iterdescendants(*BLOCK_TAGS), None) is None:
+            node.tag = "del"
+    etree.strip_elements(root, *NEVER_TEXT, "del", with_tail=False)
+
+
 def main_region(root: HtmlElement) -> HtmlElement:
     marked = root.xpath("//main | //*[@role='main'] | //*[@id='mw-content-text']")
     if marked and all(node in marked[-1].iterancestors() for node in marked[:-1]):
