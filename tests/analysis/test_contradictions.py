@@ -38,6 +38,14 @@ def flagged(question, *quotes, language="en"):
         ("How many adults smoke?", "In 2020, 14% of adults smoked.", "22% of adults smoked in 2020.", "implied"),
         ("Harlow?", "Harlow had 520 residents in 2020.", "The population of Harlow was 810 in 2020.", "implied"),
         ("How big is the tank?", "The tank holds 40 million litres.", "The tank holds 9 million litres.", "implied"),
+        ("Are diesel buses safe?", "Diesel buses are safe in snow.", "Diesel buses are not safe in snow.", "stated"),
+        ("Acme's uptime?", "Acme offers 99.9% monthly uptime.", "Acme offers a monthly uptime of 80%.", "implied"),
+        ("How long are logs kept?", "Logs are kept for 14 days.", "Logs are retained for 30 days.", "implied"),
+        ("Winter range?", "In winter the range fell to 165 km.", "Winter range was only 120 km.", "implied"),
+        (
+            "Who paid for the new county water works, and how big is the tank?",
+            "The tank holds 40 million litres.", "The tank holds 9 million litres.", "implied",
+        ),
     ],
 )  # fmt: skip
 def test_sources_that_cannot_both_be_right_are_flagged_in_their_own_words(question, first, second, kind):
@@ -91,6 +99,10 @@ def test_other_languages_are_compared_too(language, question, first, second):
         ("Coffee raises blood pressure.", "Coffee has no effect on blood sugar."),
         ("Coffee is more harmful than green tea.", "Green tea is less harmful than coffee."),
         ("More sleep aids recovery from injury.", "Less sleep aids recovery from injury."),
+        ("The ferry's range fell to 165 km.", "The ferry's range was 240 km."),
+        ("In winter the range fell to 165 km.", "In summer the range was 240 km."),
+        ("In winter the range fell by 75 km.", "In winter the range was 165 km."),
+        ("Patients were kept for 2 days.", "Patients were kept for 5 days."),
         ("The Harlow trial cost $5 million.", "The Harlow survey cost $9 million."),
         ("Strong coffee raises blood pressure.", "Coffee does not raise blood pressure."),
         ("Vitamin A reduces bone loss.", "Vitamin D does not reduce bone loss."),

@@ -94,3 +94,16 @@ def test_whatever_the_text_a_statistic_is_written_in_its_excerpt_which_is_an_exa
         assert research.snapshots[evidence.snapshot].text[evidence.start : evidence.end] == evidence.quote
         assert each.written in evidence.quote
         assert each.period in evidence.quote
+
+
+@pytest.mark.parametrize(
+    ("sentence", "name", "unit"),
+    [
+        ("The purchase price was £410,000 per bus.", "Purchase price per bus", "GBP per bus"),
+        ("Tolls raised $3 million from cars and $5 million from vans.", "Tolls raised … from vans", "USD"),
+        ("The cold drains a battery, so the range drops to 165 km.", "the range drops to …", "km"),
+    ],
+)
+def test_a_name_leaves_out_what_does_not_tell_its_figure(sentence, name, unit):
+    last = hunt().says(sentence).analyse().statistics[-1]
+    assert (last.name, last.unit) == (name, unit)

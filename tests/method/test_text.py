@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from worker.text.hub import ModelUnavailableError, model_file
 from worker.text.languages import detect
 from worker.text.names import names
+from worker.text.questions import questions
 from worker.text.sentences import sentence_spans
 from worker.text.terms import index_terms, terms
 
@@ -82,3 +83,23 @@ def test_names_keep_their_initials_and_particles_but_not_a_sentences_opener():
 def test_a_model_folder_without_the_file_is_named(tmp_path):
     with pytest.raises(ModelUnavailableError, match=r"has no tokenizer\.json"):
         model_file(str(tmp_path), "tokenizer.json")
+
+
+@pytest.mark.parametrize(
+    ("asked", "count"),
+    [
+        ("What did the pilot cost, and how far can the buses go?", 2),
+        ("How much did the pilot cost and did it improve air quality?", 2),
+        ("What uptime is promised, and who is liable for a breach?", 2),
+        ("Who built it, and when was it opened, and what fee is charged?", 3),
+        ("When and where was the bridge built?", 1),
+        ("Who is the engineer who built the bridge and who later ran the port?", 1),
+        ("Which bridge opened in 1932 and is made of steel?", 1),
+    ],
+)
+def test_joined_questions_are_parted_but_a_description_is_not(asked, count):
+    assert len(questions(asked, "en")) == count
+
+
+def test_an_irregular_plural_matches_its_singular():
+    assert terms("buses for children") == terms("bus for a child")

@@ -26,13 +26,14 @@ from worker.analysis.wording import (
     wording,
 )
 from worker.text.names import names
+from worker.text.questions import questions
 from worker.text.terms import terms
 from worker.verification.cues import OPPOSITES
 from worker.verification.entailment import Entailment
 from worker.verification.quantities import Quantity, directions
 
 _BACK_REFERENCE = re.compile(
-    r"\b(?:this|these|those|such|we|our|another|latter|it (?:ha[ds]|was)|dies\w*|эт\w+)\b|^[它他她这该其]"
+    r"\b(?:this|these|those|such|we|our|another|latter|it (?:ha[ds]|was)|diese[mnrs]?|эт\w+)\b|^[它他她这该其]"
     r"|^(?:[^,]{0,40}, )?(?:\w+ )?(?:its?|they|their|he|she|his|her|es|er|sie|он|она|они)\b",
     re.IGNORECASE,
 )
@@ -48,6 +49,12 @@ _ONCE_ONLY = re.compile(
     re.IGNORECASE,
 )
 _SETTING = re.compile(r"\b(?:for|with|after|before|within|in|on|every|using|between|and|or)(?: \w+)? $|[-–] ?$")
+_TERM = re.compile(
+    r"\b(?:(?:is|are) (?:kept|retained|stored|held|valid|due|payable)|keeps?|retains?|lasts?|runs|expires?)"
+    r"(?: [a-z]+)? (?:for|after|within) $"
+)
+"""Here a duration is what the sentence tells, and no setting."""
+_SEASON = re.compile(r"\b(?:winter|summer|spring|autumn)\b", re.IGNORECASE)
 _PAST_MOVE = re.compile(r"\b(?:rose|fell|grew|dropped|climbed|jumped|gained|declined|sank|surged)\b")
 _EDITION = re.compile(r"\b(?:(?:1[89]|20)\d\d|v?\d+\.\d+)\b(?!\.\s)|(?<=[a-z][A-Z]{3} )\d+\b")
 _ATTRIBUTE = re.compile(
@@ -99,14 +106,19 @@ def contradictions(
     """At most one for each pair of findings, major ones first. With `reported`, one side is among that many."""
     alike = with_a_likeness([finding.evidence[0].quote for finding in findings], dossier.language, 0.35)
     voices = [voice for place in sorted(alike) for voice in _voices(dossier, findings[place])]
-    asked = frozenset(filter(is_word, wording(dossier.plan.question, dossier.language).tokens))
+    # A quote that answers one of several questions need not hold the words of the others.
+    parts = dict.fromkeys([dossier.plan.question, *questions(dossier.plan.question, dossier.language)])
+    asked = [frozenset(filter(is_word, wording(part, dossier.language).tokens)) for part in parts]
+    asked = [asked[0], *(part for part in asked[1:] if len(part) >= 2)]
     found: dict[tuple[int, int], Contradiction] = {}
     open_pairs = []
     for a, b in combinations(voices, 2):
         if reported is not None and a.finding > reported:
             break
         shared = len(a.about & b.about)
-        if shared < 2 or shared * 2 < max(len(a.about), len(b.about)) or not _same_subject(a, b, asked):
+        if shared < 2 or shared * 2 < max(len(a.about), len(b.about)):
+            continue
+        if not any(_same_subject(a, b, part) for part in asked):
             continue
         if not _same_words(a, b):
             open_pairs.append((a, b))
@@ -212,7 +224,9 @@ def _same_subject(a: _Voice, b: _Voice, asked: frozenset[str]) -> bool:
     if a.editions and b.editions and a.editions != b.editions and not (a.dates and b.dates):
         return False
     shared = a.about & b.about
-    if len((a.about | b.about) & asked) < min(2, len(asked), len(shared) - 1) and not (a.named and b.named):
+    on_question = (a.about | b.about) & asked
+    on_question |= a.setting & b.setting & asked if on_question else frozenset()
+    if len(on_question) < min(2, len(asked), len(shared) - 1) and not (a.named and b.named):
         return False
     if a.named and b.named:
         return len(shared) >= 2
@@ -231,6 +245,8 @@ def _clash(a: _Voice, b: _Voice) -> _Clash | None:
         return None  # what can rise can also fall
     if a.polarity == b.polarity:
         return None if NOT in a.polarity else _other_date(a, b) or _other_value(a, b)
+    if _reaches_a_level(a, b) or _reaches_a_level(b, a):
+        return _other_value(a, b)
     if a.dates != b.dates or swaps_roles(_bare(a.says), _bare(b.says)):
         return None
     if _PAST_MOVE.search(f"{a.says.text} {b.says.text}") and _at_other_times(a, b):
@@ -247,6 +263,15 @@ def _clash(a: _Voice, b: _Voice) -> _Clash | None:
         if all(_move_is_asserted(voice.says) for voice in (a, b)) and (sized or values[0] == values[1]):
             return _Clash("implied", (_move(a.says), _move(b.says)))
     return None
+
+
+def _reaches_a_level(a: _Voice, b: _Voice) -> bool:
+    """As "fell to 165 km in winter" does, against "was 140 km in winter"."""
+    if a.polarity not in ((UP,), (DOWN,)) or b.polarity or not len(a.says.values) == len(b.says.values) == 1:
+        return False
+    # With no time given, the other figure may be the one from before the move.
+    placed = a.dates or all(_SEASON.search(voice.says.text) for voice in (a, b))
+    return bool(placed) and _leads_to(a.says, a.says.values[0]) == "to"
 
 
 def _bare(says: Wording) -> Wording:
@@ -290,7 +315,9 @@ def _other_value(a: _Voice, b: _Voice) -> _Clash | None:
     first, second = differing[0]
     if not (_is_asserted(a.says, first) and _is_asserted(b.says, second)):
         return None
-    if _leads_to(a.says, first) != _leads_to(b.says, second) or (first.kind != "measure" and _at_other_times(a, b)):
+    if a.polarity == b.polarity and _leads_to(a.says, first) != _leads_to(b.says, second):
+        return None
+    if first.kind != "measure" and _at_other_times(a, b):
         return None
     return _Clash("implied", (first.written, second.written), far_apart(first, second))
 
@@ -298,7 +325,9 @@ def _other_value(a: _Voice, b: _Voice) -> _Clash | None:
 def _is_asserted(says: Wording, value: Quantity) -> bool:
     """Whether the figure is what the sentence tells, and not a setting or one end of a range."""
     before, after = says.text[: value.start], says.text[value.end :]
-    if _SETTING.search(before) or re.match(r" ?(?:[-–]|to |and |or )\W?\d", after) or re.search(r"\d\S* to $", before):
+    if _SETTING.search(before) and not (_TERM.search(before) and len(says.values) == 1):
+        return False
+    if re.match(r" ?(?:[-–]|to |and |or )\W?\d", after) or re.search(r"\d\S* to $", before):
         return False
     follows = [token for token, at in zip(says.tokens, says.offsets, strict=True) if at >= value.end]
     if value.kind == "measure" and (UP in follows or DOWN in follows or not re.search(r"\w", before)):

@@ -23,6 +23,7 @@ _NAMED = re.compile(r"\b(?:[A-Z]\w{2,}|version) v?(\d+)\.\d")
 _NO_RESULT = re.compile(r"(?:[-–]\d+)?[- ](?:y|years?|months?)[- ]old\b| (?:CI|confidence)\b")
 _ASIDE = re.compile(r"(?<!\w)\([^()]*\)|\[[^\[\]]*\]|（[^（）]*）")
 _SIGNIFICANCE = re.compile(r"(?:\baged? (?:\d+ ?(?:[-–]|to) ?)?|\b[pP] ?[<=>≤] ?|\bCI\b[^a-z]*|± ?|\+/- ?)$")
+_IS = re.compile(r"(?:[Tt]he )?((?!(?:It|There|This|That|These|They)\b)[^,;:…]+?) (?:is|was|are|were)")
 _COPULA = re.compile(
     r"\b(?:is|was|are|were|of|to|at|by|reached|total\w*|hit|betr\w+|составля\w+)(?: \w+)? $|[为达][到]?$"
 )
@@ -195,7 +196,7 @@ def _unit(sentence: str, value: Quantity, language: str) -> str:
         )
         whole = plural and all(wording(word, language).tokens for word in plural[0].split())
         unit = plural[0].strip() if plural and whole else noun if language != "en" else ""
-    return f"{unit} per {value.per.removesuffix('s')}".strip() if value.per else unit
+    return f"{unit} per {value.per_one}".strip() if value.per else unit
 
 
 def _clause(sentence: str, value: Quantity) -> tuple[int, int]:
@@ -224,18 +225,30 @@ def _period(sentence: str, value: Quantity, language: str) -> str:
 
 
 def _name(sentence: str, value: Quantity, language: str) -> str:
-    """The sentence's own words, with a gap where the figure stands."""
+    """The sentence's own words: what it says the figure is, or else its clause with a gap for the figure."""
     written = _written(sentence, value, language)
     start = sentence.index(written, max(0, value.end - len(written)))
     before, after = (
         " ".join(_ASIDE.sub("", part).split()) for part in (sentence[:start], sentence[start + len(written) :])
     )
+    before = _own_lead(before, value, language)
     end = found.start() if (found := _NAME_END.search(after)) else len(after)
     if sum(map(is_word, wording(before + " " + after[:end], language).tokens)) >= 2:
         after = after[:end]
     after = _shortened(after.rstrip(".。"), max(LONGEST_NAME - len(before), LONGEST_NAME // 3))
     before = _shortened(before[::-1], LONGEST_NAME - len(after))[::-1]
+    if subject := _IS.fullmatch(before):
+        return f"{subject[1][0].upper()}{subject[1][1:]} {after}".strip()
     return f"{before} … {after}".strip()
+
+
+def _own_lead(before: str, value: Quantity, language: str) -> str:
+    """In "cost £3 for gas and £5 for oil", the second figure's name has no use for the first."""
+    earlier = [each for each in wording(before, language).values if comparable(each, value)]
+    if earlier and re.search(r"\b(?:and|but|against)$", before):
+        head = before[: earlier[0].start].removesuffix(earlier[0].qualifier).strip()
+        return head if any(map(is_word, wording(head, language).tokens)) else before
+    return before.rpartition(", so ")[2]
 
 
 def _shortened(text: str, limit: int) -> str:

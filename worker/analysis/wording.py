@@ -1,7 +1,7 @@
 """What a piece of text says, in a form in which two wordings can be compared."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import combinations
 
@@ -45,6 +45,8 @@ _SYNONYMS = {
         "cost price",
         "employees employs staff",
         "largest biggest",
+        "kept keeps retained",
+        "bought buys purchased",
     )
     for stem in terms(group)
 }
@@ -80,9 +82,10 @@ _LABEL_CUE = re.compile(
 # The value's own token holds its bound, and the verb that brings it in adds nothing.
 _QUALIFIER = re.compile(
     r"(?:\b(?:stands|stood|reache[sd]|measure[sd]|amount(?:s|ed)|comes|came|runs|listed|recorded|put) (?:at |to )?)?"
-    r"(?:\b(?:(?:more|less|fewer) than|over|under|above|below|at (?:least|most)|up to|some|almost|about) )?$",
+    r"(?:\b(?:(?:more|less|fewer) than|over|under|above|below|at (?:least|most)|up to|some|almost|about|only|just) )?$",
     re.IGNORECASE,
 )
+_PERIOD = re.compile(r" (?:hour|dai|week|month|year)ly (\w+)")
 _OPENERS = frozenset(
     """about almost approximately around nearly only over roughly some just under today now currently
     rund etwa fast около более""".split()
@@ -125,6 +128,9 @@ def wording(text: str, language: str) -> Wording:
         elif is_label(quantity, text):
             marks.append((quantity.start, quantity.end, f"{quantity.kind}:{quantity.written.lower()}"))
         else:
+            # In "99.9% monthly uptime" the period is a word like any other, as it is in "a monthly uptime of 99.9%".
+            if (period := _PERIOD.match(text, quantity.end)) and terms(period[1], language):
+                quantity = replace(quantity, per="")
             values.append(quantity)
             marks.append((quantity.start, quantity.end, _value_token(quantity)))
     found: list[tuple[str, int]] = []

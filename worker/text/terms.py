@@ -10,7 +10,7 @@ import Stemmer
 from worker.text.languages import HANGUL, UNSPACED
 from worker.text.stopwords import CHINESE_FUNCTION_WORDS, STOPWORDS
 
-INDEX_VERSION = 3
+INDEX_VERSION = 4
 """Raise it whenever `index_terms` changes: stored documents are then indexed again."""
 LONGEST_WORD = 60
 # Korean has spaces, but joins its particles to the word, so pairs serve it too.
@@ -21,6 +21,12 @@ _ASCII_WORD = re.compile(r"\w+", re.ASCII)
 _PAIRED_START = re.compile(f"[{_PAIRED}]")
 _CHINESE_FUNCTION_WORD = re.compile("|".join(CHINESE_FUNCTION_WORDS))
 _STEMMED = frozenset("ar de el en es fr hi it nl pt ru sv tr".split())
+_SINGULARS = dict(
+    pair.split("/")
+    for pair in """buses/bus gases/gas lenses/lens children/child women/woman men/man mice/mouse teeth/tooth
+    criteria/criterion crises/crisis diagnoses/diagnosis hypotheses/hypothesis""".split()
+)
+"""English plurals that the stemmer parts from their singular."""
 _stemmers = threading.local()
 
 
@@ -56,6 +62,8 @@ def _terms_of(word: str, language: str) -> tuple[str, ...]:
         language = "en"
     if word in STOPWORDS[language]:
         return ()
+    if language == "en":
+        word = _SINGULARS.get(word, word)
     return (_without_accents(_stem(word, language) if language in _STEMMED else word),)
 
 

@@ -55,7 +55,7 @@ def states(quote: Wording, said: Quantity) -> bool:
 
 
 def _shown(quantity: Quantity) -> str:
-    per = f" per {quantity.per.rstrip('s')}" if quantity.per else ""
+    per = f" per {quantity.per_one}" if quantity.per else ""
     return f"{quantity.qualifier}{quantity.written}{per}"
 
 

@@ -47,6 +47,11 @@ class Quantity:
         return self.value * self.factor
 
     @property
+    def per_one(self) -> str:
+        """`per` as it is written after "per": a unit's name is a plural, but "bus" is not."""
+        return self.per.removesuffix("s") if self.per in UNITS and len(self.per) > 2 else self.per
+
+    @property
     def is_date(self) -> bool:
         return self.kind in ("year", "date")
 
