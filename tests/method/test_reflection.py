@@ -82,3 +82,18 @@ def test_a_major_contradiction_is_pursued_along_with_second_sources():
     cycle(dossier, TIDES + MORE_TIDES)
     dossier.analysis.contradictions = [Contradiction(findings=(1, 2), kind="implied", reason="two values")]
     assert {"contradiction", "second source"} <= {query.purpose for query in reflect(dossier).queries}
+
+
+HOSTING = [page("Hosting terms", "Stratus guarantees 99.9% uptime. Stratus keeps its backups for 30 days.")]
+
+
+@pytest.mark.parametrize("scope", ["quick", "comprehensive"])
+def test_the_unanswered_half_of_a_question_is_named_as_a_gap(scope):
+    dossier = research("What uptime does Stratus guarantee, and who is liable for a breach?", HOSTING, scope=scope)
+    assert sum("liable for a breach" in gap.text for gap in dossier.reflections[-1].gaps) == 1
+
+
+def test_two_answered_halves_leave_no_such_gap():
+    dossier = research("What uptime does Stratus guarantee, and how long does it keep backups?", HOSTING, scope="quick")
+    assert dossier.findings
+    assert not any("backups" in gap.text for gap in dossier.reflections[-1].gaps)

@@ -97,3 +97,22 @@ def test_passages_are_exact_spans_that_never_overlap(parts):
     assert found
     assert all(source.text[passage.start : passage.end] == passage.text for passage in found)
     assert all(found[n].end <= found[n + 1].start for n in range(len(found) - 1))
+
+
+@pytest.mark.parametrize(
+    ("question", "answer"),
+    [("How far does the ferry sail?", "40 km"), ("How much does the ferry cost to sail?", "£90")],
+)
+def test_the_kind_of_figure_that_is_asked_for_comes_first(question, answer):
+    said = ["The ferry sails at a cost to nature.", "The ferry sails 40 km.", "The ferry sails at a cost of £90."]
+    assert answer in passages(question, *(page("Notes", each) for each in said))[0].text
+
+
+def test_a_good_sentence_lifts_its_own_paragraph_but_not_the_next_item_of_a_newsletter():
+    answer, other = "The electric ferry crosses the sound in winter.", "The ferry crew won a winter quiz."
+    question = "Does the electric ferry cross the sound in winter?"
+
+    def rated(*paragraphs):
+        return sum(each.score for each in passages(question, page("News", *paragraphs)) if each.text == other)
+
+    assert rated(answer, other) < rated(f"{answer} {other}")

@@ -76,6 +76,13 @@ class Index:
     def heading(self, number: int) -> str:
         return self.headings[int(self.section[number])]
 
+    def topic(self, number: int) -> tuple[int, int]:
+        """The same for sentences on one matter: a section, or a paragraph where no heading but the title is above."""
+        source, start, _ = self.span(number)
+        page = self.pages[source]
+        paragraph = page.text.rfind("\n\n", 0, start) if self.heading(number) == page.title else 0
+        return int(self.section[number]), paragraph
+
     def apart_from(self, source: int, offset: int) -> NDArray[np.bool_]:
         """Which sentences lie outside the section at this place."""
         if source not in self._chunks or not self._chunks[source].sentences:

@@ -5,6 +5,7 @@ from collections import Counter
 from ledger.records.dossier import Dossier
 from ledger.records.findings import Finding
 from worker.evidence.figures import has_figure
+from worker.text.questions import questions
 from worker.text.terms import terms
 
 MOST = {"quick": 10, "comprehensive": 16, "deep": 24}
@@ -17,6 +18,8 @@ RELIABILITY = 0.15
 """How much more a finding from the most reliable source counts than one from the least."""
 BY_HEADING = 0.9
 """What is left for a quote that holds at most half as many of the question's words as the heading above it does."""
+RESTATED, SAME_WORDS = 0.6, 0.7
+"""What is left for a finding that has only the figures of one already placed, and this share of its words there."""
 
 
 def rank(dossier: Dossier, findings: list[Finding]) -> list[Finding]:
@@ -28,16 +31,24 @@ def rank(dossier: Dossier, findings: list[Finding]) -> list[Finding]:
     asked = set(terms(dossier.plan.question, dossier.language))
     carried = {id(finding) for finding in findings if _rests_on_heading(finding, asked, dossier.language)}
 
+    held = {id(finding): set(terms(finding.claim, dossier.language)) for finding in findings}
+    restated: set[int] = set()
+
     def worth(finding: Finding) -> float:
         reliability = max(dossier.source(evidence.source).reliability for evidence in finding.evidence)
         repeats = SAME_SECTION ** sections[_section(finding)] * SAME_DIMENSION ** dimensions[finding.dimension]
+        repeats *= RESTATED ** (id(finding) in restated)
         return finding.relevance * (1 + RELIABILITY * reliability) * repeats * BY_HEADING ** (id(finding) in carried)
 
     ranked: list[Finding] = []
     room = MOST[dossier.plan.scope] + EACH_FURTHER_DIMENSION * max(0, len(dossier.briefs) - 1)
     strong = [finding for finding in waiting if finding.relevance >= NEAR_BEST * best[finding.dimension]]
+    several = len(questions(dossier.plan.question, dossier.language)) > 1
     while strong and len(ranked) < room:
-        ranked.append(strong.pop(max(range(len(strong)), key=lambda place: worth(strong[place]))))
+        # Each of several questions is answered once before any is answered twice.
+        places = [n for n, each in enumerate(strong) if several and not dimensions[each.dimension]]
+        ranked.append(strong.pop(max(places or range(len(strong)), key=lambda place: worth(strong[place]))))
+        restated |= {id(each) for each in strong if _restates(each, held[id(each)], held[id(ranked[-1])])}
         strong = [finding for finding in strong if not _repeats(finding, ranked[-1])]
         sections[_section(ranked[-1])] += 1
         dimensions[ranked[-1].dimension] += 1
@@ -52,6 +63,12 @@ def _rests_on_heading(finding: Finding, asked: set[str], language: str) -> bool:
     if len(headed) < 2 or 2 * len(headed) < len(asked):
         return False
     return 2 * len(asked.intersection(terms(finding.claim, language))) <= len(headed)
+
+
+def _restates(finding: Finding, own: set[str], placed: set[str]) -> bool:
+    """Too loose to merge them on, so it only costs the later one its place."""
+    new = own - placed
+    return has_figure(finding.claim) and len(new) <= (1 - SAME_WORDS) * len(own) and all(map(str.isalpha, new))
 
 
 def _repeats(finding: Finding, placed: Finding) -> bool:

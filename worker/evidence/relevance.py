@@ -8,10 +8,11 @@ from ledger.records.briefs import Brief, Lead
 from worker.evidence.chunking import is_statement
 from worker.evidence.cues import DIFFERENCE, SIGNPOST, informativeness, is_pointer
 from worker.evidence.embeddings import Embedder
-from worker.evidence.figures import has_figure
+from worker.evidence.figures import gives, has_figure, wanted_figures
 from worker.evidence.index import Index, Scores
 from worker.evidence.leads import mentions, named_sections
 from worker.text.keywords import content_words, shortened
+from worker.text.questions import questions
 from worker.text.terms import terms
 
 MEANING = 0.5
@@ -25,6 +26,8 @@ TITLE = 0.5
 OWN_WORDS, NEARER = 0.4, 0.03
 """A sentence belongs to a dimension by holding its own words, or by being nearer to it than to the question."""
 LEAST_SIMILARITY = 0.25
+ASKED_FIGURE = 1.25
+"""The gain for giving the kind of figure that is asked for: "How far?" shares no word with "165 km"."""
 NAMED, OPENING = 0.3, 0.5
 """The gain for a section headed by a name in the question, and the further share of it for its opening sentence."""
 HOP_BASE, HOP_GAIN, HOP_OPEN = 0.72, 0.75, 0.08
@@ -59,6 +62,8 @@ class Judge:
         self._whole += (
             NAMED * named_sections(index, self.question) * (1 + OPENING * index.opens_section) * (1 - self._whole)
         )
+        asks = brief.specific_questions or questions(self.question, brief.language)
+        self._figures = tuple(kind for ask in asks for kind in wanted_figures(ask))
         self._parts: list[tuple[str, Scores, Scores]] = []
         for specific in brief.specific_questions[:6]:
             text = shortened(specific, brief.language, 16)
@@ -79,7 +84,8 @@ class Judge:
         ratings = {number: rating for number in chosen if (rating := self._rate(number))}
         for number, rating in ratings.items():
             telling = self._informativeness(number)
-            rating.score, rating.incomplete = min(1.0, rating.score * telling), telling == SIGNPOST
+            gain = ASKED_FIGURE if gives(self.index.text(number), self._figures) else 1
+            rating.score, rating.incomplete = min(1.0, rating.score * telling * gain), telling == SIGNPOST
         return ratings
 
     def follow(self, lead: Lead, most: int) -> dict[int, Rating]:

@@ -63,11 +63,11 @@ def _ranked(ratings: Mapping[int, Rating]) -> list[int]:
 
 
 def _pull_sections_together(index: Index, ratings: dict[int, Rating]) -> None:
-    best: dict[int, float] = {}
+    best: dict[tuple[int, int], float] = {}
     for number in _ranked(ratings):
         rating = ratings[number]
         if not rating.incomplete:
-            rating.score += SECTION_PULL * (best.setdefault(int(index.section[number]), rating.score) - rating.score)
+            rating.score += SECTION_PULL * (best.setdefault(index.topic(number), rating.score) - rating.score)
 
 
 def _follow_leads(judge: Judge, ratings: dict[int, Rating]) -> None:

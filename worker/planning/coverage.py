@@ -3,17 +3,25 @@
 A gap's text appears in the report, so it holds only words of the plan, and no count.
 """
 
+import re
+
 from ledger.records.briefs import Brief, Gap
 from ledger.records.dossier import Dossier
 from ledger.records.findings import Finding
 from worker.evidence.briefing import statistics_missing
 from worker.planning.strategies import STRATEGIES
 from worker.text.keywords import content_words, shortened
+from worker.text.languages import detect
+from worker.text.questions import questions
 from worker.text.terms import terms
 
 ENOUGH = 0.8
 STRONG = 0.6
 """The relevance of a finding that answers its question squarely."""
+ANSWERED = 0.4
+"""The share of a question's words below which the quotes are taken not to answer it."""
+_DEGREE = re.compile(r"(?<=\bhow )(?:much|many|long|far|often|soon|fast|well|big|large|old)\b", re.IGNORECASE)
+"""An answer gives a figure in place of these words."""
 
 
 def findings_on(dossier: Dossier, brief: Brief) -> list[Finding]:
@@ -64,12 +72,34 @@ def dimension_gaps(dossier: Dossier, brief: Brief) -> list[Gap]:
         for given in dossier.plan.dimensions
         if given.dimension == name
         for specific in given.specific_questions
-        if _share_held(specific, found, brief.language) < 0.4
+        if _share_held(specific, found, brief.language) < ANSWERED
     ]
     covered = coverage(dossier, brief)
     if covered < ENOUGH and not gaps:
         text = f"The evidence covers {about} only in part."
         gaps.append(Gap(dimension=name, text=text, severity="major" if covered < 0.6 else "minor"))
+    return gaps
+
+
+def open_questions(dossier: Dossier) -> list[Gap]:
+    """Each of several questions whose own words the report lacks. Their common subject alone answers none."""
+    language = dossier.language
+    asked = questions(dossier.plan.question, language)
+    if len(asked) < 2 or not dossier.findings:
+        return []
+    wanted = [set(terms(" ".join(content_words(_DEGREE.sub("", each), language)), language)) for each in asked]
+    quotes = [f"{evidence.heading} {evidence.quote}" for finding in dossier.findings for evidence in finding.evidence]
+    # A quote in another language answers in other words.
+    if detect(" ".join(quotes)) != language:
+        return []
+    held, gaps = set(terms(" ".join(quotes), language)), []
+    for number, question in enumerate(asked):
+        own = wanted[number].difference(*wanted[:number], *wanted[number + 1 :])
+        brief = next((b for b in dossier.briefs if question in " ".join(b.specific_questions)), dossier.briefs[0])
+        # A dimension with no finding at all is a gap already.
+        if len(own & held) < ANSWERED * len(own) and findings_on(dossier, brief):
+            text = f"The quotes lack the main words of “{question}”, so that may be unanswered."
+            gaps.append(Gap(dimension=brief.dimension, text=text))
     return gaps
 
 

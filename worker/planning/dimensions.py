@@ -4,7 +4,7 @@ import re
 
 from queue_specs.plan import Dimension
 from worker.text.keywords import content_words, keywords
-from worker.text.sentences import sentence_spans
+from worker.text.questions import clauses
 from worker.text.terms import terms
 
 _WHOLE = {"de": "Überblick", "es": "Resumen", "fr": "Aperçu", "ru": "Обзор", "zh": "概述", "ja": "概要"}
@@ -17,7 +17,6 @@ _ORDER = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _OPEN_QUESTION = re.compile(r"^(?:what are|how (?:do|does|can|have|has|is|are))\b", re.IGNORECASE)
-_JOINED_QUESTIONS = re.compile(r",? and (?=(?:why|when|where|how|what) (?:do|does|did|is|are|can|should)\b.*\?$)")
 _ITEM = r"[^,;:.?!()]{2,50}"
 _LIST = re.compile(
     rf".*\b(?:such as|including|includes?|like|of|on|for|in|between|across|among|compare|cover) "
@@ -43,9 +42,8 @@ def whole(language: str) -> Dimension:
 
 def split(question: str, language: str, most: int) -> list[Dimension]:
     """A single fact stays whole. So does anything else when there is room for only one dimension."""
-    sentences = [question[start:end] for start, end in sentence_spans(question[:8000], language)]
-    clauses = [clause for sentence in sentences for clause in _JOINED_QUESTIONS.sub("?\n", sentence).split("\n")]
-    asks = [_BULLET.sub("", s) for s in clauses if s.endswith(("?", "？")) or _ORDER.search(s) or _BULLET.match(s)]
+    sentences = clauses(question, language)
+    asks = [_BULLET.sub("", s) for s in sentences if s.endswith(("?", "？")) or _ORDER.search(s) or _BULLET.match(s)]
     asks = [ask for ask in asks if len(terms(" ".join(content_words(ask, language)), language)) >= 2]
     subject = keywords(question, language, 5)
     parts = [_asking(ask, subject, language) for ask in asks] if len(asks) > 1 else []

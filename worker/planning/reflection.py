@@ -4,7 +4,7 @@ from statistics import mean
 
 from ledger.records.briefs import Gap, Reflection
 from ledger.records.dossier import Dossier
-from worker.planning.coverage import ENOUGH, coverage, dimension_gaps, shortfalls
+from worker.planning.coverage import ENOUGH, coverage, dimension_gaps, open_questions, shortfalls
 from worker.planning.followups import followups, lone_findings, open_leads
 
 SETTLED = 0.72
@@ -22,7 +22,7 @@ _CUT_SHORT = {
 def reflect(dossier: Dossier) -> Reflection:
     covered = {brief.dimension: coverage(dossier, brief) for brief in dossier.briefs}
     lacking = shortfalls(dossier)
-    gaps = [gap for brief in dossier.briefs for gap in dimension_gaps(dossier, brief)]
+    gaps = open_questions(dossier) + [gap for brief in dossier.briefs for gap in dimension_gaps(dossier, brief)]
     gaps += lacking.values() if dossier.findings else []
     if lone := lone_findings(dossier):
         text = "Some key findings rest on a single source."
