@@ -24,6 +24,7 @@ WANTED = f"""EXISTS (SELECT FROM run WHERE (run.id, run.sitting, run.status) = (
 OVERDUE = "The time to wait for the Batch API ran out"
 GIVEN_UP = "A batch could not be stopped in time and may yet be billed"
 _THIS = "(run_id, sitting, key) = (:run, :sitting, :key)"
+_RESERVATION = "(call.run_id, call.sitting, call.key, call.status) = (gone.run_id, gone.sitting, gone.key, 'reserved')"
 
 
 def get(db: Sql, run: Run, key: str) -> Row[Any] | None:
@@ -96,27 +97,29 @@ def _move(tx: Transaction, request: Row[Any], changes: str, **values: Any) -> No
 
 
 def expire(tx: Transaction) -> None:
-    """Hand back the requests whose time is up, and drop the unsent ones that no run wants any more."""
-    reservation = (
-        "(call.run_id, call.sitting, call.key, call.status) = (gone.run_id, gone.sitting, gone.key, 'reserved')"
-    )
+    """Hand back the unsent requests whose time is up, and drop those that no run wants any more."""
     tx.execute(
         f"""WITH gone AS (DELETE FROM batch_request AS request WHERE status = 'waiting' AND NOT {WANTED} RETURNING *)
-            DELETE FROM model_call AS call USING gone WHERE {reservation}"""
+            DELETE FROM model_call AS call USING gone WHERE {_RESERVATION}"""
     )
     tx.execute(
         f"""WITH gone AS (UPDATE batch_request SET status = 'direct', body = '', cause = :cause
                           WHERE status = 'waiting' AND cancel_at < now() RETURNING *)
-            DELETE FROM model_call AS call USING gone WHERE {reservation}""",
+            DELETE FROM model_call AS call USING gone WHERE {_RESERVATION}""",
         cause=OVERDUE,
     )
+
+
+def give_up(tx: Transaction, batch_id: UUID) -> None:
+    """Hand back the requests that can wait no longer for the batch to stop."""
     tx.execute(  # after downtime, the provider still gets its full time to stop
         f"""WITH gone AS (UPDATE batch_request AS request SET status = 'direct', body = '', cause = :cause
-                          WHERE status = 'sent' AND give_up_at < now() AND {WANTED} AND EXISTS (
+                          WHERE batch_id = :batch AND status = 'sent' AND give_up_at < now() AND EXISTS (
                               SELECT FROM batch WHERE id = batch_id
                               AND cancel_tried_at < now() - (give_up_at - cancel_at))
                           RETURNING *)
-            UPDATE model_call AS call SET key = :late || call.key FROM gone WHERE {reservation}""",
+            UPDATE model_call AS call SET key = :late || call.key FROM gone WHERE {_RESERVATION}""",
+        batch=batch_id,
         cause=GIVEN_UP,
         late=LATE,
     )

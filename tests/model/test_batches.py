@@ -234,6 +234,110 @@ def test_a_batch_that_is_out_survives_an_outage_or_a_changed_key(office, api, we
     assert (office.ask(run, "one"), office.warnings(run)) == ("answered", [])
 
 
+def test_a_server_that_keeps_failing_to_create_a_batch_is_not_waited_for(office, api, web):
+    api.on_create = lambda create: failure(500)
+    run = office.run("one")
+    for _ in range(4):
+        office.turn()
+        office.pass_time(seconds=31)
+    assert office.ask(run, "one") == "answered"
+    assert office.warnings(run) == [f"The Batch API at {web.url}/v1 is down"]
+    assert office.books_are_right()
+
+
+def test_a_new_batch_that_the_server_does_not_know_yet_is_not_taken_for_lost(office, api, web):
+    run = office.run("one")
+    office.turn()
+    sound, web.routes["/v1/batches/batch_1"] = web.routes["/v1/batches/batch_1"], failure(404)
+    office.turn(4)
+    web.routes["/v1/batches/batch_1"] = sound
+    office.turn()
+    assert (office.ask(run, "one"), office.warnings(run)) == ("answered", [])
+
+
+def finished(office, api, *tasks, **ending):
+    """A run whose batch has ended at the provider, and the path of each of its result files."""
+    run = office.run(*tasks)
+    office.turn()
+    api.finish(api.batches[0], **ending)
+    office.pass_time(seconds=31)
+    return run, {name: f"/v1/files/{file_id}/content" for name, file_id in api.batches[0].fields.items()}
+
+
+@pytest.mark.parametrize("mends", [True, False])
+@pytest.mark.parametrize(("status", "kept"), [("completed", 1), ("completed", 1.5), ("cancelled", 1.5)])
+def test_results_that_are_cut_short_are_fetched_again_or_else_count_as_billed(
+    db, office, api, web, chat, status, kept, mends
+):
+    run, paths = finished(office, api, "one", "two", status=status)
+    path, whole = paths["output_file_id"], api.files[api.batches[0].fields["output_file_id"]]
+    web.routes[path] = Reply(whole[: int(kept * (whole.index("\n") + 1))])
+    office.turn()
+    if mends:
+        web.routes[path] = Reply(whole)
+    office.turn(3)
+
+    assert [office.ask(run, "one"), office.ask(run, "two")] == ["answered"] * 2
+    unknown = nights.account(db, run.started_at).spent.tokens - spending.usage(db, run.id).tokens
+    assert (len(chat.requests), unknown > 0) == (0 if mends else 1, not mends)
+    assert office.warnings(run) == ([] if mends else ["Some results of a batch could not be read and may be billed"])
+
+
+@pytest.mark.parametrize("reply", [failure(404), failure(500)])
+def test_paid_answers_are_used_though_the_file_of_errors_cannot_be_had(office, api, web, chat, reply):
+    run, paths = finished(office, api, "one", "two", "three", status="expired", lines=2)
+    web.routes[paths["error_file_id"]] = reply
+    office.turn(3)
+    assert {office.ask(run, task) for task in ("one", "two", "three")} == {"answered"}
+    assert (len(api.billed), len(chat.requests)) == (2, 1)
+
+
+def test_a_server_that_loses_a_batch_is_not_paid_for_the_next_one(office, api, web):
+    run, paths = finished(office, api, "one")
+    web.routes[paths["output_file_id"]] = failure(404)
+    office.turn(3)
+    assert [office.ask(run, "one"), office.ask(run, "two")] == ["answered"] * 2
+
+
+def test_odd_results_settle_and_an_answer_counts_once(db, office, api, web, chat):
+    chat.answers["any"] = lambda _: f"{GOOD} MARK"
+    run, paths = finished(office, api, "one")
+    line = json.loads(api.files[api.batches[0].fields["output_file_id"]].replace("MARK", r"\u0000\ud800"))
+    del line["response"]["body"]["usage"]
+    lines = [line, line, line | {"custom_id": "unknown"}, line | {"response": {"status_code": 500}}, {}]
+    web.routes[paths["output_file_id"]] = Reply("\r\n".join(map(json.dumps, lines)))
+    office.turn()
+    assert (office.ask(run, "one"), office.ask(office.run(), "one"), chat.requests) == ("answered", "answered", [])
+    assert office.books_are_right()
+
+
+def test_a_batch_that_stopped_while_nightdesk_was_down_is_collected_before_it_is_given_up(office, api, chat):
+    api.hold()
+    api.on_cancel = lambda batch: None
+    run = office.run("one")
+    office.turn()
+    office.pass_time(hours=5, minutes=50)
+    office.turn()
+    api.finish(api.batches[0], "cancelled")
+    office.pass_time(hours=1)
+    office.turn()
+    assert (office.ask(run, "one"), chat.requests, office.warnings(run)) == ("answered", [], [])
+
+
+def test_a_batch_at_a_server_that_is_no_longer_set_up_does_not_hold_the_cap_for_ever(db, office, api):
+    run = office.run("one")
+    office.turn()
+    flow.halt(db, run.id, "cancelled")
+    db.execute("UPDATE batch SET endpoint = endpoint || '/former'")
+    office.turn()
+    office.pass_time(hours=7)
+    office.turn()
+    assert nights.account(db, run.started_at).under_way.tokens == 0
+    db.execute("UPDATE batch SET created_at = created_at - interval '4 days'")
+    office.turn()
+    assert office.gather() == []
+
+
 def test_a_run_out_of_time_cancels_the_batch_and_the_others_go_into_the_next(office, api, chat):
     api.hold()
     api.on_cancel = lambda batch: api.finish(batch, "cancelled", lines=1)

@@ -1,7 +1,7 @@
 """A provider's Batch API: files of requests in, files of results out."""
 
 import json
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -33,13 +33,17 @@ class Remote:
 
     id: str
     status: str
-    result_files: tuple[str, ...]
+    output_file: str | None
+    error_file: str | None
     errors: str
+    carried_out: int
+    """Lines, by the provider's own count; 0 if it gives none."""
 
     @classmethod
     def of(cls, body: Json) -> "Remote":
-        files = tuple(str(body[name]) for name in ("error_file_id", "output_file_id") if body.get(name))
-        return cls(body["id"], str(body.get("status"))[:40], files, json.dumps(body.get("errors") or "")[:1000])
+        output, failed = (str(body[name]) if body.get(name) else None for name in ("output_file_id", "error_file_id"))
+        errors, count = json.dumps(body.get("errors") or "")[:1000], field(body.get("request_counts"), "completed")
+        return cls(body["id"], str(body.get("status"))[:40], output, failed, errors, count if type(count) is int else 0)
 
     @property
     def overfilled_queue(self) -> bool:
@@ -96,17 +100,23 @@ class BatchApi:
         with suppress(RejectedError):  # it is just ending by itself
             self._ask(lambda client: client.post(f"/batches/{quote(batch_id, safe='')}/cancel", cast_to=str))
 
-    def results(self, batch: Remote) -> dict[str, Response]:
-        """By key, what a direct call would have got. A line that was not carried out is left out."""
-        found = {}
-        for file_id in batch.result_files:
-            # Not `splitlines`, which also splits at characters that JSON strings may hold.
-            for line in map(_parsed, self._content(file_id).split("\n")):
-                key, response = field(line, "custom_id"), field(line, "response")
-                status = field(response, "status_code")
-                if isinstance(key, str) and isinstance(status, int) and not field(line, "error"):
-                    found[key] = Response(status, json.dumps(field(response, "body")))
-        return found
+    def results(self, batch: Remote, keys: Collection[str]) -> tuple[dict[str, Response], bool]:
+        """By key, what a direct call would have got, and whether that is all. Lines not carried out are left out."""
+        output, failed = self._lines(batch.output_file), []
+        with suppress(ModelError):  # nothing in it was paid for, so it must not hold back what was
+            failed = self._lines(batch.error_file)
+        found: dict[str, Response] = {}
+        unheard = set(keys)
+        for line in output + failed:
+            key, response = field(line, "custom_id"), field(line, "response")
+            if not isinstance(key, str):
+                continue
+            unheard.discard(key)
+            status, is_answered = field(response, "status_code"), key in found and found[key].status == 200
+            if isinstance(status, int) and not field(line, "error") and not is_answered:
+                found[key] = Response(status, json.dumps(field(response, "body")))
+        is_short = batch.status == "completed" or None in output or len(output) < batch.carried_out
+        return found, not (unheard and is_short)
 
     def delete(self, *file_ids: str | None) -> None:
         """They hold prompts, and the provider would keep them for a month."""
@@ -114,9 +124,14 @@ class BatchApi:
             with suppress(ModelError):
                 self._ask(lambda client, path=path: client.delete(path, cast_to=str))  # type: ignore[misc]
 
-    def _content(self, file_id: str) -> str:
+    def _lines(self, file_id: str | None) -> list[Any]:
+        """None stands for a line that is not JSON."""
+        if not file_id:
+            return []
         path = f"/files/{quote(file_id, safe='')}/content"
-        return self._ask(lambda client: client.get(path, cast_to=str), TRANSFER_SECONDS)
+        text = self._ask(lambda client: client.get(path, cast_to=str), TRANSFER_SECONDS)
+        # Not `splitlines`, which also splits at characters that JSON strings may hold.
+        return [_parsed(line) for line in text.split("\n") if line.strip()]
 
     def _ask(self, request: Callable[["AsyncOpenAI"], Awaitable[str]], seconds: float = ASK_SECONDS) -> str:
         response = transport.exchange(self.choice, request, seconds)

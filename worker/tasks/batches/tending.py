@@ -9,7 +9,7 @@ from uuid import UUID
 from sqlalchemy import Row
 
 from ledger import batch_requests, batches, spending
-from ledger.database import Database
+from ledger.database import Database, Transaction
 from worker.llm.batch_api import ASK_SECONDS, FINAL, TRANSFER_SECONDS, BatchApi, KeyRefusedError, Remote
 from worker.llm.errors import ModelError, RejectedError, TransientError
 from worker.llm.settings import ModelSettings
@@ -29,6 +29,7 @@ _CAUSES = {
     "cancelled": "A batch was cancelled at the provider",
     "failed": "The provider refused a batch",
 }
+_UNREAD = "Some results of a batch could not be read and may be billed"
 
 
 def tend(db: Database, batch_id: UUID) -> None:
@@ -45,7 +46,16 @@ def tend(db: Database, batch_id: UUID) -> None:
     finally:
         if batch.cancelling:
             batches.note_cancel_tried(db, batch.id)
+            db.transact(lambda tx: _stop_waiting(tx, batch))
         batches.look_again(db, batch, pause)
+
+
+def _stop_waiting(tx: Transaction, batch: Row[Any]) -> None:
+    """Only after a look, since the batch may have ended while Nightdesk was down."""
+    tx.lock(batch_requests.LOCK)
+    batch_requests.give_up(tx, batch.id)
+    if batch.age > LOST_AFTER and all(each.status != "sent" for each in batch_requests.of_batch(tx, batch.id)):
+        batches.end(tx, batch, "lost")  # no worker is set up for its server any more
 
 
 @dataclass
@@ -77,6 +87,8 @@ class _Look:
         if batch.cancelling:
             self._end(Ending("cancelled", batch_requests.OVERDUE, again=True))
             return
+        if batch.failures >= MOST_FAILURES:  # only now is it known that the last try created nothing
+            raise ModelError("it kept failing to create a batch")
         if not (file_id := batch.input_file_id):
             batches.look_again(db, batch, self._transfer_seconds(lines := batch_requests.lines(db, batch.id)))
             uploaded = self.api.upload(name, lines)
@@ -120,12 +132,19 @@ class _Look:
             raise ModelError(f"it is still {remote.status}")
 
     def _collect(self, remote: Remote) -> None:
+        keys = {request.key for request in batch_requests.of_batch(self.db, self.batch.id)}
+        results, are_whole = self.api.results(remote, keys)
         again = self.batch.cancelling and remote.status == "cancelled"
         cause = _CAUSES["completed" if again else remote.status]
-        ending = Ending(remote.status, cause, self.api.results(remote), again, smaller=remote.overfilled_queue)
+        if are_whole:
+            ending = Ending(remote.status, cause, results, again, smaller=remote.overfilled_queue)
+        elif self.batch.failures + 1 < MOST_FAILURES:
+            raise ModelError("its results are cut short")
+        else:
+            ending = Ending(remote.status, _UNREAD, results, may_be_billed=True)
         if remote.status == "failed" and not remote.overfilled_queue:
             self._avoid_batches(cause, TROUBLE_SECONDS, remote.errors)
-        if self._end(ending, *remote.result_files):
+        if self._end(ending, remote.output_file, remote.error_file):
             log.info("batch %s is %s, with %d lines carried out", remote.id, remote.status, len(ending.results))
 
     def _failed(self, error: ModelError) -> None:
@@ -145,8 +164,8 @@ class _Look:
     def _is_gone(self, error: ModelError) -> bool:
         if not isinstance(error, RejectedError) or isinstance(error, KeyRefusedError):
             return False
-        # Without an id, another look may be asking for the batch at this moment.
-        return bool(self.batch.provider_id or self.batch.since_asked > SURELY_LISTED)
+        # Another look may be asking for the batch at this moment, or the server may not show it yet.
+        return bool(self.batch.since_asked > SURELY_LISTED)
 
     def _avoid_batches(self, cause: str, seconds: float, said: str) -> None:
         note = refusal_note(self.batch.endpoint, self.batch.model)
@@ -154,7 +173,9 @@ class _Look:
             log.warning("%s (%s), so model calls are made directly, at full price", cause, said)
         spending.note(self.db, note, cause, seconds)
 
-    def _end(self, ending: Ending, *result_files: str) -> bool:
+    def _end(self, ending: Ending, *result_files: str | None) -> bool:
         if ended := settle(self.db, self.batch, ending, self.api.choice, self.settings):
-            self.api.delete(None if ending.may_be_billed else self.batch.input_file_id, *result_files)
+            if ending.may_be_billed:  # else every round of every run might pay twice
+                self._avoid_batches(ending.cause, REFUSAL_SECONDS, str(self.batch.provider_id or self.batch.id))
+            self.api.delete(None if ending.status == "lost" else self.batch.input_file_id, *result_files)
         return ended
