@@ -72,14 +72,17 @@ def hold(db: Sql, only: Only, reason: Hold | None, until: datetime | None) -> in
     """Say which queued runs wait for the next night, and free the others. Returns how many that changed.
 
     The cap holds only those that would spend, and those that must follow them in the same report folder.
+    It stays their reason when the window closes, since the digest is read in the morning.
     """
     return db.execute(
         f"""WITH judged AS (
-                SELECT id, NOT at_once AND coalesce(CAST(:reason AS text) = 'night_window' OR :reason = 'night_cap'
+                SELECT id, CASE WHEN held_for = 'night_cap' AND held_until = :until THEN held_for
+                                ELSE CAST(:reason AS text) END AS why,
+                    NOT at_once AND coalesce(CAST(:reason AS text) = 'night_window' OR :reason = 'night_cap'
                     AND bool_or(setup ->> 'engine' = 'model' AND NOT at_once)
                         OVER (PARTITION BY slug ORDER BY received_at), false) AS held
                 FROM run WHERE status = 'queued' AND {AMONG}),
-            wanted AS (SELECT id, CASE WHEN held THEN :reason END AS reason,
+            wanted AS (SELECT id, CASE WHEN held THEN why END AS reason,
                               CASE WHEN held THEN CAST(:until AS timestamptz) END AS until FROM judged)
             UPDATE run SET held_for = reason, held_until = until FROM wanted
             WHERE run.id = wanted.id AND status = 'queued' AND (reason IS NULL OR NOT at_once)

@@ -20,18 +20,23 @@ HELD = "coalesce({0}.held_until > now(), false)"
 """A queued run that waits for the next night."""
 
 
-def admissible(db: Sql, only: Only, limit: int) -> list[UUID]:
-    """Queued runs by priority and then age, as many as there are free slots. A slug has one run at a time."""
+def admissible(db: Sql, only: Only, limit: int, *, local: bool = False) -> list[UUID]:
+    """Queued runs by priority and then age, as many as there are free slots. A slug has one run at a time.
+
+    With `local`, only those that use no model.
+    """
     rows = db.rows(
         f"""SELECT id FROM run
             WHERE status = 'queued' AND {AMONG} AND NOT {HELD.format("run")} AND NOT EXISTS (
                 SELECT FROM run AS other WHERE other.slug = run.slug AND other.exported_at IS NULL
                 AND (other.status <> 'queued' OR other.received_at < run.received_at AND NOT {HELD.format("other")}))
+              AND NOT (:local AND setup ->> 'engine' = 'model')
             ORDER BY priority DESC, created_at, received_at
             LIMIT greatest(0, :limit - (SELECT count(*) FROM run
                                         WHERE status = 'running' AND {AMONG} AND NOT {PARKED}))""",
         only=among(only),
         limit=limit,
+        local=local,
     )
     return [row.id for row in rows]
 
@@ -77,7 +82,10 @@ def open_runs(db: Sql) -> Sequence[Row[Any]]:
     """Each run that is not yet exported, with what its current step is doing."""
     return db.rows(
         f"""SELECT run.id, slug, question, run.status, stage, cycle, sources_read, findings, stop_reason, export_note,
-                   finished_at, held_for, CASE WHEN {HELD.format("run")} THEN held_until END AS held_until, units.*
+                   finished_at, held_for, CASE WHEN {HELD.format("run")} THEN held_until END AS held_until, units.*,
+                   setup ->> 'engine' = 'model' AND NOT at_once AND EXISTS (
+                       SELECT FROM run WHERE status = 'running' AND setup ->> 'engine' = 'model'
+                       AND coalesce(night ->> 'token_limit', night ->> 'cost_limit') IS NOT NULL) AS shares_cap
             FROM run, LATERAL (
                 SELECT count(*) AS units, count(*) FILTER (WHERE status NOT IN {OPEN}) AS ended,
                        min(label) FILTER (WHERE lease_until >= now()) AS working_on,

@@ -53,7 +53,7 @@ def _waiting_for(run: Row[Any], staffed: Collection[str], batched: Row[Any] | No
     if run.held_until:
         return ", and ".join(filter(None, [next_night(run.held_for, run.held_until), unless_scheduled]))
     if run.status == "queued":
-        return unless_scheduled or "a free slot"
+        return unless_scheduled or "a free slot" + (", or room under the night's cap" if run.shares_cap else "")
     if run.working_on is not None:
         return f"{run.working_on or run.stage} ({run.ended} of {run.units} done)"
     if run.queued_on:

@@ -13,7 +13,7 @@ from ledger.records.night import Night, Spend, Terms
 from ledger.runs import Run
 from scheduler.night_settings import night_terms
 from worker.llm.prices import price
-from worker.llm.settings import ModelSettings, configured_models
+from worker.llm.settings import ModelChoice, ModelSettings, configured_models
 from worker.tasks import flow
 
 log = logging.getLogger(__name__)
@@ -28,7 +28,9 @@ LEAST_SHARE = 0.25
 class Keeper:
     def __init__(self, db: Database) -> None:
         self._db, self.terms = db, night_terms()
+        self._models, self._settings = configured_models(), ModelSettings.load()
         self._is_new = True
+        self._night: Night | None = None
         self._spent_until: datetime | None = None
 
     def admit(self, only: runs.Only, slots: int) -> tuple[list[UUID], bool]:
@@ -37,7 +39,7 @@ class Keeper:
         if was_new and only is None:
             nights.set_terms(db, None, terms)
         if not terms:
-            freed = was_new and nights.hold(db, only, None, None)
+            freed = was_new and only is None and nights.hold(db, only, None, None)
             return watch.admissible(db, only, slots), bool(freed)
         now = watch.clock(db)
         night = terms.night_at(now)
@@ -48,12 +50,19 @@ class Keeper:
                 self._wind_down(now - night.closes)
         elif self._spent_until == night.ends:
             reason = "night_cap"
-        if changed := nights.hold(db, only, reason, night.ends):
+        # Runs are freed once a night, and only by the service: another scheduler or a command may know less.
+        may_free, self._night = only is None and night != self._night, night
+        if changed := (reason or may_free) and nights.hold(db, only, reason, night.ends):
             self._log(changed, reason, terms, night)
         ids = watch.admissible(db, only, slots)
-        if not (ids and terms.has_cap):
-            return ids, bool(changed)
-        return self._affordable(runs.get_many(db, ids), terms, night), bool(changed)
+        if ids and reason == "night_window":  # one may have been queued since the others were held
+            ids = [run.id for run in runs.get_many(db, ids) if run.at_once]
+        elif ids and terms.has_cap:
+            admitted = self._affordable(runs.get_many(db, ids), terms, night)
+            if len(admitted) < len(ids):  # the others may wait for hours, and their slots need not stand empty
+                admitted += watch.admissible(db, only, slots, local=True)
+            ids = list(dict.fromkeys(admitted))[: len(ids)]
+        return ids, bool(changed)
 
     def _wind_down(self, since_closing: timedelta) -> None:
         for run in nights.unattended(self._db):
@@ -65,7 +74,7 @@ class Keeper:
         """Only as many as can be expected to finish: fifty half-done reports are worth less than twenty whole ones."""
         if not any(map(_must_fit, candidates)):
             return [run.id for run in candidates]
-        forecast, spenders = _Forecast(self._db), nights.spenders(self._db)
+        forecast, spenders = _Forecast(self._db, self._models, self._settings), nights.spenders(self._db)
         spent = nights.account(self._db, night.begins).spent
         promised = sum((forecast(Run.of(row)) - Spend(row.used_tokens, row.used_cost) for row in spenders), Spend())
         least = Spend(LEAST_SHARE * (terms.token_limit or 0), LEAST_SHARE * (terms.cost_limit or 0))
@@ -98,9 +107,9 @@ def _must_fit(run: Run) -> bool:
 class _Forecast:
     """What a run can be expected to take: somewhat more than earlier runs of its scope, or else all that it may."""
 
-    def __init__(self, db: Database) -> None:
+    def __init__(self, db: Database, models: Sequence[ModelChoice], settings: ModelSettings) -> None:
         self._usual = cache(lambda scope: nights.usual_tokens(db, scope))
-        self._models, self._settings = configured_models(), ModelSettings.load()
+        self._models, self._settings = models, settings
 
     def __call__(self, run: Run) -> Spend:
         plan, usual = run.plan, self._usual(run.plan.scope)

@@ -1,0 +1,81 @@
+"""Who may start, round by round, against a real ledger and with no workers."""
+
+from datetime import UTC, datetime, timedelta
+from uuid import uuid4
+
+import pytest
+
+from ledger import nights, runs, watch, workers
+from ledger.records.dossier import Checkpoint, Dossier, Setup
+from nightdesk import status
+from queue_specs.plan import Plan
+from scheduler.night import Keeper
+
+
+@pytest.fixture
+def queue(db):
+    def add(engine="model", **fields):
+        plan, slug = Plan(question="Why?", **fields), uuid4().hex
+        first = Checkpoint(stage="plan", dossier=Dossier(slug=slug, plan=plan, setup=Setup(engine=engine)))
+        return db.transact(lambda tx: runs.create(tx, first, name=slug, origin="queue"))
+
+    return add
+
+
+@pytest.fixture
+def keeper(db, monkeypatch):
+    def start(window=None, cap=""):
+        """The window's ends are in hours from now."""
+        ends = [f"{datetime.now(UTC) + timedelta(hours=hours):%H:%M}" for hours in window or ()]
+        for name, value in {"TIMEZONE": "UTC", "NIGHT_WINDOW": "-".join(ends), "NIGHT_TOKEN_LIMIT": str(cap)}.items():
+            monkeypatch.setenv(f"NIGHTDESK_{name}", value)
+        return Keeper(db)
+
+    return start
+
+
+def test_a_plan_that_arrives_in_the_middle_of_a_round_does_not_slip_through_the_closed_window(
+    keeper, queue, monkeypatch
+):
+    hold = nights.hold
+    monkeypatch.setattr(nights, "hold", lambda *given: (hold(*given), queue())[0])
+    assert keeper(window=(2, 10)).admit(None, 5)[0] == []
+
+
+def test_a_command_that_knows_of_no_window_leaves_a_waiting_plan_alone(db, keeper, queue):
+    waiting = queue()
+    keeper(window=(2, 10)).admit(None, 5)
+    assert keeper().admit([waiting], 5)[0] == []
+    assert keeper().admit(None, 5)[0] == [waiting]
+
+
+def test_plans_that_wait_for_room_under_the_cap_say_so_and_let_local_ones_pass(db, keeper, queue):
+    capped, spending = keeper(cap=100_000), queue()
+    db.transact(lambda tx: runs.start(tx, spending))
+    local = [queue(engine) for engine in ("model", "model", "local", "local")][2]
+    assert capped.admit(None, 2)[0] == [local]
+    workers.report_alive(db, "this", "scheduler", temporary=False)
+    waits = [row["waiting_for"] for row in status.open_runs(db) if row["status"] == "queued"]
+    assert ["cap" in wait for wait in waits] == [True, True, False, False]
+
+
+def test_a_second_scheduler_does_not_free_what_the_first_holds_until_it_is_restarted(db, keeper, queue):
+    second, waiting = keeper(cap=100_000), queue()
+    second.admit(None, 0)
+    nights.hold(db, None, "night_cap", second.terms.night_at(watch.clock(db)).ends)
+    assert second.admit(None, 0) == ([], False)
+    assert keeper(cap=200_000).admit(None, 5) == ([waiting], True)
+
+
+def test_in_the_morning_a_plan_still_says_that_the_cap_held_it(db, keeper, queue):
+    queue()
+    nights.hold(db, None, "night_cap", (morning := keeper(window=(-9, -1))).terms.night_at(watch.clock(db)).ends)
+    queue()
+    morning.admit(None, 5)
+    assert [row.held_for for row in watch.open_runs(db)] == ["night_cap", "night_window"]
+
+
+def test_a_setting_that_is_mistyped_during_the_night_does_not_stop_admission(keeper, queue, monkeypatch):
+    capped, plan = keeper(cap=100_000), queue()
+    monkeypatch.setenv("NIGHTDESK_MODEL_INPUT_PRICE", "cheap")
+    assert capped.admit(None, 5)[0] == [plan]
