@@ -21,7 +21,6 @@ _BASELINES = f"""
 # A call belongs to no run, so a run's calls are known by when they were made.
 _OLD_CALL = f"""
     greatest(made_at, lease_until) < least(:cutoff, now() - interval '1 day')
-    AND key NOT IN (SELECT key FROM model_call WHERE run_id IN (SELECT id FROM ({_BASELINES}) AS baseline))
     AND NOT coalesce(made_at <@ (
         SELECT range_agg(CASE
             WHEN finished_at IS NULL THEN tstzrange(least(started_at, fresh_since), NULL)
@@ -30,6 +29,9 @@ _OLD_CALL = f"""
         FROM run, LATERAL (
             SELECT now() - least((plan ->> 'max_age')::numeric, 1e10) * interval '1 second' AS fresh_since) AS plan_
         WHERE {_MAY_GO_ON} OR finished_at > fresh_since), false)"""
+
+_UNNEEDED_CALL = f"""{_OLD_CALL} AND NOT EXISTS (
+    SELECT FROM model_call JOIN ({_BASELINES}) AS baseline ON baseline.id = run_id WHERE key = shared_call.key)"""
 
 _OLD_MEMORY = f"""
     used_at < :cutoff AND NOT EXISTS (
@@ -90,7 +92,7 @@ class Pruned:
 def prune(db: Database, older_than: timedelta, *, dry_run: bool = False) -> Pruned:
     cutoff: datetime = db.value("SELECT now() - :age", age=older_than)
     pruned = Pruned()
-    for table, column, is_old in (("shared_call", "reply", _OLD_CALL), ("model_memory", "value", _OLD_MEMORY)):
+    for table, column, is_old in (("shared_call", "reply", _UNNEEDED_CALL), ("model_memory", "value", _OLD_MEMORY)):
         calls, size = f"FROM {table} WHERE {is_old}", f"coalesce(pg_column_size({column}), 0) AS size"
         statement = f"SELECT {size} {calls}" if dry_run else f"DELETE {calls} RETURNING {size}"
         pruned.shared_calls.add([row.size for row in db.rows(statement, cutoff=cutoff)])

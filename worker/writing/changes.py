@@ -78,17 +78,18 @@ def markdown(changes: Changes, *, reworded: bool = False) -> str:
 def text(changes: Changes, *, reworded: bool = False) -> str:
     """For a terminal."""
 
-    def quoted(quote: DatedQuote, label: str = "") -> str:
-        return f"{label}“{one_line(quote.quote)}”\n{' ' * len(label)}  {one_line(quote.url)}, {_details(quote)}"
+    def quoted(quote: DatedQuote, label: str = "", *, old: bool = False) -> str:
+        origin = f"{one_line(quote.url)}, {_details(quote, old=old)}"
+        return f"{label}“{one_line(quote.quote)}”\n{' ' * len(label)}  {origin}"
 
     def pair(each: ChangedQuote) -> str:
-        lines = [_differences(each.differences), quoted(each.old, "old: "), quoted(each.new, "new: ")]
+        lines = [_differences(each.differences), quoted(each.old, "old: ", old=True), quoted(each.new, "new: ")]
         return "\n  ".join(filter(None, lines))
 
     blocks = {
         "changed": list(map(pair, changes.changed)),
-        "withdrawn": [f"{quoted(each.old)}\n  {_why(each)}" for each in changes.withdrawn],
-        "gone": [f"{quoted(each.old)}\n  {_why(each)}" for each in changes.gone],
+        "withdrawn": [f"{quoted(each.old, old=True)}\n  {_why(each)}" for each in changes.withdrawn],
+        "gone": [f"{quoted(each.old, old=True)}\n  {_why(each)}" for each in changes.gone],
         "contradictions": ["\n  ".join([one_line(e.reason), *map(quoted, e.sides)]) for e in changes.contradictions],
         "new": ["\n  ".join(map(quoted, finding.evidence)) for finding in changes.new],
         "unchecked": [one_line(f"{each.old.url}: {why}") for each, why in _unchecked(changes)],
@@ -134,14 +135,13 @@ def _differences(differences: list[Difference]) -> str:
 
 
 def _side_by_side(pair: ChangedQuote) -> str:
-    quotes = (pair.old, pair.new)
-    rows = [[f"“{md(each.quote)}”" for each in quotes], list(map(_origin, quotes))]
+    rows = [[f"“{md(each.quote)}”" for each in (pair.old, pair.new)], [_origin(pair.old, old=True), _origin(pair.new)]]
     title = shorten(_differences(pair.differences) or pair.new.title or pair.new.url, 160)
     return section(f"### {md(title)}", table(["Old", "New"], rows))
 
 
 def _missing(missing: MissingQuote) -> str:
-    return f"{_quoted(missing.old)}  \n  {md(_why(missing))}"
+    return f"{_quoted(missing.old, old=True)}  \n  {md(_why(missing))}"
 
 
 def _why(missing: MissingQuote) -> str:
@@ -159,13 +159,13 @@ def _unchecked(changes: Changes) -> list[tuple[MissingQuote, str]]:
     ]
 
 
-def _quoted(quote: DatedQuote) -> str:
-    return f"“{md(quote.quote)}” – {_origin(quote)}"
+def _quoted(quote: DatedQuote, *, old: bool = False) -> str:
+    return f"“{md(quote.quote)}” – {_origin(quote, old=old)}"
 
 
-def _origin(quote: DatedQuote) -> str:
+def _origin(quote: DatedQuote, *, old: bool = False) -> str:
     under = f" › {md(quote.heading)}" if quote.heading and quote.heading != quote.title else ""
-    return f"{_source(quote)}{under}, {_details(quote)}"
+    return f"{_source(quote)}{under}, {_details(quote, old=old)}"
 
 
 def _source(quote: DatedQuote) -> str:
@@ -175,9 +175,13 @@ def _source(quote: DatedQuote) -> str:
     )
 
 
-def _details(quote: DatedQuote) -> str:
+def _details(quote: DatedQuote, *, old: bool) -> str:
+    """An old quote's number is that of the earlier report, and means another finding in this one."""
     read = f"{'read' if quote.local else 'fetched'} {_moment(quote.fetched_at)}"
-    page, finding = f"p. {quote.page}" if quote.page else "", f"#{quote.finding}" if quote.finding else ""
+    page, finding = (
+        f"p. {quote.page}" if quote.page else "",
+        f"{'then ' * old}#{quote.finding}" if quote.finding else "",
+    )
     return ", ".join(filter(None, [page, read, finding]))
 
 
