@@ -152,7 +152,7 @@ def _flower_environment(root: Path) -> dict[str, str]:
     if not (settings.flower_password or file.exists()):
         write_whole(file, secrets.token_hex(12), mode=0o600)
     password = settings.flower_password.get_secret_value() if settings.flower_password else file.read_text().strip()
-    port = settings.flower_port or next(filter(system.is_free, range(5555, 5600)), 0) or system.free_port()
+    port = settings.flower_port or next(filter(system.claim, range(5555, 5600)), 0) or system.free_port()
     where = "NIGHTDESK_FLOWER_PASSWORD" if settings.flower_password else f"{STATE}/{file.name}"
     log.info("Flower: http://%s:%d (user %s, password in %s)", settings.flower_address, port, FLOWER_USER, where)
     return {"NIGHTDESK_FLOWER_PORT": str(port), "NIGHTDESK_FLOWER_PASSWORD": password}

@@ -66,6 +66,18 @@ def is_free(port: int) -> bool:
     return True
 
 
+def claim(port: int) -> bool:
+    """For a server that is slow to listen. No other process can claim the port while this one lives."""
+    token = socket.socket(type=socket.SOCK_DGRAM)  # the same number for UDP, which leaves TCP to the server
+    try:
+        token.bind(("127.0.0.1", port))
+    except OSError:
+        token.close()
+        return False
+    token.detach()
+    return is_free(port)
+
+
 def free_port() -> int:
     return next(port for port in random.SystemRandom().sample(_PORTS, 500) if is_free(port))
 

@@ -2,6 +2,7 @@
 
 import pytest
 
+from nightdesk.servers import system
 from nightdesk.servers.programs import find_programs
 from queue_specs.errors import NightdeskError
 
@@ -26,3 +27,8 @@ def test_the_machines_own_programs_are_used_and_are_then_not_waited_for_again(ma
 def test_data_of_another_major_version_is_never_opened(machine):
     with pytest.raises(NightdeskError, match="Install Postgres 99, which made this workspace's data"):
         find_programs(99)
+
+
+def test_a_port_that_is_claimed_is_left_free_for_its_server_but_is_not_given_twice():
+    port = system.free_port()
+    assert [system.claim(port), system.is_free(port), system.claim(port)] == [True, True, False]
