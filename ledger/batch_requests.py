@@ -10,14 +10,12 @@ from sqlalchemy import Row
 
 from ledger.database import Sql, Transaction
 from ledger.records.dossier import HALTS
-from ledger.records.usage import BATCH_API
+from ledger.records.usage import BATCH_API, LATE
 from ledger.runs import Run
 from ledger.tables.batches import BatchRequest
 
 LOCK = "batches"
 """Held for every change to a request's status."""
-LATE = "late "
-"""Before the key of a call that its run has stopped waiting for, since a direct call takes that key."""
 OPEN = "request.status IN ('waiting', 'sent')"
 WANTED = f"""EXISTS (SELECT FROM run WHERE (run.id, run.sitting, run.status) = (run_id, request.sitting, 'running')
                      AND coalesce(stop_reason, '') NOT IN {HALTS})"""

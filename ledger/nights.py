@@ -11,10 +11,12 @@ from ledger.database import Sql
 from ledger.records.night import Account, Spend, Terms
 from ledger.records.usage import Usage
 from ledger.runs import AMONG, Only, among
-from ledger.spending import UNDER_WAY
+from ledger.spending import UNDER_WAY, note, notes
 
 Hold = Literal["night_window", "night_cap"]
 USUAL_OF = 20
+PUBLISH_EVERY = 10
+_PUBLISHED = "the terms of the night"
 
 
 def account(db: Sql, since: datetime) -> Account:
@@ -93,6 +95,16 @@ def hold(db: Sql, only: Only, reason: Hold | None, until: datetime | None) -> in
     )
 
 
+def publish(db: Sql, terms: Terms) -> None:
+    """The service says this again and again while it lives, for commands that were started without the settings."""
+    note(db, _PUBLISHED, terms.model_dump(mode="json"), 3 * PUBLISH_EVERY)
+
+
+def published(db: Sql) -> Terms | None:
+    found = notes(db, [_PUBLISHED]).get(_PUBLISHED)
+    return Terms.model_validate(found) if found else None
+
+
 def set_terms(db: Sql, run_id: UUID | None, terms: Terms | None) -> None:
     """Of one run, or of all that are running unattended. Workers go by these, so they need no settings for it."""
     db.execute(
@@ -106,4 +118,7 @@ def set_terms(db: Sql, run_id: UUID | None, terms: Terms | None) -> None:
 
 def unattended(db: Sql) -> Sequence[Row[Any]]:
     """The running runs that the window applies to and that nothing has halted."""
-    return db.rows("SELECT id, stage, cycle FROM run WHERE status = 'running' AND NOT at_once AND stop_reason IS NULL")
+    return db.rows(
+        """SELECT id, stage, cycle, sources_read FROM run
+           WHERE status = 'running' AND NOT at_once AND stop_reason IS NULL"""
+    )

@@ -7,7 +7,7 @@ from uuid import UUID
 
 from ledger.database import Sql, Transaction
 from ledger.records.dossier import StopReason
-from ledger.records.usage import ModelCall, Usage
+from ledger.records.usage import LATE, ModelCall, Usage
 
 UNDER_WAY = """CASE WHEN call.batched THEN EXISTS (
                        SELECT FROM batch_request AS request WHERE request.status IN ('waiting', 'sent')
@@ -61,10 +61,12 @@ def record(db: Sql, run_id: UUID, sitting: int, made: ModelCall) -> None:
                    :prompt_tokens, :completion_tokens, :cost, :saving, :cached, :batched)
            ON CONFLICT (run_id, sitting, key) DO UPDATE SET status = :status, prompt = :prompt, reply = :reply,
                error = :error, prompt_tokens = :prompt_tokens, completion_tokens = :completion_tokens, cost = :cost,
-               saving = :saving, cached = :cached, batched = :batched, made_at = now()
+               saving = :saving, cached = :cached, batched = :batched,
+               made_at = CASE WHEN starts_with(:key, :late) THEN call.made_at ELSE now() END
            WHERE call.status = 'reserved'""",
         run=run_id,
         sitting=sitting,
+        late=LATE,  # the night in which it was given up has counted it already
         **made.model_dump(),
     )
 

@@ -2,7 +2,6 @@
 
 import os
 import time
-from datetime import UTC, datetime, timedelta
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
@@ -53,11 +52,3 @@ def keep_operator_time() -> None:
         is_known = any(Path(folder, zone.key).is_file() for folder in TZPATH)
         os.environ["TZ"] = zone.key if is_known else f":{files('tzdata.zoneinfo') / zone.key}"
         time.tzset()
-
-
-def instant(wall: datetime, zone: ZoneInfo) -> datetime:
-    """In UTC, when the zone's clocks first show `wall`, or jump past it."""
-    moment = wall.replace(tzinfo=zone, fold=0).astimezone(UTC)
-    while (moment - timedelta(minutes=1)).astimezone(zone).replace(tzinfo=None) >= wall:
-        moment -= timedelta(minutes=1)
-    return moment

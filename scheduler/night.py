@@ -1,6 +1,7 @@
 """The night's window and cap, as the scheduler keeps them: who may start, who waits, and who must wrap up."""
 
 import logging
+import time
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 from functools import cache
@@ -18,7 +19,7 @@ from worker.tasks import flow
 
 log = logging.getLogger(__name__)
 GRACE = timedelta(seconds=60)
-"""After the window closes, for a run that has not yet read anything or is already writing."""
+"""After the window closes, for a run that is in its first cycle or is already writing."""
 MARGIN = 1.5
 """A run is expected to take this much more than the usual one."""
 LEAST_SHARE = 0.25
@@ -29,15 +30,14 @@ class Keeper:
     def __init__(self, db: Database) -> None:
         self._db, self.terms = db, night_terms()
         self._models, self._settings = configured_models(), ModelSettings.load()
-        self._is_new = True
+        self._is_new, self._publish_at = True, 0.0
         self._night: Night | None = None
         self._spent_until: datetime | None = None
 
     def admit(self, only: runs.Only, slots: int) -> tuple[list[UUID], bool]:
         """The runs to start now, and whether others were made to wait for the next night, or freed."""
+        self._share_terms(is_service=only is None)
         db, terms, was_new, self._is_new = self._db, self.terms, self._is_new, False
-        if was_new and only is None:
-            nights.set_terms(db, None, terms)
         if not terms:
             freed = was_new and only is None and nights.hold(db, only, None, None)
             return watch.admissible(db, only, slots), bool(freed)
@@ -64,10 +64,20 @@ class Keeper:
             ids = list(dict.fromkeys(admitted))[: len(ids)]
         return ids, bool(changed)
 
+    def _share_terms(self, *, is_service: bool) -> None:
+        if self._is_new and is_service:
+            nights.set_terms(self._db, None, self.terms)
+        elif self._is_new:
+            self.terms = self.terms or nights.published(self._db)
+        if is_service and self.terms and time.monotonic() >= self._publish_at:
+            nights.publish(self._db, self.terms)
+            self._publish_at = time.monotonic() + nights.PUBLISH_EVERY
+
     def _wind_down(self, since_closing: timedelta) -> None:
+        """A run that has read nothing goes on until it has, since its plan would be used up for an empty report."""
         for run in nights.unattended(self._db):
-            has_something = run.cycle > 1 and flow.ORDER.index(run.stage) < flow.ORDER.index("write")
-            if has_something or since_closing >= GRACE:
+            in_a_later_cycle = run.cycle > 1 and flow.ORDER.index(run.stage) < flow.ORDER.index("write")
+            if run.sources_read and (in_a_later_cycle or since_closing >= GRACE):
                 flow.halt(self._db, run.id, "night_window")
 
     def _affordable(self, candidates: Sequence[Run], terms: Terms, night: Night) -> list[UUID]:

@@ -5,7 +5,7 @@ from zoneinfo import ZoneInfo
 
 from cronsim import CronSim
 
-from scheduler.clock import instant
+from ledger.records.night import instant
 
 
 def next_slot(line: str, after: datetime, zone: ZoneInfo) -> datetime:

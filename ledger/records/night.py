@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import UTC, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
 from ledger.records.base import Record
@@ -44,14 +44,11 @@ class Terms(Record):
     def night_at(self, moment: datetime) -> Night:
         zone = ZoneInfo(self.zone)
         opens, closes = (self.window.opens, self.window.closes) if self.window else (NOON, NOON)
-        day = moment.astimezone(zone).date() + DAY
-        while _instant(day, opens, zone) > moment:
-            day -= DAY
-        return Night(
-            begins=_instant(day, opens, zone),
-            closes=_instant(day if closes > opens else day + DAY, closes, zone),
-            ends=_instant(day + DAY, opens, zone),
-        )
+        opening = datetime.combine(moment.astimezone(zone).date() + DAY, opens)
+        while instant(opening, zone) > moment:
+            opening -= DAY
+        closing = datetime.combine(opening if closes > opens else opening + DAY, closes)
+        return Night(begins=instant(opening, zone), closes=instant(closing, zone), ends=instant(opening + DAY, zone))
 
 
 @dataclass(frozen=True)
@@ -88,10 +85,9 @@ class Account:
     """Some open calls are with the Batch API, so they will not end soon."""
 
 
-def _instant(day: date, clock: time, zone: ZoneInfo) -> datetime:
-    """In UTC, when the zone's clocks first show that time, or jump past it."""
-    wall, minute = datetime.combine(day, clock), timedelta(minutes=1)
-    moment = wall.replace(tzinfo=zone).astimezone(UTC)
+def instant(wall: datetime, zone: ZoneInfo) -> datetime:
+    """In UTC, when the zone's clocks first show `wall`, or jump past it."""
+    moment, minute = wall.replace(tzinfo=zone, fold=0).astimezone(UTC), timedelta(minutes=1)
     while (moment - minute).astimezone(zone).replace(tzinfo=None) >= wall:
         moment -= minute
     return moment

@@ -7,6 +7,8 @@ from ledger.records.base import Record
 
 BATCH_API = "the Batch API"
 """What a unit that is parked for it says it waits for, and is woken by."""
+LATE = "late "
+"""Before the key of a call that its run has stopped waiting for, since a direct call takes that key."""
 
 
 class ModelCall(Record):

@@ -125,8 +125,9 @@ def test_a_death_at_any_step_of_a_batch_pays_once(office, api, monkeypatch, dies
     assert office.books_are_right()
 
 
-def test_a_batch_whose_reply_was_lost_is_found_among_later_ones(office, api):
-    api.on_create = lambda create: [create(), failure(504)][1]
+@pytest.mark.parametrize("reply", [failure(504), Reply('{"id": "bat')])
+def test_a_batch_whose_reply_was_lost_is_found_among_later_ones(office, api, reply):
+    api.on_create = lambda create: [create(), reply][1]
     run = office.run("one")
     office.turn()
     api.batches += [type(api.batches[0])(f"other_{number}", f"other_{number}", []) for number in range(5)]
@@ -199,16 +200,19 @@ def test_a_batch_too_large_for_the_queue_is_halved_until_it_fits(office, api, ch
     assert office.books_are_right()
 
 
-@pytest.mark.parametrize("path", ["/v1/files", "/v1/batches"])
+MISSING = "is missing or takes no batch"
+REFUSALS = [
+    (failure(404), MISSING),
+    (failure(501), MISSING),
+    (failure(401, f"Incorrect API key provided: {KEY}"), "refused the key"),
+    (failure(429), "is down"),
+]
+
+
 @pytest.mark.parametrize(
-    ("reply", "state"),
-    [
-        (failure(404), "is missing"),
-        (failure(501), "is missing"),
-        (Reply("<html>Welcome</html>"), "is missing"),
-        (failure(401, f"Incorrect API key provided: {KEY}"), "refused the key"),
-        (failure(429), "is down"),
-    ],
+    ("path", "reply", "state"),
+    [(path, *each) for path in ("/v1/files", "/v1/batches") for each in REFUSALS]
+    + [("/v1/files", Reply("<html>Welcome</html>"), MISSING)],
 )
 def test_a_server_that_takes_no_batch_is_then_left_alone(office, web, caplog, path, reply, state):
     web.routes[path] = reply
@@ -369,10 +373,12 @@ def test_a_batch_that_will_not_stop_is_left_behind_and_booked_when_it_ends(db, o
         lambda tx: runs.end(tx, run, runs.dossier_of(tx, run.id).model_copy(update={"finished_at": run.started_at}))
     )
     directly = db.value("SELECT cost FROM runs")
+    db.execute("UPDATE model_call SET made_at = made_at - interval '1 day'")
     api.on_poll = api.finish
     office.turn()
 
     assert db.value("SELECT cost FROM runs") == pytest.approx(1.5 * directly)
+    assert nights.account(db, run.started_at).spent.cost == 0
     assert office.books_are_right()
 
 

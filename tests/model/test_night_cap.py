@@ -74,3 +74,12 @@ def test_calls_that_are_out_in_a_batch_keep_their_room_into_the_next_night(db, c
     db.execute("UPDATE model_call SET made_at = made_at - interval '1 day'")
     with pytest.raises(Wait, match="night's cap"):
         unit(capped_run(token_limit=1200))[1].ask(prompt("two"))
+
+
+def test_a_worker_that_knows_no_price_spends_nothing_under_a_cap_in_dollars(capped_run, unit, monkeypatch):
+    run = capped_run(cost_limit=5)
+    monkeypatch.delenv("NIGHTDESK_MODEL_INPUT_PRICE")
+    monkeypatch.delenv("NIGHTDESK_MODEL_OUTPUT_PRICE")
+    job, model = unit(run)
+    assert model is None
+    assert "NIGHTDESK_MODEL_INPUT_PRICE" in job.warnings[0]

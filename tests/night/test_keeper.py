@@ -79,3 +79,20 @@ def test_a_setting_that_is_mistyped_during_the_night_does_not_stop_admission(kee
     capped, plan = keeper(cap=100_000), queue()
     monkeypatch.setenv("NIGHTDESK_MODEL_INPUT_PRICE", "cheap")
     assert capped.admit(None, 5)[0] == [plan]
+
+
+def test_a_command_without_the_settings_goes_by_the_cap_of_the_service_that_is_running(keeper):
+    keeper(cap=1000).admit(None, 5)
+    command = keeper()
+    command.admit([], 5)
+    assert command.terms.token_limit == 1000
+
+
+def test_a_closed_window_stops_a_run_only_once_it_has_read_something(db, keeper, queue):
+    run_id, closed = queue(), keeper(window=(-2, -1))
+    db.transact(lambda tx: runs.start(tx, run_id))
+    closed.admit(None, 5)
+    assert runs.get(db, run_id).stop_reason is None
+    db.execute("UPDATE run SET sources_read = 1")
+    closed.admit(None, 5)
+    assert runs.get(db, run_id).stop_reason == "night_window"

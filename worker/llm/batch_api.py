@@ -72,7 +72,10 @@ class BatchApi:
         body = {"input_file_id": file_id, "endpoint": CHAT, "completion_window": "24h", "metadata": {"name": name}}
         headers = {"Idempotency-Key": name}
         text = self._ask(lambda client: client.post("/batches", body=body, cast_to=str, options={"headers": headers}))
-        return Remote.of(_identified(text))
+        try:
+            return Remote.of(_identified(text))
+        except RejectedError as error:  # the server took the request, so there may be a batch
+            raise TransientError(str(error), error.detail) from None
 
     def find(self, file_id: str, since: datetime) -> Remote | None:
         """The batch that was made from the file, if any. The list begins with the newest."""

@@ -4,6 +4,7 @@ from ledger.records.dossier import HALTS
 from queue_specs.errors import InputError
 from worker.engine import Engine
 from worker.llm.client import Model
+from worker.llm.prices import price
 from worker.llm.server import Server
 from worker.tasks.batches.placing import LedgerBatches
 from worker.tasks.budget import LedgerBudget, LedgerNotes
@@ -28,6 +29,12 @@ def engine_for(job: Job) -> Engine:
         )
         return Engine()
     (choice, settings), budget = configured, LedgerBudget(job)
+    if run.night and run.night.cost_limit and price(choice, settings, 1, 1) is None:
+        job.warn(
+            "The local engine took over from the model: the night has a cap in dollars, but a worker does not know "
+            f"the price of {choice.name}. Give it NIGHTDESK_MODEL_INPUT_PRICE and NIGHTDESK_MODEL_OUTPUT_PRICE."
+        )
+        return Engine()
     server = Server(choice, settings, job.pace, LedgerNotes(job.db))
     batches = LedgerBatches(budget, settings.batch_wait) if run.plan.batch_api else None
     return Engine(Model(run.plan, settings, server, job.calls, budget, job.warn, batches))

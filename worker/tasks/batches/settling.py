@@ -10,7 +10,7 @@ from sqlalchemy import Row
 
 from ledger import batch_requests, batches, runs, spending
 from ledger.database import Database, Transaction
-from ledger.records.usage import ModelCall
+from ledger.records.usage import LATE, ModelCall
 from worker.llm.errors import ModelError
 from worker.llm.prices import BATCH_SHARE, price, price_of
 from worker.llm.replies import Completion, Response, interpret
@@ -47,7 +47,7 @@ def settle(db: Database, batch: Row[Any], ending: Ending, choice: ModelChoice, s
         for request in requests:
             is_late = request.status != "sent"
             whose = request.run_id, request.sitting
-            call = spending.call(tx, *whose, batch_requests.LATE * is_late + request.key)
+            call = spending.call(tx, *whose, LATE * is_late + request.key)
             made = _completion(ending.results.get(request.key), call, choice)
             if made and not (is_late and request.key in paid):
                 call = as_reused(call, made) if request.key in paid else _as_paid(call, made, choice, settings)

@@ -151,9 +151,10 @@ class _Look:
         batch, refused = self.batch, isinstance(error, RejectedError)
         failures, said = batches.count_failure(self.db, batch.id), " ".join([str(error), error.detail]).strip()
         if not batch.asked_at and (refused or failures >= MOST_FAILURES):
-            state = "refused the key" if isinstance(error, KeyRefusedError) else "is missing" if refused else "is down"
+            lasting = refused and not isinstance(error, KeyRefusedError)
+            state = "is missing or takes no batch" if lasting else "refused the key" if refused else "is down"
             cause = f"The Batch API at {batch.endpoint} {state}"
-            self._avoid_batches(cause, REFUSAL_SECONDS if state == "is missing" else TROUBLE_SECONDS, said)
+            self._avoid_batches(cause, REFUSAL_SECONDS if lasting else TROUBLE_SECONDS, said)
             self._end(Ending("unsent", cause))
         elif batch.age > LOST_AFTER or (failures >= MOST_FAILURES and self._is_gone(error)):
             log.warning("giving up batch %s at %s: %s", batch.provider_id or batch.id, batch.endpoint, said)
