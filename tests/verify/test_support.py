@@ -114,6 +114,37 @@ def test_the_entailment_model_never_overrules_a_number_or_an_address(monkeypatch
     assert judge("Aspirin reduced the risk in Bergen.", TRIAL, context="Stroke").verdict != "supported"
 
 
+def fixed(name, entailed, contradicted):
+    return entailment.Entailment(name, lambda *_: {"entailment": entailed, "contradiction": contradicted})
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "expected"),
+    [
+        ((0.99, 0.001), (0.001, 0.5), ("supported", "rules and first")),
+        ((0.0001, 0.5), (0.99, 0.001), ("unsupported", "rules and first")),
+        ((0.6, 0.3), (0.001, 0.5), ("unsupported", "rules and second")),
+        ((0.1, 0.6), (0.99, 0.001), ("supported", "rules and second")),
+    ],
+)
+def test_the_second_model_decides_close_calls_and_no_others(monkeypatch, first, second, expected):
+    monkeypatch.setattr(entailment, "load", lambda: fixed("first", *first))
+    monkeypatch.setattr(entailment, "load_second", lambda: fixed("second", *second))
+    found = judge("The painkiller guards elderly brains.", TRIAL)
+    assert (found.verdict, found.judge) == expected
+
+
+@pytest.mark.parametrize("switched_off", [True, False])
+def test_without_the_second_model_the_first_decides_close_calls(monkeypatch, tmp_path, caplog, switched_off):
+    monkeypatch.setattr(entailment, "installed", lambda: True)
+    monkeypatch.setattr(entailment, "load", lambda: fixed("first", 0.6, 0.3))
+    monkeypatch.setenv("NIGHTDESK_ENTAILMENT", "true")
+    monkeypatch.setenv("NIGHTDESK_ENTAILMENT_SECOND_MODEL", "none" if switched_off else str(tmp_path))
+    found = judge("The painkiller guards elderly brains.", TRIAL)
+    assert (found.verdict, found.judge) == ("supported", "rules and first")
+    assert ("could not be loaded" in caplog.text) != switched_off
+
+
 def test_a_model_that_cannot_be_loaded_leaves_the_rules_and_says_so(monkeypatch, tmp_path, caplog):
     monkeypatch.setattr(entailment, "installed", lambda: True)
     monkeypatch.setenv("NIGHTDESK_ENTAILMENT", "true")

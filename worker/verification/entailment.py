@@ -20,6 +20,8 @@ class EntailmentSettings(Settings):
     """False leaves the model unused although the extra is installed."""
     entailment_model: str = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
     """A DeBERTa-v3 NLI model: its name on the hub, or the absolute path of a folder."""
+    entailment_second_model: str = "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli"
+    """A slower and better one, which decides the first one's close calls; or `none`."""
 
 
 @dataclass(frozen=True)
@@ -54,14 +56,22 @@ def installed() -> bool:
 def load() -> Entailment | None:
     """Once for each process. None without the extra, when switched off, or when the model cannot be had."""
     with _loading:
-        return _load()
+        return _load(second=False)
+
+
+def load_second() -> Entailment | None:
+    """Apart from the first, so that a process which meets no close call spares the memory."""
+    with _loading:
+        return _load(second=True)
 
 
 @cache
-def _load() -> Entailment | None:
+def _load(*, second: bool) -> Entailment | None:
     if not installed() or not (settings := EntailmentSettings.load()).entailment:
         return None
-    name = settings.entailment_model
+    name = settings.entailment_second_model if second else settings.entailment_model
+    if second and (name.lower() == "none" or name == settings.entailment_model):
+        return None
     try:
         from worker.verification.deberta import Deberta
 
@@ -69,6 +79,7 @@ def _load() -> Entailment | None:
         if "entailment" not in model.labels:
             raise ValueError("it has no label named entailment")
     except Exception as error:  # the hub, the tokenizer and the weights' reader each raise their own
-        log.warning("The entailment model %s could not be loaded, so rules judge alone: %s", name, error)
+        instead = "the first one decides close calls too" if second else "rules judge alone"
+        log.warning("The entailment model %s could not be loaded, so %s: %s", name, instead, error)
         return None
     return Entailment(Path(name).name, model.classify)

@@ -22,6 +22,8 @@ LONGEST_CLAIM, MOST_FIGURES = 2000, 50
 # surroundings; and of one that copies the quote but for some words, as a forgery does.
 ENTAILED, ENTAILED_UNNAMED, ENTAILED_ALTERED = 0.01, 0.05, 0.5
 CONTRADICTED = 0.8
+CLOSE_CALL = 20
+"""Within this factor of the bar, the first model is right only about two times in three."""
 _PREMISE_CHARACTERS = 1500
 
 
@@ -156,15 +158,24 @@ def _support(claim: Wording, quote: Wording, context: Wording | None) -> Judgeme
         unnamed or opposed or altered or rules.overstatement(claim, quote) or rules.other_words(claim, quote, implied)
     )
     if claim.language == "en" and claim.content and quote.content and (model := entailment.load()):
-        odds = model.probabilities(premise(claim, quote), claim.text)
         least = ENTAILED_ALTERED if altered else ENTAILED_UNNAMED if unnamed else ENTAILED
-        # The model calls much of what people accept neutral, but then leans clearly towards entailment.
-        leans = odds.entailment**1.5 * (1.6 if unnamed or opposed else 7.4) > odds.contradiction
-        return _by_entailment(model.name, odds, odds.entailment >= least and leans, doubt)
+        trust, pair = 1.6 if unnamed or opposed else 7.4, (premise(claim, quote), claim.text)
+        odds = model.probabilities(*pair)
+        if 1 / CLOSE_CALL < _clearance(odds, least, trust) < CLOSE_CALL and (second := entailment.load_second()):
+            model, odds = second, second.probabilities(*pair)
+        return _by_entailment(model.name, odds, _clearance(odds, least, trust) >= 1, doubt)
     reason = "the quote holds the claim's names and main words, and no rule speaks against it"
     if implied:
         reason += f"; it is taken to speak of {' '.join(word.written for word in implied)}"
     return doubt or Judgement(verdict="supported", reason=reason)
+
+
+def _clearance(odds: entailment.Probabilities, least: float, trust: float) -> float:
+    """The factor by which a claim clears the nearer of its two bars; below 1 it fails."""
+    likely = odds.entailment / max(1 - odds.entailment, 1e-9) / (least / (1 - least))
+    # The model calls much of what people accept neutral, but then leans clearly towards entailment.
+    leaning: float = odds.entailment**1.5 * trust / max(odds.contradiction, 1e-9)
+    return min(likely, leaning)
 
 
 def _by_entailment(name: str, odds: entailment.Probabilities, passed: bool, doubt: Judgement | None) -> Judgement:
