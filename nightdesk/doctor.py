@@ -148,7 +148,9 @@ def _embeddings() -> str:
 def _entailment() -> str:
     if not entailment.installed():
         return "not installed, so rules judge support; the extra `entailment` adds a local model"
-    return "loaded" if entailment.load() else "switched off"
+    if not entailment.load():
+        return "switched off"
+    return "loaded, with a second model for close calls" if entailment.load_second() else "loaded"
 
 
 def _time_zone() -> str:

@@ -6,7 +6,7 @@ import jsonschema
 import pytest
 from markdown_it import MarkdownIt
 
-from ledger.records.briefs import Query
+from ledger.records.briefs import Brief, Query
 from ledger.records.dossier import Setup
 from ledger.records.drafts import Draft, Fault, Review, Section, Statement
 from ledger.records.findings import Check, Evidence
@@ -95,6 +95,16 @@ def test_the_summary_touches_each_dimension_that_the_user_named():
     for quote in QUOTES[:6]:
         case.find(quote)
     case.find(QUOTES[6], dimension="places")
+    assert [each.findings for each in case.written().dossier.draft.summary] == [[1], [7]]
+
+
+def test_the_summary_answers_each_half_of_a_two_part_question():
+    case = Case()
+    case.dossier.plan.question = "Why are there two high tides a day, and where is the range largest?"
+    case.dossier.briefs = [Brief(question=case.dossier.plan.question, dimension=name) for name in ("causes", "places")]
+    for quote in QUOTES[:6]:
+        case.find(quote).relevance = 0.9
+    case.find(QUOTES[6], dimension="places").relevance = 0.1
     assert [each.findings for each in case.written().dossier.draft.summary] == [[1], [7]]
 
 

@@ -6,6 +6,7 @@ from ledger.records.dossier import Dossier
 from ledger.records.drafts import Draft, Section, Statement
 from ledger.records.findings import Finding
 from worker.text.keywords import content_words
+from worker.text.questions import questions
 from worker.text.terms import index_terms
 
 SUMMARY_STATEMENTS, SUMMARY_CHARACTERS = 3, 750
@@ -17,7 +18,7 @@ ON_THE_QUESTION = 1 / 3
 MOST_DIMENSIONS = 5
 SHARED_BY_MOST = 2 / 3
 _NO_SUBJECT = re.compile(
-    r"""(?:[\w ]{2,20},\ )?(?i:this|these|it|its|they|their|he|she|such|dies\w*|ces?|cette|est[aeo]s?|это?т?)\b
+    r"""(?:[\w ]{2,20},\ )?(?i:this|these|it|its|they|their|he|she|such|diese[mnrs]?|ces?|cette|est[aeo]s?|это?т?)\b
     | [^.]{0,80}\b(?:this|these)\ (?!is\b|are\b)[a-z]
     | [A-Z][a-z]+s\ (?:the|an?|whether|how|which)\b""",
     re.VERBOSE,
@@ -59,7 +60,9 @@ def _answer(dossier: Dossier) -> list[Finding]:
     if not dossier.findings:
         return []
     if len(dossier.plan.dimensions) > 1:
-        return _one_for_each_dimension(dossier)
+        return _one_for_each_dimension(dossier, [each.dimension for each in dossier.plan.dimensions])
+    if len(dossier.briefs) > 1 and len(questions(dossier.plan.question, dossier.language)) > 1:
+        return _one_for_each_dimension(dossier, [brief.dimension for brief in dossier.briefs])
     asked = set(index_terms(" ".join(content_words(dossier.plan.question, dossier.language))))
     floor = NEARLY_AS_RELEVANT * dossier.findings[0].relevance
     leading = [each for each in dossier.findings[:RUNNERS_UP] if each.relevance >= floor]
@@ -90,9 +93,9 @@ def _answer(dossier: Dossier) -> list[Finding]:
     return chosen
 
 
-def _one_for_each_dimension(dossier: Dossier) -> list[Finding]:
+def _one_for_each_dimension(dossier: Dossier, names: list[str]) -> list[Finding]:
     """The user has named the sides of the question, so the answer touches each: if it can, with a quote on it alone."""
-    sides = {each.dimension: set(index_terms(each.dimension)) for each in dossier.plan.dimensions}
+    sides = {name: set(index_terms(name)) for name in names}
 
     around = {each.id: set(index_terms(f"{each.evidence[0].heading} {each.claim}")) for each in dossier.findings}
     # The question's words that most findings share. A quote without them may fit its side but is about something else.
