@@ -11,6 +11,7 @@ PRICES = {"NIGHTDESK_MODEL_INPUT_PRICE": "1", "NIGHTDESK_MODEL_OUTPUT_PRICE": "4
 def chat(home, web):
     made = Chat(web)
     home.settings |= tides.on_the_web(web) | made.settings | PRICES
+    home.settings["NIGHTDESK_STRAGGLER_WAIT"] = "600"  # on a busy machine too, every run reads every page
     return made
 
 

@@ -71,6 +71,7 @@ def _loop(pid: int) -> asyncio.AbstractEventLoop:
 
 @cache
 def _client(pid: int, url: str, key: str, key_variable: str) -> "AsyncOpenAI":
+    import httpx  # noqa: F401 (the SDK uses it if it is loaded, even while another thread is half way through that)
     import openai
 
     parts = urlsplit(url)
