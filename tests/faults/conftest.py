@@ -48,7 +48,7 @@ class Night:
         for slug in self.slugs:
             report = self.home.report(slug)
             assert report["status"] == "complete"
-            assert sum(source["read"] for source in report["sources"]) == sources
+            assert sum(source["read"] for source in report["sources"]) == sources, db.rows("SELECT * FROM errors")
             assert not (self.home.research / slug / "history").exists()
             assert not list((self.home.research / slug).glob(f"{PARTIAL}*"))
         assert self._recorded is None or self.calls() == self._recorded

@@ -94,7 +94,6 @@ def test_the_night_finishes_when_one_of_two_hosts_is_cut_off(network, home, web,
     night = Night(home, web)
     remote = {name: network.relay(home.settings[name]) for name in ("NIGHTDESK_DATABASE_URL", "NIGHTDESK_BROKER_URL")}
     remote |= {"NIGHTDESK_ALLOW_NETWORKS": f"{HUB}/32", "HF_HUB_OFFLINE": "1"}
-    remote["NIGHTDESK_PAGE_TIMEOUT"] = "100"  # the page is held for as long as the second host takes to start
     hide_workspace = ["sh", "-c", 'mount -t tmpfs none "$0" && cd "$0" && exec "$@"', home.root]
 
     def start_worker():

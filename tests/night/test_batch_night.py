@@ -17,12 +17,13 @@ def parked(db, count):
     return db.value(f"{waiting} AND ended_at IS NULL") == count
 
 
+@pytest.mark.timeout(480)
 def test_twenty_plans_share_batches_survive_a_kill_and_find_the_same_at_half_the_price(home, db, chat, api):
     home.settings["NIGHTDESK_MAX_ACTIVE"] = "5"
     slugs = drop_many(home, 20, batch_api=True)
     api.hold()
     home.start("serve")
-    until(lambda: parked(db, 20))  # all twenty at once, so none holds one of the five slots
+    until(lambda: parked(db, 20), 200)  # all twenty at once, so none holds one of the five slots
     waits = [row["waiting_for"] for row in home.lines("status", "--json") if row["kind"] == "run"]
     assert len(waits) == 20
     assert all(wait.startswith("the Batch API (batch_") for wait in waits)

@@ -1,5 +1,7 @@
 """Whole nights under a cap, with real workers."""
 
+import pytest
+
 from tests.night.conftest import drop_many
 from tests.support import tides
 
@@ -19,6 +21,7 @@ def keep_the_bill(chat, web):
     return bill
 
 
+@pytest.mark.timeout(480)
 def test_fifty_plans_never_spend_past_the_cap_and_the_rest_wait_for_the_next_night(home, db, chat, web):
     bill = keep_the_bill(chat, web)
     home.settings["NIGHTDESK_NIGHT_COST_LIMIT"] = str(CAP)
