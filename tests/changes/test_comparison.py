@@ -98,6 +98,13 @@ def test_a_contradiction_is_new_once_and_not_again_when_its_figure_moves():
     assert found == [{"new": 1, "contradictions": 1}, {}, {"changed": 1}]
 
 
+def test_one_word_for_another_is_no_change_but_is_shown():
+    old = "The deck is made of steel. The crossing takes two hours. Dogs travel free on the ferry."
+    changes = edited(old, old.replace("steel", "concrete").replace("two", "2").replace("the ferry", "a ferry"))
+    assert (counts(changes), len(changes.reworded)) == ({}, 3)
+    assert all("rewording: steel → concrete." in show(changes) for show in (layout.markdown, layout.text))
+
+
 def test_a_text_that_was_pruned_is_unchecked_and_no_retraction():
     shelf = Shelf()
     first, second = shelf.run({"a": PAGE}, ["ferry"]), shelf.run({"a": "The route has closed for good."}, [])

@@ -187,3 +187,44 @@ def test_a_model_that_failed_at_a_page_is_asked_again_in_the_next_run(standing, 
     report = standing.run()
     assert "model" in {finding["author"] for finding in report["findings"]}
     assert counts(report["changes"]) == {}
+
+
+def test_a_page_that_has_moved_is_one_page_under_both_addresses(standing, site, web):
+    def move(old, new):
+        site.pages[new] = site.pages.pop(old)
+        site.restore(new)
+        web.routes[old] = Reply("", 301, {"Location": new})
+        site.search_finds(*site.pages)
+
+    standing.run()
+    stood = standing.run()["changes"]["unchanged"]
+    move("/page/0", "/moved")
+    assert changes(standing) == {}
+    site.edit(*FIGURE)
+    assert changes(standing) == {"changed": 1}
+
+    move("/moved", "/moved/again")
+    site.edit(*reversed(FIGURE))
+    assert changes(standing) == {"changed": 1}
+    assert standing.run()["changes"]["unchanged"] == stood
+
+
+def test_a_redirect_to_a_page_that_says_other_things_is_named(standing, web):
+    standing.run()
+    web.routes["/page/0"] = Reply("", 302, {"Location": "/page/1"})
+    assert changes(standing) == {"withdrawn": 3}
+    assert "the address now leads to" in standing.text
+
+
+def test_diff_does_not_take_a_stored_copy_for_a_new_look_at_the_page(standing, site, web):
+    first = standing.run(schedule=None, refetch=False)["run_id"]
+    site.edit(*FIGURE)
+    web.routes["/page/2"] = Reply("Gone", 410)
+    blind = standing.run(schedule=None, refetch=False)["run_id"]
+    assert list(counts(nightdesk.diff(first, blind))) == ["unchecked"]
+
+    refetched = standing.run(schedule=None)["run_id"]
+    found = nightdesk.diff(first, refetched)
+    assert counts(found) == {"changed": 1, "gone": 3}
+    assert found.changed[0].old.fetched_at < found.changed[0].new.fetched_at
+    assert counts(nightdesk.diff(refetched, refetched)) == {}

@@ -123,6 +123,8 @@ def test_a_date_is_taken_only_when_beyond_doubt(head, published):
         ("App", '<div id="root"></div><script src="app.js"></script>', "JavaScript"),
         ("App", "<p>You need to enable JavaScript to run this app.</p>", "JavaScript"),
         ("News", "<p>Subscribe to continue reading.</p>", "subscription wall"),
+        ("News", "<h1>Sorry</h1><p>Our site is down for scheduled maintenance. Try again later.</p>", "maintenance"),
+        ("Blog", "<p>Briefly unavailable for scheduled maintenance. Check back in a minute.</p>", "maintenance"),
     ],
 )
 def test_walls_and_shells_are_not_evidence(title, body, reason):
@@ -136,6 +138,7 @@ def test_walls_and_shells_are_not_evidence(title, body, reason):
         ("HTTP 404", "The status 404 means that a server has no such page. " * 12),
         ("Cookies", "A cookie is a small piece of data that a server asks a browser to keep."),
         ("CAPTCHA", "A CAPTCHA is a test that tells people from programs. " * 12),
+        ("Roadworks", "The bridge is closed for maintenance until 3 May."),
         ("Flight 404", "Flight 404 left Zurich in 1990."),
     ],
 )

@@ -29,7 +29,8 @@ def compare(earlier: Dossier, later: Dossier, load: Load) -> tuple[Changes, Watc
     watched = sides.watched_quotes(earlier, later.plan) if follows else sides.cited_quotes(earlier)
     cited, visits, known = sides.cited_quotes(later), sides.visits(later), sides.researched_pages(earlier)
     wanted = {quote.snapshot for quote in (*watched, *cited)} | {known.get(place(quote)) for quote in cited}
-    wanted |= {visit.source.snapshot for quote in watched if (visit := visits.get(place(quote)))}
+    for source in (visit.source for quote in watched if (visit := visits.get(place(quote)))):
+        wanted |= {source.snapshot, source.refetch_snapshot}
     changes = Changes(baseline=sides.compared_run(earlier), run=sides.compared_run(later))
     work = _Comparison(earlier, later, watched, cited, visits, known, load(set(filter(None, wanted))), changes)
     for quote in watched:
@@ -80,15 +81,16 @@ class _Comparison:
         if quote.local and not (visit and visit.source.snapshot):  # a file may only have been renamed
             twins = (each for each in self.visits.values() if each.source.snapshot == quote.snapshot)
             return next(twins, visit)
-        return visit
+        is_another_run = self.earlier.run_id != self.later.run_id
+        return sides.own_visit(self.later, visit, quote) if visit and is_another_run else visit
 
     def _report(self, quote: DatedQuote, visit: Visit, revision: Revision, fates: list[Fate]) -> None:
-        fresh = [fate for fate in fates if (place(quote), quote.snapshot, fate.old) not in self._told]
-        self._told |= {(place(quote), quote.snapshot, fate.old) for fate in fates}
+        fresh = [fate for fate in fates if (place(visit.source), quote.snapshot, fate.old) not in self._told]
+        self._told |= {(place(visit.source), quote.snapshot, fate.old) for fate in fates}
         spans = _joined([fate.new for fate in fates if fate.new], revision.new)
         self.standing += [self._now(visit, revision, span) for span in spans]
         for span in _joined([fate.old for fate in fresh if not fate.new], revision.old):
-            old, reason = _part(quote, revision.old, span), _withdrawal(visit.source)
+            old, reason = _part(quote, revision.old, span), _withdrawal(quote, visit.source)
             missing = MissingQuote(old=old, reason=reason, checked_at=visit.at, snapshot=revision.new.sha256)
             self.changes.withdrawn.append(missing)
         if changed := [fate for fate in fresh if fate.differences]:
@@ -195,8 +197,8 @@ class _Comparison:
         return self._revisions.get((old, new))
 
 
-def _withdrawal(source: Source) -> str:
-    if source.fetch and source.fetch.final_url and canonical(source.fetch.final_url) != canonical(source.url):
+def _withdrawal(quote: DatedQuote, source: Source) -> str:
+    if source.fetch and source.fetch.final_url and canonical(source.fetch.final_url) != place(quote):
         return f"the address now leads to {source.fetch.final_url}, which does not say so"
     return f"the {'document' if source.local else 'page'} no longer says so"
 

@@ -12,8 +12,8 @@ _COMMON = frozenset(
         """access adult aid area average budget capacity care cash cause child city consumer cost country coverage crime
         customer damage data death debt demand doctor dose earlier economy employer energy entry evidence expert export
         fare fee figure food fuel fund get good government growth half health help home household import income industry
-        interest job keep land last later law level loss make many market member money much new next number output pay
-        people person plan policy power price profit proof rain rainfall rate rent research result revenue risk rule
+        interest job keep land last later law level loss make many market member money most much new next number output
+        pay people person plan policy power price profit proof rain rainfall rate rent research result revenue risk rule
         salary sale school service share size speed staff student study supply support take tax team test time today
         total trade traffic travel turnover usage use user value visitor volume wage water weather work worker year
         yield"""

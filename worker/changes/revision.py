@@ -239,6 +239,7 @@ def _align(before: list[_Sentence], after: list[_Sentence], *, by_place: bool) -
             if old.heading == new.heading or renamed:
                 old.twin, new.twin = new, old
                 anchors.append((old.number, new.number))
+    by_place = by_place and bool(anchors or not _is_another_page(before, after))
     for side, sentences in enumerate((before, after)):
         places = [-1, *(anchor[side] for anchor in anchors), len(sentences)]
         for each in sentences:
@@ -251,6 +252,12 @@ def _align(before: list[_Sentence], after: list[_Sentence], *, by_place: bool) -
         if twins := moved.get((old.heading, old.text)):
             old.twin = twins.pop()
             old.twin.twin = old
+
+
+def _is_another_page(before: list[_Sentence], after: list[_Sentence]) -> bool:
+    """As after a redirect. Of a text of a sentence or two, a rewording may keep as few words."""
+    first, second = (frozenset(term for each in side for term in each.terms) for side in (before, after))
+    return min(len(before), len(after)) > 2 and _dice(first, second) < SOME
 
 
 def _shortlist(one: _Sentence, others: list[_Sentence]) -> list[_Sentence]:

@@ -13,6 +13,7 @@ from worker.writing.final import statistics
 from worker.writing.links import quote_link, source_url
 
 ABSENT = "the file is no longer among the plan's documents"
+SAME_COPY = "the later run used the same stored copy; with a max_age of 0 it would have fetched the page"
 GONE = (404, 410)
 
 
@@ -56,12 +57,35 @@ def visit(dossier: Dossier, source: Source) -> Visit:
 
 
 def visits(dossier: Dossier) -> dict[str, Visit]:
-    """By place. Of two tries, the one that was read."""
+    """By place. Of two tries, the one that was read; for a page that has moved, the one that research made."""
     revisited = dossier.follow_up.revisited if dossier.follow_up else []
     tried = [source for source in dossier.sources if source.state != "candidate" or source.snapshot]
     sources = sorted([*tried, *revisited], key=lambda source: bool(source.snapshot))
-    moved = {canonical(s.fetch.final_url): visit(dossier, s) for s in sources if s.snapshot and s.fetch}
-    return moved | {place(source): visit(dossier, source) for source in sources}
+    moved = {_landing(source): visit(dossier, source) for source in sources if source.snapshot}
+    found = moved | {place(source): visit(dossier, source) for source in sources}
+    read = [source for source in tried if source.snapshot and source.state == "read"]
+    researched = {where(source): visit(dossier, source) for where in (_landing, place) for source in read}
+    for source in revisited:
+        if source.snapshot and place(source) not in map(place, read) and _landing(source) in researched:
+            found[place(source)] = researched[_landing(source)]
+    return found
+
+
+def _landing(source: Source) -> str:
+    return canonical(source.fetch.final_url) if source.fetch and source.fetch.final_url else place(source)
+
+
+def own_visit(dossier: Dossier, met: Visit, quote: DatedQuote) -> Visit:
+    """A run without a schedule may work from a stored copy. Then only its review has seen the page as it is now."""
+    source, began = met.source, dossier.started_at
+    if dossier.follow_up or not (source.fetch and began and source.fetch.fetched_at < began):
+        return met
+    if not (again := source.refetch):
+        is_same_copy = met.at == quote.fetched_at
+        return Visit(source.model_copy(update={"snapshot": None, "reason": SAME_COPY}), met.at) if is_same_copy else met
+    snapshot = source.snapshot if again.blob == source.fetch.blob else source.refetch_snapshot
+    seen = {"fetch": again, "snapshot": snapshot, "reason": again.error or "the page could no longer be read"}
+    return Visit(source.model_copy(update=seen), again.fetched_at)
 
 
 def quote_of(dossier: Dossier, evidence: Evidence, finding: int | None) -> DatedQuote:

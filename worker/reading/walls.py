@@ -56,6 +56,13 @@ _ERROR_TITLE = _any(
     r"^(error )?([45]\d\d\W*)?(forbidden|internal server error|bad gateway|service (temporarily )?unavailable"
     r"|too many requests|gateway time-?out)\W*$"
 )
+_MAINTENANCE = _any(
+    r"\b(we|(our|this|the) (web)?site|this page)(.re|.s| are| is)( currently| temporarily)?"
+    r" ((down|offline|closed|unavailable) (for|due to)|under(going)?|performing|doing)( \w+){0,2} maintenance",
+    r"^briefly unavailable for scheduled maintenance|^((web)?site )?(under|down for) maintenance\W*$",
+    r"^we.{0,2}ll be (right back|back (soon|shortly))\W*$",
+    r"\b((our|this) (web)?site|this page) is (currently|temporarily) unavailable",
+)
 _CONSENT = _any(
     r"\b(we|this (site|website)|our (site|website|partners))\b.{0,40}\b(uses?|stores?)\b.{0,40}\bcookies",
     r"(accept|reject|allow|decline) (all|(all |our |the use of )?cookies)",
@@ -95,6 +102,8 @@ def refuse_walls(title: str, blocks: list[Block], *, scripted: bool, notices: st
         raise UnreadableError("a “not found” page (soft 404)")
     if size < SHORT / 3 and any(map(_ERROR_TITLE.search, names)):
         raise UnreadableError("an error page")
+    if size < SHORT / 3 and share(_MAINTENANCE) > 0.15:
+        raise UnreadableError("a maintenance notice, not the page")
     about_consent = sum(len(text) for text in prose if _CONSENT_TOPIC.search(text) or _CONSENT.search(text))
     if (about_consent > 0.7 * size and share(_CONSENT) > 0.1) or (size < 40 and _CONSENT.search(notices)):
         raise UnreadableError("a cookie wall, not the page")

@@ -32,11 +32,10 @@ def judge(
 ) -> list[Judgement | None]:
     """For each (claim, evidence), in one call if they fit; None where the model gave no verdict."""
     keys = {pair: fingerprint([_JUDGE, pair]) for pair in pairs}
-    known = memory.recall(keys.values()) if memory else {}
-    verdicts: dict[tuple[str, str], Verdict] = {
-        pair: known[key]["verdict"] for pair, key in keys.items() if key in known
-    }
-    waiting = [pair for pair, key in keys.items() if key not in known]
+    known, step = (memory.recall(keys.values()), f"{memory.run} {purpose}") if memory else ({}, "")
+    # What this step's other units have learnt must not alter the prompt of one that wakes, or it is paid twice.
+    waiting = [pair for pair, key in keys.items() if key not in known or known[key].get("step") == step]
+    verdicts: dict[tuple[str, str], Verdict] = {}
     while batch := waiting[:BATCH]:
         items = [f"[{n}] Claim: {quoted(claim)}\nEvidence: {quoted(text)}" for n, (claim, text) in enumerate(batch, 1)]
         if not (answer := model.ask(Prompt(purpose, _JUDGE, "", Verdicts, 40 + 24 * len(batch), items))):
@@ -46,8 +45,11 @@ def judge(
             if given.pair - 1 in answer.shown and verdicts.get(batch[given.pair - 1], "supported") == "supported":
                 verdicts[batch[given.pair - 1]] = given.verdict
         if memory:
-            memory.keep({keys[batch[at]]: {"verdict": verdicts.get(batch[at])} for at in answer.shown})
+            memory.keep({keys[batch[at]]: {"verdict": verdicts.get(batch[at]), "step": step} for at in answer.shown})
         waiting = [pair for position, pair in enumerate(waiting) if position not in answer.shown]
+    if memory:  # the first verdict on a pair stays, so this run must go by the one that the next will find
+        known = memory.recall(keys.values())
+        verdicts |= {pair: known[key]["verdict"] for pair, key in keys.items() if key in known}
     return [
         Judgement(verdict=verdict, reason=_REASONS[verdict], judge=model.name) if verdict else None
         for verdict in map(verdicts.get, pairs)
