@@ -31,6 +31,7 @@ def negations(language: str) -> frozenset[str]:
 DOUBTS = _set(
     "may might could possibly perhaps potentially probably likely allegedly reportedly supposedly rumoured rumored "
     "hypothesized hypothesised speculated whether unclear expected projected predicted plans planned hopes aims "
+    "intends "
     "könnte könnten möglicherweise vielleicht vermutlich wahrscheinlich angeblich voraussichtlich "
     "podría podrían quizá quizás posiblemente probablemente supuestamente pourrait pourraient probablement "
     "возможно вероятно якобы может могут предположительно 可能 或许 也许 据称 预计 有望"
