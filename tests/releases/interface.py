@@ -1,0 +1,99 @@
+"""All that a user's program can rely on, one promise a line."""
+
+import dataclasses
+import importlib.util
+import inspect
+import pkgutil
+from pathlib import Path
+
+from pydantic import BaseModel
+
+import nightdesk
+from nightdesk import stages
+from nightdesk.cli import app
+from queue_specs.environment import Settings
+from queue_specs.plan import Plan
+from worker.writing.final import final_schema
+
+
+def promises(db):
+    views = db.rows(
+        """SELECT table_name, column_name FROM information_schema.columns JOIN information_schema.views
+           USING (table_schema, table_name) WHERE table_schema = 'public'"""
+    )
+    return {
+        *_commands(app, "nightdesk"),
+        *_python(),
+        *_settings(),
+        *(f"view {view}.{column}" for view, column in views),
+        *_fields("plan", Plan.model_json_schema()),
+        *_fields("final.json", final_schema()),
+    }
+
+
+def _commands(parent, path):
+    for name in parent:
+        if name.startswith("-"):
+            continue
+        command, words = parent[name], f"{path} {name}"
+        yield f"command {words}"
+        if command.default_command:
+            for argument in command.assemble_argument_collection(default_parameter=app.default_parameter):
+                yield from (f"command {words} {flag}" for flag in argument.names if flag.startswith("-"))
+        yield from _commands(command, words)
+
+
+def _python():
+    for module in (nightdesk, stages):
+        for name in module.__all__:
+            value, place = getattr(module, name), f"python {module.__name__}.{name}"
+            yield place
+            if inspect.isfunction(value):
+                yield from _parameters(place, value)
+            elif inspect.isclass(value):
+                yield from (f"{place}.{member}" for member in _members(value))
+
+
+def _parameters(place, function):
+    parameters = inspect.signature(function).parameters.values()
+    needed = [each.name for each in parameters if each.default is each.empty and "VAR" not in each.kind.name]
+    yield f"{place} needs only ({', '.join(needed)})"
+    for position, each in enumerate(parameters):
+        yield f"{place}({each.name})" + (f" at {position}" if "POSITIONAL" in each.kind.name else "")
+
+
+def _members(kind):
+    own = [base for base in kind.__mro__ if base.__module__.partition(".")[0] in ("nightdesk", "ledger", "worker")]
+    names = {name for base in own for name in vars(base)}
+    names |= set(kind.model_fields) if issubclass(kind, BaseModel) else set()
+    names |= {field.name for field in dataclasses.fields(kind)} if dataclasses.is_dataclass(kind) else set()
+    return {name for name in names if not name.startswith(("_", "model_"))}
+
+
+def _settings():
+    for package in map(importlib.import_module, ("ledger", "nightdesk", "scheduler", "worker")):
+        for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
+            if "Settings):" in Path(importlib.util.find_spec(module.name).origin).read_text():
+                importlib.import_module(module.name)
+    kinds = Settings.__subclasses__()
+    while kinds:
+        kinds += (kind := kinds.pop()).__subclasses__()
+        for name, field in kind.model_fields.items() if not kind.__module__.startswith("test") else []:
+            aliases = getattr(field.validation_alias, "choices", [field.validation_alias])
+            yield from (f"setting {(alias or f'NIGHTDESK_{name}').upper()}" for alias in aliases)
+
+
+def _fields(place, schema):
+    """By their path in the JSON, since the names of the classes behind them are no promise."""
+
+    def walk(path, node):
+        if "$ref" in node:
+            node = schema["$defs"][node["$ref"].rpartition("/")[2]]
+        for name, child in node.get("properties", {}).items():
+            yield f"{path}.{name}"
+            yield from walk(f"{path}.{name}", child)
+        yield from (f"{path} = {choice}" for choice in node.get("enum", []))
+        for child in filter(None, [*node.get("anyOf", []), node.get("items")]):
+            yield from walk(path, child)
+
+    return walk(place, schema)
