@@ -31,7 +31,9 @@ class Network:
     def build(self):
         if os.geteuid() or not shutil.which("ip") or subprocess.run(["ip", "netns", "add", self.hub]).returncode:
             pytest.skip("network namespaces need root and iproute2")
-        self.ip(self.hub, "link add hub type bridge", f"addr add {HUB}/24 dev hub", "link set hub up")
+        # Without an address of its own a bridge takes a port's, and cutting that port off would silence the others.
+        bridge = "link add hub address 02:00:00:00:00:01 type bridge"
+        self.ip(self.hub, bridge, f"addr add {HUB}/24 dev hub", "link set hub up")
 
     def add_host(self):
         number, name = len(self.hosts) + 2, f"{self.hub}-{len(self.hosts)}"
