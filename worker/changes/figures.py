@@ -125,9 +125,4 @@ def _other_roles(kept: list[tuple[Quantity, Quantity]], old: Wording, new: Wordi
 
 
 def _difference(said: Quantity, other: Quantity | None) -> Difference:
-    return Difference(kind="date" if said.is_date else "figure", old=_shown(said), new=_shown(other) if other else "")
-
-
-def _shown(quantity: Quantity) -> str:
-    per = f" per {quantity.per.rstrip('s')}" if quantity.per else ""
-    return f"{quantity.qualifier}{quantity.written}{per}"
+    return Difference(kind="date" if said.is_date else "figure", old=said.shown, new=other.shown if other else "")

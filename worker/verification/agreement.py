@@ -34,9 +34,9 @@ def disagreement(claim: Wording, quote: Wording) -> Judgement | None:
             continue
         if not matches:
             if not (rivals := rivals or [stated for stated in quote.quantities if stated.value == said.value]):
-                return Judgement(verdict="unsupported", reason=f'the quote does not state "{_shown(said)}"')
+                return Judgement(verdict="unsupported", reason=f'the quote does not state "{said.shown}"')
             nearest = min(rivals, key=lambda rival: abs(rival.base_value - said.base_value))
-            reason = f'the claim has "{_shown(said)}" where the quote has "{_shown(nearest)}"'
+            reason = f'the claim has "{said.shown}" where the quote has "{nearest.shown}"'
             return Judgement(verdict="contradicted", reason=reason)
         owners = (_true_owner(said, stated, rivals, claim, quote) for stated in matches)
         if (owner := next(owners)) and all(owners):
@@ -52,11 +52,6 @@ def disagreement(claim: Wording, quote: Wording) -> Judgement | None:
 
 def states(quote: Wording, said: Quantity) -> bool:
     return _is_loose(said, []) or any(_agrees(said, stated, quote) for stated in quote.quantities)
-
-
-def _shown(quantity: Quantity) -> str:
-    per = f" per {quantity.per_one}" if quantity.per else ""
-    return f"{quantity.qualifier}{quantity.written}{per}"
 
 
 def _is_loose(said: Quantity, rivals: list[Quantity]) -> bool:

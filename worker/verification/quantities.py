@@ -52,6 +52,10 @@ class Quantity:
         return self.per.removesuffix("s") if self.per in UNITS and len(self.per) > 2 else self.per
 
     @property
+    def shown(self) -> str:
+        return f"{self.qualifier}{self.written}" + (f" per {self.per_one}" if self.per else "")
+
+    @property
     def is_date(self) -> bool:
         return self.kind in ("year", "date")
 
