@@ -135,9 +135,9 @@ def wake(db: Sql) -> None:
 
 
 def awaited(db: Sql) -> dict[UUID, Row[Any]]:
-    """For each run with open requests: how many, in which of the provider's batches, and when the wait ends."""
+    """For each run with open requests: in which of the provider's batches, and when the wait ends."""
     rows = db.rows(
-        f"""SELECT run_id, count(*) AS calls, min(provider_id) AS batch, min(cancel_at) AS until
+        f"""SELECT run_id, min(provider_id) AS batch, min(cancel_at) AS until
             FROM batch_request AS request LEFT JOIN batch ON batch.id = batch_id WHERE {OPEN} GROUP BY run_id"""
     )
     return {row.run_id: row for row in rows}

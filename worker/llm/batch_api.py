@@ -10,7 +10,7 @@ from urllib.parse import quote
 
 from worker.llm import transport
 from worker.llm.errors import ModelError, RejectedError, TransientError
-from worker.llm.replies import Response, field
+from worker.llm.replies import Response, field, is_transient, json_or_none
 from worker.llm.settings import ModelChoice
 from worker.services import Json
 
@@ -81,7 +81,9 @@ class BatchApi:
         """The batch that was made from the file, if any. The list begins with the newest."""
         query: dict[str, Any] = {"limit": 100}
         for _ in range(_PAGES):
-            page = _parsed(self._ask(lambda client: client.get("/batches", cast_to=str, options={"params": query})))
+            page = json_or_none(
+                self._ask(lambda client: client.get("/batches", cast_to=str, options={"params": query}))
+            )
             if not isinstance(listed := field(page, "data"), list):
                 raise RejectedError("its reply was not a list of batches")
             for each in listed:
@@ -134,7 +136,7 @@ class BatchApi:
         path = f"/files/{quote(file_id, safe='')}/content"
         text = self._ask(lambda client: client.get(path, cast_to=str), TRANSFER_SECONDS)
         # Not `splitlines`, which also splits at characters that JSON strings may hold.
-        return [_parsed(line) for line in text.split("\n") if line.strip()]
+        return [json_or_none(line) for line in text.split("\n") if line.strip()]
 
     def _ask(self, request: Callable[["AsyncOpenAI"], Awaitable[str]], seconds: float = ASK_SECONDS) -> str:
         response = transport.exchange(self.choice, request, seconds)
@@ -143,19 +145,13 @@ class BatchApi:
             return response.text
         if status in (401, 403):
             raise KeyRefusedError(f"it answered HTTP {status}")  # with no detail: servers echo parts of the key
-        if status in (408, 409, 429) or (status >= 500 and status != 501):
+        if is_transient(status):
             raise TransientError(f"it answered HTTP {status}", detail, response.retry_after, throttled=status == 429)
         raise RejectedError(f"it answered HTTP {status}", detail)
 
 
-def _parsed(text: str) -> Any:
-    with suppress(ValueError, RecursionError):
-        return json.loads(text)
-    return None
-
-
 def _identified(text: str) -> Json:
-    body: Json = _parsed(text)
+    body: Json = json_or_none(text)
     if not (isinstance(field(body, "id"), str) and body["id"]) or "choices" in body:
         raise RejectedError("its reply named no file or batch", text[:300])
     return body

@@ -70,10 +70,7 @@ def retry_after(seconds: str | None, milliseconds: str | None = None) -> float |
 
 def interpret(response: Response, prompt_tokens: int, choice: ModelChoice) -> Completion:
     """Raises the `ModelError` that says what to do next. `prompt_tokens` stands in if the server counts none."""
-    try:
-        body = json.loads(response.text)
-    except (ValueError, RecursionError):
-        body = None
+    body = json_or_none(response.text)
     first = _first(field(body, "choices"))
     error = field(_first(body), "error") or field(first, "error")
     if error or not 200 <= response.status < 300:
@@ -204,9 +201,19 @@ def _failure(response: Response, error: Any, choice: ModelChoice) -> ModelError:
     if status in (404, 405) or status < 400 or _NO_SUCH_MODEL.search(detail):
         remedy = f"Check {names.endpoints[0]} and {names.model}"
         return UnavailableError(f"{choice.endpoint} does not serve {choice.name} (HTTP {status}). {remedy}", detail)
-    if status in (408, 409, 429) or (status >= 500 and status != 501):
+    if is_transient(status):
         return TransientError(f"it answered HTTP {status}", detail, response.retry_after, throttled=status == 429)
     return RejectedError(f"it refused the request with HTTP {status}", detail)
+
+
+def is_transient(status: int) -> bool:
+    return status in (408, 409, 429) or (status >= 500 and status != 501)
+
+
+def json_or_none(text: str) -> Any:
+    with suppress(ValueError, RecursionError):
+        return json.loads(text)
+    return None
 
 
 def field(value: Any, name: str) -> Any:

@@ -13,7 +13,7 @@ from kombu.exceptions import OperationalError
 from redis import RedisError
 from sqlalchemy import Row
 
-from ledger import batch_requests, reports, runs, units
+from ledger import reports, runs, units
 from ledger.database import Database, Transaction, may_pass
 from ledger.records.dossier import Checkpoint, Dossier, StopReason
 from ledger.runs import Run
@@ -175,9 +175,6 @@ def _enter(course: Course, name: str | None) -> Dispatch | None:
     tx, run, dossier = course.tx, course.run, course.dossier
     while name:
         stage = STAGES[name]
-        if name == ORDER[-1] and run.plan.batch_api:
-            for warning in batch_requests.warnings(tx, run):
-                dossier.warn(warning)
         if name in CHECKPOINTS and not (dossier.stop_reason or dossier.outage):
             runs.save_checkpoint(tx, run.id, Checkpoint(stage=name, dossier=dossier))
         researching = ORDER.index("search") <= ORDER.index(name) <= ORDER.index("read")

@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime
 
-from ledger import archive, comparisons, reports, runs, spending, texts
+from ledger import archive, batch_requests, comparisons, reports, runs, spending, texts
 from ledger.database import Transaction
 from ledger.runs import Run
 from ledger.units import NewUnit
@@ -23,6 +23,9 @@ class Deliver(Stage):
     def units(self, course: Course) -> list[NewUnit]:
         course.dossier.finished_at = datetime.now(UTC)
         course.dossier.usage = spending.usage(course.tx, course.run.id)
+        if course.run.plan.batch_api:
+            for warning in batch_requests.warnings(course.tx, course.run):
+                course.dossier.warn(warning)
         return super().units(course)
 
     def work(self, job: Job) -> None:
