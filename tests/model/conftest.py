@@ -7,7 +7,9 @@ from ledger import runs
 from ledger.records.dossier import Checkpoint, Dossier
 from ledger.units import Claim
 from queue_specs.plan import Plan
+from tests.model.batch_office import Office
 from tests.support import tides
+from tests.support.batch_api import BatchApi
 from tests.support.chat import Chat
 from worker.engine import Engine
 from worker.services import MemoryPace
@@ -61,3 +63,13 @@ def unit(db):
         return job, engines.engine_for(job).model
 
     return start
+
+
+@pytest.fixture
+def api(chat):
+    return BatchApi(chat)
+
+
+@pytest.fixture
+def office(db, api, new_run, unit):
+    return Office(db, api, new_run, unit)
