@@ -8,7 +8,6 @@ from ledger.history import finding_index
 from ledger.history.filters import host_of
 from ledger.records.dossier import Dossier
 from ledger.records.findings import Finding
-from ledger.tables import evidence as tables
 
 
 def store(tx: Transaction, run_id: UUID, dossier: Dossier) -> None:
@@ -28,7 +27,7 @@ def _numbered(dossier: Dossier) -> list[tuple[int, Finding]]:
     return list(enumerate([*dossier.findings, *(finding for finding in dossier.checked if not finding.passed)], 1))
 
 
-def _rows(dossier: Dossier) -> dict[type, list[dict[str, Any]]]:
+def _rows(dossier: Dossier) -> dict[str, list[dict[str, Any]]]:
     searches = {search.query: search.model_dump(include={"providers", "hits", "error"}) for search in dossier.searches}
     unsearched = {"providers": [], "hits": 0, "error": "not searched"}
     cited = {source.id for source in dossier.cited_sources()}
@@ -38,12 +37,12 @@ def _rows(dossier: Dossier) -> dict[type, list[dict[str, Any]]]:
     statements += [(part.heading, each) for part in (draft.sections if draft else []) for each in part.statements]
     source_fields = {"id", "url", "site", "title", "type", "reliability", "published", "retracted", "local", "state"}
     return {
-        tables.Query: [
+        "query": [
             query.model_dump(include={"id", "text", "dimension", "cycle", "purpose"})
             | searches.get(query.id, unsearched)
             for query in dossier.queries
         ],
-        tables.Source: [
+        "source": [
             source.model_dump(include={*source_fields, "reason", "snapshot"})
             | {"query_id": min(source.ranks, key=source.ranks.__getitem__, default=None), "cited": source.id in cited}
             | {"host": "" if source.local else host_of(source.url)}
@@ -51,35 +50,35 @@ def _rows(dossier: Dossier) -> dict[type, list[dict[str, Any]]]:
             for source in dossier.sources
             if source.state != "candidate"
         ],
-        tables.Finding: [
+        "finding": [
             finding.model_dump(include={"claim", "kind", "dimension", "cycle", "confidence"})
             | {"id": number, "passed": finding.passed}
             for number, finding in findings
         ],
-        tables.Evidence: [
+        "evidence": [
             evidence.model_dump(include={"snapshot", "quote", "heading", "page"})
             | {"finding_id": number, "position": position, "source_id": evidence.source}
             | {"start_offset": evidence.start, "end_offset": evidence.end}
             for number, finding in findings
             for position, evidence in enumerate(finding.evidence, 1)
         ],
-        tables.FindingCheck: [
+        "finding_check": [
             {"finding_id": number, "name": name, **check.model_dump(include={"result", "reason", "judge"})}
             for number, finding in findings
             for name, check in finding.checks.items()
         ],
-        tables.Contradiction: [
+        "contradiction": [
             {"first_id": pair.findings[0], "second_id": pair.findings[1]}
             | pair.model_dump(include={"kind", "severity", "reason"})
             for pair in dossier.analysis.contradictions
         ],
-        tables.Statistic: [
+        "statistic": [
             statistic.model_dump(include={"name", "value", "written", "unit", "period", "verdict", "reason"})
             | statistic.evidence.model_dump(include={"snapshot", "quote"})
             | {"id": number, "finding_id": statistic.finding, "source_id": statistic.evidence.source}
             for number, statistic in enumerate(dossier.analysis.statistics, 1)
         ],
-        tables.Statement: [
+        "statement": [
             {"id": number, "section": section, "text": statement.text, "findings": statement.findings}
             for number, (section, statement) in enumerate(statements, 1)
         ],

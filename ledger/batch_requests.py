@@ -6,13 +6,10 @@ from datetime import datetime, timedelta
 from typing import Any
 from uuid import UUID
 
-from sqlalchemy import Row
-
-from ledger.database import Sql, Transaction
+from ledger.database import Row, Sql, Transaction
 from ledger.records.dossier import HALTS
 from ledger.records.usage import BATCH_API, LATE
 from ledger.runs import Run
-from ledger.tables.batches import BatchRequest
 
 LOCK = "batches"
 """Held for every change to a request's status."""
@@ -25,7 +22,7 @@ _THIS = "(run_id, sitting, key) = (:run, :sitting, :key)"
 _RESERVATION = "(call.run_id, call.sitting, call.key, call.status) = (gone.run_id, gone.sitting, gone.key, 'reserved')"
 
 
-def get(db: Sql, run: Run, key: str) -> Row[Any] | None:
+def get(db: Sql, run: Run, key: str) -> Row | None:
     return db.row(f"SELECT status, answer FROM batch_request WHERE {_THIS}", run=run.id, sitting=run.sitting, key=key)
 
 
@@ -38,11 +35,13 @@ def first_queued(db: Sql, run: Run) -> datetime | None:
     return moment
 
 
-def twin(db: Sql, run: Run, key: str) -> Row[Any] | None:
-    """The same call of another run or sitting, if it is out now or its answer is fresh enough for this run."""
+def twin(db: Sql, run: Run, key: str) -> Row | None:
+    """The same call of another run or sitting, if it is out now, or its answer is usable and fresh for this run."""
     return db.row(
-        """SELECT status, batch_id, answer, answered_at FROM batch_request
-           WHERE key = :key AND (status = 'sent' OR answered_at >= least(now() - :max_age, :since))
+        """SELECT status, batch_id, answer, answered_at FROM batch_request AS request
+           WHERE key = :key AND (status = 'sent' OR answered_at >= least(now() - :max_age, :since) AND NOT EXISTS (
+               SELECT FROM model_call AS call WHERE (call.run_id, call.sitting, call.key, call.status)
+                                                    = (request.run_id, request.sitting, :key, 'failed')))
            ORDER BY status = 'sent' LIMIT 1""",
         key=key,
         max_age=timedelta(seconds=run.plan.max_age),
@@ -52,10 +51,10 @@ def twin(db: Sql, run: Run, key: str) -> Row[Any] | None:
 
 def add(tx: Transaction, run: Run, key: str, **columns: Any) -> None:
     whose = {"run_id": run.id, "sitting": run.sitting, "endpoint": run.setup.endpoint, "model": run.setup.model}
-    tx.insert(BatchRequest, [{**whose, "key": key, **columns}], keep_existing=True)
+    tx.insert("batch_request", [{**whose, "key": key, **columns}], keep_existing=True)
 
 
-def of_batch(db: Sql, batch_id: UUID) -> Sequence[Row[Any]]:
+def of_batch(db: Sql, batch_id: UUID) -> Sequence[Row]:
     """Of those that share a line, the first pays."""
     return db.rows(
         f"""SELECT run_id, sitting, key, status, most_lines FROM batch_request AS request WHERE batch_id = :batch
@@ -70,21 +69,21 @@ def lines(db: Sql, batch_id: UUID) -> dict[str, str]:
     return {row.key: row.body for row in rows}
 
 
-def answer(tx: Transaction, request: Row[Any], completion: Mapping[str, Any]) -> None:
+def answer(tx: Transaction, request: Row, completion: Mapping[str, Any]) -> None:
     _move(
         tx, request, "status = 'answered', body = '', answer = :json, answered_at = now()", json=json.dumps(completion)
     )
 
 
-def hand_back(tx: Transaction, request: Row[Any], cause: str) -> None:
+def hand_back(tx: Transaction, request: Row, cause: str) -> None:
     _move(tx, request, "status = 'direct', body = '', cause = :cause", cause=cause)
 
 
-def queue_again(tx: Transaction, request: Row[Any], most_lines: int | None) -> None:
+def queue_again(tx: Transaction, request: Row, most_lines: int | None) -> None:
     _move(tx, request, "status = 'waiting', batch_id = NULL, most_lines = :most", most=most_lines)
 
 
-def _move(tx: Transaction, request: Row[Any], changes: str, **values: Any) -> None:
+def _move(tx: Transaction, request: Row, changes: str, **values: Any) -> None:
     tx.execute(
         f"UPDATE batch_request SET {changes} WHERE {_THIS} AND status = 'sent'",
         run=request.run_id,
@@ -134,7 +133,7 @@ def wake(db: Sql) -> None:
     )
 
 
-def awaited(db: Sql) -> dict[UUID, Row[Any]]:
+def awaited(db: Sql) -> dict[UUID, Row]:
     """For each run with open requests: in which of the provider's batches, and when the wait ends."""
     rows = db.rows(
         f"""SELECT run_id, min(provider_id) AS batch, min(cancel_at) AS until

@@ -1,13 +1,10 @@
 """Batches, from gathered to ended. Every step is conditional on the one before, so any may be tried twice."""
 
 from datetime import timedelta
-from typing import Any
 from uuid import UUID, uuid4
 
-from sqlalchemy import Row
-
 from ledger.batch_requests import OPEN, WANTED
-from ledger.database import Sql, Transaction
+from ledger.database import Row, Sql, Transaction
 from ledger.runs import Only, among
 from ledger.watch import PARKED
 
@@ -87,7 +84,7 @@ def take_due(db: Sql, again_after: float) -> list[UUID]:
     return [row.id for row in rows]
 
 
-def get_open(db: Sql, batch_id: UUID) -> Row[Any] | None:
+def get_open(db: Sql, batch_id: UUID) -> Row | None:
     return db.row(
         """SELECT *, now() - created_at AS age, now() - asked_at AS since_asked,
                   now() - cancel_tried_at AS since_cancelled
@@ -96,7 +93,7 @@ def get_open(db: Sql, batch_id: UUID) -> Row[Any] | None:
     )
 
 
-def look_again(db: Sql, batch: Row[Any], seconds: float) -> None:
+def look_again(db: Sql, batch: Row, seconds: float) -> None:
     """Not later than a cancelling that was decided on during this look needs."""
     db.execute(
         """UPDATE batch SET look_at = now() + :wait WHERE id = :id AND cancelling = :cancelling""",
@@ -125,7 +122,7 @@ def set_file(db: Sql, batch_id: UUID, file_id: str) -> str:
     return stored
 
 
-def begin_asking(db: Sql, batch: Row[Any]) -> bool:
+def begin_asking(db: Sql, batch: Row) -> bool:
     """True for the one caller that may now ask the provider to create it."""
     return bool(
         db.execute(
@@ -136,7 +133,7 @@ def begin_asking(db: Sql, batch: Row[Any]) -> bool:
     )
 
 
-def forget_asking(db: Sql, batch: Row[Any]) -> None:
+def forget_asking(db: Sql, batch: Row) -> None:
     """It is certain that the asking which `batch` shows created nothing."""
     db.execute(
         "UPDATE batch SET asked_at = NULL WHERE id = :id AND provider_id IS NULL AND asked_at = :asked",
@@ -160,7 +157,7 @@ def set_status(db: Sql, batch_id: UUID, status: str) -> None:
     db.execute("UPDATE batch SET status = :status, failures = 0 WHERE id = :id", id=batch_id, status=status)
 
 
-def end(tx: Transaction, batch: Row[Any], status: str) -> bool:
+def end(tx: Transaction, batch: Row, status: str) -> bool:
     """False if it has ended already, or has come further at the provider than `batch` shows."""
     return bool(
         tx.execute(

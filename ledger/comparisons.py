@@ -5,7 +5,6 @@ from uuid import UUID
 
 from ledger.database import Sql
 from ledger.records.changes import ChangeTally
-from ledger.tables import queue as tables
 
 LOOK_BACK = 3
 """A plan that is cut short every time must not be compared with the same old run for ever."""
@@ -39,7 +38,7 @@ def has_ended(db: Sql, run_id: UUID) -> bool:
 
 
 def store(db: Sql, run_id: UUID, tally: ChangeTally, snapshots: Collection[str]) -> None:
-    db.insert(tables.Comparison, [{"run_id": run_id, "tally": tally.model_dump(), "snapshots": sorted(snapshots)}])
+    db.insert("comparison", [{"run_id": run_id, "tally": tally.model_dump(), "snapshots": sorted(snapshots)}])
 
 
 def forget(db: Sql, run_id: UUID) -> None:

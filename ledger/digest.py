@@ -2,11 +2,8 @@
 
 from collections.abc import Sequence
 from datetime import datetime
-from typing import Any
 
-from sqlalchemy import Row
-
-from ledger.database import Sql
+from ledger.database import Row, Sql
 
 _COLUMNS = """id, slug, question, status, stop_reason, finished_at, exported_at, export_note, summary, confidence,
               findings, sources_read, contradictions, cost, warnings, error, setup -> 'mock' AS mock,
@@ -25,7 +22,7 @@ def latest_result(db: Sql) -> datetime | None:
     return moment
 
 
-def ended(db: Sql, since: datetime, *, earlier: int = 0) -> Sequence[Row[Any]]:
+def ended(db: Sql, since: datetime, *, earlier: int = 0) -> Sequence[Row]:
     """The latest run of each slug, newest first: all that ended from `since` on, and so many `earlier` ones."""
     return db.rows(
         f"""WITH latest AS (SELECT DISTINCT ON (slug COLLATE "C") id, finished_at AS at FROM run
@@ -39,7 +36,7 @@ def ended(db: Sql, since: datetime, *, earlier: int = 0) -> Sequence[Row[Any]]:
     )
 
 
-def replaced_with_changes(db: Sql, since: datetime) -> Sequence[Row[Any]]:
+def replaced_with_changes(db: Sql, since: datetime) -> Sequence[Row]:
     """Runs that found changes and were followed by another run, whose "no change" must not hide them. Newest first."""
     return db.rows(
         f"""SELECT {_COLUMNS}, sitting FROM run JOIN comparison ON run_id = id
@@ -50,11 +47,11 @@ def replaced_with_changes(db: Sql, since: datetime) -> Sequence[Row[Any]]:
     )
 
 
-def still_open(db: Sql) -> Sequence[Row[Any]]:
+def still_open(db: Sql) -> Sequence[Row]:
     return db.rows(f"SELECT {_COLUMNS} FROM run WHERE finished_at IS NULL ORDER BY status DESC, created_at, slug")
 
 
-def rejections(db: Sql, since: datetime) -> Sequence[Row[Any]]:
+def rejections(db: Sql, since: datetime) -> Sequence[Row]:
     """Newest first. A file that has been dropped again since then is judged by that later try."""
     return db.rows(
         """SELECT * FROM (SELECT DISTINCT ON (file_name) file_name, received_at, rejection FROM intake

@@ -2,15 +2,12 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from uuid import UUID
 
-from sqlalchemy import Row
-
-from ledger.database import Sql
+from ledger.database import Row, Sql
 from ledger.records.base import sha256
 from ledger.records.dossier import Dossier
-from ledger.tables import texts as tables
 
 MOST_NOTES = 50
 
@@ -23,7 +20,7 @@ class NewDocument(NamedTuple):
 
 def attach(db: Sql, run_id: UUID, path: str, blob: str, reader: str) -> None:
     """For bytes that are stored already."""
-    db.insert(tables.Document, [{"run_id": run_id, "path": path, "blob": blob, "reader": reader}], keep_existing=True)
+    db.insert("document", [{"run_id": run_id, "path": path, "blob": blob, "reader": reader}], keep_existing=True)
 
 
 def attach_all(db: Sql, run_id: UUID, batch: Sequence[NewDocument]) -> None:
@@ -32,12 +29,12 @@ def attach_all(db: Sql, run_id: UUID, batch: Sequence[NewDocument]) -> None:
     known = db.rows("SELECT sha256 FROM blob WHERE sha256 = ANY(:digests) FOR KEY SHARE", digests=digests)
     contents = {digest: document.content for digest, document in zip(digests, batch, strict=True)}
     missing = sorted(contents.keys() - {row.sha256 for row in known})
-    db.insert(tables.Blob, [{"sha256": digest, "content": contents[digest]} for digest in missing], keep_existing=True)
+    db.insert("blob", [{"sha256": digest, "content": contents[digest]} for digest in missing], keep_existing=True)
     rows = [
         {"run_id": run_id, "path": document.path, "blob": digest, "reader": document.reader}
         for digest, document in zip(digests, batch, strict=True)
     ]
-    db.insert(tables.Document, rows, keep_existing=True)
+    db.insert("document", rows, keep_existing=True)
 
 
 def note_skipped(dossier: Dossier, notes: list[str]) -> None:
@@ -46,7 +43,7 @@ def note_skipped(dossier: Dossier, notes: list[str]) -> None:
     dossier.skipped += [note for note in notes[:MOST_NOTES] + more if note not in dossier.skipped]
 
 
-def unindexed(db: Sql, run_id: UUID, version: int) -> Sequence[Row[Any]]:
+def unindexed(db: Sql, run_id: UUID, version: int) -> Sequence[Row]:
     """One row (path, blob, reader, size) for each content."""
     return db.rows(
         """SELECT min(path) AS path, blob, reader,
@@ -70,7 +67,7 @@ def any_indexed(db: Sql, run_id: UUID, version: int) -> bool:
     return found is not None
 
 
-def unreadable(db: Sql, run_id: UUID) -> Sequence[Row[Any]]:
+def unreadable(db: Sql, run_id: UUID) -> Sequence[Row]:
     return db.rows(
         """SELECT path, error FROM document JOIN reading USING (blob, reader)
            WHERE run_id = :run AND error <> '' ORDER BY path""",
@@ -78,7 +75,7 @@ def unreadable(db: Sql, run_id: UUID) -> Sequence[Row[Any]]:
     )
 
 
-def readings(db: Sql, run_id: UUID, paths: list[str]) -> dict[str, Row[Any]]:
+def readings(db: Sql, run_id: UUID, paths: list[str]) -> dict[str, Row]:
     """Those of `paths` that the run was given (snapshot, title, error). One that it has not read has only nulls."""
     rows = db.rows(
         """SELECT path, snapshot, title, error FROM document LEFT JOIN reading USING (blob, reader)
@@ -91,10 +88,10 @@ def readings(db: Sql, run_id: UUID, paths: list[str]) -> dict[str, Row[Any]]:
 
 def index(db: Sql, snapshot: str, version: int, terms: Counter[str]) -> None:
     row = {"snapshot": snapshot, "version": version, "terms": dict(terms), "length": terms.total()}
-    db.insert(tables.SnapshotTerms, [row], keep_existing=True)
+    db.insert("snapshot_terms", [row], keep_existing=True)
 
 
-def search(db: Sql, run_id: UUID, version: int, terms: list[str], limit: int) -> Sequence[Row[Any]]:
+def search(db: Sql, run_id: UUID, version: int, terms: list[str], limit: int) -> Sequence[Row]:
     """The run's own documents (path, snapshot, title, published), best first by BM25.
 
     A mock run is offered all its samples if none matches, so that it has findings to show for any question.

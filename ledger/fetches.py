@@ -4,17 +4,16 @@ from datetime import timedelta
 
 from ledger.database import Sql
 from ledger.records.sources import Fetch
-from ledger.tables import calls as tables
 
 
 def record(db: Sql, fetch: Fetch, host: str) -> None:
-    db.insert(tables.Fetch, [{**fetch.model_dump(exclude={"outage"}), "host": host}])
+    db.insert("fetch", [{**fetch.model_dump(exclude={"outage"}), "host": host}])
 
 
 def stored_copy(db: Sql, url: str) -> Fetch | None:
     """The latest fetch of `url` whose bytes are still kept."""
     row = db.row('SELECT * FROM "fetch" WHERE url = :url AND blob IS NOT NULL ORDER BY id DESC LIMIT 1', url=url)
-    return Fetch.model_validate(dict(row._mapping)) if row else None
+    return Fetch.model_validate(row._asdict()) if row else None
 
 
 def recent_failure(db: Sql, url: str, seconds: float) -> Fetch | None:
@@ -24,4 +23,4 @@ def recent_failure(db: Sql, url: str, seconds: float) -> Fetch | None:
         url=url,
         age=timedelta(seconds=seconds),
     )
-    return Fetch.model_validate(dict(row._mapping)) if row else None
+    return Fetch.model_validate(row._asdict()) if row else None

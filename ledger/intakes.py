@@ -4,7 +4,6 @@ from uuid import UUID
 
 from ledger.database import Sql, Transaction
 from ledger.records.base import sha256
-from ledger.tables import queue as tables
 
 
 def is_recorded(db: Sql, claim: UUID) -> bool:
@@ -18,4 +17,4 @@ def rejection(db: Sql, claim: UUID) -> str | None:
 
 def record(tx: Transaction, claim: UUID, file_name: str, content: bytes, rejection: str | None) -> None:
     row = {"id": claim, "file_name": file_name, "sha256": sha256(content), "content": content, "rejection": rejection}
-    tx.insert(tables.Intake, [row])
+    tx.insert("intake", [row])

@@ -4,7 +4,6 @@ from collections.abc import Collection, Mapping
 from typing import Any
 
 from ledger.database import Sql
-from ledger.tables import calls as tables
 
 
 def recall(db: Sql, slug: str, keys: Collection[str]) -> dict[str, dict[str, Any]]:
@@ -22,4 +21,4 @@ def recall(db: Sql, slug: str, keys: Collection[str]) -> dict[str, dict[str, Any
 def keep(db: Sql, slug: str, values: Mapping[str, dict[str, Any]]) -> None:
     """The first value of a key stays. Sorted, so that two units cannot deadlock."""
     rows = [{"slug": slug, "key": key, "value": values[key]} for key in sorted(values)]
-    db.insert(tables.ModelMemory, rows, keep_existing=True)
+    db.insert("model_memory", rows, keep_existing=True)

@@ -2,12 +2,10 @@
 
 from collections.abc import Sequence
 from datetime import datetime
-from typing import Any, Literal
+from typing import Literal
 from uuid import UUID
 
-from sqlalchemy import Row
-
-from ledger.database import Sql
+from ledger.database import Row, Sql
 from ledger.records.night import Account, Spend, Terms
 from ledger.records.usage import Usage
 from ledger.runs import AMONG, Only, among
@@ -30,12 +28,12 @@ def account(db: Sql, since: datetime) -> Account:
     )
     totals = {False: Spend(), True: Spend()}
     for row in rows:
-        used = Usage.model_validate(dict(row._mapping))
+        used = Usage.model_validate(row._asdict())
         totals[row.under_way] += Spend.at_most(used) if row.reserved else Spend(used.tokens, used.cost)
     return Account(totals[False], totals[True], any(row.under_way and row.batched for row in rows))
 
 
-def usual_tokens(db: Sql, scope: str) -> Row[Any] | None:
+def usual_tokens(db: Sql, scope: str) -> Row | None:
     """The mean prompt and completion tokens of the latest model runs of this scope that went to their end."""
     return db.row(
         """WITH latest AS (SELECT id FROM run WHERE status = 'complete' AND tokens > 0 AND plan ->> 'scope' = :scope
@@ -48,7 +46,7 @@ def usual_tokens(db: Sql, scope: str) -> Row[Any] | None:
     )
 
 
-def spenders(db: Sql) -> Sequence[Row[Any]]:
+def spenders(db: Sql) -> Sequence[Row]:
     """The running runs that use a model, each with what its sitting has taken so far."""
     return db.rows(
         """SELECT run.*, used.* FROM run, LATERAL (
@@ -116,7 +114,7 @@ def set_terms(db: Sql, run_id: UUID | None, terms: Terms | None) -> None:
     )
 
 
-def unattended(db: Sql) -> Sequence[Row[Any]]:
+def unattended(db: Sql) -> Sequence[Row]:
     """The running runs that the window applies to and that nothing has halted."""
     return db.rows(
         """SELECT id, stage, cycle, sources_read FROM run

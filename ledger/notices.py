@@ -4,9 +4,7 @@ from datetime import datetime, timedelta
 from typing import Any, Literal
 from uuid import UUID
 
-from sqlalchemy import Row
-
-from ledger.database import Sql, Transaction
+from ledger.database import Row, Sql, Transaction
 
 KEPT = timedelta(days=30)
 _DUE_AT = "greatest(retry_at, not_before)"
@@ -48,7 +46,7 @@ def any_due(db: Sql, within: float = 0) -> bool:
     return db.row(statement, within=timedelta(seconds=within)) is not None
 
 
-def claim(db: Sql, lease: float) -> Row[Any] | None:
+def claim(db: Sql, lease: float) -> Row | None:
     """The oldest that is due. No other sender takes it for `lease` seconds."""
     return db.row(
         f"""UPDATE notice SET attempts = attempts + 1, not_before = now() + :lease
@@ -87,4 +85,4 @@ def undelivered(db: Sql) -> list[dict[str, Any]]:
                 status = 'pending' OR (status = 'failed' AND created_at = (SELECT max(created_at) FROM notice)))
             ORDER BY created_at DESC"""
     )
-    return [dict(row._mapping) for row in rows]
+    return [row._asdict() for row in rows]

@@ -6,14 +6,13 @@ from uuid import UUID
 from ledger.database import Sql, Transaction
 from ledger.records.base import sha256
 from ledger.runs import AMONG, Only, Run, among, note
-from ledger.tables import queue as tables
 
 
 def store(tx: Transaction, run: Run, files: Mapping[str, str]) -> None:
     tx.execute("DELETE FROM report_file WHERE run_id = :run AND sitting = :sitting", run=run.id, sitting=run.sitting)
     owner = {"run_id": run.id, "sitting": run.sitting}
     rows = [{**owner, "name": name, "content": text, "sha256": sha256(text)} for name, text in files.items()]
-    tx.insert(tables.ReportFile, rows)
+    tx.insert("report_file", rows)
 
 
 def files(db: Sql, run_id: UUID) -> dict[str, str]:

@@ -3,16 +3,13 @@
 import json
 from collections.abc import Collection
 from datetime import datetime
-from typing import Any, Literal
+from typing import Literal
 from uuid import UUID, uuid4
 
-from sqlalchemy import Row
-
-from ledger.database import Sql, Transaction
+from ledger.database import Row, Sql, Transaction
 from ledger.records.base import Record, fingerprint
 from ledger.records.dossier import Checkpoint, Dossier, Setup, StopReason
 from ledger.records.night import Terms
-from ledger.tables import queue as tables
 from queue_specs.plan import Plan
 
 Origin = Literal["queue", "command", "schedule"]
@@ -48,8 +45,8 @@ class Run(Record):
     error: str
 
     @classmethod
-    def of(cls, row: Row[Any]) -> "Run":
-        return cls.model_validate(dict(row._mapping))
+    def of(cls, row: Row) -> "Run":
+        return cls.model_validate(row._asdict())
 
 
 def among(only: Only) -> list[UUID] | None:
@@ -131,7 +128,7 @@ def create(tx: Transaction, start: Checkpoint, *, name: str, origin: Origin, int
     row = {"id": run_id, "slug": dossier.slug, "name": name, "question": dossier.plan.question, "origin": origin}
     row |= {"plan": plan, "plan_hash": plan_hash, "setup": setup, "priority": dossier.plan.priority}
     row |= {"intake_id": intake_id, "stage": start.stage, "received_at": now}
-    tx.insert(tables.Run, [{**row, "created_at": dossier.plan.created_at or now}])
+    tx.insert("run", [{**row, "created_at": dossier.plan.created_at or now}])
     tx.execute(
         "INSERT INTO dossier (run_id, state, checkpoint) VALUES (:id, :state, :checkpoint)",
         id=run_id,

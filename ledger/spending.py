@@ -26,7 +26,7 @@ def usage(db: Sql, run_id: UUID) -> Usage:
            FROM model_call WHERE run_id = :run AND status <> 'reserved'""",
         run=run_id,
     )[0]
-    return Usage.model_validate(dict(row._mapping))
+    return Usage.model_validate(row._asdict())
 
 
 def lock_account(tx: Transaction, run_id: UUID, sitting: int) -> list[ModelCall]:
@@ -39,7 +39,7 @@ def lock_account(tx: Transaction, run_id: UUID, sitting: int) -> list[ModelCall]
         run=run_id,
         sitting=sitting,
     )
-    return [ModelCall.model_validate(dict(row._mapping)) for row in rows]
+    return [ModelCall.model_validate(row._asdict()) for row in rows]
 
 
 def stop_reason(db: Sql, run_id: UUID) -> StopReason | None:
@@ -49,7 +49,7 @@ def stop_reason(db: Sql, run_id: UUID) -> StopReason | None:
 
 def call(db: Sql, run_id: UUID, sitting: int, key: str) -> ModelCall:
     query = "SELECT * FROM model_call WHERE run_id = :run AND sitting = :sitting AND key = :key"
-    return ModelCall.model_validate(dict(db.rows(query, run=run_id, sitting=sitting, key=key)[0]._mapping))
+    return ModelCall.model_validate(db.rows(query, run=run_id, sitting=sitting, key=key)[0]._asdict())
 
 
 def record(db: Sql, run_id: UUID, sitting: int, made: ModelCall) -> None:

@@ -5,9 +5,7 @@ from datetime import datetime
 from typing import Any
 from uuid import UUID
 
-from sqlalchemy import Row
-
-from ledger.database import Sql, Transaction
+from ledger.database import Row, Sql, Transaction
 from queue_specs.plan import Plan
 
 
@@ -35,7 +33,7 @@ def remove(db: Sql, slug: str) -> bool:
 
 def listed(db: Sql) -> list[dict[str, Any]]:
     """The next to run comes first."""
-    return [dict(row._mapping) for row in db.rows("SELECT * FROM standing_plans ORDER BY next_at, slug")]
+    return [row._asdict() for row in db.rows("SELECT * FROM standing_plans ORDER BY next_at, slug")]
 
 
 def any_exist(db: Sql) -> bool:
@@ -52,7 +50,7 @@ def to_look_at(db: Sql, now: datetime, zone: str | None) -> list[str]:
     return [row.slug for row in rows]
 
 
-def lock(tx: Transaction, slug: str) -> Row[Any] | None:
+def lock(tx: Transaction, slug: str) -> Row | None:
     tx.lock("slugs")  # first, as at intake, or the two could deadlock
     return tx.row("SELECT * FROM standing_plan WHERE slug = :slug FOR UPDATE", slug=slug)
 
@@ -73,7 +71,7 @@ def set_error(tx: Transaction, slug: str, error: str) -> None:
     )
 
 
-def failing(db: Sql) -> Sequence[Row[Any]]:
+def failing(db: Sql) -> Sequence[Row]:
     return db.rows(
         """SELECT slug, plan ->> 'question' AS question, failed_at, error FROM standing_plan
            WHERE error <> '' ORDER BY failed_at DESC"""

@@ -6,7 +6,6 @@ from datetime import date
 from ledger.database import Sql
 from ledger.records.base import Record, sha256
 from ledger.records.snapshots import Snapshot
-from ledger.tables import texts as tables
 
 _LAYOUT = {"headings", "code", "page_starts"}
 
@@ -36,7 +35,7 @@ def blob(db: Sql, digest: str) -> bytes | None:
 def store_snapshot(db: Sql, snapshot: Snapshot) -> None:
     row = snapshot.model_dump(include={"text", "title", "published", "reader"})
     row |= {"sha256": snapshot.sha256, "layout": snapshot.model_dump(include=_LAYOUT)}
-    db.insert(tables.Snapshot, [row], keep_existing=True)
+    db.insert("snapshot", [row], keep_existing=True)
 
 
 def snapshots(db: Sql, digests: Collection[str]) -> dict[str, Snapshot]:
@@ -48,9 +47,9 @@ def snapshots(db: Sql, digests: Collection[str]) -> dict[str, Snapshot]:
 
 
 def store_reading(db: Sql, digest: str, reader: str, reading: Reading) -> None:
-    db.insert(tables.Reading, [{"blob": digest, "reader": reader, **reading.model_dump()}], keep_existing=True)
+    db.insert("reading", [{"blob": digest, "reader": reader, **reading.model_dump()}], keep_existing=True)
 
 
 def reading(db: Sql, digest: str, reader: str) -> Reading | None:
     row = db.row("SELECT * FROM reading WHERE blob = :blob AND reader = :reader", blob=digest, reader=reader)
-    return Reading.model_validate(dict(row._mapping)) if row else None
+    return Reading.model_validate(row._asdict()) if row else None

@@ -7,9 +7,7 @@ from datetime import timedelta
 from typing import Any
 from uuid import UUID
 
-from sqlalchemy import Row
-
-from ledger.database import Sql, Transaction
+from ledger.database import Row, Sql, Transaction
 from ledger.runs import Run
 from ledger.workers import LEASE
 
@@ -64,7 +62,7 @@ def add(tx: Transaction, run: Run, queue: str, new: Sequence[NewUnit]) -> None:
     )
 
 
-def queue_due(tx: Transaction, run: Run) -> Sequence[Row[Any]]:
+def queue_due(tx: Transaction, run: Run) -> Sequence[Row]:
     """Mark as queued, and return, the step's units that nobody holds and nothing delays."""
     return tx.rows(
         f"""WITH queued AS (
@@ -88,7 +86,7 @@ def any_open(db: Sql, run: Run) -> bool:
     return found is not None
 
 
-def of_step(db: Sql, run: Run) -> Sequence[Row[Any]]:
+def of_step(db: Sql, run: Run) -> Sequence[Row]:
     return db.rows(
         """SELECT key, label, status, result, error, started_at, touched_at FROM unit
            WHERE run_id = :run AND step = :step ORDER BY id""",

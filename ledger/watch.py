@@ -2,12 +2,9 @@
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
-from typing import Any
 from uuid import UUID
 
-from sqlalchemy import Row
-
-from ledger.database import Sql
+from ledger.database import Row, Sql
 from ledger.runs import AMONG, Only, among
 from ledger.units import OPEN
 
@@ -41,7 +38,7 @@ def admissible(db: Sql, only: Only, limit: int, *, local: bool = False) -> list[
     return [row.id for row in rows]
 
 
-def needing_a_push(db: Sql, only: Only, drained: datetime | None, straggler_wait: float) -> Sequence[Row[Any]]:
+def needing_a_push(db: Sql, only: Only, drained: datetime | None, straggler_wait: float) -> Sequence[Row]:
     """Running runs (id, slug, stage, epoch, need), where the need is `stragglers`, `due` or `lost`.
 
     Whatever was sent before `drained` has come through every queue. So a run is lost when it has no live lease, is
@@ -78,7 +75,7 @@ def needing_a_push(db: Sql, only: Only, drained: datetime | None, straggler_wait
     )
 
 
-def open_runs(db: Sql) -> Sequence[Row[Any]]:
+def open_runs(db: Sql) -> Sequence[Row]:
     """Each run that is not yet exported, with what its current step is doing."""
     return db.rows(
         f"""SELECT run.id, slug, question, run.status, stage, cycle, sources_read, findings, stop_reason, export_note,

@@ -3,11 +3,8 @@
 import socket
 from collections.abc import Sequence
 from datetime import datetime, timedelta
-from typing import Any
 
-from sqlalchemy import Row
-
-from ledger.database import Sql
+from ledger.database import Row, Sql
 
 LEASE = timedelta(seconds=12)
 """For how long a worker's word that it is alive, or is at work on a unit or a call, holds."""
@@ -34,7 +31,7 @@ def report_gone(db: Sql, name: str) -> None:
         db.execute("DELETE FROM worker WHERE name = :name", name=name)
 
 
-def alive(db: Sql) -> Sequence[Row[Any]]:
+def alive(db: Sql) -> Sequence[Row]:
     return db.rows("SELECT * FROM worker WHERE seen_at > now() - :lease ORDER BY name", lease=LEASE)
 
 
@@ -53,7 +50,7 @@ def answer_probe(db: Sql, queue: str, sent_at: datetime) -> None:
     )
 
 
-def probes(db: Sql) -> dict[str, Row[Any]]:
+def probes(db: Sql) -> dict[str, Row]:
     return {row.queue: row for row in db.rows("SELECT * FROM probe")}
 
 

@@ -13,7 +13,6 @@ from psycopg.pq import Conninfo
 from ledger.database import Database, Transaction
 from ledger.schema import migrate
 from ledger.settings import LedgerSettings
-from ledger.tables import metadata
 from nightdesk.access import open_ledger
 from nightdesk.servers.embedded import Servers
 from nightdesk.servers.programs import find_programs
@@ -116,6 +115,8 @@ def _is_dump(path: Path) -> bool:
 
 def _clear_empty_ledger(tx: Transaction) -> None:
     """The backup brings its own tables, which may be of an earlier release."""
+    from ledger.tables import metadata  # late: slow to import, and only a restore needs it
+
     tx.lock("migrations")
     for name in metadata.tables:
         if tx.value("SELECT to_regclass(quote_ident(:name))", name=name):

@@ -3,10 +3,8 @@
 from collections.abc import Collection
 from typing import Any
 
-from sqlalchemy import Row
-
 from ledger import batch_requests, watch, workers
-from ledger.database import Sql
+from ledger.database import Row, Sql
 from scheduler.service import ROLE as SCHEDULER
 from worker.settings import QUEUES
 from worker.writing.outcome import next_night
@@ -46,7 +44,7 @@ def describe_notice(notice: dict[str, Any]) -> str:
     return f"{subject} did not reach the webhook: {notice['error']}. {then}; check NIGHTDESK_WEBHOOK_URL."
 
 
-def _waiting_for(run: Row[Any], staffed: Collection[str], batched: Row[Any] | None) -> str:
+def _waiting_for(run: Row, staffed: Collection[str], batched: Row | None) -> str:
     unless_scheduled = "" if SCHEDULER in staffed else "a scheduler: start `nightdesk serve`"
     if run.finished_at:
         return str(run.export_note) or unless_scheduled or "its report to be written"

@@ -1,16 +1,10 @@
 """The scheduler's part in batches: all that needs no network. Workers talk to the provider."""
 
-import logging
-
-from kombu.exceptions import OperationalError
-from redis import RedisError
-
 from ledger import batch_requests, batches
 from ledger.database import Database, Transaction
-from worker.app import app
+from worker.app import send
 from worker.settings import NETWORK
 
-log = logging.getLogger(__name__)
 RESEND_AFTER = 10
 
 
@@ -28,8 +22,5 @@ def tend_batches(db: Database) -> None:
     db.transact(under_lock)
     batch_requests.wake(db)
     for batch_id in batches.take_due(db, RESEND_AFTER):
-        try:
-            app.send_task("nightdesk.batch", kwargs={"batch": str(batch_id)}, queue=NETWORK, ignore_result=True)
-        except (OperationalError, RedisError, OSError) as error:
-            log.warning("the broker does not answer: %s", error)
+        if not send("batch", NETWORK, batch=str(batch_id)):
             break

@@ -5,13 +5,10 @@ import re
 from datetime import UTC, datetime, timedelta
 from functools import cache
 from pathlib import Path
-from typing import Any
-
-from sqlalchemy import Row
 
 from ledger import digest as queries
 from ledger import standing
-from ledger.database import Database, Sql, Transaction
+from ledger.database import Database, Row, Sql, Transaction
 from scheduler.export import delivery_name
 from scheduler.files import write_whole
 from scheduler.workspace import Workspace
@@ -89,7 +86,7 @@ def _warn_once(warning: str) -> None:
     log.warning(warning)
 
 
-def _entry(row: Row[Any]) -> Entry:
+def _entry(row: Row) -> Entry:
     unwritten = row.export_note if row.finished_at and not row.exported_at else ""
     cause = " ".join(filter(None, [_cause(row), unwritten]))
     return Entry(
@@ -115,7 +112,7 @@ def _entry(row: Row[Any]) -> Entry:
     )
 
 
-def _cause(row: Row[Any]) -> str:
+def _cause(row: Row) -> str:
     if row.status == "failed":
         return str(row.error) or "No cause was recorded."
     if row.status == "no_evidence":

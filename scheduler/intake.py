@@ -134,7 +134,7 @@ class Inbox:
         try:
             content = _content(path)
             plans = submissions.accept_all(read_plans(content, name), name, self.workspace, confined=True)
-            with tx.connection.begin_nested():
+            with tx.savepoint():
                 intakes.record(tx, claim, name, content, None)
                 for submission in plans:
                     submissions.record(tx, submission, "queue", claim)

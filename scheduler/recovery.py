@@ -5,13 +5,10 @@ import time
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from kombu.exceptions import OperationalError
-from redis import RedisError
-
 from ledger import watch, workers
 from ledger.database import Database
 from ledger.runs import Only
-from worker.app import app
+from worker.app import send
 from worker.logs import log_context
 from worker.settings import QUEUES
 from worker.tasks import flow
@@ -52,9 +49,6 @@ class Recovery:
                     continue
             sent_at = watch.clock(self.db)
             self._probes[queue] = time.monotonic(), sent_at
-            try:
-                app.send_task("nightdesk.probe", (queue, sent_at.isoformat()), queue=queue, ignore_result=True)
-            except (OperationalError, RedisError, OSError) as error:
-                log.warning("the broker does not answer: %s", error)
+            if not send("probe", queue, queue=queue, sent_at=sent_at.isoformat()):
                 break
         return min(answered[queue].sent_at for queue in QUEUES) if set(QUEUES) <= set(answered) else None

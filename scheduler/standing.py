@@ -4,13 +4,10 @@ import logging
 from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
-from typing import Any
 from zoneinfo import ZoneInfo
 
-from sqlalchemy import Row
-
 from ledger import runs, standing
-from ledger.database import Database, Transaction, may_pass
+from ledger.database import Database, Row, Transaction, may_pass
 from queue_specs.errors import InputError
 from queue_specs.plan import Plan
 from scheduler import submissions
@@ -62,13 +59,13 @@ class Timetable:
             self._fire(tx, row)
         standing.move(tx, slug, zone.key, slot)
 
-    def _fire(self, tx: Transaction, row: Row[Any]) -> None:
+    def _fire(self, tx: Transaction, row: Row) -> None:
         if open_run := standing.open_run(tx, row.slug):
             runs.note(tx, open_run, "slot skipped", "its schedule came due while this run was open")
             log.info("%s is due, but its earlier run is still open; this slot is skipped", row.slug)
             return
         try:
-            with tx.connection.begin_nested():
+            with tx.savepoint():
                 self._queue(tx, row)
         except InputError as error:
             cause = str(error)
@@ -85,7 +82,7 @@ class Timetable:
         standing.set_error(tx, row.slug, problem)
         log.warning("%s", problem)
 
-    def _queue(self, tx: Transaction, row: Row[Any]) -> None:
+    def _queue(self, tx: Transaction, row: Row) -> None:
         plan = Plan.model_validate(row.plan | {"created_at": None})
         start = submissions.accept(plan, row.name, self.workspace, confined=True).start
         start.dossier.slug = row.slug

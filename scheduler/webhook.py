@@ -7,15 +7,13 @@ import threading
 from base64 import b64encode
 from datetime import UTC, date, datetime
 from importlib.metadata import version
-from typing import Any
 from urllib.parse import unquote, urlsplit
 from uuid import UUID, uuid4
 
 from pydantic import SecretStr, field_validator
-from sqlalchemy import Row
 
 from ledger import notices
-from ledger.database import Database, DatabaseDownError, Transaction
+from ledger.database import Database, DatabaseDownError, Row, Transaction
 from queue_specs.environment import Settings
 from scheduler.digest import gather
 from scheduler.workspace import Workspace
@@ -85,7 +83,7 @@ class Webhook:
         except DatabaseDownError:
             return  # the lease runs out, and the notice goes again under its id
 
-    def _try(self, notice: Row[Any]) -> None:
+    def _try(self, notice: Row) -> None:
         asked, refused = 0.0, False
         try:
             reply = self._post(notice)
@@ -112,7 +110,7 @@ class Webhook:
             notices.put_off(self.db, notice.id, cause, backoff=backoff, asked=asked)
             log.warning("%s; the next try is in %.0f s", trouble, max(backoff, asked))
 
-    def _post(self, notice: Row[Any]) -> Reply:
+    def _post(self, notice: Row) -> Reply:
         from worker.fetching.wire import exchange
 
         url = self._url.get_secret_value()

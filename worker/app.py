@@ -1,15 +1,20 @@
 """The Celery app. Messages are JSON and carry only ids and an epoch."""
 
+import logging
 import os
 from typing import Any
 
 import redis
 from celery import Celery
 from celery.backends.redis import RedisBackend
+from kombu.exceptions import OperationalError
 from kombu.transport.redis import Channel
 
 from queue_specs.errors import NightdeskError
 from worker.settings import NETWORK
+
+log = logging.getLogger(__name__)
+BROKER_ERRORS = (OperationalError, redis.RedisError, OSError)
 
 # Celery lets these outrank its configuration, and they would be meant for some other app.
 for _name in ("CELERY_BROKER_URL", "CELERY_RESULT_BACKEND"):
@@ -67,6 +72,16 @@ def use_broker(url: str) -> None:
     if app.conf.broker_url != url:
         app.conf.update(broker_url=url, result_backend=f"{__name__}:{ChordCounter.__name__}+{url}")
         app._pool = app.amqp._producer_pool = app._backend_cache = None
+
+
+def send(task: str, queue: str, /, **arguments: str) -> bool:
+    """For a message that its sender repeats until it has been acted on. False if the broker is down."""
+    try:
+        app.send_task(f"nightdesk.{task}", kwargs=arguments, queue=queue, ignore_result=True)
+    except BROKER_ERRORS as error:
+        log.warning("the broker does not answer: %s", error)
+        return False
+    return True
 
 
 def check_broker(url: str) -> None:

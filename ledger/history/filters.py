@@ -101,4 +101,4 @@ class Where:
 
 
 def select(db: Sql, statement: str, /, **values: Any) -> list[Row]:
-    return [dict(row._mapping) for row in db.rows(statement, **values)]
+    return [row._asdict() for row in db.rows(statement, **values)]

@@ -15,9 +15,10 @@ from ledger.history import words
 from ledger.history.filters import ALWAYS, Period, Row, Where, domain_of, host_of, row_limit, select
 from ledger.records.findings import CheckName, Finding
 from ledger.records.sources import Source
-from ledger.tables.evidence import BLOCK
 from queue_specs.errors import InputError
 
+BLOCK = 8192
+"""Rows that are searched at a time. The indexes are built on it."""
 RANKED = 3000
 _BANDS = 20
 _RESULTS = ("passed", "failed", "skipped")

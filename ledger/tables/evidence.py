@@ -8,10 +8,8 @@ from sqlalchemy import text as sql
 from sqlalchemy.dialects.postgresql import TSVECTOR
 from sqlmodel import SQLModel
 
+from ledger.history.finding_index import BLOCK
 from ledger.tables import columns as c
-
-BLOCK = 8192
-"""Rows of `finding_index` that are searched at a time."""
 
 
 def _part_of(table: str, column: str) -> ForeignKeyConstraint:

@@ -6,7 +6,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from ledger.history import finding_index, words
-from ledger.tables.evidence import BLOCK
+from ledger.history.finding_index import BLOCK
 from queue_specs.errors import InputError
 from tests.history.ledgers import add_run, fact
 

@@ -12,11 +12,10 @@ from tests.conftest import new_database
 
 
 def test_migrations_and_tables_agree(db):
-    def differences(tx):
-        return compare_metadata(
-            MigrationContext.configure(tx.connection, opts={"compare_server_default": True}), metadata
+    with schema.alembic_connection(db) as connection:
+        differences = compare_metadata(
+            MigrationContext.configure(connection, opts={"compare_server_default": True}), metadata
         )
-
     declared = {
         rule.name
         for table in metadata.tables.values()
@@ -24,7 +23,7 @@ def test_migrations_and_tables_agree(db):
         if isinstance(rule, CheckConstraint)
     }
     built = db.rows("SELECT conname FROM pg_constraint WHERE contype = 'c' AND connamespace = 'public'::regnamespace")
-    assert db.transact(differences) == []
+    assert differences == []
     assert {row.conname for row in built} == declared
 
 

@@ -9,15 +9,12 @@ from typing import Any
 from uuid import UUID
 
 from celery import chain, chord
-from kombu.exceptions import OperationalError
-from redis import RedisError
-from sqlalchemy import Row
 
 from ledger import reports, runs, units
-from ledger.database import Database, Transaction, may_pass
+from ledger.database import Database, Row, Transaction, may_pass
 from ledger.records.dossier import Checkpoint, Dossier, StopReason
 from ledger.runs import Run
-from worker.app import app
+from worker.app import BROKER_ERRORS, app
 from worker.settings import NETWORK
 from worker.tasks.stage import Course, Outcome, Stage, StageError
 from worker.tasks.stages import STAGES
@@ -37,7 +34,7 @@ class Dispatch:
 
     run: Run
     epoch: int
-    units: Sequence[Row[Any]]
+    units: Sequence[Row]
 
 
 def start(db: Database, run_id: UUID, prepare: Callable[[Course], None]) -> None:
@@ -111,7 +108,7 @@ def join(db: Database, run_id: UUID, stage: str, epoch: int) -> bool:
     return current
 
 
-def _absorb(course: Course, rows: Sequence[Row[Any]]) -> list[Outcome]:
+def _absorb(course: Course, rows: Sequence[Row]) -> list[Outcome]:
     """Take what every step's units report in the same way: their time, warnings and reasons to stop."""
     run, dossier = course.run, course.dossier
     seconds = _covered([(row.started_at.timestamp(), row.touched_at.timestamp()) for row in rows if row.started_at])
@@ -148,7 +145,7 @@ def _gather(course: Course, stage: Stage, outcomes: list[Outcome]) -> str | None
 def _advance(course: Course, first: Callable[[], str | None]) -> Dispatch | None:
     """Go to the stage that `first` names. A fault on the way fails the run, which is then still delivered."""
     try:
-        with course.tx.connection.begin_nested():
+        with course.tx.savepoint():
             return _enter(course, first())
     except Exception as error:
         if may_pass(error):
@@ -157,7 +154,7 @@ def _advance(course: Course, first: Callable[[], str | None]) -> Dispatch | None
             log.exception("the run cannot go on")
         course.dossier.error = str(error) if isinstance(error, StageError) else f"Internal error: {error!r:.500}"
     if course.run.stage != ORDER[-1]:
-        with suppress(Exception), course.tx.connection.begin_nested():
+        with suppress(Exception), course.tx.savepoint():
             return _enter(course, ORDER[-1])
     _end_bare(course)
     return None
@@ -219,5 +216,5 @@ def _send(dispatch: Dispatch | None) -> None:
     then = signature("join", {"stage": stage.name}, stage.name, queue=NETWORK)
     try:
         (chord(tasks, then) if len(tasks) > 1 else chain(*tasks, then)).apply_async()
-    except (OperationalError, RedisError, OSError) as error:
+    except BROKER_ERRORS as error:
         log.warning("could not reach the broker (%s); the scheduler will send this step again", error)

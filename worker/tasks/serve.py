@@ -2,8 +2,10 @@
 
 import gc
 import importlib
+import multiprocessing
 import os
 import sys
+import tempfile
 import threading
 import time
 import warnings
@@ -11,7 +13,7 @@ from contextlib import suppress
 
 from celery import signals
 from celery.exceptions import SecurityWarning
-from sqlalchemy.exc import ProgrammingError
+from psycopg import ProgrammingError
 
 from ledger import workers
 from ledger.database import Database, DatabaseDownError
@@ -51,6 +53,8 @@ def serve(queue: str, *, temporary: bool) -> int:
     if queue == COMPUTE:
         for module in SHARED_BY_THE_POOL:
             importlib.import_module(module)
+        # The pool would make a folder for its nameless files, and a worker that is killed would leave it behind.
+        multiprocessing.current_process()._config["tempdir"] = tempfile.gettempdir()  # type: ignore[attr-defined]
     gc.freeze()
     sys.setswitchinterval(0.05)  # the threads block often enough by themselves; forced switches only cost time
     pool, size = ("prefork", settings.processes) if queue == COMPUTE else ("threads", settings.threads)

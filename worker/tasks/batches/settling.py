@@ -4,12 +4,9 @@ import math
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
-from typing import Any
-
-from sqlalchemy import Row
 
 from ledger import batch_requests, batches, runs, spending
-from ledger.database import Database, Transaction
+from ledger.database import Database, Row, Transaction
 from ledger.records.usage import LATE, ModelCall
 from worker.llm.errors import ModelError
 from worker.llm.prices import BATCH_SHARE, price, price_of
@@ -35,7 +32,7 @@ def as_reused(call: ModelCall, made: Completion) -> ModelCall:
     return call.model_copy(update={"status": "done", "cost": 0, "cached": True, "batched": False, **taken})
 
 
-def settle(db: Database, batch: Row[Any], ending: Ending, choice: ModelChoice, settings: ModelSettings) -> bool:
+def settle(db: Database, batch: Row, ending: Ending, choice: ModelChoice, settings: ModelSettings) -> bool:
     """False if another look has ended the batch, or has taken it further."""
 
     def under_lock(tx: Transaction) -> bool:

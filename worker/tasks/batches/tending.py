@@ -3,13 +3,10 @@
 import logging
 from dataclasses import dataclass
 from datetime import timedelta
-from typing import Any
 from uuid import UUID
 
-from sqlalchemy import Row
-
 from ledger import batch_requests, batches, spending
-from ledger.database import Database, Transaction
+from ledger.database import Database, Row, Transaction
 from worker.llm.batch_api import ASK_SECONDS, FINAL, TRANSFER_SECONDS, BatchApi, KeyRefusedError, Remote
 from worker.llm.errors import ModelError, RejectedError, TransientError
 from worker.llm.settings import ModelSettings
@@ -50,7 +47,7 @@ def tend(db: Database, batch_id: UUID) -> None:
         batches.look_again(db, batch, pause)
 
 
-def _stop_waiting(tx: Transaction, batch: Row[Any]) -> None:
+def _stop_waiting(tx: Transaction, batch: Row) -> None:
     """Only after a look, since the batch may have ended while Nightdesk was down."""
     tx.lock(batch_requests.LOCK)
     batch_requests.give_up(tx, batch.id)
@@ -61,7 +58,7 @@ def _stop_waiting(tx: Transaction, batch: Row[Any]) -> None:
 @dataclass
 class _Look:
     db: Database
-    batch: Row[Any]
+    batch: Row
     api: BatchApi
     settings: ModelSettings
 
