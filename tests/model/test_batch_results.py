@@ -54,6 +54,18 @@ def test_a_failed_line_is_asked_directly_and_a_useless_answer_again_in_the_next_
     assert office.books_are_right()
 
 
+def test_a_useless_answer_is_not_handed_to_a_later_run(office, chat):
+    chat.script += [completion("No JSON today.")] * 2
+    first = office.run("one")
+    office.turn(2)
+    assert office.ask(first, "one") == "parked"
+    office.turn(2)
+    assert office.ask(first, "one") == "failed"
+    later = office.run("one")
+    office.turn(2)
+    assert office.ask(later, "one") == "answered"
+
+
 @pytest.mark.parametrize("reply", [failure(503), failure(401)])
 def test_a_batch_that_is_out_survives_an_outage_or_a_changed_key(office, api, web, reply):
     run = office.run("one")

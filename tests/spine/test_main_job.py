@@ -2,7 +2,9 @@ from ledger import texts
 from tests.support import tides
 
 
-def test_a_plan_over_documents_needs_nothing_and_leaves_nothing_running(bare_home):
+def test_a_plan_over_documents_needs_nothing_and_leaves_nothing_behind(bare_home):
+    (scratch := bare_home.root / "scratch").mkdir()
+    bare_home.settings["TMPDIR"] = str(scratch)
     plan = {"question": tides.QUESTION, "documents": tides.as_documents(bare_home), "output_path": "out/copy.md"}
     done = bare_home.run("run", bare_home.write("Two Tides.json", plan))
 
@@ -13,6 +15,7 @@ def test_a_plan_over_documents_needs_nothing_and_leaves_nothing_running(bare_hom
     assert (bare_home.root / "out/copy.md").read_text() == (folder / "final.md").read_text()
     assert "notes/0.md" in (folder / "provenance.md").read_text()
     assert bare_home.processes() == []
+    assert list(scratch.iterdir()) == []
 
 
 def test_every_quote_of_a_served_web_plan_is_a_span_of_a_stored_snapshot(home, web, db):
