@@ -8,14 +8,15 @@ from functools import cache
 from uuid import UUID
 from zoneinfo import ZoneInfo
 
-from ledger import nights, runs, watch
+from ledger import nights, runs, spending, watch
 from ledger.database import Database
 from ledger.records.night import Night, Spend, Terms
 from ledger.runs import Run
 from scheduler.night_settings import night_terms
-from worker.llm.prices import price
+from worker.llm.prices import BATCH_SHARE, price
 from worker.llm.settings import ModelChoice, ModelSettings, configured_models
 from worker.tasks import flow
+from worker.tasks.batches.placing import refusal_note
 
 log = logging.getLogger(__name__)
 GRACE = timedelta(seconds=60)
@@ -119,6 +120,7 @@ class _Forecast:
 
     def __init__(self, db: Database, models: Sequence[ModelChoice], settings: ModelSettings) -> None:
         self._usual = cache(lambda scope: nights.usual_tokens(db, scope))
+        self._is_refused = cache(lambda note: bool(spending.notes(db, [note])))
         self._models, self._settings = models, settings
 
     def __call__(self, run: Run) -> Spend:
@@ -128,4 +130,6 @@ class _Forecast:
         prompt, completion = int(scale * prompt), int(scale * completion)
         model = next((each for each in self._models if each.endpoint == run.setup.endpoint), None)
         cost = (price(model, self._settings, prompt, completion) if model else None) or 0
+        if plan.batch_api and not self._is_refused(refusal_note(run.setup.endpoint, run.setup.model)):
+            cost *= BATCH_SHARE
         return Spend(prompt + completion, cost if plan.cost_limit is None else min(cost, plan.cost_limit))

@@ -1,15 +1,18 @@
 """Who may start, round by round, against a real ledger and with no workers."""
 
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from uuid import uuid4
 
 import pytest
 
-from ledger import nights, runs, watch, workers
+from ledger import nights, runs, spending, watch, workers
 from ledger.records.dossier import Checkpoint, Dossier, Setup
 from nightdesk import status
 from queue_specs.plan import Plan
 from scheduler.night import Keeper
+from worker.setup import setup_for
+from worker.tasks.batches.placing import refusal_note
 
 
 @pytest.fixture
@@ -57,6 +60,22 @@ def test_plans_that_wait_for_room_under_the_cap_say_so_and_let_local_ones_pass(d
     workers.report_alive(db, "this", "scheduler", temporary=False)
     waits = [row["waiting_for"] for row in status.open_runs(db) if row["status"] == "queued"]
     assert ["cap" in wait for wait in waits] == [True, True, False, False]
+
+
+@pytest.mark.parametrize(("batch_api", "refused", "fit"), [(False, False, 2), (True, False, 5), (True, True, 2)])
+def test_a_cap_in_dollars_has_room_for_twice_the_plans_at_half_price(db, monkeypatch, batch_api, refused, fit):
+    prices = {"NIGHTDESK_MODEL_INPUT_PRICE": "1000", "NIGHTDESK_MODEL_OUTPUT_PRICE": "1000"}
+    model = {"LLM_API_BASE": "http://127.0.0.1:9/v1", "LLM_MODEL": "never-called"}
+    for name, value in (prices | model | {"NIGHTDESK_NIGHT_COST_LIMIT": "27"}).items():
+        monkeypatch.setenv(name, value)
+    plan = Plan(question="Why?", providers=[], urls=["http://127.0.0.1:9/"], token_limit=10_000, batch_api=batch_api)
+    setup = setup_for(plan)
+    for slug in "abcdefgh":
+        first = Checkpoint(stage="plan", dossier=Dossier(slug=slug, plan=plan, setup=setup))
+        db.transact(partial(runs.create, start=first, name=slug, origin="queue"))
+    if refused:
+        spending.note(db, refusal_note(setup.endpoint, setup.model), "no batches", 60)
+    assert len(Keeper(db).admit(None, 8)[0]) == fit
 
 
 def test_a_second_scheduler_does_not_free_what_the_first_holds_until_it_is_restarted(db, keeper, queue):
