@@ -10,7 +10,7 @@ from ledger import reports, runs
 from ledger.database import Database, Sql, Transaction
 from ledger.runs import Run
 from queue_specs.errors import PlanError
-from scheduler.files import PARTIAL, free_path, write_whole
+from scheduler.files import free_path, write_whole
 from scheduler.workspace import Workspace
 from worker.logs import log_context
 
@@ -58,8 +58,6 @@ def _write(db: Sql, workspace: Workspace, run: Run) -> str:
     files, folder = reports.files(db, run.id), workspace.research / run.slug
     delivery = delivery_name(run.id, run.finished_at, run.sitting)
     folder.mkdir(parents=True, exist_ok=True)
-    for leftover in folder.glob(f"{PARTIAL}*"):
-        leftover.unlink()
     _make_room(folder, delivery, list(files))
     for name in sorted(set(files) - {LAST}):
         write_whole(folder / name, files[name])

@@ -9,6 +9,7 @@ from worker.llm.server import Server
 from worker.tasks.batches.placing import LedgerBatches
 from worker.tasks.budget import LedgerBudget, LedgerNotes
 from worker.tasks.configuration import configuration, model_at
+from worker.tasks.memory import LedgerMemory
 from worker.tasks.stage import Job
 
 
@@ -37,4 +38,5 @@ def engine_for(job: Job) -> Engine:
         return Engine()
     server = Server(choice, settings, job.pace, LedgerNotes(job.db))
     batches = LedgerBatches(budget, settings.batch_wait) if run.plan.batch_api else None
-    return Engine(Model(run.plan, settings, server, job.calls, budget, job.warn, batches))
+    model = Model(run.plan, settings, server, job.calls, budget, job.warn, batches)
+    return Engine(model, LedgerMemory(job) if run.plan.schedule else None)

@@ -1,13 +1,11 @@
 """A standing question's memory of its model's answers, as a unit of work keeps it: in the ledger."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from ledger import model_memory
 from ledger.records.base import fingerprint
-from worker.engine import Engine
 from worker.services import Json
-from worker.tasks.engines import engine_for
 from worker.tasks.stage import Job
 
 
@@ -32,8 +30,3 @@ class LedgerMemory:
     def _name(self, key: str) -> str:
         """Another model starts afresh."""
         return fingerprint([self.job.run.setup.endpoint, self.job.run.setup.model, key])
-
-
-def remembering_engine(job: Job) -> Engine:
-    engine = engine_for(job)
-    return replace(engine, memory=LedgerMemory(job)) if job.run.plan.schedule else engine

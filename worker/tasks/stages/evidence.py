@@ -9,7 +9,7 @@ from worker.evidence.briefing import briefing, sources_for
 from worker.evidence.scoring import score
 from worker.services import Json
 from worker.settings import COMPUTE
-from worker.tasks.memory import remembering_engine
+from worker.tasks.engines import engine_for
 from worker.tasks.stage import Course, Job, Outcome, Stage
 
 
@@ -58,7 +58,7 @@ class Extract(Stage):
     def work(self, job: Job) -> list[Finding]:
         passages = [Passage.model_validate(passage) for passage in job.input["passages"]]
         brief = Brief.model_validate(job.input["brief"])
-        return remembering_engine(job).extract(brief, passages, job.input.get("pages", ()))
+        return engine_for(job).extract(brief, passages, job.input.get("pages", ()))
 
     def gather(self, course: Course, outcomes: list[Outcome]) -> None:
         found = [finding for outcome in _succeeded(self, course, outcomes) for finding in outcome.value]

@@ -6,7 +6,7 @@ from ledger.records.findings import Finding
 from ledger.runs import Run
 from ledger.units import NewUnit
 from worker.settings import COMPUTE, NETWORK
-from worker.tasks.memory import remembering_engine
+from worker.tasks.engines import engine_for
 from worker.tasks.stage import Course, Job, Outcome, Stage
 from worker.text.languages import detect
 from worker.writing.labels import report_language
@@ -35,7 +35,7 @@ class Verify(Stage):
         snapshots = texts.snapshots(
             job.db, {evidence.snapshot for finding in findings for evidence in finding.evidence}
         )
-        return remembering_engine(job).verify(findings, snapshots)
+        return engine_for(job).verify(findings, snapshots)
 
     def gather(self, course: Course, outcomes: list[Outcome]) -> None:
         dossier = course.dossier

@@ -3,7 +3,7 @@
 from ledger import texts
 from ledger.records.drafts import Draft, Review
 from ledger.units import NewUnit
-from worker.tasks.memory import remembering_engine
+from worker.tasks.engines import engine_for
 from worker.tasks.stage import Course, Job, Outcome, Stage, only_value
 
 
@@ -15,7 +15,7 @@ class Write(Stage):
         return super().units(course) if course.dossier.findings else []
 
     def work(self, job: Job) -> Draft:
-        return remembering_engine(job).write(job.dossier())
+        return engine_for(job).write(job.dossier())
 
     def gather(self, course: Course, outcomes: list[Outcome]) -> None:
         course.dossier.draft = Draft.model_validate(only_value(self, outcomes)) if outcomes else None
@@ -31,7 +31,7 @@ class ReviewDraft(Stage):
     def work(self, job: Job) -> Review:
         dossier = job.dossier()
         cited = {evidence.snapshot for finding in dossier.findings for evidence in finding.evidence}
-        return remembering_engine(job).review(dossier, texts.snapshots(job.db, cited))
+        return engine_for(job).review(dossier, texts.snapshots(job.db, cited))
 
     def gather(self, course: Course, outcomes: list[Outcome]) -> None:
         course.dossier.review = Review.model_validate(only_value(self, outcomes)) if outcomes else None
