@@ -1,6 +1,7 @@
 """Real parts for every test: Postgres built by the migrations, Valkey, and servers on loopback."""
 
 import os
+import signal
 import tempfile
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -20,6 +21,10 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 forget_settings()
+# A signal that is ignored, as under nohup or in the background, would stay so in the commands; a handled one does not.
+for number in (signal.SIGINT, signal.SIGHUP):
+    if signal.getsignal(number) == signal.SIG_IGN:
+        signal.signal(number, lambda *_: None)
 
 
 @contextmanager
