@@ -4,6 +4,7 @@ It runs as a process of its own, so that the installer's threads and memory neve
 """
 
 import asyncio
+import os
 import sys
 
 import rattler
@@ -16,3 +17,4 @@ async def install(folder: str, specs: list[str]) -> None:
 
 if __name__ == "__main__":
     asyncio.run(install(sys.argv[1], sys.argv[2:]))
+    os._exit(0)  # on a busy machine, rattler's threads can crash Python as it shuts down

@@ -47,10 +47,11 @@ def find_programs(major: int | None) -> Programs:
         try:
             _install(folder, wanted)
         except (OSError, subprocess.SubprocessError) as error:
+            cause = str(getattr(error, "stderr", None) or error).strip().rpartition("\n")[2]
             if own := _from_the_machine(major):
-                print(f"That failed, so this machine's own Postgres {own.major} is used.", file=sys.stderr)
+                print(f"That failed ({cause}), so this machine's own Postgres {own.major} is used.", file=sys.stderr)
                 return own
-            raise _nothing_to_run(major, error) from None
+            raise _nothing_to_run(major, cause) from None
     return Programs(folder / "bin", wanted, folder / "bin/valkey-server")
 
 
@@ -59,11 +60,18 @@ def _install(folder: Path, major: int) -> None:
     make_open_folder(folder.parent)
     with locked(folder.with_suffix(".lock")):
         if not (folder / _READY).exists():
-            shutil.rmtree(folder, ignore_errors=True)
-            command = [sys.executable, "-P", "-m", "nightdesk.servers.install", str(folder)]
-            specs = [f"postgresql {major}.*", "valkey-server"]
-            subprocess.run([*command, *specs], check=True, capture_output=True, text=True, umask=0o022, timeout=900)
+            try:
+                _run_installer(folder, major)
+            except subprocess.CalledProcessError:  # one broken download must not choose a workspace's Postgres for good
+                _run_installer(folder, major)
             (folder / _READY).touch()
+
+
+def _run_installer(folder: Path, major: int) -> None:
+    shutil.rmtree(folder, ignore_errors=True)
+    command = [sys.executable, "-P", "-m", "nightdesk.servers.install", str(folder)]
+    specs = [f"postgresql {major}.*", "valkey-server"]
+    subprocess.run([*command, *specs], check=True, capture_output=True, text=True, umask=0o022, timeout=900)
 
 
 def _from_the_machine(major: int | None) -> Programs | None:
@@ -78,8 +86,7 @@ def _from_the_machine(major: int | None) -> Programs | None:
     return Programs(versions[chosen], chosen, Path(broker) if broker else None)
 
 
-def _nothing_to_run(major: int | None, error: Exception) -> NightdeskError:
-    cause = str(getattr(error, "stderr", None) or error).strip().rpartition("\n")[2]
+def _nothing_to_run(major: int | None, cause: str) -> NightdeskError:
     version = f"{major}, which made this workspace's data," if major else f"{OLDEST_POSTGRES} or later"
     return NightdeskError(
         f"The servers could not be installed from conda-forge ({cause}). Install Postgres {version} and Valkey or "
