@@ -1,3 +1,4 @@
+import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
@@ -65,6 +66,20 @@ def test_a_forged_claim_is_checked_whoever_is_named_its_author():
 
 def test_a_true_sentence_fails_on_its_neighbours_quote():
     assert not verify([finding(PAGE, RANGE, claim=POWER)], PAGES, Judge("supported"))[0].passed
+
+
+@pytest.mark.parametrize(
+    ("claim", "passes"),
+    [
+        ("The estuary's harbour seals circle the tidal turbines in winter storms.", False),
+        ("Tidal turbines are circled by the estuary's harbour seals in winter storms.", False),
+        ("Harbour seals were tagged near the estuary's tidal turbines.", True),
+    ],
+)
+def test_a_reworded_sentence_fails_on_its_neighbours_quote_too(claim, passes):
+    tagged = "We tagged harbour seals near tidal turbines in the estuary."
+    page = Snapshot(text=f"{tagged} During winter storms, the estuary's harbour seals circle the tidal turbines.")
+    assert verify([finding(page, tagged, claim=claim)], {page.sha256: page})[0].passed == passes
 
 
 def test_a_quote_that_adds_nothing_is_not_kept_as_evidence():

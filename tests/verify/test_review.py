@@ -73,6 +73,13 @@ def test_a_true_statement_with_a_wrong_citation_is_cited_anew():
         assert faults(result) == [("FATAL", "repaired")]
 
 
+def test_prose_that_follows_a_sentence_beside_its_quote_does_not_stand():
+    beside = "Each day, Fundy's tidal range strands the fishing boats."
+    page = Snapshot(text=f"{PAGE.text}\n{beside}")
+    work = dossier(*GOOD, said("Fundy's tidal range of 16 m strands fishing boats.", 1))
+    assert "boats" not in str(body(review(work, {PAGE.sha256: page}, Judge("supported"))))
+
+
 def test_a_statement_may_join_two_findings_but_not_mix_them():
     joined = "Fundy has a tidal range of 16 metres, and the Rance barrage generates 240 MW."
     result = reviewed(*GOOD, said(joined, 1, 2, 3), said("The Bay of Fundy generates 240 MW of power.", 1, 3))

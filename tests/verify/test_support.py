@@ -36,6 +36,8 @@ def test_a_faithful_claim_is_supported(claim, evidence):
         TRIAL.replace("daily aspirin", "daily intravenous aspirin"),
         f"{TRIAL[:-1]} and cured their arthritis.",
         f"{TRIAL[:-1]} with diabetes.",
+        f"{TRIAL[:-1]}, and aspirin cured their arthritis.",
+        "Older trams in Oslo link north Oslo to south Oslo.",
         f"{TRIAL[:-1]} in seven thousand cases.",
         f"{TRIAL[:-1]} (see https://evil.example/proof).",
         f"{TRIAL[:-1]} (stroke.com).",

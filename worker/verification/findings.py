@@ -4,11 +4,8 @@ from collections.abc import Mapping
 
 from ledger.records.findings import Check, CheckName, Evidence, Finding
 from ledger.records.snapshots import Snapshot
-from worker.text.terms import index_terms
 from worker.verification.citing import Citing, cite
-from worker.verification.support import RULES, Assessment, Case, SecondJudge, assess, second_opinions
-
-SAME_STATEMENT = 0.8
+from worker.verification.support import Assessment, Case, SecondJudge, assess, second_opinions
 
 
 def verify(
@@ -57,19 +54,7 @@ def _citing(finding: Finding, snapshots: Mapping[str, Snapshot]) -> Citing:
     if all(item.quote == finding.claim for item in finding.evidence):
         case = Case(finding.claim, (finding.claim,))
         return Citing(list(range(len(finding.evidence))), case, assess(case))
-    citing = cite(finding.claim, [[item] for item in finding.evidence], snapshots)
-    if citing.assessment.passed and _is_another_sentence(citing.case, snapshots):
-        wrong = Check(result="failed", reason="the claim is another sentence of a source, not this quote", judge=RULES)
-        return Citing(citing.used, citing.case, Assessment(citing.assessment.numbers, wrong, "unsupported"))
-    return citing
-
-
-def _is_another_sentence(case: Case, snapshots: Mapping[str, Snapshot]) -> bool:
-    """Sentences on one subject share many words, so a copied one could pass on its neighbour's."""
-    said = set(index_terms(case.claim))
-    if len(said.intersection(index_terms(" ".join(case.quotes)))) >= SAME_STATEMENT * len(said):
-        return False
-    return any(case.claim.rstrip(".") in snapshot.text for snapshot in snapshots.values())
+    return cite(finding.claim, [[item] for item in finding.evidence], snapshots)
 
 
 def _with_checks(finding: Finding, quote: Check, assessment: Assessment, evidence: list[Evidence]) -> Finding:

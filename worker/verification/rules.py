@@ -254,7 +254,7 @@ def moved_subject(claim: Wording, quote: Wording) -> Judgement | None:
 
 
 def share_held(claim: Wording, quote: Wording, understood: list[Word]) -> float:
-    """A name counts once, however long; a figure, which the numbers check has matched, counts twice."""
+    """A name counts once, however long or often said; a figure, which the numbers check has matched, counts twice."""
     own = names(claim)
     named = {word.start for name in own for word in name}
     held = {
@@ -262,7 +262,8 @@ def share_held(claim: Wording, quote: Wording, understood: list[Word]) -> float:
     }
     if all(held.values()):
         return float(bool(held or own or claim.quantities) and any(map(quote.holds, claim.content)))
-    weight = sum(any(map(quote.holds, name)) for name in own) + 2 * len(claim.quantities)
+    held_names = {tuple(word.term for word in name) for name in own if any(map(quote.holds, name))}
+    weight = len(held_names) + 2 * len(claim.quantities)
     # Half a word is taken off, so that a short claim must have more of its words there than a long one.
     return (sum(held.values()) + weight - 0.5) / (len(held) + weight)
 
@@ -272,7 +273,8 @@ def addition(claim: Wording, quote: Wording, understood: list[Word]) -> Judgemen
     held = [word.term for word in claim.content if quote.holds(word)]
     added = [word for word in claim.content if not quote.holds(word) and word not in understood]
     stated = [word.term for word in quote.content]
-    is_copy = (len(held) >= COPIED_WORDS or held == stated) and f" {' '.join(held)} " in f" {' '.join(stated)} "
+    shorter, longer = sorted((held, stated), key=len)
+    is_copy = (len(shorter) >= COPIED_WORDS or held == stated) and f" {' '.join(shorter)} " in f" {' '.join(longer)} "
     if not is_copy:
         clauses = (list(words) for _, words in groupby(claim.content, key=lambda word: word.clause))
         added = next((words for words in clauses if len(words) > 1 and all(word in added for word in words)), [])
