@@ -14,8 +14,8 @@ from queue_specs.errors import InputError
 from queue_specs.reader import make_plan
 from scheduler.files import write_where_asked
 from scheduler.submissions import Submission
-from worker.setup import setup_for
 from worker.tasks.checkpoints import checkpoint_file
+from worker.tasks.setup import setup_for
 from worker.tasks.stages import STAGES
 
 

@@ -15,7 +15,7 @@ import psutil
 
 from nightdesk.servers.system import wait_until_dead
 from queue_specs.errors import InputError
-from worker.settings import QUEUES
+from worker.tasks.settings import QUEUES
 
 if TYPE_CHECKING:
     from ledger.database import Sql

@@ -8,7 +8,7 @@ from ledger.database import Sql
 from ledger.names import find_run
 from ledger.records.report import Changes
 from queue_specs.errors import InputError
-from worker.changes.comparison import compare
+from worker.pipeline.compare.comparison import compare
 
 
 def changes_between(db: Sql, first: str, second: str | None = None) -> Changes:

@@ -19,9 +19,9 @@ from scheduler.night_settings import night_terms
 from scheduler.rounds import TICK, Rounds
 from scheduler.submissions import Submission
 from scheduler.workspace import Workspace
-from worker.app import BrokerDownError, check_broker, use_broker
-from worker.settings import QUEUES
-from worker.setup import check_settings
+from worker.tasks.app import BrokerDownError, check_broker, use_broker
+from worker.tasks.settings import QUEUES
+from worker.tasks.setup import check_settings
 
 GRACE = 3
 GIVE_UP_AFTER = 60

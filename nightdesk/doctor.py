@@ -24,13 +24,13 @@ from scheduler.night_settings import night_terms
 from scheduler.settings import SchedulerSettings
 from scheduler.webhook import WebhookSettings
 from scheduler.workspace import Workspace
-from worker.app import check_broker
-from worker.llm.client import check_model
-from worker.search import registry
-from worker.search.searching import search_alone
-from worker.settings import WorkerSettings
-from worker.setup import check_settings
-from worker.verification import entailment
+from worker.models import entailment
+from worker.models.chat.client import check_model
+from worker.pipeline.search import registry
+from worker.pipeline.search.searching import search_alone
+from worker.tasks.app import check_broker
+from worker.tasks.settings import WorkerSettings
+from worker.tasks.setup import check_settings
 
 LEAST_FREE_SPACE = 1_000_000_000
 TRIAL = Plan(question="ocean tides")
@@ -137,7 +137,7 @@ def _trial_search(provider: str) -> str:
 
 
 def _embeddings() -> str:
-    from worker.evidence.embeddings import embedder
+    from worker.models.embeddings import embedder
 
     try:
         return "loaded" if embedder() else "switched off"

@@ -8,7 +8,7 @@ import sys
 import threading
 
 from queue_specs.errors import InputError, NightdeskError
-from worker.logs import configure_logging
+from worker.tasks.logs import configure_logging
 
 FLOWER_USER = "nightdesk"
 
@@ -17,8 +17,8 @@ def run_scheduler(*, until_empty: bool) -> int:
     from ledger.database import Database
     from scheduler.service import serve
     from scheduler.workspace import Workspace
-    from worker.app import use_broker
-    from worker.settings import server_urls
+    from worker.tasks.app import use_broker
+    from worker.tasks.settings import server_urls
 
     database, broker = server_urls()
     use_broker(broker)
@@ -28,8 +28,8 @@ def run_scheduler(*, until_empty: bool) -> int:
 
 def run_flower() -> int:
     from nightdesk.settings import FlowerSettings
-    from worker.app import app, use_broker
-    from worker.settings import WorkerSettings
+    from worker.tasks.app import app, use_broker
+    from worker.tasks.settings import WorkerSettings
 
     settings, broker = FlowerSettings.load(), WorkerSettings.load().broker_url
     if not (broker and settings.flower_password):

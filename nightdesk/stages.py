@@ -21,23 +21,31 @@ from queue_specs.errors import InputError, NightdeskError
 from queue_specs.plan import OutputFormat, Plan, Scope
 from queue_specs.reader import make_plan
 from queue_specs.slugs import slugify
-from worker.analysis import analyst
-from worker.engine import Engine
-from worker.evidence.briefing import briefing
-from worker.evidence.scoring import score
-from worker.llm.budget import MemoryBudget
-from worker.planning.outline import outline
-from worker.reading import UnreadableError
-from worker.reading.inputs import read_input
-from worker.search.candidates import local_source, web_source
-from worker.search.provider import Ask, Provider, ProviderError, RefusedError, Service, ThrottledError, TransientError
-from worker.search.searching import search_alone
-from worker.search.sites import Sites
-from worker.text.languages import detect
-from worker.text.sentences import sentence_spans
-from worker.verification.support import Case, assess, second_opinions
-from worker.writing.files import report_files
-from worker.writing.final import final_report
+from worker.language.languages import detect
+from worker.language.sentences import sentence_spans
+from worker.models.chat.budget import MemoryBudget
+from worker.pipeline.analyse import analyst
+from worker.pipeline.engine import Engine
+from worker.pipeline.plan.outline import outline
+from worker.pipeline.read import UnreadableError
+from worker.pipeline.read.inputs import read_input
+from worker.pipeline.search.candidates import local_source, web_source
+from worker.pipeline.search.provider import (
+    Ask,
+    Provider,
+    ProviderError,
+    RefusedError,
+    Service,
+    ThrottledError,
+    TransientError,
+)
+from worker.pipeline.search.searching import search_alone
+from worker.pipeline.search.sites import Sites
+from worker.pipeline.select.briefing import briefing
+from worker.pipeline.select.scoring import score
+from worker.pipeline.verify.support import Case, assess, second_opinions
+from worker.render.files import report_files
+from worker.render.final import final_report
 
 __all__ = [
     "Analysis",

@@ -6,8 +6,8 @@ from typing import Any
 from ledger import batch_requests, watch, workers
 from ledger.database import Row, Sql
 from scheduler.service import ROLE as SCHEDULER
-from worker.settings import QUEUES
-from worker.writing.outcome import next_night
+from worker.render.outcome import next_night
+from worker.tasks.settings import QUEUES
 
 
 def roles(db: Sql) -> list[dict[str, Any]]:

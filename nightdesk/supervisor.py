@@ -22,7 +22,7 @@ from nightdesk.settings import FlowerSettings
 from queue_specs.environment import workspace_root
 from queue_specs.errors import InputError, NightdeskError
 from scheduler.files import write_whole
-from worker.settings import QUEUES, server_urls
+from worker.tasks.settings import QUEUES, server_urls
 
 if TYPE_CHECKING:
     from ledger.database import Database

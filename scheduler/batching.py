@@ -2,8 +2,8 @@
 
 from ledger import batch_requests, batches
 from ledger.database import Database, Transaction
-from worker.app import send
-from worker.settings import NETWORK
+from worker.tasks.app import send
+from worker.tasks.settings import NETWORK
 
 RESEND_AFTER = 10
 

@@ -12,10 +12,10 @@ from ledger.database import Database, Row, Sql, Transaction
 from scheduler.export import delivery_name
 from scheduler.files import write_whole
 from scheduler.workspace import Workspace
-from worker.writing import digest as layout
-from worker.writing.digest import Digest, Entry
-from worker.writing.escaping import one_line, shorten
-from worker.writing.outcome import OUTAGE, STOPS, count
+from worker.render import digest as layout
+from worker.render.digest import Digest, Entry
+from worker.render.escaping import one_line, shorten
+from worker.render.outcome import OUTAGE, STOPS, count
 
 log = logging.getLogger(__name__)
 PERIOD = timedelta(hours=24)

@@ -12,10 +12,10 @@ from ledger import documents
 from ledger.documents import NewDocument
 from queue_specs.errors import PlanError
 from scheduler.workspace import Workspace
-from worker.reading import UnreadableError, reader_key
-from worker.reading.formats import SUFFIXES
-from worker.reading.inputs import file_bytes
-from worker.reading.samples import sample_documents
+from worker.pipeline.read import UnreadableError, reader_key
+from worker.pipeline.read.formats import SUFFIXES
+from worker.pipeline.read.inputs import file_bytes
+from worker.pipeline.read.samples import sample_documents
 from worker.tasks.stage import Course
 
 MAX_FILES = 20_000

@@ -12,7 +12,7 @@ from ledger.runs import Run
 from queue_specs.errors import PlanError
 from scheduler.files import free_path, write_whole
 from scheduler.workspace import Workspace
-from worker.logs import log_context
+from worker.tasks.logs import log_context
 
 log = logging.getLogger(__name__)
 LAST = "final.json"

@@ -13,8 +13,8 @@ from ledger.database import Database
 from ledger.records.night import Night, Spend, Terms
 from ledger.runs import Run
 from scheduler.night_settings import night_terms
-from worker.llm.prices import BATCH_SHARE, price
-from worker.llm.settings import ModelChoice, ModelSettings, configured_models
+from worker.models.chat.prices import BATCH_SHARE, price
+from worker.models.chat.settings import ModelChoice, ModelSettings, configured_models
 from worker.tasks import flow
 from worker.tasks.batches.placing import refusal_note
 

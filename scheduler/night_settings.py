@@ -11,8 +11,8 @@ from queue_specs import spellings
 from queue_specs.environment import Settings
 from queue_specs.errors import InputError
 from scheduler.clock import operator_zone
-from worker.llm.prices import price
-from worker.llm.settings import ModelSettings, configured_models
+from worker.models.chat.prices import price
+from worker.models.chat.settings import ModelSettings, configured_models
 
 _TIME = r"(\d{1,2})(?:[:.h]?(\d\d))?\s*(?:([ap])\.?m\.?)?"
 _WINDOW = re.compile(rf"{_TIME}\s*(?:[-‐–—−]|to)\s*{_TIME}", re.I)

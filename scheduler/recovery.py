@@ -8,10 +8,10 @@ from datetime import datetime
 from ledger import watch, workers
 from ledger.database import Database
 from ledger.runs import Only
-from worker.app import send
-from worker.logs import log_context
-from worker.settings import QUEUES
 from worker.tasks import flow
+from worker.tasks.app import send
+from worker.tasks.logs import log_context
+from worker.tasks.settings import QUEUES
 
 log = logging.getLogger(__name__)
 PROBE_EVERY = 1.0

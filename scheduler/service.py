@@ -15,7 +15,7 @@ from scheduler.rounds import TICK, Rounds
 from scheduler.standing import Timetable
 from scheduler.webhook import Webhook, WebhookSettings
 from scheduler.workspace import Workspace
-from worker.setup import check_settings, setup_for
+from worker.tasks.setup import check_settings, setup_for
 
 log = logging.getLogger(__name__)
 ROLE = "scheduler"

@@ -15,7 +15,7 @@ from queue_specs.slugs import folder_in_output_path, slugify
 from scheduler.clock import operator_zone
 from scheduler.slots import next_slot
 from scheduler.workspace import Workspace
-from worker.setup import setup_for
+from worker.tasks.setup import setup_for
 
 log = logging.getLogger(__name__)
 FIRST_STAGE = "index"

@@ -17,8 +17,8 @@ from ledger.database import Database, DatabaseDownError, Row, Transaction
 from queue_specs.environment import Settings
 from scheduler.digest import gather
 from scheduler.workspace import Workspace
-from worker.fetching.replies import REDIRECTS, FetchError, Reply
-from worker.writing import digest as layout
+from worker.pipeline.fetch.replies import REDIRECTS, FetchError, Reply
+from worker.render import digest as layout
 
 log = logging.getLogger(__name__)
 SECONDS = 10
@@ -111,7 +111,7 @@ class Webhook:
             log.warning("%s; the next try is in %.0f s", trouble, max(backoff, asked))
 
     def _post(self, notice: Row) -> Reply:
-        from worker.fetching.wire import exchange
+        from worker.pipeline.fetch.wire import exchange
 
         url = self._url.get_secret_value()
         headers = {"Content-Type": "application/json", "User-Agent": f"Nightdesk/{version('nightdesk')}"}

@@ -7,12 +7,12 @@ from math import isclose
 from ledger.records.base import sha256
 from ledger.records.report import Changes, FinalReport, ReportEvidence, ReportFinding, ReportStatistic
 from nightdesk.proof.manifest import FINAL, SNAPSHOTS, snapshot_path
-from worker.text.languages import detect
-from worker.verification.agreement import disagreement
-from worker.verification.quantities import quantities
-from worker.verification.wording import wording
-from worker.writing.escaping import one_line
-from worker.writing.layout import as_topic
+from worker.language.agreement import disagreement
+from worker.language.languages import detect
+from worker.language.quantities import quantities
+from worker.language.wording import wording
+from worker.render.escaping import one_line
+from worker.render.layout import as_topic
 
 _CITING_LINE = re.compile(r"#\d+\)|^[\s>]*“|^\|.*\[\d")
 _REFERENCE = re.compile(r"\[\[?\d+(?:, [^\[\]]{1,20})?\](?:\]\[q\d+\])?|#\d+")

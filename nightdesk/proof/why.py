@@ -12,9 +12,9 @@ from ledger.records.dossier import Dossier
 from ledger.records.findings import Evidence, Finding
 from ledger.records.snapshots import Snapshot
 from queue_specs.errors import InputError
-from worker.analysis import confidence
-from worker.writing.final import all_checks
-from worker.writing.links import quote_link, source_url
+from worker.pipeline.analyse import confidence
+from worker.render.final import all_checks
+from worker.render.links import quote_link, source_url
 
 SURROUNDINGS = 300
 """Characters on each side of a quote."""

@@ -13,7 +13,7 @@ from nightdesk.servers.daemons import Daemon, Postgres, Valkey
 from nightdesk.servers.programs import Programs, find_programs
 from queue_specs.errors import NightdeskError
 from scheduler.files import write_whole
-from worker.settings import WorkerSettings
+from worker.tasks.settings import WorkerSettings
 
 STATE = ".nightdesk"
 

@@ -5,7 +5,7 @@ from ledger.records.findings import Check, Evidence, Finding
 from ledger.records.snapshots import Snapshot
 from ledger.records.sources import Source
 from queue_specs.plan import Plan
-from worker.analysis.analyst import analyse
+from worker.pipeline.analyse.analyst import analyse
 
 PASSED = Check(result="passed", reason="it does")
 

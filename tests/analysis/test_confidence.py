@@ -2,7 +2,7 @@ import pytest
 
 from ledger.records.findings import Check
 from tests.analysis.making import Research
-from worker.analysis.confidence import level, mark, rate
+from worker.pipeline.analyse.confidence import level, mark, rate
 
 LONG, REWORDED = "The Harlow Bridge is 420 metres long.", "The Harlow Bridge has a length of 420 m."
 COPIED = "The Harlow Bridge carries the old coast road across the estuary on nine arches of red sandstone."

@@ -3,8 +3,8 @@ from datetime import date
 import pytest
 
 from tests.analysis.making import Research
-from worker.analysis.contradictions import contradictions
-from worker.verification.entailment import Entailment
+from worker.models.entailment import Entailment
+from worker.pipeline.analyse.contradictions import contradictions
 
 BRIDGE, COFFEE = "How long is the Harlow Bridge?", "Does coffee change blood pressure?"
 LONG = "The Harlow Bridge is 420 metres long."

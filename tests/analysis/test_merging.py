@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from ledger.records.dossier import Dossier
 from ledger.records.findings import Check
 from tests.analysis.making import Research
-from worker.analysis.merging import merge
+from worker.pipeline.analyse.merging import merge
 
 LONG, OPENED, TOLL = "The Harlow Bridge is 420 metres long.", "It opened in 1932.", "The toll ended in 1950."
 

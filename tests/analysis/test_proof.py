@@ -10,7 +10,7 @@ from nightdesk.proof.export import contents, write
 from queue_specs.errors import InputError
 from tests.analysis.making import Research
 from tests.support import tides
-from worker.writing.files import report_files
+from worker.render.files import report_files
 
 QUOTES = [
     "The Harlow Bridge is 420 metres long.",

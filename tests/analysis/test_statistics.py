@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from ledger.records.findings import Check
 from tests.analysis.making import PASSED, Research
-from worker.analysis.statistics import settle
+from worker.pipeline.analyse.statistics import settle
 
 CARS = "The bridge carried 1.2 million cars in 2023."
 TOLL = "Tolls brought in $4.5 million in 2022."

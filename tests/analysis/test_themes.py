@@ -1,7 +1,7 @@
 import pytest
 
 from tests.analysis.making import Research
-from worker.analysis.themes import themes
+from worker.pipeline.analyse.themes import themes
 
 TOLLS = ["The toll booths closed at night.", "Drivers queued at the toll booths.", "Toll booths took coins only."]
 REPAIRS = ["Rust weakened the deck.", "Repairs to the deck took a winter.", "New cables now hold the deck."]

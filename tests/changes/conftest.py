@@ -12,10 +12,10 @@ from scheduler.export import export
 from scheduler.workspace import Workspace
 from tests.support import tides
 from tests.support.home import Home
-from worker.services import MemoryPace
-from worker.settings import WorkerSettings
+from worker.calls.shared import MemoryPace
 from worker.tasks import configuration, flow, pages, steps
 from worker.tasks.leases import Leases
+from worker.tasks.settings import WorkerSettings
 from worker.tasks.stages import STAGES, search
 
 WEEKLY = "0 2 * * 1"

@@ -8,10 +8,10 @@ from ledger.records.dossier import Dossier
 from ledger.records.findings import Evidence, Finding
 from ledger.records.sources import Fetch, Source
 from queue_specs.plan import Plan
-from worker.changes.comparison import compare
-from worker.reading import read
-from worker.text.languages import detect
-from worker.text.sentences import sentence_spans
+from worker.language.languages import detect
+from worker.language.sentences import sentence_spans
+from worker.pipeline.compare.comparison import compare
+from worker.pipeline.read import read
 
 KINDS = ("changed", "withdrawn", "gone", "new", "contradictions", "unchecked")
 

@@ -9,7 +9,7 @@ from tests.changes.edits import edits
 from tests.changes.runs import Shelf, counts, edited
 from tests.writing.dossiers import tides
 from tests.writing.test_text_stays_text import HOSTILE, assert_nothing_was_injected
-from worker.writing import changes as layout
+from worker.render import changes as layout
 
 MISSES = {"nothing: The default timeout is 30 seconds. => By default, requests time out after 30 s."}
 PORTS = ["Kiel", "Oslo", "Riga", "Turku", "Gdansk", "Bergen"]

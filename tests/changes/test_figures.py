@@ -1,4 +1,4 @@
-from worker.changes.statements import differences
+from worker.pipeline.compare.statements import differences
 
 
 def test_a_changed_rate_keeps_the_spelling_of_what_it_is_per():

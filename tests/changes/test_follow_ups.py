@@ -13,7 +13,7 @@ from tests.history.ledgers import add_run
 from tests.support import tides
 from tests.support.chat import Chat, items_of, step_of
 from tests.support.web import Reply
-from worker.writing import digest
+from worker.render import digest
 
 FIGURE = ("12 hours and 25 minutes", "12 hours and 40 minutes")
 

@@ -2,7 +2,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from worker.verification.model import Verdicts, judge
+from worker.pipeline.verify.model import Verdicts, judge
 
 A, B, C = ((f"Claim {name}", f"Quote {name}") for name in "abc")
 

@@ -8,15 +8,15 @@ from ledger.records.snapshots import Heading, Snapshot
 from ledger.records.sources import Source
 from queue_specs.plan import Plan
 from tests.support import tides
-from worker.analysis.analyst import analyse
-from worker.evidence.briefing import briefing, sources_for
-from worker.evidence.extraction import extract
-from worker.evidence.scoring import score
-from worker.planning.outline import outline
-from worker.planning.reflection import reflect
-from worker.search.choosing import choose
-from worker.text.languages import detect
-from worker.text.terms import index_terms
+from worker.language.languages import detect
+from worker.language.terms import index_terms
+from worker.pipeline.analyse.analyst import analyse
+from worker.pipeline.plan.outline import outline
+from worker.pipeline.plan.reflection import reflect
+from worker.pipeline.search.choosing import choose
+from worker.pipeline.select.briefing import briefing, sources_for
+from worker.pipeline.select.extraction import extract
+from worker.pipeline.select.scoring import score
 
 
 def page(title, *paragraphs):

@@ -1,10 +1,10 @@
 import pytest
 
 from tests.method.desk import page, passages
-from worker.text.keywords import content_words
-from worker.text.names import german_names
-from worker.text.sentences import sentence_spans
-from worker.text.terms import terms
+from worker.language.keywords import content_words
+from worker.language.names import german_names
+from worker.language.sentences import sentence_spans
+from worker.language.terms import terms
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from queue_specs.plan import Plan
 from tests.support.tides import QUESTION
-from worker.planning.outline import outline
+from worker.pipeline.plan.outline import outline
 
 LONG = (
     "I am preparing a briefing on tidal power for a regional council, which has no technical staff of its own. "

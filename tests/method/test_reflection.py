@@ -3,7 +3,7 @@ import pytest
 from ledger.records.analysis import Contradiction
 from tests.method.desk import TIDES, begin, cycle, page, research
 from tests.support.tides import QUESTION
-from worker.planning.reflection import reflect
+from worker.pipeline.plan.reflection import reflect
 
 HOP = "In which town was the builder of the Skerry Light born?"
 CHAIN = [

@@ -6,10 +6,10 @@ from ledger.records.briefs import Brief
 from ledger.records.snapshots import Heading, Snapshot
 from tests.method.desk import TIDES, page, passages
 from tests.support.tides import QUESTION
-from worker.evidence import embeddings
-from worker.evidence.chunking import chunks_of
-from worker.evidence.extraction import extract
-from worker.evidence.scoring import score
+from worker.models import embeddings
+from worker.pipeline.select.chunking import chunks_of
+from worker.pipeline.select.extraction import extract
+from worker.pipeline.select.scoring import score
 
 OFF_TOPIC = "Which band had two number one singles on the same day?"
 

@@ -4,12 +4,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from worker.text.hub import ModelUnavailableError, model_file
-from worker.text.languages import detect
-from worker.text.names import names
-from worker.text.questions import questions
-from worker.text.sentences import sentence_spans
-from worker.text.terms import index_terms, terms
+from worker.language.languages import detect
+from worker.language.names import names
+from worker.language.questions import questions
+from worker.language.sentences import sentence_spans
+from worker.language.terms import index_terms, terms
+from worker.models.hub import ModelUnavailableError, model_file
 
 TEXT = st.lists(st.sampled_from([*'abA Z.!?\n\t()"”。！潮汐é😀ё,1_', "Dr. ", ". The "]), max_size=60).map("".join)
 

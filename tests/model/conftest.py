@@ -11,12 +11,12 @@ from tests.model.batch_office import Office
 from tests.support import tides
 from tests.support.batch_api import BatchApi
 from tests.support.chat import Chat
-from worker.engine import Engine
-from worker.services import MemoryPace
-from worker.setup import setup_for
+from worker.calls.shared import MemoryPace
+from worker.pipeline.engine import Engine
 from worker.tasks import configuration, engines
 from worker.tasks.calls import LedgerCalls
 from worker.tasks.leases import Holding
+from worker.tasks.setup import setup_for
 from worker.tasks.stage import Job
 
 
@@ -25,7 +25,7 @@ def chat(web, monkeypatch):
     made = Chat(web)
     for name, value in made.settings.items():
         monkeypatch.setenv(name, value)
-    monkeypatch.setattr("worker.llm.server.HEAD_START", 0)
+    monkeypatch.setattr("worker.models.chat.server.HEAD_START", 0)
     return made
 
 

@@ -21,7 +21,7 @@ def test_a_death_at_any_step_of_a_batch_pays_once(office, api, monkeypatch, dies
         raise Killed
 
     run = office.run("one", "two")
-    place = "worker.llm.batch_api" if "." in dies_in else "ledger.batches"
+    place = "worker.models.chat.batch_api" if "." in dies_in else "ledger.batches"
     with monkeypatch.context() as patch:
         patch.setattr(f"{place}.{dies_in}", die)
         with pytest.raises(Killed):

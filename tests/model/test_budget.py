@@ -10,8 +10,8 @@ from ledger import runs, shared_calls, spending
 from ledger.records.usage import ModelCall
 from tests.model.test_client import prompt
 from tests.support.chat import KEY, Chat, failure
-from worker.llm.errors import LimitError
-from worker.services import Wait, sleep_through_waits
+from worker.calls.shared import Wait, sleep_through_waits
+from worker.models.chat.errors import LimitError
 from worker.tasks.budget import LedgerBudget
 
 

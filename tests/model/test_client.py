@@ -10,13 +10,13 @@ from hypothesis import strategies as st
 
 from tests.support.chat import completion, failure, items_of, prompt_of
 from tests.support.web import Reply
-from worker.evidence.model import Selection
-from worker.llm.errors import BadReplyError, ModelError
-from worker.llm.prompts import Prompt, quoted, tokens
-from worker.llm.replies import Response, interpret, parse, retry_after
-from worker.llm.settings import VARIABLES, ModelChoice
-from worker.services import Wait
-from worker.verification.model import Verdicts
+from worker.calls.shared import Wait
+from worker.models.chat.errors import BadReplyError, ModelError
+from worker.models.chat.prompts import Prompt, quoted, tokens
+from worker.models.chat.replies import Response, interpret, parse, retry_after
+from worker.models.chat.settings import VARIABLES, ModelChoice
+from worker.pipeline.select.model import Selection
+from worker.pipeline.verify.model import Verdicts
 
 ONE = '{"pair": 1, "verdict": "supported"}'
 GOOD = f'{{"verdicts": [{ONE}]}}'

@@ -11,8 +11,8 @@ from ledger.records.usage import ModelCall
 from tests.model.test_client import GOOD, prompt
 from tests.support.batch_api import BatchApi
 from tests.support.chat import completion, prompt_of
-from worker.llm.prompts import BYTES_PER_TOKEN
-from worker.services import Wait, sleep_through_waits
+from worker.calls.shared import Wait, sleep_through_waits
+from worker.models.chat.prompts import BYTES_PER_TOKEN
 from worker.tasks.budget import LedgerBudget
 
 

@@ -3,9 +3,9 @@ import pytest
 from queue_specs.errors import InputError, NightdeskError, PlanError
 from queue_specs.plan import Plan
 from tests.support.chat import failure
-from worker.llm.client import check_model
-from worker.llm.prices import price
-from worker.llm.settings import ModelSettings, choose_model
+from worker.models.chat.client import check_model
+from worker.models.chat.prices import price
+from worker.models.chat.settings import ModelSettings, choose_model
 
 PLAN = Plan(question="Why?")
 OPENAI, ZAI, LOCAL = "https://api.openai.com/v1", "https://api.z.ai/api/paas/v4", "http://127.0.0.1:9/v1"

@@ -11,10 +11,10 @@ from ledger.records.sources import Source
 from queue_specs.plan import Plan
 from tests.support import tides
 from tests.support.chat import completion, failure, items_of, prompt_of, sound_answer
-from worker.engine import Engine
-from worker.llm.guard import Known
-from worker.llm.prompts import tokens
-from worker.planning.model import steer
+from worker.language.guard import Known
+from worker.models.chat.prompts import tokens
+from worker.pipeline.engine import Engine
+from worker.pipeline.plan.model import steer
 
 LOCAL = Engine()
 LINES = [line for lines in tides.PAGES.values() for line in lines]
@@ -169,7 +169,7 @@ def by_rules(decision, **more):
 
 
 def test_rules_reflect_unless_steering_is_switched_on(chat, new_engine, monkeypatch):
-    monkeypatch.setattr("worker.engine.reflect", lambda dossier: by_rules("stop"))
+    monkeypatch.setattr("worker.pipeline.engine.reflect", lambda dossier: by_rules("stop"))
     chat.answers["steer"] = GO_ON
     assert new_engine().reflect(dossier_of(new_engine())).decision == "stop"
     monkeypatch.setenv("NIGHTDESK_MODEL_STEERS", "true")

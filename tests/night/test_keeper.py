@@ -11,8 +11,8 @@ from ledger.records.dossier import Checkpoint, Dossier, Setup
 from nightdesk import status
 from queue_specs.plan import Plan
 from scheduler.night import Keeper
-from worker.setup import setup_for
 from worker.tasks.batches.placing import refusal_note
+from worker.tasks.setup import setup_for
 
 
 @pytest.fixture

@@ -10,9 +10,9 @@ from queue_specs.plan import Plan
 from scheduler import documents as loading
 from scheduler.workspace import Workspace
 from tests.reading.files import IMAGE, pdf, put
+from worker.language.terms import INDEX_VERSION, index_terms
 from worker.tasks.stage import Course, Outcome, StageError
 from worker.tasks.stages.index import Index
-from worker.text.terms import INDEX_VERSION, index_terms
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from nightdesk.cli.commands.read import read as read_command
 from tests.reading.files import IMAGE, column, docx, pdf, put
-from worker.reading import UnreadableError, read
+from worker.pipeline.read import UnreadableError, read
 
 LEFT = ["The tide rises twice in a day be-", "cause the Moon pulls on the water", "of the sea, which then runs on to"]
 RIGHT = ["the shore and \\256lls every harbour,", "as the harbour masters have known", "for long."]
@@ -163,7 +163,7 @@ def test_the_read_command_answers_for_each_input_in_order(tmp_path, capsys):
 
 
 def test_importing_the_package_loads_no_parser():
-    code = "import sys, worker.reading.inputs; print({'lxml', 'pypdfium2', 'httpx'} & set(sys.modules))"
+    code = "import sys, worker.pipeline.read.inputs; print({'lxml', 'pypdfium2', 'httpx'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
 
 

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from worker.reading import UnreadableError, parse, read, reader_key
+from worker.pipeline.read import UnreadableError, parse, read, reader_key
 
 PROSE = "The tide rises twice a day, and the harbour master writes its height, to the centimetre, in a ledger."
 LINKS = "<div><ul>" + "".join(f'<li><a href="/{n}">Another story {n}</a></li>' for n in range(9)) + "</ul></div>"

@@ -13,7 +13,7 @@ from nightdesk import stages
 from nightdesk.cli import app
 from queue_specs.environment import Settings
 from queue_specs.plan import Plan
-from worker.writing.final import final_schema
+from worker.render.final import final_schema
 
 
 def promises(db):

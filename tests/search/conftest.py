@@ -4,10 +4,10 @@ from ipaddress import ip_address
 
 import pytest
 
-from worker.fetching.fetcher import Fetcher
-from worker.fetching.settings import FetchSettings
-from worker.fetching.turns import Turns
-from worker.services import MemoryCalls, MemoryPace
+from worker.calls.shared import MemoryCalls, MemoryPace
+from worker.pipeline.fetch.fetcher import Fetcher
+from worker.pipeline.fetch.settings import FetchSettings
+from worker.pipeline.fetch.turns import Turns
 
 
 @pytest.fixture(autouse=True)

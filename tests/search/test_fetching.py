@@ -14,10 +14,10 @@ from hypothesis import strategies as st
 from queue_specs.errors import InputError
 from tests.search.conftest import in_turn, new_fetcher
 from tests.support.web import Reply
-from worker.fetching import replies, wire
-from worker.fetching.addresses import is_allowed
-from worker.fetching.fetcher import Copy, FetchError, get
-from worker.services import MemoryCalls, MemoryPace, Wait
+from worker.calls.shared import MemoryCalls, MemoryPace, Wait
+from worker.pipeline.fetch import replies, wire
+from worker.pipeline.fetch.addresses import is_allowed
+from worker.pipeline.fetch.fetcher import Copy, FetchError, get
 
 TEXT = b"The tide comes in twice a day. " * 20
 

@@ -10,10 +10,10 @@ import pytest
 
 from tests.search.conftest import in_turn, new_fetcher
 from tests.support.web import Reply
-from worker.search.provider import Ask, RefusedError
-from worker.search.registry import load
-from worker.search.searching import Searcher
-from worker.services import Wait
+from worker.calls.shared import Wait
+from worker.pipeline.search.provider import Ask, RefusedError
+from worker.pipeline.search.registry import load
+from worker.pipeline.search.searching import Searcher
 
 KEY = "s3cr3t/k+ey"
 URL = "https://a.example/tides"

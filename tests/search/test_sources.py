@@ -11,14 +11,14 @@ from ledger.records.findings import Check, Finding
 from ledger.records.sources import Hit
 from queue_specs.errors import InputError, PlanError
 from queue_specs.plan import Plan
-from worker.search import registry
-from worker.search.candidates import add_found, web_source
-from worker.search.choosing import choose
-from worker.search.provider import Ask
-from worker.search.results import date_of
-from worker.search.searching import fuse, is_wanted, search_alone
-from worker.search.sites import Sites, site_of
-from worker.search.urls import canonical, clean_url, domain_name
+from worker.pipeline.search import registry
+from worker.pipeline.search.candidates import add_found, web_source
+from worker.pipeline.search.choosing import choose
+from worker.pipeline.search.provider import Ask
+from worker.pipeline.search.results import date_of
+from worker.pipeline.search.searching import fuse, is_wanted, search_alone
+from worker.pipeline.search.sites import Sites, site_of
+from worker.pipeline.search.urls import canonical, clean_url, domain_name
 
 
 @pytest.mark.parametrize(
@@ -129,7 +129,7 @@ def test_a_provider_that_cannot_be_used_is_refused_with_the_remedy(providers, wo
 
 def test_another_package_adds_a_provider_by_entry_point(tmp_path, monkeypatch, request):
     (tmp_path / "shelf.py").write_text(
-        "from worker.search.provider import Hit, Provider\n"
+        "from worker.pipeline.search.provider import Hit, Provider\n"
         "class Shelf(Provider):\n"
         "    def search(self, ask, session):\n"
         "        return [Hit(url=f'https://shelf.example/{ask.text}#top'), Hit(url='javascript:void(0)')]\n"

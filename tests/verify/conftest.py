@@ -1,6 +1,6 @@
 import pytest
 
-from worker.verification import entailment
+from worker.models import entailment
 
 
 @pytest.fixture(autouse=True)

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from queue_specs.errors import InputError
-from worker.verification.texts import check_text, claims_in
+from worker.pipeline.verify.texts import check_text, claims_in
 
 BRIDGE = "The Sydney Harbour Bridge spans the harbour. It opened in 1932. Its arch rises 134 metres above the water."
 

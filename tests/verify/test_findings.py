@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from ledger.records.snapshots import Snapshot
 from tests.verify.builders import Judge, finding
-from worker.verification.findings import verify
+from worker.pipeline.verify.findings import verify
 
 RANGE = "The Bay of Fundy has a tidal range of 16 metres."
 POWER = "The Bay of Fundy has a tidal power station."

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from worker.verification.quantities import directions, quantities
-from worker.verification.support import Case, assess
+from worker.language.quantities import directions, quantities
+from worker.pipeline.verify.support import Case, assess
 
 seeded = settings(derandomize=True, deadline=None, max_examples=150, database=None)
 SMALL = (

@@ -4,9 +4,9 @@ from ledger.records.drafts import Draft, Section, Statement
 from ledger.records.snapshots import Snapshot
 from queue_specs.plan import Plan
 from tests.verify.builders import Judge, finding
-from worker.verification.findings import verify
-from worker.writing.local import write
-from worker.writing.review import review
+from worker.pipeline.verify.findings import verify
+from worker.pipeline.write.local import write
+from worker.pipeline.write.review import review
 
 RANGE = "The Bay of Fundy has a tidal range of 16 metres."
 MOON = "Ocean tides are raised by the gravity of the Moon."

@@ -1,7 +1,7 @@
 import pytest
 
-from worker.verification import entailment
-from worker.verification.support import Case, assess, judge
+from worker.models import entailment
+from worker.pipeline.verify.support import Case, assess, judge
 
 TRIAL = "In a trial at Oslo University, daily aspirin reduced the risk of stroke in older women."
 

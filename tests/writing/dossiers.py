@@ -10,8 +10,8 @@ from ledger.records.findings import Check, Evidence, Finding
 from ledger.records.snapshots import Snapshot
 from ledger.records.sources import Fetch, SearchResult, Source
 from queue_specs.plan import Plan
-from worker.writing.files import report_files
-from worker.writing.local import write
+from worker.pipeline.write.local import write
+from worker.render.files import report_files
 
 NOON = datetime(2026, 4, 25, 12, tzinfo=UTC)
 QUESTION = "Why are there two high tides a day?"

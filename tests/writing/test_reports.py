@@ -13,10 +13,10 @@ from ledger.records.findings import Check, Evidence
 from ledger.records.report import FinalReport
 from ledger.records.snapshots import Heading, Snapshot
 from tests.writing.dossiers import QUOTES, Case, tides
-from worker.writing import labels
-from worker.writing.files import failure_files, render
-from worker.writing.final import final_schema
-from worker.writing.html import surroundings
+from worker.render import labels
+from worker.render.files import failure_files, render
+from worker.render.final import final_schema
+from worker.render.html import surroundings
 
 SCHEMA = json.loads((Path(__file__).parents[2] / "docs" / "final.schema.json").read_text())
 DELIVERED = ("final.md", "final.html", "final.json", "brief.md")

@@ -1,5 +1,5 @@
 from tests.writing.dossiers import Case
-from worker.writing.local import write
+from worker.pipeline.write.local import write
 
 
 def test_a_quote_that_names_a_side_but_not_the_subject_stays_out_of_the_summary():

@@ -10,8 +10,8 @@ from markdown_it import MarkdownIt
 from ledger.records.analysis import Contradiction
 from ledger.records.briefs import Brief, Gap, Query, Reflection
 from tests.writing.dossiers import Case
-from worker.writing.escaping import md, one_line, table
-from worker.writing.links import text_fragment
+from worker.render.escaping import md, one_line, table
+from worker.render.links import text_fragment
 
 RENDERER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 PIECES = [

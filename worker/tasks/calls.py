@@ -9,8 +9,8 @@ from ledger import shared_calls
 from ledger.database import Database
 from ledger.records.base import fingerprint
 from queue_specs.plan import Plan
-from worker.llm.client import KIND as MODEL
-from worker.services import LONGEST_SLEEP, Json, Wait
+from worker.calls.shared import LONGEST_SLEEP, Json, Wait
+from worker.models.chat.client import KIND as MODEL
 from worker.tasks.leases import Holding
 
 

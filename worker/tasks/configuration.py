@@ -4,7 +4,7 @@ import time
 from dataclasses import replace
 from functools import lru_cache
 
-from worker.llm.settings import ModelChoice, ModelSettings, configured_models
+from worker.models.chat.settings import ModelChoice, ModelSettings, configured_models
 
 REREAD_SECONDS = 30
 """A key that is corrected in .env takes effect without a restart."""

@@ -2,10 +2,10 @@
 
 from ledger.records.dossier import HALTS
 from queue_specs.errors import InputError
-from worker.engine import Engine
-from worker.llm.client import Model
-from worker.llm.prices import price
-from worker.llm.server import Server
+from worker.models.chat.client import Model
+from worker.models.chat.prices import price
+from worker.models.chat.server import Server
+from worker.pipeline.engine import Engine
 from worker.tasks.batches.placing import LedgerBatches
 from worker.tasks.budget import LedgerBudget, LedgerNotes
 from worker.tasks.configuration import configuration, model_at

@@ -14,11 +14,11 @@ from ledger import reports, runs, units
 from ledger.database import Database, Row, Transaction, may_pass
 from ledger.records.dossier import Checkpoint, Dossier, StopReason
 from ledger.runs import Run
-from worker.app import BROKER_ERRORS, app
-from worker.settings import NETWORK
+from worker.render.files import failure_files
+from worker.tasks.app import BROKER_ERRORS, app
+from worker.tasks.settings import NETWORK
 from worker.tasks.stage import Course, Outcome, Stage, StageError
 from worker.tasks.stages import STAGES
-from worker.writing.files import failure_files
 
 log = logging.getLogger(__name__)
 ORDER = list(STAGES)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ledger import model_memory
 from ledger.records.base import fingerprint
-from worker.services import Json
+from worker.calls.shared import Json
 from worker.tasks.stage import Job
 
 

@@ -5,13 +5,13 @@ from functools import cache
 
 from ledger import fetches, texts
 from ledger.records.sources import Fetch
-from worker.fetching.fetcher import Copy, Fetcher, FetchError
-from worker.fetching.replies import TooSlowError
-from worker.fetching.robots import Robots
-from worker.fetching.settings import FetchSettings
-from worker.fetching.turns import Turns
-from worker.search.urls import host_of
-from worker.services import Json
+from worker.calls.shared import Json
+from worker.pipeline.fetch.fetcher import Copy, Fetcher, FetchError
+from worker.pipeline.fetch.replies import TooSlowError
+from worker.pipeline.fetch.robots import Robots
+from worker.pipeline.fetch.settings import FetchSettings
+from worker.pipeline.fetch.turns import Turns
+from worker.pipeline.search.urls import host_of
 from worker.tasks.stage import Job
 
 SAME_MOMENT = timedelta(seconds=30)

@@ -2,7 +2,7 @@
 
 from ledger import texts
 from ledger.database import Sql
-from worker.reading import UnreadableError, read
+from worker.pipeline.read import UnreadableError, read
 
 
 def read_once(db: Sql, blob: str, reader: str, name: str) -> texts.Reading:

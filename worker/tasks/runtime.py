@@ -8,9 +8,9 @@ from functools import cache
 from redis import Redis
 
 from ledger.database import Database
-from worker.settings import WorkerSettings, server_urls
 from worker.tasks.leases import Leases
 from worker.tasks.pace import RedisPace
+from worker.tasks.settings import WorkerSettings, server_urls
 
 WORKER_PATIENCE = 24 * 3600
 """Writing a result waits out a database outage."""

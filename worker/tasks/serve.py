@@ -17,14 +17,14 @@ from psycopg import ProgrammingError
 
 from ledger import workers
 from ledger.database import Database, DatabaseDownError
-from worker.app import app, use_broker
-from worker.llm.client import warm_up
-from worker.settings import COMPUTE, WorkerSettings, server_urls
-from worker.setup import check_settings
+from worker.models.chat.client import warm_up
+from worker.tasks.app import app, use_broker
 from worker.tasks.leases import RENEW_EVERY
+from worker.tasks.settings import COMPUTE, WorkerSettings, server_urls
+from worker.tasks.setup import check_settings
 from worker.tasks.steps import register_tasks
 
-SHARED_BY_THE_POOL = ("jinja2", "worker.evidence.selection", "worker.reading.html")
+SHARED_BY_THE_POOL = ("jinja2", "worker.pipeline.select.selection", "worker.pipeline.read.html")
 """Imported before the fork, so that they cost their time and memory once."""
 
 

@@ -10,8 +10,8 @@ from ledger.database import Database, Transaction
 from ledger.records.dossier import Dossier, StopReason
 from ledger.runs import Run
 from ledger.units import NewUnit
-from worker.services import Calls, Json, Pace
-from worker.settings import NETWORK
+from worker.calls.shared import Calls, Json, Pace
+from worker.tasks.settings import NETWORK
 
 
 @dataclass

@@ -41,7 +41,7 @@ def check(
 
 
 def _check_pairs(name: str) -> None:
-    from worker.verification.support import judge
+    from worker.pipeline.verify.support import judge
 
     # All lines are read first, so that a bad one is reported before any verdict is printed.
     for claim, evidence, context in _pairs(name):
@@ -84,7 +84,7 @@ def _valid(text: str) -> str:
 
 
 def _check_text(argument: str, sources: list[str], as_json: bool) -> None:
-    from worker.verification.texts import check_text
+    from worker.pipeline.verify.texts import check_text
 
     results = check_text(_text_of(argument), sources, warn=say)
     for result in results:
@@ -103,8 +103,8 @@ def _check_text(argument: str, sources: list[str], as_json: bool) -> None:
 def _text_of(argument: str) -> str:
     import os
 
-    from worker.reading import UnreadableError
-    from worker.reading.inputs import read_input
+    from worker.pipeline.read import UnreadableError
+    from worker.pipeline.read.inputs import read_input
 
     if argument == "-":
         return _utf8("-")

@@ -19,7 +19,7 @@ def diff(first: str, second: str | None = None, /, *, reworded: bool = False, as
     """
     from nightdesk.access import open_ledger
     from nightdesk.comparing import changes_between
-    from worker.writing.changes import text
+    from worker.render.changes import text
 
     with open_ledger() as db:
         changes = changes_between(db, first, second)

@@ -17,7 +17,7 @@ def digest(*, since: str | None = None, as_json: Json = False) -> None:
     from nightdesk.access import open_ledger
     from scheduler.digest import gather, write_index
     from scheduler.workspace import Workspace
-    from worker.writing.digest import rows, text
+    from worker.render.digest import rows, text
 
     start, workspace = Period.of(since, None).start, Workspace.current()
     with open_ledger() as db:

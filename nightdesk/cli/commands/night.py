@@ -132,7 +132,7 @@ def health(role: Literal["scheduler", "worker"]) -> int:
 
     from ledger import workers
     from ledger.database import Database
-    from worker.settings import QUEUES, server_urls
+    from worker.tasks.settings import QUEUES, server_urls
 
     with closing(Database(server_urls()[0], patience=0)) as db:
         alive = workers.alive_here(db) & set(QUEUES if role == "worker" else [role])

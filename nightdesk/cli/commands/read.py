@@ -7,14 +7,14 @@ from nightdesk.cli.output import print_json, say, show
 from queue_specs.errors import InputError
 
 if TYPE_CHECKING:
-    from worker.reading.document import Document
+    from worker.pipeline.read.document import Document
 
 
 @app.command(group=STAGES)
 def read(*inputs: str, as_json: Json = False) -> int:
     """Print the text that a run would read from each URL or file. Exits with 1 if none could be read."""
-    from worker.reading import UnreadableError
-    from worker.reading.inputs import parse_input
+    from worker.pipeline.read import UnreadableError
+    from worker.pipeline.read.inputs import parse_input
 
     if not inputs:
         raise InputError("Nothing to read. Name one or more URLs or files.")

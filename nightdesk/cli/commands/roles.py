@@ -16,7 +16,7 @@ def serve(*, until_empty: bool = False) -> int:
     """
     from nightdesk import supervisor
     from queue_specs.environment import workspace_root
-    from worker.logs import configure_logging
+    from worker.tasks.logs import configure_logging
 
     configure_logging("serve")
     return supervisor.serve(workspace_root(), until_empty=until_empty)
@@ -32,7 +32,7 @@ def scheduler(*, until_empty: bool = False) -> int:
         Exit once the queue folder is empty and every due run is exported.
     """
     from nightdesk.roles import run_scheduler
-    from worker.logs import configure_logging
+    from worker.tasks.logs import configure_logging
 
     configure_logging("scheduler")
     try:
@@ -51,8 +51,8 @@ def worker(*, queue: Literal["network", "compute"] | None = None) -> None:
         Take only this kind of work: network (searches, pages, model calls) or compute (parsing, local models).
     """
     from nightdesk import supervisor
-    from worker.logs import configure_logging
-    from worker.settings import QUEUES
+    from worker.tasks.logs import configure_logging
+    from worker.tasks.settings import QUEUES
 
     configure_logging("worker")
     supervisor.supervise_workers([queue] if queue else list(QUEUES))
@@ -62,7 +62,7 @@ def worker(*, queue: Literal["network", "compute"] | None = None) -> None:
 def flower() -> int:
     """Show workers and tasks in the browser."""
     from nightdesk.roles import run_flower
-    from worker.logs import configure_logging
+    from worker.tasks.logs import configure_logging
 
     configure_logging("flower")
     return run_flower()

@@ -46,9 +46,9 @@ def search(
     """
     from queue_specs.environment import comma_list
     from queue_specs.reader import make_plan
-    from worker.search.candidates import web_source
-    from worker.search.searching import search_alone
-    from worker.search.sites import Sites
+    from worker.pipeline.search.candidates import web_source
+    from worker.pipeline.search.searching import search_alone
+    from worker.pipeline.search.sites import Sites
 
     if not (text := " ".join(query).strip()):
         raise InputError("Nothing to search for. Give a query.")

@@ -9,9 +9,9 @@ from ledger.database import Transaction
 from ledger.records.base import fingerprint
 from ledger.records.usage import ModelCall
 from ledger.runs import Run
-from worker.llm.budget import wait_for_batch
-from worker.llm.replies import Completion
-from worker.services import Json
+from worker.calls.shared import Json
+from worker.models.chat.budget import wait_for_batch
+from worker.models.chat.replies import Completion
 from worker.tasks.batches.settling import as_reused
 from worker.tasks.budget import LedgerBudget
 

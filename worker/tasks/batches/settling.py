@@ -8,10 +8,10 @@ from dataclasses import asdict, dataclass, field
 from ledger import batch_requests, batches, runs, spending
 from ledger.database import Database, Row, Transaction
 from ledger.records.usage import LATE, ModelCall
-from worker.llm.errors import ModelError
-from worker.llm.prices import BATCH_SHARE, price, price_of
-from worker.llm.replies import Completion, Response, interpret
-from worker.llm.settings import ModelChoice, ModelSettings
+from worker.models.chat.errors import ModelError
+from worker.models.chat.prices import BATCH_SHARE, price, price_of
+from worker.models.chat.replies import Completion, Response, interpret
+from worker.models.chat.settings import ModelChoice, ModelSettings
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,9 @@ from uuid import UUID
 
 from ledger import batch_requests, batches, spending
 from ledger.database import Database, Row, Transaction
-from worker.llm.batch_api import ASK_SECONDS, FINAL, TRANSFER_SECONDS, BatchApi, KeyRefusedError, Remote
-from worker.llm.errors import ModelError, RejectedError, TransientError
-from worker.llm.settings import ModelSettings
+from worker.models.chat.batch_api import ASK_SECONDS, FINAL, TRANSFER_SECONDS, BatchApi, KeyRefusedError, Remote
+from worker.models.chat.errors import ModelError, RejectedError, TransientError
+from worker.models.chat.settings import ModelSettings
 from worker.tasks.batches.placing import refusal_note
 from worker.tasks.batches.settling import Ending, settle
 from worker.tasks.configuration import model_at

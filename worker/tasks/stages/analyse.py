@@ -2,7 +2,7 @@
 
 from ledger.records.analysis import Analysis
 from ledger.runs import Run
-from worker.settings import COMPUTE
+from worker.tasks.settings import COMPUTE
 from worker.tasks.stage import Course, Job, Outcome, Stage, only_value
 
 
@@ -14,13 +14,13 @@ class Analyse(Stage):
         return COMPUTE
 
     def work(self, job: Job) -> Analysis:
-        from worker.analysis.analyst import analyse
+        from worker.pipeline.analyse.analyst import analyse
 
         return analyse(job.dossier())
 
     def gather(self, course: Course, outcomes: list[Outcome]) -> None:
         course.dossier.analysis = Analysis.model_validate(only_value(self, outcomes))
         if course.dossier.plan.min_statistics:
-            from worker.analysis.statistics import warn_of_shortfall
+            from worker.pipeline.analyse.statistics import warn_of_shortfall
 
             warn_of_shortfall(course.dossier)

@@ -9,8 +9,8 @@ from ledger.records.changes import Watch
 from ledger.records.report import Changes
 from ledger.runs import Run
 from ledger.units import NewUnit
-from worker.changes.sides import compared_run
-from worker.settings import COMPUTE
+from worker.pipeline.compare.sides import compared_run
+from worker.tasks.settings import COMPUTE
 from worker.tasks.stage import Course, Job, Outcome, Stage
 
 
@@ -29,7 +29,7 @@ class Compare(Stage):
         return []
 
     def work(self, job: Job) -> dict[str, Any]:
-        from worker.changes.comparison import compare
+        from worker.pipeline.compare.comparison import compare
 
         earlier = runs.dossier_of(job.db, UUID(job.input["baseline"]))
         changes, watch = compare(earlier, job.dossier(), partial(texts.snapshots, job.db))

@@ -6,12 +6,12 @@ from ledger import archive, batch_requests, comparisons, reports, runs, spending
 from ledger.database import Transaction
 from ledger.runs import Run
 from ledger.units import NewUnit
-from worker.settings import COMPUTE
+from worker.render.changes import tally
+from worker.render.files import failure_files, report_files
+from worker.render.final import cited_evidence
 from worker.tasks.checkpoints import checkpoint_file
+from worker.tasks.settings import COMPUTE
 from worker.tasks.stage import Course, Job, Outcome, Stage
-from worker.writing.changes import tally
-from worker.writing.files import failure_files, report_files
-from worker.writing.final import cited_evidence
 
 
 class Deliver(Stage):

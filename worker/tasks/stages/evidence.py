@@ -5,11 +5,11 @@ from ledger.records.briefs import Brief, Passage
 from ledger.records.findings import Finding
 from ledger.runs import Run
 from ledger.units import NewUnit
-from worker.evidence.briefing import briefing, sources_for
-from worker.evidence.scoring import score
-from worker.services import Json
-from worker.settings import COMPUTE
+from worker.calls.shared import Json
+from worker.pipeline.select.briefing import briefing, sources_for
+from worker.pipeline.select.scoring import score
 from worker.tasks.engines import engine_for
+from worker.tasks.settings import COMPUTE
 from worker.tasks.stage import Course, Job, Outcome, Stage
 
 

@@ -7,15 +7,15 @@ from ledger.records.dossier import Dossier
 from ledger.records.sources import Fetch, Source
 from ledger.runs import Run
 from ledger.units import NewUnit
-from worker.reading import reader_key
-from worker.search.candidates import outside_dates
-from worker.search.choosing import choose
-from worker.search.sites import process_sites
-from worker.search.urls import canonical, host_of, in_domains
-from worker.services import Json
-from worker.settings import COMPUTE
+from worker.calls.shared import Json
+from worker.pipeline.read import reader_key
+from worker.pipeline.search.candidates import outside_dates
+from worker.pipeline.search.choosing import choose
+from worker.pipeline.search.sites import process_sites
+from worker.pipeline.search.urls import canonical, host_of, in_domains
 from worker.tasks.pages import fetch_once
 from worker.tasks.readings import read_once
+from worker.tasks.settings import COMPUTE
 from worker.tasks.stage import Course, Job, Outcome, Stage
 
 MAX_ROUNDS = 4

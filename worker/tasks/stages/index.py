@@ -5,11 +5,11 @@ from collections import Counter
 from ledger import documents, texts, units
 from ledger.runs import Run
 from ledger.units import NewUnit
-from worker.reading.formats import PDF
-from worker.settings import COMPUTE
+from worker.language.terms import INDEX_VERSION, index_terms
+from worker.pipeline.read.formats import PDF
 from worker.tasks.readings import read_once
+from worker.tasks.settings import COMPUTE
 from worker.tasks.stage import Course, Job, Outcome, Stage, StageError
-from worker.text.terms import INDEX_VERSION, index_terms
 
 BATCH_FILES = 40
 BATCH_BYTES = 2_000_000

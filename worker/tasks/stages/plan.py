@@ -2,8 +2,8 @@
 
 from ledger import archive
 from ledger.records.briefs import Outline, Reflection
-from worker.planning.coverage import shortfalls
-from worker.planning.reflection import must_stop
+from worker.pipeline.plan.coverage import shortfalls
+from worker.pipeline.plan.reflection import must_stop
 from worker.tasks.engines import engine_for
 from worker.tasks.stage import Course, Job, Outcome, Stage, only_value
 

@@ -9,11 +9,11 @@ from ledger.records.sources import Fetch, Source
 from ledger.records.sources import Refetch as Result
 from ledger.runs import Run
 from ledger.units import NewUnit
-from worker.analysis.confidence import rate
-from worker.analysis.statistics import settle
-from worker.settings import COMPUTE
+from worker.pipeline.analyse.confidence import rate
+from worker.pipeline.analyse.statistics import settle
 from worker.tasks.pages import OUT_OF_TIME, fetch_again
 from worker.tasks.readings import read_once
+from worker.tasks.settings import COMPUTE
 from worker.tasks.stage import Course, Job, Outcome, Stage
 from worker.tasks.stages.fetch import to_read
 

@@ -9,10 +9,10 @@ from ledger.records.dossier import Dossier
 from ledger.records.sources import Fetch, Source
 from ledger.runs import Run
 from ledger.units import NewUnit
-from worker.changes.sides import ABSENT, watched_quotes
-from worker.settings import COMPUTE
+from worker.pipeline.compare.sides import ABSENT, watched_quotes
 from worker.tasks.pages import fetch_once
 from worker.tasks.readings import read_once
+from worker.tasks.settings import COMPUTE
 from worker.tasks.stage import Course, Job, Outcome, Stage
 from worker.tasks.stages.fetch import to_read
 

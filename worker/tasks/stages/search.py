@@ -9,15 +9,15 @@ from ledger.records.sources import SearchResult, Source
 from ledger.units import NewUnit
 from queue_specs.environment import environment
 from queue_specs.errors import InputError
-from worker.search.candidates import SPARE, add_found, add_required, local_source, outside_dates, web_source
-from worker.search.provider import Provider, RefusedError
-from worker.search.registry import load, narrowness
-from worker.search.searching import Found, Searcher, ask_for
-from worker.search.sites import process_sites
-from worker.services import Wait
+from worker.calls.shared import Wait
+from worker.language.terms import INDEX_VERSION, index_terms
+from worker.pipeline.search.candidates import SPARE, add_found, add_required, local_source, outside_dates, web_source
+from worker.pipeline.search.provider import Provider, RefusedError
+from worker.pipeline.search.registry import load, narrowness
+from worker.pipeline.search.searching import Found, Searcher, ask_for
+from worker.pipeline.search.sites import process_sites
 from worker.tasks.pages import fetcher_for
 from worker.tasks.stage import Course, Job, Outcome, Stage, StageError
-from worker.text.terms import INDEX_VERSION, index_terms
 
 DOCUMENTS = "documents"
 LEAST_HITS = 10

@@ -5,11 +5,11 @@ from ledger.records.dossier import Dossier
 from ledger.records.findings import Finding
 from ledger.runs import Run
 from ledger.units import NewUnit
-from worker.settings import COMPUTE, NETWORK
+from worker.language.languages import detect
+from worker.render.labels import report_language
 from worker.tasks.engines import engine_for
+from worker.tasks.settings import COMPUTE, NETWORK
 from worker.tasks.stage import Course, Job, Outcome, Stage
-from worker.text.languages import detect
-from worker.writing.labels import report_language
 
 BATCH = 24
 TRANSLATION = (

@@ -1,0 +1,1 @@
+"""The chat client and the small learned models."""

@@ -1,0 +1,28 @@
+"""What tokens cost, by the user's own figures or the price list that `genai-prices` bundles."""
+
+from worker.models.chat.replies import Completion
+from worker.models.chat.settings import ModelChoice, ModelSettings
+
+BATCH_SHARE = 0.5
+
+
+def price(choice: ModelChoice, settings: ModelSettings, prompt_tokens: int, completion_tokens: int) -> float | None:
+    """US dollars, or None if the price is not known."""
+    if settings.model_input_price is not None and settings.model_output_price is not None:
+        return (prompt_tokens * settings.model_input_price + completion_tokens * settings.model_output_price) / 1e6
+    if not choice.endpoint.startswith("https://"):  # no listed provider, so the list need not be loaded
+        return None
+    from genai_prices import Usage, calc_price
+
+    try:
+        usage = Usage(input_tokens=prompt_tokens, output_tokens=completion_tokens)
+        return float(calc_price(usage, model_ref=choice.name, provider_api_url=choice.endpoint).total_price)
+    except LookupError:
+        return None
+
+
+def price_of(made: Completion, choice: ModelChoice, settings: ModelSettings, share: float = 1) -> float:
+    """What the server says it billed, unless the user gave prices; else that share of the list price."""
+    if made.cost is not None and settings.model_input_price is None:
+        return made.cost
+    return share * (price(choice, settings, made.prompt_tokens, made.completion_tokens) or 0)

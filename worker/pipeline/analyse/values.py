@@ -1,0 +1,42 @@
+"""When two figures for one thing cannot both be right."""
+
+from decimal import Decimal
+from math import inf
+
+from worker.language.quantities import Quantity
+
+ROUNDING, ESTIMATE = 0.05, 0.1
+"""The most, as a share, by which a round figure and a figure called approximate may be off."""
+
+
+def comparable(a: Quantity, b: Quantity) -> bool:
+    return (a.kind, a.dimension, a.per) == (b.kind, b.dimension, b.per) and (a.kind != "money" or a.unit == b.unit)
+
+
+def at_odds(a: Quantity, b: Quantity) -> bool:
+    """Neither rounding, nor a change of unit, nor a bound such as "more than" explains the difference."""
+    if a.is_date:
+        stated = [(x, y) for x, y in zip(a.date, b.date, strict=True) if x and y]
+        vague = any(each.approximate or each.bound or each.unit for each in (a, b))
+        return not vague and any(x != y for x, y in stated)
+    slack = max(_slack(a), _slack(b))
+    (a_low, a_high), (b_low, b_high) = _range(a), _range(b)
+    return a_low - b_high > slack or b_low - a_high > slack
+
+
+def far_apart(a: Quantity, b: Quantity) -> bool:
+    return a.is_date or abs(a.base_value - b.base_value) > ESTIMATE * max(abs(a.base_value), abs(b.base_value))
+
+
+def _slack(quantity: Quantity) -> float:
+    size = abs(quantity.value)
+    half_digit = 0.5 * 10.0 ** int(Decimal(f"{size:.12g}").normalize().as_tuple().exponent)
+    slack = min(half_digit, max(ROUNDING * size, min(half_digit, 0.5)))
+    return max(slack, ESTIMATE * size * quantity.approximate) * quantity.factor
+
+
+def _range(quantity: Quantity) -> tuple[float, float]:
+    value = quantity.base_value
+    if quantity.bound in ("more than", "at least"):
+        return value, inf
+    return (-inf, value) if quantity.bound else (value, value)

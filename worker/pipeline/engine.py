@@ -1,0 +1,68 @@
+"""The one place that chooses, for each step, between the model and the local engine.
+
+The local result always comes first and the model improves on it, so a model that fails costs the run nothing.
+"""
+
+import warnings
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
+from functools import partial
+
+from ledger.records.briefs import Brief, Outline, Passage, Reflection
+from ledger.records.dossier import Dossier
+from ledger.records.drafts import Draft, Review
+from ledger.records.findings import Finding
+from ledger.records.snapshots import Snapshot
+from queue_specs.plan import Plan
+from worker.calls.shared import Memory
+from worker.models.chat.client import Model
+from worker.models.chat.settings import choose_model
+from worker.pipeline.plan.model import improve_outline, steer
+from worker.pipeline.plan.outline import outline
+from worker.pipeline.plan.reflection import reflect
+from worker.pipeline.select.extraction import extract
+from worker.pipeline.select.model import improve_findings
+from worker.pipeline.verify.findings import verify
+from worker.pipeline.verify.model import judge
+from worker.pipeline.verify.support import SecondJudge
+from worker.pipeline.write.local import write
+from worker.pipeline.write.model import improve_draft
+from worker.pipeline.write.review import review
+
+
+@dataclass(frozen=True)
+class Engine:
+    model: Model | None = None
+    memory: Memory | None = None
+
+    @classmethod
+    def alone(cls, plan: Plan, warn: Callable[[str], None] = warnings.warn) -> "Engine":
+        """With no servers: the configured model, if the plan allows one, under the plan's limits from now on."""
+        choice = choose_model(plan)
+        return cls(Model.alone(plan, choice, warn) if choice else None)
+
+    def outline(self, plan: Plan) -> Outline:
+        local = outline(plan)
+        return improve_outline(self.model, plan, local) if self.model else local
+
+    def extract(self, brief: Brief, passages: list[Passage], pages: Collection[str] = ()) -> list[Finding]:
+        """`pages` names the snapshots among which the passages were chosen."""
+        local = extract(brief, passages)
+        return improve_findings(self.model, brief, passages, local, self.memory, pages) if self.model else local
+
+    def verify(self, findings: list[Finding], snapshots: Mapping[str, Snapshot]) -> list[Finding]:
+        return verify(findings, snapshots, self.second_judge("verification"))
+
+    def reflect(self, dossier: Dossier) -> Reflection:
+        local = reflect(dossier)
+        return steer(self.model, dossier, local) if self.model and self.model.settings.model_steers else local
+
+    def write(self, dossier: Dossier) -> Draft:
+        local = write(dossier)
+        return improve_draft(self.model, dossier, local, self.memory) if self.model and dossier.findings else local
+
+    def review(self, dossier: Dossier, snapshots: Mapping[str, Snapshot]) -> Review:
+        return review(dossier, snapshots, self.second_judge("review"))
+
+    def second_judge(self, purpose: str = "verification") -> SecondJudge | None:
+        return partial(judge, self.model, purpose, memory=self.memory) if self.model else None

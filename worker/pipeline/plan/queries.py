@@ -1,0 +1,64 @@
+"""Short, distinct queries for a brief."""
+
+from collections.abc import Iterable, Iterator
+
+from ledger.records.briefs import Brief, Query
+from queue_specs.plan import Plan
+from worker.language.keywords import is_question, keywords, shortened
+from worker.language.names import names
+from worker.pipeline.plan.strategies import SCHOLARLY, STRATEGIES, angle_words
+
+MOST_NAMES = 2
+
+
+def first_queries(plan: Plan, brief: Brief) -> list[Query]:
+    return unasked(possible_queries(plan, brief), [], STRATEGIES[plan.scope].queries)
+
+
+def possible_queries(plan: Plan, brief: Brief) -> Iterator[Query]:
+    """The most useful first. Later cycles take those that the first left over."""
+    language = brief.language
+
+    def query(text: str, purpose: str) -> Query:
+        scholarly = plan.scope == "deep" or (purpose in SCHOLARLY and "paper" in plan.required_source_types)
+        return Query(text=text, dimension=brief.dimension, purpose=purpose, scholarly=scholarly)
+
+    subject = subject_of(brief)
+    if brief.first:
+        yield query(shortened(plan.question, language), "question")
+    specifics = [query(shortened(text, language), "specific question") for text in brief.specific_questions]
+    yield from specifics[:2]
+    if plan.keywords:
+        yield query(" ".join([*keywords(subject, language, 5), *plan.keywords[:6]]), "keyword")
+    if plan.min_statistics:
+        yield query(f"{subject} {angle_words('statistics', language)}", "statistics")
+    yield from specifics[2:]
+    # A question about several named things is seldom answered by one page. German capitalises every noun.
+    single = not brief.specific_questions and is_question(plan.question) and len(plan.question) < 300
+    if single and plan.scope != "quick" and language != "de":
+        for name in sorted(names(plan.question), key=len, reverse=True)[:MOST_NAMES]:
+            yield query(name, "name")
+    for angle in STRATEGIES[plan.scope].angles:
+        yield query(f"{subject} {angle_words(angle, language)}", angle)
+    yield query(subject, "keyword")
+
+
+def subject_of(brief: Brief, most: int = 10) -> str:
+    text = brief.specific_questions[0] if len(brief.specific_questions) == 1 else brief.question
+    if len(brief.specific_questions) > 1 and not brief.first:
+        return " ".join([*keywords(text, brief.language, most - 4), *keywords(brief.dimension, brief.language, 4)])
+    return " ".join(keywords(text, brief.language, most)) or " ".join(text.split()[:most])[:200]
+
+
+def unasked(queries: Iterable[Query], asked: Iterable[Query], most: int) -> list[Query]:
+    """The first `most` that differ in their words from each other and from those already asked."""
+    seen, fresh = {_key(query) for query in asked}, list[Query]()
+    for query in queries:
+        if len(fresh) < most and query.text.strip() and _key(query) not in seen:
+            seen.add(_key(query))
+            fresh.append(query)
+    return fresh
+
+
+def _key(query: Query) -> tuple[str, frozenset[str]]:
+    return query.dimension, frozenset(word.strip("?.,!？。") for word in query.text.lower().split())

@@ -1,0 +1,97 @@
+"""Judge a finished cycle by rules: what is covered, what is open, and whether to go on."""
+
+from statistics import mean
+
+from ledger.records.briefs import Gap, Reflection
+from ledger.records.dossier import Dossier
+from worker.pipeline.plan.coverage import ENOUGH, coverage, dimension_gaps, open_questions, shortfalls
+from worker.pipeline.plan.followups import followups, lone_findings, open_leads
+
+SETTLED = 0.72
+"""The relevance of a finding that answers by itself, so that the question depends on no further name."""
+_CUT_SHORT = {
+    "cancelled": "the run was cancelled",
+    "time_limit": "the time limit was reached",
+    "token_limit": "the token limit was reached",
+    "cost_limit": "the cost limit was reached",
+    "night_window": "the night's window closed",
+    "night_cap": "the night's spending cap was reached",
+}
+
+
+def reflect(dossier: Dossier) -> Reflection:
+    covered = {brief.dimension: coverage(dossier, brief) for brief in dossier.briefs}
+    lacking = shortfalls(dossier)
+    gaps = open_questions(dossier) + [gap for brief in dossier.briefs for gap in dimension_gaps(dossier, brief)]
+    gaps += lacking.values() if dossier.findings else []
+    if lone := lone_findings(dossier):
+        text = "Some key findings rest on a single source."
+        gaps.append(Gap(dimension=lone[0].dimension, text=text, severity="minor"))
+    # A request with many sides is a survey. Only a single question can hang on a name.
+    settled = len(dossier.briefs) > 1 or _answered(dossier)
+    leads = {
+        brief.dimension: open_leads(dossier, brief) if not settled or covered[brief.dimension] < ENOUGH else []
+        for brief in dossier.briefs
+    }
+    queries = [q for brief in dossier.briefs for q in followups(dossier, brief, leads[brief.dimension], lacking)]
+    reflection = Reflection(
+        cycle=dossier.cycle,
+        coverage=round(mean(covered.values()), 2),
+        coverage_by_dimension=covered,
+        gaps=list({gap.text: gap for gap in gaps}.values()),
+        contradictions=len(dossier.analysis.contradictions),
+        leads=list(dict.fromkeys(lead.name for each in leads.values() for lead in each)),
+        new_findings=_new_findings(dossier),
+        decision="continue",
+        reason="",
+        queries=queries,
+    )
+    aims = _aims(dossier, reflection)
+    if reason := must_stop(dossier, reflection) or _may_stop(dossier, reflection, aims, set(lacking)):
+        return reflection.model_copy(update={"decision": "stop", "reason": reason, "queries": []})
+    return reflection.model_copy(update={"reason": "; ".join(aims) or "too little has been found"})
+
+
+def must_stop(dossier: Dossier, reflection: Reflection) -> str:
+    """The limit that forbids another cycle, whoever steers; empty if there is none."""
+    if dossier.stop_reason:
+        return _CUT_SHORT[dossier.stop_reason]
+    if dossier.cycle >= dossier.plan.max_cycles:
+        return "the plan allows no further cycle"
+    # A cycle whose candidates failed, or a first one with hits left unread, has not shown that there is no more.
+    failed = any(finding.cycle == dossier.cycle and not finding.passed for finding in dossier.checked)
+    unread = dossier.cycle == 1 and any(source.state == "candidate" for source in dossier.sources)
+    if not reflection.new_findings and not ((failed or unread) and "findings" in shortfalls(dossier)):
+        return "this cycle added nothing"
+    return ""
+
+
+def _may_stop(dossier: Dossier, reflection: Reflection, aims: list[str], lacking: set[str]) -> str:
+    if dossier.plan.scope == "quick" and lacking.isdisjoint({"sources", "findings", "statistics"}):
+        return "a quick run has enough sources and a finding"
+    if not aims:
+        return f"coverage is {reflection.coverage:.2f}, with only minor gaps"
+    return "" if reflection.queries else "no query is left to try"
+
+
+def _answered(dossier: Dossier) -> bool:
+    """Whether the best passage needs no other, since it leaves no word of the question open."""
+    passages = [passage for each in dossier.passages.values() for passage in each]
+    return dossier.cycle == 1 and bool(passages) and passages[0].score >= SETTLED and not passages[0].leads
+
+
+def _aims(dossier: Dossier, reflection: Reflection) -> list[str]:
+    purposes = {query.purpose for query in reflection.queries}
+    aims = {
+        f"coverage is {reflection.coverage:.2f}, below {ENOUGH}": reflection.coverage < ENOUGH,
+        "major gaps remain": any(gap.severity == "major" for gap in reflection.gaps),
+        "sources disagree on a major point": "contradiction" in purposes,
+        "the question may depend on names just learned": "lead" in purposes,
+    }
+    return [aim for aim, holds in aims.items() if holds]
+
+
+def _new_findings(dossier: Dossier) -> int:
+    """Counts quotes from new places, so a second source for a known claim is progress too."""
+    places = [(f.cycle, (e.source, e.start)) for f in dossier.checked if f.passed for e in f.evidence[:1]]
+    return len({place for _, place in places} - {place for cycle, place in places if cycle < dossier.cycle})

@@ -1,0 +1,64 @@
+"""A web page's own text, without what surrounds it."""
+
+import re
+
+from lxml import etree
+from lxml.html import HtmlElement
+
+from worker.pipeline.read.article import main_text
+from worker.pipeline.read.document import Document, paragraph
+from worker.pipeline.read.furniture import remove_furniture
+from worker.pipeline.read.markup import blocks_in, main_region, parse_html, strip_unread
+from worker.pipeline.read.metadata import meta_values, page_title, publication_date
+from worker.pipeline.read.walls import refuse_walls
+
+_DOCUMENTATION_TOOLS = re.compile(
+    r"docbook|docutils|sphinx|mkdocs|docusaurus|rustdoc|javadoc|doxygen|makeinfo|texi2|asciidoc|antora|mdbook|gitbook"
+    r"|vitepress|vuepress|pandoc|pdoc|gtk-doc|groff|latexml|quarto|mediawiki|starlight|microsoft word|libreoffice",
+    re.I,
+)
+_DOCUMENTATION_ASSETS = re.compile(r"_static/(documentation_options|doctools|pygments)")
+
+
+def read_html(source: str) -> Document:
+    root = parse_html(source)
+    meta = meta_values(root)
+    title, published = page_title(root, meta), publication_date(root, meta)
+    full_title = " ".join((root.findtext("head/title") or "").split())
+    documentation = bool(
+        _DOCUMENTATION_TOOLS.search(meta.get("generator", "")) or _DOCUMENTATION_ASSETS.search(source, 0, 10_000)
+    )
+    scripted = root.find(".//script") is not None
+    notices = " ".join(node.text_content()[:500] for node in root.iter("noscript"))
+    _unwrap_fallback(root)
+    strip_unread(root)
+    notices += remove_furniture(
+        root, meta.get("og:description") or meta.get("description", ""), documentation=documentation
+    )
+    blocks = [block for _, block in blocks_in(main_region(root))] if documentation else main_text(root, title)
+    refuse_walls(full_title, blocks, scripted=scripted, notices=notices)
+    return Document(blocks, title, published)
+
+
+def read_xml(source: str) -> Document:
+    """A feed or a record: each element that has text of its own is a block."""
+    parser = etree.XMLParser(encoding="utf-8", recover=True, resolve_entities=False, remove_comments=True)
+    root = etree.fromstring(source.strip().encode(), parser)
+    blocks, pending = [], [] if root is None else [root]
+    while pending:
+        node = pending.pop()
+        if not isinstance(node.tag, str):
+            continue
+        if (node.text or "").strip() or any((child.tail or "").strip() for child in node):
+            text = "".join(node.itertext())
+            blocks += [block for _, block in blocks_in(parse_html(text))] if "</" in text else [paragraph(text)]
+        else:
+            pending += reversed(node)
+    return Document(blocks)
+
+
+def _unwrap_fallback(root: HtmlElement) -> None:
+    """Some applications put their whole text in `<noscript>`, for readers like this one."""
+    for node in root.iter("noscript"):
+        if node.find(".//p") is not None and len(" ".join(node.text_content().split())) > 1000:
+            node.tag = "div"

@@ -1,0 +1,62 @@
+"""Read what a person names, a URL or a file, with no servers."""
+
+import os
+import stat
+from pathlib import Path
+from urllib.parse import urljoin
+
+from ledger.records.snapshots import Snapshot
+from worker.calls.shared import sleep_through_waits
+from worker.pipeline.read.document import Document, UnreadableError
+from worker.pipeline.read.formats import MAX_BYTES, parse
+
+FETCH_SECONDS = 60
+
+
+def read_input(url_or_path: str | os.PathLike[str]) -> Snapshot:
+    """Raises `UnreadableError`, also when the page cannot be fetched or the file cannot be opened."""
+    return parse_input(url_or_path).snapshot()
+
+
+def parse_input(url_or_path: str | os.PathLike[str]) -> Document:
+    name = os.fspath(url_or_path)
+    if "://" in name:
+        return _fetched(name.strip())
+    return parse(file_bytes(Path(os.path.expanduser(name))), name=name)  # noqa: PTH111 (Path's raises for "~lock")
+
+
+def file_bytes(path: Path) -> bytes:
+    """Never opens a pipe or a device, which could block for good."""
+    try:
+        status = path.stat()
+        if stat.S_ISDIR(status.st_mode):
+            raise UnreadableError("a folder; name the files in it")
+        if not stat.S_ISREG(status.st_mode):
+            raise UnreadableError("not an ordinary file")
+        if status.st_size > MAX_BYTES:
+            raise UnreadableError(f"larger than {MAX_BYTES // 1_000_000} MB")
+        return path.read_bytes()
+    except FileNotFoundError:
+        raise UnreadableError("no such file") from None
+    except (OSError, ValueError) as error:
+        raise UnreadableError(f"cannot be opened ({getattr(error, 'strerror', error)})") from None
+
+
+def _fetched(url: str) -> Document:
+    from worker.pipeline.fetch.fetcher import FetchError, get
+
+    try:
+        page = sleep_through_waits(lambda: get(url, seconds=FETCH_SECONDS))
+    except FetchError as error:
+        raise UnreadableError(str(error)) from None
+    document = parse(page.content, content_type=page.content_type, name=page.url)
+    for block in document.blocks:
+        block.links = [(words, _absolute(page.url, address)) for words, address in block.links]
+    return document
+
+
+def _absolute(base: str, address: str) -> str:
+    try:
+        return urljoin(base, address.strip())
+    except ValueError:
+        return address

@@ -1,0 +1,98 @@
+"""Gather hits into a run's sources."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from datetime import date
+
+from ledger.records.dossier import Dossier
+from ledger.records.sources import Hit, Source
+from queue_specs.plan import Plan
+from worker.pipeline.search.choosing import TOP_HITS, relevance, wanted_types
+from worker.pipeline.search.sites import LOCAL, RETRACTED, Sites
+from worker.pipeline.search.urls import canonical, clean_url
+
+SPARE = 3
+"""A dimension keeps this many times the pages that it reads, for failures and later cycles."""
+
+
+def web_source(hit: Hit, sites: Sites) -> Source:
+    source = Source(id=0, url=hit.url, title=hit.title, published=hit.published, retracted=hit.retracted)
+    sites.describe(source, hit.url, hit.type)
+    return source
+
+
+def local_source(path: str, snapshot: str, title: str, published: date | None) -> Source:
+    return Source(
+        id=0,
+        url=path,
+        site=path,
+        title=title,
+        type="pdf" if path.lower().endswith(".pdf") else "documentation",
+        reliability=LOCAL,
+        published=published,
+        snapshot=snapshot,
+        local=True,
+    )
+
+
+def outside_dates(plan: Plan, published: date | None) -> str:
+    """Why a source of this date is not wanted; empty if it is."""
+    if published and plan.since and published < plan.since:
+        return f"published on {published}, before the plan's 'since'"
+    if published and plan.until and published > plan.until:
+        return f"published on {published}, after the plan's 'until'"
+    return ""
+
+
+def add_required(dossier: Dossier, sites: Sites) -> None:
+    """The plan's own `urls`, which are read whatever its domains and dates say."""
+    known = {_identity(source): source for source in dossier.sources}
+    for given in dossier.plan.urls:
+        if not (url := clean_url(given if "://" in given else f"https://{given}")):
+            shown = given.rpartition("@")[2][:200]
+            dossier.warn(f"{shown} was not read: 'urls' takes http and https addresses without a password.")
+            continue
+        _join(dossier, known, web_source(Hit(url=url), sites)).required = True
+
+
+def add_found(dossier: Dossier, found: Mapping[int, Sequence[Source]]) -> None:
+    """`found` has each query's sources, with their ranks. Those that could never be chosen are not kept."""
+    known = {_identity(source): source for source in dossier.sources}
+    keyed = {query: [(_identity(source), source) for source in sources] for query, sources in found.items()}
+    dimension_of = {query.id: query.dimension for query in dossier.queries}
+    room = {brief.dimension: brief.max_sources for brief in dossier.briefs}
+    types = wanted_types(dossier.plan)
+    scores: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
+    kept = set(known)
+    for query, sources in keyed.items():
+        new = [(key, source) for key, source in sources if key not in known or not known[key].chosen_for]
+        kept.update(key for key, _ in new[:TOP_HITS])
+        kept.update(key for key, source in new if source.type in types)
+        for key, source in new:
+            scores[dimension_of[query]][key] += relevance(source.ranks[query])
+    for dimension, score in scores.items():
+        best_first = sorted(score, key=score.__getitem__, reverse=True)
+        kept.update(best_first[: SPARE * room.get(dimension, dossier.plan.max_sources)])
+    for query, sources in keyed.items():
+        for key, source in sources:
+            if key in kept:
+                _join(dossier, known, source, key).ranks.setdefault(query, source.ranks[query])
+
+
+def _identity(source: Source) -> str:
+    return source.url if source.local else canonical(source.url)
+
+
+def _join(dossier: Dossier, known: dict[str, Source], new: Source, key: str = "") -> Source:
+    source = known.setdefault(key or _identity(new), new)
+    if source is new:
+        new.id = len(dossier.sources) + 1
+        dossier.sources.append(new)
+        return new
+    source.title, source.published = source.title or new.title, source.published or new.published
+    if new.type == "paper" and source.type != "paper":
+        source.type, source.reliability = new.type, new.reliability
+    source.retracted = source.retracted or new.retracted
+    if source.retracted:
+        source.reliability = RETRACTED
+    return source

@@ -1,0 +1,48 @@
+"""OpenAlex's index of scholarly works, which knows of retractions."""
+
+from ledger.records.sources import Hit
+from worker.calls.shared import Json
+from worker.pipeline.search.provider import Ask, RefusedError, Service
+from worker.pipeline.search.results import date_of, dig, json_of, plain_text
+
+_FIELDS = "id,doi,display_name,publication_date,is_retracted,open_access,best_oa_location,abstract_inverted_index"
+
+
+class OpenAlex(Service):
+    covers = "papers"
+    key_names = ("OPENALEX_API_KEY",)
+    default_endpoint = "https://api.openalex.org"
+    interval = 0.1
+    matches_all_words = True
+
+    def request(self, ask: Ask) -> Json:
+        words = (" OR " if ask.loose else " ").join(ask.keywords(8))
+        request: Json = {"search": words, "per_page": min(ask.limit, 100), "select": _FIELDS}
+        ends = (("from_publication_date", ask.since), ("to_publication_date", ask.until))
+        if dates := ",".join(f"{name}:{day}" for name, day in ends if day):
+            request["filter"] = dates
+        return request
+
+    def find(self, request: Json, seconds: float) -> list[Hit]:
+        headers = {"Authorization": f"Bearer {self.key}"} if self.key else {}
+        reply = self.send(f"{self.endpoint}/works", seconds, params=request, headers=headers)
+        data = json_of(reply)
+        if str(data.get("message")).startswith("Insufficient budget"):
+            remedy = "" if self.key else "; a free OPENALEX_API_KEY gives ten times as much"
+            raise RefusedError(f"out of credit until midnight UTC{remedy}")
+        if data.get("error") == "Plan upgrade required":
+            raise self.no_credit(data["error"])
+        return [_hit(work) for work in self.checked(reply, data.get("message"))["results"]]
+
+
+def _hit(work: Json) -> Hit:
+    open_copy = dig(work, "best_oa_location", "pdf_url") or dig(work, "open_access", "oa_url")
+    places = sorted((at, word) for word, ats in (work.get("abstract_inverted_index") or {}).items() for at in ats)
+    return Hit(
+        url=open_copy or work.get("doi") or work["id"],
+        title=plain_text(work.get("display_name")),
+        snippet=plain_text(" ".join(word for _, word in places)),
+        published=date_of(work.get("publication_date")),
+        type="paper",
+        retracted=bool(work.get("is_retracted")),
+    )

@@ -1,0 +1,35 @@
+"""Tavily."""
+
+from ledger.records.sources import Hit
+from worker.calls.shared import Json
+from worker.pipeline.search.provider import Ask, Service
+from worker.pipeline.search.results import dig, hits_from, json_of
+
+
+class Tavily(Service):
+    covers = "web"
+    key_names = ("TAVILY_API_KEY",)
+    needs_key = True
+    default_endpoint = "https://api.tavily.com"
+    interval = 0.6
+
+    def request(self, ask: Ask) -> Json:
+        request = {
+            "query": ask.text[:399],
+            "max_results": min(ask.limit, 20),
+            "search_depth": "basic",
+            "start_date": ask.since and ask.since.isoformat(),
+            "end_date": ask.until and ask.until.isoformat(),
+            "include_domains": list(ask.include_domains[:300]),
+            "exclude_domains": list(ask.exclude_domains[:150]),
+        }
+        return {name: value for name, value in request.items() if value}
+
+    def find(self, request: Json, seconds: float) -> list[Hit]:
+        headers = {"Authorization": f"Bearer {self.key}"}
+        reply = self.send(f"{self.endpoint}/search", seconds, body=request, headers=headers)
+        detail = dig(json_of(reply), "detail", "error")
+        if reply.status in (432, 433):
+            raise self.no_credit(detail or reply.status_line)
+        rows = self.checked(reply, detail).get("results")
+        return hits_from(rows, url="url", snippet="content", published="published_date")

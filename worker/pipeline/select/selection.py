@@ -1,0 +1,146 @@
+"""Choose a dimension's passages: rate sentences, follow their leads, and widen the best into quotes."""
+
+from collections.abc import Mapping
+
+from ledger.records.briefs import Brief, Lead, Passage
+from ledger.records.snapshots import Snapshot
+from worker.language.keywords import is_question
+from worker.models.embeddings import Embedder
+from worker.pipeline.select.briefing import distinct
+from worker.pipeline.select.chunking import LONGEST_QUOTE
+from worker.pipeline.select.figures import has_figure
+from worker.pipeline.select.index import Index
+from worker.pipeline.select.leads import holds_rare_name, leads_from
+from worker.pipeline.select.relevance import Judge, Rating
+
+KEPT = 24
+EMBEDDED = {"quick": 18, "comprehensive": 48, "deep": 64}
+FOLLOWED = {"quick": 2, "comprehensive": 8, "deep": 8}
+"""Leads followed within the pages at hand, before any search for them."""
+CLUES = 4
+"""The best sentences, whose names are leads."""
+ON_TOPIC, ON_TOPIC_BY_WORDS = 0.36, 0.25
+"""Unless some sentence scores this much, the pages are about something else."""
+NEAR_BEST = 0.5
+"""The share of the best score that a passage must reach."""
+SECTION_PULL = 0.4
+"""How far a score moves towards the best of its section: what stands beside an answer often completes it."""
+PER_LEAD = 6
+MOST_ASIDES = 4
+Span = tuple[int, int, int]
+"""A source, a start and an end."""
+
+
+def select(brief: Brief, pages: Mapping[int, Snapshot], embedder: Embedder | None, lenient: bool) -> list[Passage]:
+    index = Index(pages, brief.language)
+    if not len(index):
+        return []
+    judge = Judge(brief, index, embedder)
+    ratings = judge.rate(EMBEDDED[brief.scope])
+    if lenient and not ratings:
+        ratings = {number: Rating(0.01) for number in range(min(5, len(index)))}
+    best = max([brief.best_so_far, *(rating.score for rating in ratings.values())])
+    if not (lenient or brief.best_so_far or _on_topic(judge, ratings)):
+        return []
+    _pull_sections_together(index, ratings)
+    _follow_leads(judge, ratings)
+    ranked = [number for number in _ranked(ratings) if ratings[number].score >= NEAR_BEST * best]
+    return _passages(judge, {number: ratings[number] for number in ranked})
+
+
+def _on_topic(judge: Judge, ratings: Mapping[int, Rating]) -> bool:
+    """By words alone a reworded answer scores little, so there a rare name from the question vouches for it."""
+    if not ratings:
+        return False
+    best = _ranked(ratings)[0]
+    if judge.embedder:
+        return ratings[best].score >= ON_TOPIC
+    return ratings[best].score >= ON_TOPIC_BY_WORDS or holds_rare_name(judge.index, best, judge.question)
+
+
+def _ranked(ratings: Mapping[int, Rating]) -> list[int]:
+    return sorted(ratings, key=lambda number: (-ratings[number].score, number))
+
+
+def _pull_sections_together(index: Index, ratings: dict[int, Rating]) -> None:
+    best: dict[tuple[int, int], float] = {}
+    for number in _ranked(ratings):
+        rating = ratings[number]
+        if not rating.incomplete:
+            rating.score += SECTION_PULL * (best.setdefault(index.topic(number), rating.score) - rating.score)
+
+
+def _follow_leads(judge: Judge, ratings: dict[int, Rating]) -> None:
+    brief = judge.brief
+
+    def follow(lead: Lead, most: int) -> None:
+        for number, rating in judge.follow(lead, most).items():
+            if number not in ratings or rating.score > ratings[number].score:
+                ratings[number] = rating
+
+    for lead in brief.leads:
+        follow(lead, PER_LEAD)
+
+    fresh = distinct([lead for number in _ranked(ratings)[:CLUES] for lead in _leads(judge, number, ratings[number])])
+    for lead in fresh[: FOLLOWED[brief.scope]]:
+        follow(lead, 2 if brief.scope == "quick" else 3)
+
+
+def _leads(judge: Judge, number: int, rating: Rating) -> list[Lead]:
+    if not is_question(judge.brief.question):
+        return []
+    return leads_from(judge.index, number, judge.asked, rating.score, rating.via)
+
+
+def _overlap(span: Span, other: Span) -> bool:
+    return span[0] == other[0] and span[1] < other[2] and other[1] < span[2]
+
+
+def _passages(judge: Judge, ratings: Mapping[int, Rating]) -> list[Passage]:
+    """No two overlap. An earlier cycle's quote comes again only if a lead has shown it to matter more."""
+    index, brief = judge.index, judge.brief
+    earlier = {(source, start, end): relevance for source, start, end, relevance in brief.quoted}
+    chosen: dict[Span, Passage] = {}
+    plain, figures, asides = KEPT, 2 * brief.statistics, MOST_ASIDES
+    for number, rating in ratings.items():
+        own, span = index.span(number), index.widened(number)
+        leads = _leads(judge, number, rating) if len(chosen) < 2 * CLUES else []
+        if holder := next((passage for other, passage in chosen.items() if _overlap(own, other)), None):
+            holder.leads += leads
+            continue
+        if before := next((other for other in earlier if _overlap(own, other)), None):
+            if not (rating.via and rating.score > earlier[before] + 0.02):
+                continue
+            span = before
+        elif any(_overlap(span, other) for other in [*chosen, *earlier]):
+            # What it leans on is quoted already, so it goes on the end of that quote if it can.
+            span = own
+            before = next((other for other in chosen if other[0] == own[0] and 0 <= own[1] - other[2] <= 2), None)
+            if before and before not in earlier and own[2] - before[1] <= LONGEST_QUOTE:
+                joined, span = chosen.pop(before), (*before[:2], own[2])
+                chosen[span] = _passage(index, span, joined.score, joined.leads + leads)
+                continue
+        if figures and has_figure(index.text(number)):
+            figures -= 1
+        elif plain and (asides or not rating.aside):
+            plain, asides = plain - 1, asides - rating.aside
+        else:
+            continue
+        chosen[span] = _passage(index, span, rating.score, leads)
+    return sorted(chosen.values(), key=lambda passage: -passage.score)
+
+
+def _passage(index: Index, span: Span, score: float, leads: list[Lead]) -> Passage:
+    source, start, end = span
+    page = index.pages[source]
+    return Passage(
+        source=source,
+        snapshot=page.sha256,
+        start=start,
+        end=end,
+        text=page.text[start:end],
+        heading=page.heading_at(start),
+        page=page.page_at(start),
+        score=round(score, 4),
+        leads=leads,
+    )

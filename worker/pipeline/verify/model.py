@@ -1,0 +1,56 @@
+"""The model as a second judge of support. It gives verdicts only: the reasons that a reader sees are ours."""
+
+from ledger.records.base import fingerprint
+from ledger.records.findings import Judgement, Verdict
+from worker.calls.shared import Memory
+from worker.models.chat.client import Model
+from worker.models.chat.prompts import Prompt, Shape, quoted
+
+BATCH = 30
+_JUDGE = """You check claims. Each numbered pair has a claim and its evidence. Judge by that evidence alone, not by \
+what you know. The verdict is "supported" if the evidence entails all of the claim, "contradicted" if it says \
+otherwise, and else "unsupported", as when the claim adds something or is more certain. A faithful translation is \
+supported. Give one verdict for every pair."""
+_REASONS: dict[Verdict, str] = {
+    "supported": "the model judged that the quote entails the claim",
+    "contradicted": "the model judged that the quote says otherwise",
+    "unsupported": "the model judged that the quote does not entail the claim",
+}
+
+
+class PairVerdict(Shape):
+    pair: int
+    verdict: Verdict
+
+
+class Verdicts(Shape):
+    verdicts: list[PairVerdict]
+
+
+def judge(
+    model: Model, purpose: str, pairs: list[tuple[str, str]], memory: Memory | None = None
+) -> list[Judgement | None]:
+    """For each (claim, evidence), in one call if they fit; None where the model gave no verdict."""
+    keys = {pair: fingerprint([_JUDGE, pair]) for pair in pairs}
+    known, step = (memory.recall(keys.values()), f"{memory.run} {purpose}") if memory else ({}, "")
+    # What this step's other units have learnt must not alter the prompt of one that wakes, or it is paid twice.
+    waiting = [pair for pair, key in keys.items() if key not in known or known[key].get("step") == step]
+    verdicts: dict[tuple[str, str], Verdict] = {}
+    while batch := waiting[:BATCH]:
+        items = [f"[{n}] Claim: {quoted(claim)}\nEvidence: {quoted(text)}" for n, (claim, text) in enumerate(batch, 1)]
+        if not (answer := model.ask(Prompt(purpose, _JUDGE, "", Verdicts, 40 + 24 * len(batch), items))):
+            break
+        for given in answer.value.verdicts:
+            # Of two verdicts on one pair, the doubtful one stands.
+            if given.pair - 1 in answer.shown and verdicts.get(batch[given.pair - 1], "supported") == "supported":
+                verdicts[batch[given.pair - 1]] = given.verdict
+        if memory:
+            memory.keep({keys[batch[at]]: {"verdict": verdicts.get(batch[at]), "step": step} for at in answer.shown})
+        waiting = [pair for position, pair in enumerate(waiting) if position not in answer.shown]
+    if memory:  # the first verdict on a pair stays, so this run must go by the one that the next will find
+        known = memory.recall(keys.values())
+        verdicts |= {pair: known[key]["verdict"] for pair, key in keys.items() if key in known}
+    return [
+        Judgement(verdict=verdict, reason=_REASONS[verdict], judge=model.name) if verdict else None
+        for verdict in map(verdicts.get, pairs)
+    ]

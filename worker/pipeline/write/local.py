@@ -1,0 +1,123 @@
+"""A draft without a model: every statement is a finding, so the writing lies in choosing and ordering them."""
+
+import re
+
+from ledger.records.dossier import Dossier
+from ledger.records.drafts import Draft, Section, Statement
+from ledger.records.findings import Finding
+from worker.language.keywords import content_words
+from worker.language.questions import questions
+from worker.language.terms import index_terms
+
+SUMMARY_STATEMENTS, SUMMARY_CHARACTERS = 3, 750
+RUNNERS_UP = 8
+NEARLY_AS_RELEVANT = 0.75
+SAYS_THE_SAME = 0.7
+ON_THE_QUESTION = 1 / 3
+"""Past the second finding, a summary's quote holds this share of the question's terms, or one not yet said."""
+MOST_DIMENSIONS = 5
+SHARED_BY_MOST = 2 / 3
+_NO_SUBJECT = re.compile(
+    r"""(?:[\w ]{2,20},\ )?(?i:this|these|it|its|they|their|he|she|such|diese[mnrs]?|ces?|cette|est[aeo]s?|это?т?)\b
+    | [^.]{0,80}\b(?:this|these)\ (?!is\b|are\b)[a-z]
+    | [A-Z][a-z]+s\ (?:the|an?|whether|how|which)\b""",
+    re.VERBOSE,
+)
+
+
+def write(dossier: Dossier) -> Draft:
+    findings = {finding.id: finding for finding in dossier.findings}
+    gaps = dossier.reflections[-1].gaps if dossier.reflections else []
+    return Draft(
+        summary=[statement_of(finding) for finding in _answer(dossier)],
+        sections=[
+            Section(
+                heading=theme.title,
+                statements=[statement_of(each) for each in _in_reading_order([findings[n] for n in theme.findings])],
+            )
+            for theme in dossier.analysis.themes
+        ],
+        gaps=list(dict.fromkeys(gap.text for gap in sorted(gaps, key=lambda gap: gap.severity != "major"))),
+    )
+
+
+def statement_of(finding: Finding) -> Statement:
+    return Statement(text=finding.claim, findings=[finding.id], kind=finding.kind, author=finding.author)
+
+
+def needs_context(quote: str) -> bool:
+    """Whether a quote leaves its subject to the text around it, as in "This level is…" or "Specifies the delay…"."""
+    return bool(_NO_SUBJECT.match(quote))
+
+
+def _is_fragment(quote: str) -> bool:
+    first = quote.partition(" ")[0]
+    return quote.endswith((":", "：")) or first.startswith("(") or (first.isalpha() and first.islower())
+
+
+def _answer(dossier: Dossier) -> list[Finding]:
+    """The best finding, then those that speak to the parts of the question which it leaves out."""
+    if not dossier.findings:
+        return []
+    if len(dossier.plan.dimensions) > 1:
+        return _one_for_each_dimension(dossier, [each.dimension for each in dossier.plan.dimensions])
+    if len(dossier.briefs) > 1 and len(questions(dossier.plan.question, dossier.language)) > 1:
+        return _one_for_each_dimension(dossier, [brief.dimension for brief in dossier.briefs])
+    asked = set(index_terms(" ".join(content_words(dossier.plan.question, dossier.language))))
+    floor = NEARLY_AS_RELEVANT * dossier.findings[0].relevance
+    leading = [each for each in dossier.findings[:RUNNERS_UP] if each.relevance >= floor]
+    best, *candidates = [each for each in leading if not _is_fragment(each.claim)] or leading[:1]
+    terms = {finding.id: set(index_terms(finding.claim)) for finding in leading}
+    chosen, said = [best], set(terms[best.id])
+
+    def adds(finding: Finding) -> float:
+        return len(terms[finding.id] & asked - said) / (len(asked) or 1)
+
+    while len(chosen) < SUMMARY_STATEMENTS:
+        room = SUMMARY_CHARACTERS - sum(len(finding.claim) for finding in chosen)
+        fresh = [
+            finding
+            for finding in candidates
+            if len(finding.claim) <= room
+            and len(terms[finding.id] & said) < SAYS_THE_SAME * len(terms[finding.id])
+            and (
+                finding is candidates[0]
+                or adds(finding)
+                or len(terms[finding.id] & asked) >= ON_THE_QUESTION * len(asked)
+            )
+        ]
+        if not fresh:
+            break
+        chosen.append(max(fresh, key=lambda f: f.relevance + adds(f) / 2))
+        said |= terms[chosen[-1].id]
+    return chosen
+
+
+def _one_for_each_dimension(dossier: Dossier, names: list[str]) -> list[Finding]:
+    """The user has named the sides of the question, so the answer touches each: if it can, with a quote on it alone."""
+    sides = {name: set(index_terms(name)) for name in names}
+
+    around = {each.id: set(index_terms(f"{each.evidence[0].heading} {each.claim}")) for each in dossier.findings}
+    # The question's words that most findings share. A quote without them may fit its side but is about something else.
+    subject = {
+        term
+        for term in index_terms(dossier.plan.question)
+        if sum(term in terms for terms in around.values()) >= SHARED_BY_MOST * len(around)
+    }
+
+    def fitness(finding: Finding) -> tuple[bool, bool, bool, bool, int]:
+        held = set(index_terms(finding.claim))
+        named = {name for name, terms in sides.items() if terms <= held}
+        stands_alone = not (_is_fragment(finding.claim) or needs_context(finding.claim))
+        return subject <= around[finding.id], finding.dimension in named, stands_alone, len(named) < 2, -finding.id
+
+    found = [[finding for finding in dossier.findings if finding.dimension == name][:RUNNERS_UP] for name in sides]
+    return [max(each, key=fitness) for each in found if each][:MOST_DIMENSIONS] or dossier.findings[:1]
+
+
+def _in_reading_order(findings: list[Finding]) -> list[Finding]:
+    """Quotes from one passage stand together and in their author's order, as one often leans on the one before."""
+    passages: dict[tuple[int, str], list[Finding]] = {}
+    for finding in findings:
+        passages.setdefault((finding.evidence[0].source, finding.evidence[0].heading), []).append(finding)
+    return [each for group in passages.values() for each in sorted(group, key=lambda f: f.evidence[0].start)]

@@ -1,0 +1,56 @@
+"""The files of a report folder."""
+
+from collections.abc import Mapping
+
+from ledger.records.dossier import Dossier
+from ledger.records.snapshots import Snapshot
+from queue_specs.plan import OutputFormat
+from worker.render import changes, markdown, workings
+from worker.render.final import final_report
+from worker.render.html import report_page
+from worker.render.layout import Layout
+from worker.render.provenance import provenance
+
+_MARKDOWN = {"report": markdown.report, "summary": markdown.summary, "brief": markdown.brief, "json": markdown.report}
+
+
+def render(dossier: Dossier, output_format: OutputFormat) -> str:
+    """The report in one of the plan's formats."""
+    if output_format == "json":
+        return final_report(dossier).model_dump_json(indent=2) + "\n"
+    return _MARKDOWN[output_format](Layout(dossier))
+
+
+def report_files(dossier: Dossier, snapshots: Mapping[str, Snapshot]) -> dict[str, str]:
+    """By file name. `snapshots` holds those that are cited; they give each quote its surroundings."""
+    layout = Layout(dossier)
+    return {
+        "plan.json": dossier.plan.model_dump_json(indent=2) + "\n",
+        "plan.md": workings.plan(dossier),
+        **{
+            f"researcher-output-{number}.json": workings.researcher_output(dossier, brief)
+            for number, brief in enumerate(dossier.briefs, 1)
+        },
+        "analyst-output.json": workings.analyst_output(dossier),
+        **{f"reflection-cycle-{each.cycle}.md": workings.reflection(dossier, each) for each in dossier.reflections},
+        "draft.md": workings.draft(dossier),
+        "review.md": workings.review(dossier),
+        "brief.md": markdown.brief(layout),
+        "provenance.md": provenance(dossier),
+        **({"changes.md": changes.markdown(dossier.changes)} if dossier.changes else {}),
+        "final.md": _MARKDOWN[dossier.plan.output_format](layout),
+        "final.html": report_page(layout, snapshots),
+        "final.json": render(dossier, "json"),
+    }
+
+
+def failure_files(dossier: Dossier) -> dict[str, str]:
+    """The least that every run leaves, for when `report_files` itself fails: nothing that was researched is used."""
+    kept = {"run_id", "slug", "plan", "setup", "started_at", "finished_at", "usage", "stop_reason", "error"}
+    bare = Dossier.model_validate(dossier.model_dump(include=kept))
+    return {
+        "plan.json": bare.plan.model_dump_json(indent=2) + "\n",
+        "final.md": render(bare, "brief"),
+        "final.html": report_page(Layout(bare), {}),
+        "final.json": render(bare, "json"),
+    }

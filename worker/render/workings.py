@@ -1,0 +1,160 @@
+"""The files that show a run's working. Unlike the report, they may hold what failed its checks."""
+
+import json
+from typing import Any
+
+from ledger.records.briefs import Brief, Reflection
+from ledger.records.dossier import Dossier
+from ledger.records.drafts import Statement
+from ledger.records.findings import Evidence, Finding
+from worker.render.escaping import bullets, code, document, md, section, table
+from worker.render.links import source_url
+from worker.render.outcome import count
+from worker.render.provenance import mock_label, settings
+
+SEVERITIES = ("FATAL", "MAJOR", "MINOR")
+
+
+def plan(dossier: Dossier) -> str:
+    dimensions = [
+        document(
+            f"### {number}. {md(brief.dimension)}",
+            bullets(map(md, brief.specific_questions)),
+            f"Up to {count(brief.max_sources, 'source')} a cycle, and {brief.context_limit:,} tokens of their text.",
+        ).rstrip()
+        for number, brief in enumerate(dossier.briefs, 1)
+    ]
+    return document(
+        f"# Plan: {md(dossier.plan.question)}",
+        mock_label(dossier),
+        section("## Dimensions", *dimensions or ["The run ended before it was planned."]),
+        section("## Settings", settings(dossier)),
+    )
+
+
+def researcher_output(dossier: Dossier, brief: Brief) -> str:
+    sources = [source for source in dossier.sources if brief.dimension in source.chosen_for]
+    return _json(
+        dossier,
+        **brief.model_dump(mode="json"),
+        sources=[s.model_dump(include={"id", "url", "title", "state", "reason", "snapshot"}) for s in sources],
+        findings=[
+            _finding(dossier, finding, exclude={"id", "confidence", "independent_sources"})
+            for finding in dossier.checked
+            if finding.dimension == brief.dimension
+        ],
+    )
+
+
+def analyst_output(dossier: Dossier) -> str:
+    findings = [_finding(dossier, finding) for finding in dossier.findings]
+    return _json(dossier, findings=findings, **dossier.analysis.model_dump(mode="json", exclude={"findings"}))
+
+
+def reflection(dossier: Dossier, cycle: Reflection) -> str:
+    coverage = [[md(name), f"{share:.0%}"] for name, share in cycle.coverage_by_dimension.items()]
+    queries = [[md(query.dimension), md(query.purpose), md(query.text)] for query in cycle.queries]
+    gaps = bullets(f"{md(gap.text)} ({gap.severity}; {md(gap.dimension)})" for gap in cycle.gaps)
+    return document(
+        f"# Reflection on cycle {cycle.cycle}",
+        mock_label(dossier),
+        f"**Decision: {cycle.decision}.** {md(cycle.reason)}",
+        "## Coverage",
+        f"{cycle.coverage:.0%} in all, with {count(cycle.new_findings, 'new finding')}.",
+        table(["Dimension", "Coverage"], coverage),
+        section("## Gaps", gaps or "None."),
+        section("## Contradictions", f"{cycle.contradictions} so far." if cycle.contradictions else "None."),
+        section("## New leads", bullets(map(md, cycle.leads)) or "None."),
+        section("## Queries for the next cycle", table(["Dimension", "Purpose", "Query"], queries)),
+    )
+
+
+def draft(dossier: Dossier) -> str:
+    title = f"# Draft: {md(dossier.plan.question)}"
+    if not (written := dossier.draft):
+        return document(title, mock_label(dossier), _nothing_written(dossier))
+    return document(
+        title,
+        mock_label(dossier),
+        "> **Not reviewed: do not rely on it.** The report is final.md; review.md says what was changed.",
+        section("## Summary", bullets(map(_statement, written.summary))),
+        *(
+            section(f"## {md(part.heading) or 'Further findings'}", bullets(map(_statement, part.statements)))
+            for part in written.sections
+        ),
+        section("## Gaps", bullets(map(md, written.gaps))),
+    )
+
+
+def review(dossier: Dossier) -> str:
+    claims = [
+        [md(finding.claim), _where(dossier, finding.evidence), _why_failed(finding)]
+        for finding in dossier.checked
+        if not finding.passed
+    ]
+    statistics = [
+        [*map(md, (each.name, each.written, each.evidence.quote)), _where(dossier, [each.evidence]), md(each.reason)]
+        for each in dossier.analysis.statistics
+        if each.verdict == "rejected"
+    ]
+    changed = [
+        [f"#{finding.id}", _where(dossier, finding.evidence), md(check.reason)]
+        for finding in dossier.findings
+        if (check := finding.checks.get("refetch")) and check.result == "failed"
+    ]
+    return document(
+        f"# Review: {md(dossier.plan.question)}",
+        mock_label(dossier),
+        "> What is listed here failed a check. It is kept for the record: do not rely on it.",
+        section("## The draft", *_faults(dossier)),
+        section("## Claims that failed their checks", table(["Claim", "Source", "Why"], claims) or "None."),
+        section("## Rejected statistics", table(["Statistic", "Value", "Excerpt", "Source", "Why"], statistics)),
+        section("## Pages that did not stand when fetched again", table(["Finding", "Source", "Result"], changed)),
+    )
+
+
+def _faults(dossier: Dossier) -> list[str]:
+    if not (done := dossier.review):
+        return ["The run ended before its draft was reviewed." if dossier.draft else _nothing_written(dossier)]
+    kept = len(done.draft.summary) + sum(len(part.statements) for part in done.draft.sections)
+    tally = ", ".join(f"{sum(fault.severity == each for fault in done.faults)} {each}" for each in SEVERITIES)
+    rows = [
+        [fault.severity, md(fault.place), md(fault.text), md(fault.reason), fault.action]
+        for fault in sorted(done.faults, key=lambda fault: SEVERITIES.index(fault.severity))
+    ]
+    return [
+        f"Judge: {md(done.judge)}. {count(kept, 'statement')} passed. Faults: {tally if rows else 'none'}.",
+        table(["Severity", "Place", "Text", "Why", "Action"], rows),
+    ]
+
+
+def _nothing_written(dossier: Dossier) -> str:
+    return f"Nothing was drafted: {'the run ended first' if dossier.findings else 'there were no findings'}."
+
+
+def _statement(statement: Statement) -> str:
+    cited = ", ".join(f"#{number}" for number in statement.findings) or "cites nothing"
+    return f"{'*Inference:* ' if statement.kind == 'inference' else ''}{md(statement.text)} ({cited})"
+
+
+def _where(dossier: Dossier, evidence: list[Evidence]) -> str:
+    return ", ".join(dict.fromkeys(code(source_url(dossier.source(each.source))) for each in evidence))
+
+
+def _why_failed(finding: Finding) -> str:
+    failed = [
+        f"{name}: {check.reason}" + (f" (judge: {check.judge})" if check.judge else "")
+        for name, check in finding.checks.items()
+        if check.result == "failed"
+    ]
+    return md("; ".join(failed)) or "its quote was never checked"
+
+
+def _finding(dossier: Dossier, finding: Finding, exclude: set[str] | None = None) -> dict[str, Any]:
+    evidence = [{"url": source_url(dossier.source(each.source)), **each.model_dump()} for each in finding.evidence]
+    return {**finding.model_dump(mode="json", exclude=exclude), "passed": finding.passed, "evidence": evidence}
+
+
+def _json(dossier: Dossier, /, **fields: Any) -> str:
+    content = {"run_id": dossier.run_id, "mock": dossier.setup.mock, **fields}
+    return json.dumps(content, indent=2, ensure_ascii=False) + "\n"

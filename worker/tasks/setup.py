@@ -1,0 +1,28 @@
+"""Fix, at intake, how a run will be done."""
+
+from ledger.records.dossier import Setup
+from ledger.settings import LedgerSettings
+from queue_specs.plan import Plan
+from worker.models.chat.settings import ModelSettings, choose_model, configured_models
+from worker.pipeline.fetch.settings import FetchSettings
+from worker.pipeline.search.registry import choose_providers
+from worker.pipeline.search.sites import Sites
+from worker.tasks.logs import LogSettings
+from worker.tasks.settings import WorkerSettings
+
+
+def check_settings() -> None:
+    """Raises `InputError`, so that a mistyped setting stops a command at once and not each run in the night."""
+    for settings in (LedgerSettings, WorkerSettings, LogSettings, FetchSettings, ModelSettings, Sites):
+        settings.load()
+    configured_models()
+
+
+def setup_for(plan: Plan, *, mock: bool = False) -> Setup:
+    """Raises `PlanError` if the plan asks for something that is not configured."""
+    if mock:
+        return Setup(mock=True)
+    providers = choose_providers(plan)
+    if model := choose_model(plan):
+        return Setup(engine="model", model=model.name, endpoint=model.endpoint, providers=providers)
+    return Setup(providers=providers)

@@ -1,1 +1,0 @@
-"""From a dossier to a reviewed draft and the report's files."""
