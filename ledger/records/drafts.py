@@ -3,6 +3,7 @@
 from typing import Literal
 
 from ledger.records.base import Record
+from ledger.records.findings import Finding
 
 
 class Statement(Record):
@@ -11,6 +12,10 @@ class Statement(Record):
     """The ids of the findings that it cites."""
     kind: Literal["observation", "inference"] = "observation"
     author: Literal["source", "model"] = "source"
+
+    @classmethod
+    def of(cls, finding: Finding) -> "Statement":
+        return cls(text=finding.claim, findings=[finding.id], kind=finding.kind, author=finding.author)
 
 
 class Section(Record):

@@ -12,7 +12,7 @@ from ledger.records.dossier import Dossier
 from ledger.records.findings import Evidence, Finding
 from ledger.records.snapshots import Snapshot
 from queue_specs.errors import InputError
-from worker.pipeline.analyse import confidence
+from worker.render import confidence
 from worker.render.final import all_checks
 from worker.render.links import quote_link, source_url
 

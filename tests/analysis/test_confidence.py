@@ -2,7 +2,8 @@ import pytest
 
 from ledger.records.findings import Check
 from tests.analysis.making import Research
-from worker.pipeline.analyse.confidence import level, mark, rate
+from worker.pipeline.analyse.confidence import rate
+from worker.render.confidence import level, mark
 
 LONG, REWORDED = "The Harlow Bridge is 420 metres long.", "The Harlow Bridge has a length of 420 m."
 COPIED = "The Harlow Bridge carries the old coast road across the estuary on nine arches of red sandstone."

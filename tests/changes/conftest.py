@@ -12,7 +12,7 @@ from scheduler.export import export
 from scheduler.workspace import Workspace
 from tests.support import tides
 from tests.support.home import Home
-from worker.calls.shared import MemoryPace
+from worker.calls.pace import MemoryPace
 from worker.tasks import configuration, flow, pages, steps
 from worker.tasks.leases import Leases
 from worker.tasks.settings import WorkerSettings

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from ledger import batch_requests, batches
 from tests.model.test_client import prompt
-from worker.calls.shared import Wait
+from worker.calls.waiting import Wait
 from worker.tasks.batches.tending import tend
 
 

@@ -11,7 +11,7 @@ from tests.model.batch_office import Office
 from tests.support import tides
 from tests.support.batch_api import BatchApi
 from tests.support.chat import Chat
-from worker.calls.shared import MemoryPace
+from worker.calls.pace import MemoryPace
 from worker.pipeline.engine import Engine
 from worker.tasks import configuration, engines
 from worker.tasks.calls import LedgerCalls

@@ -10,7 +10,7 @@ from ledger import runs, shared_calls, spending
 from ledger.records.usage import ModelCall
 from tests.model.test_client import prompt
 from tests.support.chat import KEY, Chat, failure
-from worker.calls.shared import Wait, sleep_through_waits
+from worker.calls.waiting import Wait, sleep_through_waits
 from worker.models.chat.errors import LimitError
 from worker.tasks.budget import LedgerBudget
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from tests.support.chat import completion, failure, items_of, prompt_of
 from tests.support.web import Reply
-from worker.calls.shared import Wait
+from worker.calls.waiting import Wait
 from worker.models.chat.errors import BadReplyError, ModelError
 from worker.models.chat.prompts import Prompt, quoted, tokens
 from worker.models.chat.replies import Response, interpret, parse, retry_after

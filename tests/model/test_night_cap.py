@@ -11,7 +11,7 @@ from ledger.records.usage import ModelCall
 from tests.model.test_client import GOOD, prompt
 from tests.support.batch_api import BatchApi
 from tests.support.chat import completion, prompt_of
-from worker.calls.shared import Wait, sleep_through_waits
+from worker.calls.waiting import Wait, sleep_through_waits
 from worker.models.chat.prompts import BYTES_PER_TOKEN
 from worker.tasks.budget import LedgerBudget
 

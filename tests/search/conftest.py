@@ -4,7 +4,8 @@ from ipaddress import ip_address
 
 import pytest
 
-from worker.calls.shared import MemoryCalls, MemoryPace
+from worker.calls.pace import MemoryPace
+from worker.calls.shared import MemoryCalls
 from worker.pipeline.fetch.fetcher import Fetcher
 from worker.pipeline.fetch.settings import FetchSettings
 from worker.pipeline.fetch.turns import Turns

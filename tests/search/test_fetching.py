@@ -14,7 +14,9 @@ from hypothesis import strategies as st
 from queue_specs.errors import InputError
 from tests.search.conftest import in_turn, new_fetcher
 from tests.support.web import Reply
-from worker.calls.shared import MemoryCalls, MemoryPace, Wait
+from worker.calls.pace import MemoryPace
+from worker.calls.shared import MemoryCalls
+from worker.calls.waiting import Wait
 from worker.pipeline.fetch import replies, wire
 from worker.pipeline.fetch.addresses import is_allowed
 from worker.pipeline.fetch.fetcher import Copy, FetchError, get

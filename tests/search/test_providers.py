@@ -10,7 +10,7 @@ import pytest
 
 from tests.search.conftest import in_turn, new_fetcher
 from tests.support.web import Reply
-from worker.calls.shared import Wait
+from worker.calls.waiting import Wait
 from worker.pipeline.search.provider import Ask, RefusedError
 from worker.pipeline.search.registry import load
 from worker.pipeline.search.searching import Searcher

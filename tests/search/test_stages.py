@@ -14,7 +14,9 @@ from ledger.records.findings import Check, Evidence, Finding
 from queue_specs.plan import Plan
 from tests.support import tides
 from tests.support.web import Reply
-from worker.calls.shared import MemoryCalls, MemoryPace, Wait
+from worker.calls.pace import MemoryPace
+from worker.calls.shared import MemoryCalls
+from worker.calls.waiting import Wait
 from worker.tasks import pages
 from worker.tasks.stage import Course, Job, Outcome, StageError
 from worker.tasks.stages import STAGES, search

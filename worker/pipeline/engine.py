@@ -14,8 +14,8 @@ from ledger.records.drafts import Draft, Review
 from ledger.records.findings import Finding
 from ledger.records.snapshots import Snapshot
 from queue_specs.plan import Plan
-from worker.calls.shared import Memory
 from worker.models.chat.client import Model
+from worker.models.chat.memory import Memory
 from worker.models.chat.settings import choose_model
 from worker.pipeline.plan.model import improve_outline, steer
 from worker.pipeline.plan.outline import outline

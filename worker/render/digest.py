@@ -9,8 +9,8 @@ from pydantic import Field
 
 from ledger.records.base import Record
 from ledger.records.changes import ChangeTally
-from worker.pipeline.analyse.confidence import level, mark
 from worker.render import changes as changes_layout
+from worker.render.confidence import level, mark
 from worker.render.escaping import code, document, md, section, shorten
 from worker.render.html import page
 from worker.render.outcome import count, next_night

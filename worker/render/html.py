@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 from ledger.records.findings import Evidence
 from ledger.records.snapshots import Snapshot
 from worker.language.guard import Known
-from worker.pipeline.analyse.confidence import level, mark
 from worker.render import changes, final, outcome
+from worker.render.confidence import level, mark
 from worker.render.escaping import printable
 from worker.render.layout import Layout
 from worker.render.links import source_link, source_url

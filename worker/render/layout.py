@@ -15,9 +15,9 @@ from ledger.records.dossier import Dossier
 from ledger.records.drafts import Statement
 from ledger.records.findings import Evidence, Finding
 from ledger.records.sources import Source
-from worker.pipeline.analyse.confidence import LEVELS, level, mark
-from worker.pipeline.write.local import needs_context, statement_of
+from worker.language.context import needs_context
 from worker.render import final, outcome
+from worker.render.confidence import LEVELS, level, mark
 from worker.render.escaping import shorten
 from worker.render.labels import labels, report_language
 from worker.render.links import quote_link
@@ -111,7 +111,7 @@ class Layout:
 
         draft = final.reviewed_draft(dossier)
         self.gaps = draft.gaps
-        self.findings = [self._line(statement_of(finding)) for finding in dossier.findings]
+        self.findings = [self._line(Statement.of(finding)) for finding in dossier.findings]
         self.summary = self._lines(draft.summary)
         self.key_findings = self.not_in_summary(self.findings)[:KEY_FINDINGS]
         self.disputes = self._disputes()
@@ -191,7 +191,7 @@ class Layout:
             pairs = [pair for pair in self._pairs if pair.findings[0] in group]
             reasons = [f"#{p.findings[0]}, #{p.findings[1]}: {p.reason}" if pairs[1:] else p.reason for p in pairs]
             sides = [self._findings[n] for n in dict.fromkeys(n for pair in pairs for n in pair.findings)]
-            lines = [replace(self._line(statement_of(side)), cautions=self._doubts(side)) for side in sides]
+            lines = [replace(self._line(Statement.of(side)), cautions=self._doubts(side)) for side in sides]
             disputes.append(Dispute(reasons, lines))
         return disputes
 

@@ -9,7 +9,8 @@ from ledger import shared_calls
 from ledger.database import Database
 from ledger.records.base import fingerprint
 from queue_specs.plan import Plan
-from worker.calls.shared import LONGEST_SLEEP, Json, Wait
+from worker.calls.shared import Json
+from worker.calls.waiting import LONGEST_SLEEP, Wait
 from worker.models.chat.client import KIND as MODEL
 from worker.tasks.leases import Holding
 

@@ -10,7 +10,8 @@ from ledger.database import Database, Transaction
 from ledger.records.dossier import Dossier, StopReason
 from ledger.runs import Run
 from ledger.units import NewUnit
-from worker.calls.shared import Calls, Json, Pace
+from worker.calls.pace import Pace
+from worker.calls.shared import Calls, Json
 from worker.tasks.settings import NETWORK
 
 

@@ -15,7 +15,7 @@ from pydantic_core import to_jsonable_python
 
 from ledger import units, workers
 from ledger.database import Database, DatabaseDownError
-from worker.calls.shared import Wait
+from worker.calls.waiting import Wait
 from worker.tasks import flow
 from worker.tasks.app import app
 from worker.tasks.batches.tending import tend

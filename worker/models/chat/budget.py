@@ -9,7 +9,7 @@ from ledger.records.dossier import HALTS, StopReason
 from ledger.records.night import Account, Spend, Terms
 from ledger.records.usage import BATCH_API, ModelCall, Usage
 from queue_specs.plan import Plan
-from worker.calls.shared import Wait
+from worker.calls.waiting import Wait
 from worker.models.chat.errors import LimitError
 
 RESERVE = 0.3

@@ -9,7 +9,9 @@ from ledger.records.base import fingerprint
 from ledger.records.usage import ModelCall, Usage
 from queue_specs.errors import InputError, NightdeskError
 from queue_specs.plan import Plan
-from worker.calls.shared import Calls, Json, MemoryCalls, MemoryPace, Wait, sleep_through_waits
+from worker.calls.pace import MemoryPace
+from worker.calls.shared import Calls, Json, MemoryCalls
+from worker.calls.waiting import Wait, sleep_through_waits
 from worker.models.chat import transport
 from worker.models.chat.budget import CLOSING, Budget, MemoryBudget
 from worker.models.chat.errors import (

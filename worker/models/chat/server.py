@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection
 from typing import Any, Protocol
 
 from ledger.records.base import fingerprint
-from worker.calls.shared import Pace, await_turn
+from worker.calls.pace import Pace, await_turn
 from worker.models.chat import transport
 from worker.models.chat.dialects import Dialect
 from worker.models.chat.errors import RejectedError, TimedOutError, TransientError, UnavailableError

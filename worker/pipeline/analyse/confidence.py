@@ -9,8 +9,6 @@ from ledger.records.findings import Evidence, Finding
 from ledger.records.sources import Source
 from worker.language.terms import terms
 
-LEVELS = ((0.8, "🟢", "high"), (0.6, "🟡", "moderate"), (0.4, "🟠", "low"), (0.0, "🔴", "very low"))
-
 LEAST_TRUST, MOST_TRUST, RETRACTED_TRUST = 0.35, 0.9, 0.1
 FURTHER_SOURCE = 0.6
 """Sources that look independent may still draw on one another, so each further one counts for less."""
@@ -19,14 +17,6 @@ CONFIRMING = 0.6
 """The share of a model's claim that a further quote must hold to count as a source for it."""
 COPIED_RUN = 60
 """Two writers do not hit on this many letters in a row by chance."""
-
-
-def mark(value: float) -> str:
-    return next((sign for floor, sign, _ in LEVELS if value >= floor), LEVELS[-1][1])
-
-
-def level(value: float) -> str:
-    return next((words for floor, _, words in LEVELS if value >= floor), LEVELS[-1][2])
 
 
 def rate(finding: Finding, dossier: Dossier) -> None:

@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 from urllib.parse import SplitResult, quote, urldefrag, urljoin, urlsplit
 
-from worker.calls.shared import Calls, MemoryCalls, MemoryPace
+from worker.calls.pace import MemoryPace
+from worker.calls.shared import Calls, MemoryCalls
 from worker.pipeline.fetch import robots
 from worker.pipeline.fetch.replies import (
     REDIRECTS,

@@ -6,7 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TypeVar
 
-from worker.calls.shared import LONGEST_SLEEP, Pace, Wait, await_turn
+from worker.calls.pace import Pace, await_turn
+from worker.calls.waiting import LONGEST_SLEEP, Wait
 
 T = TypeVar("T")
 LONGEST_BACKOFF = 30.0

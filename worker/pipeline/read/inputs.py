@@ -6,7 +6,7 @@ from pathlib import Path
 from urllib.parse import urljoin
 
 from ledger.records.snapshots import Snapshot
-from worker.calls.shared import sleep_through_waits
+from worker.calls.waiting import sleep_through_waits
 from worker.pipeline.read.document import Document, UnreadableError
 from worker.pipeline.read.formats import MAX_BYTES, parse
 

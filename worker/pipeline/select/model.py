@@ -8,10 +8,11 @@ from pydantic import Field
 from ledger.records.base import fingerprint
 from ledger.records.briefs import Brief, Passage
 from ledger.records.findings import Evidence, Finding
-from worker.calls.shared import Json, Memory
+from worker.calls.shared import Json
 from worker.language.guard import one_line
 from worker.language.terms import index_terms
 from worker.models.chat.client import Model
+from worker.models.chat.memory import Memory
 from worker.models.chat.prompts import Prompt, Shape, clip, quoted
 
 MOST_CLAIMS = 6

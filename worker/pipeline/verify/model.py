@@ -2,8 +2,8 @@
 
 from ledger.records.base import fingerprint
 from ledger.records.findings import Judgement, Verdict
-from worker.calls.shared import Memory
 from worker.models.chat.client import Model
+from worker.models.chat.memory import Memory
 from worker.models.chat.prompts import Prompt, Shape, quoted
 
 BATCH = 30

@@ -1,10 +1,9 @@
 """A draft without a model: every statement is a finding, so the writing lies in choosing and ordering them."""
 
-import re
-
 from ledger.records.dossier import Dossier
 from ledger.records.drafts import Draft, Section, Statement
 from ledger.records.findings import Finding
+from worker.language.context import needs_context
 from worker.language.keywords import content_words
 from worker.language.questions import questions
 from worker.language.terms import index_terms
@@ -17,37 +16,22 @@ ON_THE_QUESTION = 1 / 3
 """Past the second finding, a summary's quote holds this share of the question's terms, or one not yet said."""
 MOST_DIMENSIONS = 5
 SHARED_BY_MOST = 2 / 3
-_NO_SUBJECT = re.compile(
-    r"""(?:[\w ]{2,20},\ )?(?i:this|these|it|its|they|their|he|she|such|diese[mnrs]?|ces?|cette|est[aeo]s?|это?т?)\b
-    | [^.]{0,80}\b(?:this|these)\ (?!is\b|are\b)[a-z]
-    | [A-Z][a-z]+s\ (?:the|an?|whether|how|which)\b""",
-    re.VERBOSE,
-)
 
 
 def write(dossier: Dossier) -> Draft:
     findings = {finding.id: finding for finding in dossier.findings}
     gaps = dossier.reflections[-1].gaps if dossier.reflections else []
     return Draft(
-        summary=[statement_of(finding) for finding in _answer(dossier)],
+        summary=[Statement.of(finding) for finding in _answer(dossier)],
         sections=[
             Section(
                 heading=theme.title,
-                statements=[statement_of(each) for each in _in_reading_order([findings[n] for n in theme.findings])],
+                statements=[Statement.of(each) for each in _in_reading_order([findings[n] for n in theme.findings])],
             )
             for theme in dossier.analysis.themes
         ],
         gaps=list(dict.fromkeys(gap.text for gap in sorted(gaps, key=lambda gap: gap.severity != "major"))),
     )
-
-
-def statement_of(finding: Finding) -> Statement:
-    return Statement(text=finding.claim, findings=[finding.id], kind=finding.kind, author=finding.author)
-
-
-def needs_context(quote: str) -> bool:
-    """Whether a quote leaves its subject to the text around it, as in "This level is…" or "Specifies the delay…"."""
-    return bool(_NO_SUBJECT.match(quote))
 
 
 def _is_fragment(quote: str) -> bool:

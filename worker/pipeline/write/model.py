@@ -12,10 +12,10 @@ from ledger.records.base import fingerprint
 from ledger.records.dossier import Dossier
 from ledger.records.drafts import Draft, Section, Statement
 from ledger.records.findings import Finding
-from worker.calls.shared import Memory
 from worker.language.guard import Known, one_line
 from worker.models.chat.budget import RESERVE
 from worker.models.chat.client import Model
+from worker.models.chat.memory import Memory
 from worker.models.chat.prompts import Prompt, Shape, clip, quoted, tokens
 
 AT_ONCE = 4

@@ -15,7 +15,7 @@ from worker.language.terms import index_terms
 from worker.pipeline.verify.citing import Citing, cite
 from worker.pipeline.verify.support import RULES, SecondJudge, second_opinions
 from worker.pipeline.verify.uncited import Grounds
-from worker.pipeline.write.local import statement_of, write
+from worker.pipeline.write.local import write
 from worker.render.labels import report_language
 
 SUMMARY = "summary"
@@ -88,7 +88,7 @@ class _Reviewer:
         cited = [self.findings[n] for n in dict.fromkeys(statement.findings) if n in self.findings]
         if same := [finding for finding in cited if finding.claim == statement.text]:
             # That claim has passed its checks already.
-            kept = statement_of(same[0]).model_copy(update={"findings": [finding.id for finding in same]})
+            kept = Statement.of(same[0]).model_copy(update={"findings": [finding.id for finding in same]})
             yield _Line(part, place, statement, kept, is_prose=statement.author == "model")
             return
         for start, end in sentence_spans(statement.text, detect(statement.text)):
@@ -151,7 +151,7 @@ class _Reviewer:
         if not line.kept:
             told = {n for other in beside if other.kept for n in other.kept.findings}
             spare = [each for each in self._resembling(text, line.written.findings, 0)[:1] if each.id not in told]
-            line.kept = statement_of(spare[0]) if spare else None
+            line.kept = Statement.of(spare[0]) if spare else None
             remedy = f"; the claim of finding {spare[0].id} stands in its place" if spare else ""
             self._fault("FATAL", line.place, text, line.problem + remedy, "repaired" if spare else "removed")
             return line.kept

@@ -9,7 +9,7 @@ from ledger.records.sources import SearchResult, Source
 from ledger.units import NewUnit
 from queue_specs.environment import environment
 from queue_specs.errors import InputError
-from worker.calls.shared import Wait
+from worker.calls.waiting import Wait
 from worker.language.terms import INDEX_VERSION, index_terms
 from worker.pipeline.search.candidates import SPARE, add_found, add_required, local_source, outside_dates, web_source
 from worker.pipeline.search.provider import Provider, RefusedError
