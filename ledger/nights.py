@@ -6,7 +6,7 @@ from typing import Literal
 from uuid import UUID
 
 from ledger.database import Row, Sql
-from ledger.records.night import Account, Spend, Terms
+from ledger.records.night import Account, NightTerms, Spend
 from ledger.records.usage import Usage
 from ledger.runs import AMONG, Only, among
 from ledger.spending import UNDER_WAY, note, notes
@@ -57,7 +57,7 @@ def spenders(db: Sql) -> Sequence[Row]:
     )
 
 
-def cap_was_reached(db: Sql, terms: Terms, since: datetime) -> bool:
+def cap_was_reached(db: Sql, terms: NightTerms, since: datetime) -> bool:
     """Whether this very cap has stopped a run tonight. One that was raised since then has not."""
     found = db.row(
         """SELECT FROM run WHERE stop_reason = 'night_cap' AND night = CAST(:terms AS jsonb)
@@ -93,17 +93,17 @@ def hold(db: Sql, only: Only, reason: Hold | None, until: datetime | None) -> in
     )
 
 
-def publish(db: Sql, terms: Terms) -> None:
+def publish(db: Sql, terms: NightTerms) -> None:
     """The service says this again and again while it lives, for commands that were started without the settings."""
     note(db, _PUBLISHED, terms.model_dump(mode="json"), 3 * PUBLISH_EVERY)
 
 
-def published(db: Sql) -> Terms | None:
+def published(db: Sql) -> NightTerms | None:
     found = notes(db, [_PUBLISHED]).get(_PUBLISHED)
-    return Terms.model_validate(found) if found else None
+    return NightTerms.model_validate(found) if found else None
 
 
-def set_terms(db: Sql, run_id: UUID | None, terms: Terms | None) -> None:
+def set_terms(db: Sql, run_id: UUID | None, terms: NightTerms | None) -> None:
     """Of one run, or of all that are running unattended. Workers go by these, so they need no settings for it."""
     db.execute(
         """UPDATE run SET night = CAST(:terms AS jsonb)

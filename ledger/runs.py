@@ -9,7 +9,7 @@ from uuid import UUID, uuid4
 from ledger.database import Row, Sql, Transaction
 from ledger.records.base import Record, fingerprint
 from ledger.records.dossier import Checkpoint, Dossier, Setup, StopReason
-from ledger.records.night import Terms
+from ledger.records.night import NightTerms
 from queue_specs.plan import Plan
 
 Origin = Literal["queue", "command", "schedule"]
@@ -39,7 +39,7 @@ class Run(Record):
     worked_seconds: float
     stop_reason: StopReason | None
     at_once: bool
-    night: Terms | None
+    night: NightTerms | None
     sources_read: int
     findings: int
     error: str

@@ -11,7 +11,7 @@ from ledger.history import past_runs
 from ledger.history.filters import Period
 from ledger.records.report import Changes
 from nightdesk.access import open_ledger
-from nightdesk.checkpoints import CheckpointKeeper, from_checkpoint
+from nightdesk.checkpoints import CheckpointWriter, from_checkpoint
 from nightdesk.cli.output import say
 from nightdesk.cli.running import describe
 from nightdesk.comparing import changes_between
@@ -97,7 +97,7 @@ def research(
     say(describe(submission.start.dossier.setup))
     with open_desk(workspace) as desk:
         ids = desk.queue([submission])
-        keep = CheckpointKeeper(desk.db, kept_at) if kept_at else lambda _: None
+        keep = CheckpointWriter(desk.db, kept_at) if kept_at else lambda _: None
         desk.watch(ids, lambda current: keep(current[0]))
         return Result._of(desk.db, ids[0])
 

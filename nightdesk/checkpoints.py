@@ -20,7 +20,7 @@ from worker.tasks.stages import STAGES
 
 
 @dataclass
-class CheckpointKeeper:
+class CheckpointWriter:
     db: Sql
     path: Path
     _step: int = -1

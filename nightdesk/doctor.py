@@ -10,7 +10,7 @@ from typing import Literal
 
 from ledger import notices, schema
 from ledger.database import Database
-from ledger.records.night import Terms
+from ledger.records.night import NightTerms
 from nightdesk import status
 from nightdesk.access import database_up
 from nightdesk.servers.embedded import has_database
@@ -77,7 +77,7 @@ def _settings() -> str:
     return f"workspace {workspace_root()}{_night(night_terms())}"
 
 
-def _night(terms: Terms | None) -> str:
+def _night(terms: NightTerms | None) -> str:
     if not terms:
         return ""
     tokens, cost = terms.token_limit, terms.cost_limit

@@ -15,7 +15,7 @@ FLOWER_USER = "nightdesk"
 
 def run_scheduler(*, until_empty: bool) -> int:
     from ledger.database import Database
-    from scheduler.service import serve
+    from scheduler.loop import serve
     from scheduler.workspace import Workspace
     from worker.tasks.app import use_broker
     from worker.tasks.settings import server_urls

@@ -5,7 +5,7 @@ from typing import Any
 
 from ledger import batch_requests, watch, workers
 from ledger.database import Row, Sql
-from scheduler.service import ROLE as SCHEDULER
+from scheduler.loop import ROLE as SCHEDULER
 from worker.render.outcome import next_night
 from worker.tasks.settings import QUEUES
 

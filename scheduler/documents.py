@@ -16,7 +16,7 @@ from worker.pipeline.read import UnreadableError, reader_key
 from worker.pipeline.read.formats import SUFFIXES
 from worker.pipeline.read.inputs import file_bytes
 from worker.pipeline.read.samples import sample_documents
-from worker.tasks.stage import Course
+from worker.tasks.stage import LockedRun
 
 MAX_FILES = 20_000
 MAX_TOTAL_BYTES = 1_000_000_000
@@ -27,16 +27,16 @@ _TOOL_FOLDERS = ("node_modules", "__pycache__", "__MACOSX")
 _BARE_TEXT_NAMES = ("readme", "changelog", "changes", "news", "notes")
 
 
-def load_documents(course: Course, workspace: Workspace) -> None:
+def load_documents(locked: LockedRun, workspace: Workspace) -> None:
     """Raises `PlanError` if a path that the plan names is no longer allowed, or if they hold no document."""
-    plan = course.run.plan
-    if course.run.setup.mock:
+    plan = locked.run.plan
+    if locked.run.setup.mock:
         samples = [NewDocument(path, content, reader_key("", path)) for path, content in sample_documents()]
-        documents.attach_all(course.tx, course.run.id, samples)
+        documents.attach_all(locked.tx, locked.run.id, samples)
         return
-    if not plan.documents or course.run.stage == "write":  # resumed with all that it needs
+    if not plan.documents or locked.run.stage == "write":  # resumed with all that it needs
         return
-    confined = course.run.origin != "command"
+    confined = locked.run.origin != "command"
     tops = [workspace.resolve(written, "documents", confined=confined) for written in plan.documents]
     scan = _Scan(workspace, tops, workspace.output_file(plan, confined=confined))
     batch: list[NewDocument] = []
@@ -50,16 +50,16 @@ def load_documents(course: Course, workspace: Workspace) -> None:
                 f"'documents': more than {MAX_FILES:,} files or {MAX_TOTAL_BYTES // 10**6:,} MB. Name smaller folders."
             )
         if total - stored > BATCH_BYTES or time.monotonic() - stored_at > BATCH_SECONDS:
-            documents.attach_all(course.tx, course.run.id, batch)
+            documents.attach_all(locked.tx, locked.run.id, batch)
             batch, stored, stored_at = [], total, time.monotonic()
-    documents.attach_all(course.tx, course.run.id, batch)
+    documents.attach_all(locked.tx, locked.run.id, batch)
     notes = scan.notes()
-    documents.note_skipped(course.dossier, notes)
+    documents.note_skipped(locked.dossier, notes)
     if not count:
         cause = f"no document was found{f' ({notes[0]})' if notes else ''}"
-        if not (course.run.setup.providers or plan.urls):
+        if not (locked.run.setup.providers or plan.urls):
             raise PlanError(f"'documents': {cause}. Name HTML, PDF, Markdown, reStructuredText, text or DOCX files.")
-        course.dossier.warn(f"In the plan's 'documents', {cause}.")
+        locked.dossier.warn(f"In the plan's 'documents', {cause}.")
 
 
 @dataclass

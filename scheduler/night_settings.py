@@ -6,7 +6,7 @@ from typing import Annotated
 
 from pydantic import BeforeValidator, Field
 
-from ledger.records.night import Terms, Window
+from ledger.records.night import NightTerms, Window
 from queue_specs import spellings
 from queue_specs.environment import Settings
 from queue_specs.errors import InputError
@@ -44,7 +44,7 @@ class NightSettings(Settings):
     night_cost_limit: Annotated[float, Field(gt=0), BeforeValidator(spellings.dollars)] | None = None
 
 
-def night_terms() -> Terms | None:
+def night_terms() -> NightTerms | None:
     """None if the night has neither a window nor a cap."""
     night = NightSettings.load()
     if not (night.night_window or night.night_token_limit or night.night_cost_limit):
@@ -56,7 +56,7 @@ def night_terms() -> Terms | None:
                     f"NIGHTDESK_NIGHT_COST_LIMIT cannot be kept, since the price of {model.name} is not known. Set "
                     "NIGHTDESK_MODEL_INPUT_PRICE and NIGHTDESK_MODEL_OUTPUT_PRICE, or use NIGHTDESK_NIGHT_TOKEN_LIMIT."
                 )
-    return Terms(
+    return NightTerms(
         zone=operator_zone().key,
         window=night.night_window,
         token_limit=night.night_token_limit,

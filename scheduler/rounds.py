@@ -11,16 +11,16 @@ import psycopg
 from ledger import batches, nights, reports, runs, watch
 from ledger.database import Database, DatabaseDownError
 from queue_specs.errors import PlanError
+from scheduler.admission import Admission
 from scheduler.batching import tend_batches
 from scheduler.digest import write_index
 from scheduler.documents import load_documents
 from scheduler.export import export
-from scheduler.night import Keeper
 from scheduler.recovery import Recovery
 from scheduler.settings import SchedulerSettings
 from scheduler.workspace import Workspace
 from worker.tasks import flow
-from worker.tasks.stage import Course, StageError
+from worker.tasks.stage import LockedRun, StageError
 
 log = logging.getLogger(__name__)
 TICK = 0.5
@@ -45,7 +45,7 @@ class Rounds:
         self.db, self.workspace, self.only = db, workspace, only
         self.settings = SchedulerSettings.load()
         self._recovery = Recovery(db, self.settings.straggler_wait)
-        self._keeper = Keeper(db)
+        self._admission = Admission(db)
         self.has_news = True
         """Whether the digest is out of date. At the start it may be, since a crash can fall just after an export."""
         self._swept_at, self._indexed_at = 0.0, time.monotonic()
@@ -53,7 +53,7 @@ class Rounds:
 
     def run(self) -> int:
         """Returns how many runs are not yet exported, leaving out those that wait for the next night."""
-        admitted, holds_changed = self._keeper.admit(self.only, self.settings.max_active)
+        admitted, holds_changed = self._admission.admit(self.only, self.settings.max_active)
         self.has_news |= holds_changed
         for run_id in admitted:
             with _stopping_nothing_else(f"start run {run_id}"):
@@ -92,13 +92,13 @@ class Rounds:
                 self._listener.close()
         self._listener = None
 
-    def _prepare(self, course: Course) -> None:
-        nights.set_terms(course.tx, course.run.id, self._keeper.terms)
-        if course.run.stop_reason:
+    def _prepare(self, locked: LockedRun) -> None:
+        nights.set_terms(locked.tx, locked.run.id, self._admission.terms)
+        if locked.run.stop_reason:
             return
         try:
-            load_documents(course, self.workspace)
+            load_documents(locked, self.workspace)
         except PlanError as error:
-            if not any(source.snapshot for source in course.dossier.sources):
+            if not any(source.snapshot for source in locked.dossier.sources):
                 raise StageError(str(error)) from None
-            course.dossier.warn(f"The resumed run went on with what it had read: {error}")
+            locked.dossier.warn(f"The resumed run went on with what it had read: {error}")

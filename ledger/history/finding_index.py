@@ -57,7 +57,7 @@ def tags(finding: Finding, hosts: Collection[str]) -> list[str]:
 
 
 @dataclass(frozen=True)
-class Found:
+class Matches:
     rows: list[Row]
     """Of the view `findings`, best first, with a `score` if words were given."""
     matches: int
@@ -76,7 +76,7 @@ def search(
     checks: Collection[str] = (),
     limit: int | None = 20,
     exhaustive: bool = False,
-) -> Found:
+) -> Matches:
     """Without `text`, the newest first. Without `checks`, only findings that passed."""
     limit = row_limit(limit)
     window = None if exhaustive or limit is None else max(RANKED, limit)
@@ -107,7 +107,7 @@ def search(
 
     rows = db.transact(ask)
     count = max((row.pop("matches") for row in rows), default=0)
-    return Found(rows, min(count, window or count), count > (window or count))
+    return Matches(rows, min(count, window or count), count > (window or count))
 
 
 def _in_one_run(where: Where, score: str) -> str:

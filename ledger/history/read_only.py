@@ -32,12 +32,12 @@ _ONLY_READS = "`sql` only reads, and takes one SELECT, WITH, TABLE or VALUES. Fo
 
 
 @dataclass(frozen=True)
-class Answer:
+class QueryResult:
     columns: list[str]
     rows: list[Row]
 
 
-def ask(db: Database, text: str, *, timeout: float, limit: int | None = None) -> Answer:
+def ask(db: Database, text: str, *, timeout: float, limit: int | None = None) -> QueryResult:
     if not 0 < timeout <= _LONGEST_TIMEOUT:
         raise InputError(f"'timeout': {timeout} is out of range. Give seconds, above 0 and up to {_LONGEST_TIMEOUT}.")
     query = _without_last_semicolon(text)
@@ -54,7 +54,7 @@ def ask(db: Database, text: str, *, timeout: float, limit: int | None = None) ->
                 connection.execute(f"{_AS_A_CURSOR}{query}", prepare=True)
                 cursor = connection.execute(f"FETCH {limit if limit and limit < 2**31 else 'ALL'} FROM asked")
                 columns = _distinct([column.name for column in cursor.description or []])
-                return Answer(columns, [dict(zip(columns, map(_plain, row), strict=True)) for row in cursor])
+                return QueryResult(columns, [dict(zip(columns, map(_plain, row), strict=True)) for row in cursor])
     except errors.QueryCanceled:
         raise NightdeskError(f"The query took more than {timeout:g} s. Narrow it, or raise --timeout.") from None
     except errors.ReadOnlySqlTransaction as error:

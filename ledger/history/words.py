@@ -103,7 +103,7 @@ def vector(claim: str, quotes: Iterable[str] = ()) -> str:
 
 
 @dataclass(frozen=True)
-class Search:
+class TsQueries:
     """Three `tsquery` values: what must match, and two by which the matches are ranked."""
 
     matching: str
@@ -111,7 +111,7 @@ class Search:
     every_term: str
 
 
-def parse(written: str) -> Search:
+def parse(written: str) -> TsQueries:
     """Every word must occur. "A phrase" is matched in order, `OR` joins two alternatives, and -word excludes."""
     wanted: list[list[str]] = []
     unwanted, fillers, joining = [], [], False
@@ -135,7 +135,7 @@ def parse(written: str) -> Search:
     if matching.count("'") > 2 * _MOST_QUERY_TERMS:
         raise InputError("That is too much to look for at once. Give a few words.")
     terms = list(dict.fromkeys(term for term in re.findall("'[^']+'", " ".join(groups)) if term[1] != "~"))
-    return Search(matching, " | ".join(terms), " & ".join(terms))
+    return TsQueries(matching, " | ".join(terms), " & ".join(terms))
 
 
 def _phrase(text: str) -> str:

@@ -15,7 +15,7 @@ from ledger.records.sources import SearchResult, Source
 from ledger.records.usage import Usage
 from queue_specs.plan import Plan
 
-Outcome = Literal["complete", "partial", "no_evidence", "cancelled", "failed"]
+EndStatus = Literal["complete", "partial", "no_evidence", "cancelled", "failed"]
 StopReason = Literal["cancelled", "time_limit", "token_limit", "cost_limit", "night_window", "night_cap"]
 HALTS = ("cancelled", "night_window", "night_cap")
 """After these, not even the writing may call a model."""
@@ -74,7 +74,7 @@ class Dossier(Record):
         return self.analysis.findings
 
     @property
-    def status(self) -> Outcome:
+    def status(self) -> EndStatus:
         if self.stop_reason == "cancelled":
             return "cancelled"
         if self.error:

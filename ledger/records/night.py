@@ -31,7 +31,7 @@ class Night(Record):
     ends: datetime
 
 
-class Terms(Record):
+class NightTerms(Record):
     zone: str
     window: Window | None = None
     token_limit: int | None = None
@@ -69,7 +69,7 @@ class Spend:
     def up_to(self, other: "Spend") -> "Spend":
         return Spend(min(self.tokens, other.tokens), min(self.cost, other.cost))
 
-    def fits(self, terms: Terms) -> bool:
+    def fits(self, terms: NightTerms) -> bool:
         return self.tokens <= (terms.token_limit or math.inf) and self.cost <= (terms.cost_limit or math.inf)
 
 

@@ -6,7 +6,7 @@ from typing import Literal
 from ledger.records.base import Record
 from queue_specs.plan import SourceType
 
-Refetch = Literal["unchanged", "changed but quote present", "quote gone", "unreachable"]
+RefetchResult = Literal["unchanged", "changed but quote present", "quote gone", "unreachable"]
 
 
 class Hit(Record):
@@ -70,5 +70,5 @@ class Source(Record):
     snapshot: str | None = None
     refetch: Fetch | None = None
     refetch_snapshot: str | None = None
-    refetch_result: Refetch | None = None
+    refetch_result: RefetchResult | None = None
     """The worst that became of any quote from it; None if it was not fetched again."""

@@ -8,7 +8,7 @@ from uuid import UUID
 from ledger import reports, runs
 from ledger.records.dossier import Setup
 from ledger.runs import Run
-from nightdesk.checkpoints import CheckpointKeeper, from_checkpoint
+from nightdesk.checkpoints import CheckpointWriter, from_checkpoint
 from nightdesk.cli.output import say, show
 from nightdesk.cli.progress import progress
 from nightdesk.desk import Desk, open_desk
@@ -62,7 +62,7 @@ def run_now(
 
 
 def follow(desk: Desk, ids: Sequence[UUID], checkpoint: Path | None = None) -> list[Run]:
-    keep = CheckpointKeeper(desk.db, checkpoint) if checkpoint else None
+    keep = CheckpointWriter(desk.db, checkpoint) if checkpoint else None
     try:
         with progress() as display:
 

@@ -9,8 +9,8 @@ from ledger.records.report import Changes, FinalReport, ReportEvidence, ReportFi
 from nightdesk.proof.manifest import FINAL, SNAPSHOTS, snapshot_path
 from worker.language.agreement import disagreement
 from worker.language.languages import detect
+from worker.language.parsed_text import parse_text
 from worker.language.quantities import quantities
-from worker.language.wording import wording
 from worker.render.escaping import one_line
 from worker.render.layout import as_topic
 
@@ -109,7 +109,7 @@ def _wrong_number(claim: str, quotes: list[str]) -> str:
         # English is also what `detect` answers when nothing tells, and the run then took the other text's language.
         untold = [(told, told) for told in {own, other} - {"en"} if "en" in (own, other)]
         for first, second in [(own, other), *untold]:
-            if claim == evidence or not (fault := disagreement(wording(claim, first), wording(evidence, second))):
+            if claim == evidence or not (fault := disagreement(parse_text(claim, first), parse_text(evidence, second))):
                 return ""
             reasons.append(fault.reason)
     return reasons[0]

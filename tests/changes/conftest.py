@@ -63,7 +63,7 @@ class Standing:
         plan = make_plan({"question": tides.QUESTION, "schedule": WEEKLY, "max_cycles": 1, **fields})
         submission = submissions.accept(plan, "tides", self.workspace, confined=False)
         run_id = self.db.transact(lambda tx: submissions.record(tx, submission, origin="command"))
-        flow.start(self.db, run_id, lambda course: load_documents(course, self.workspace))
+        flow.start(self.db, run_id, lambda locked: load_documents(locked, self.workspace))
         while not (run := runs.get(self.db, run_id)).finished_at:
             if stop and run.stage == stop[0]:
                 flow.halt(self.db, run_id, stop[1])

@@ -6,7 +6,7 @@ from datetime import UTC, datetime, time
 import pytest
 
 from ledger import batch_requests, nights, runs, spending
-from ledger.records.night import Terms, Window
+from ledger.records.night import NightTerms, Window
 from worker.tasks import flow
 from worker.tasks.batches.placing import deadlines
 
@@ -105,7 +105,7 @@ def test_calls_that_are_out_hold_their_share_of_the_plans_limit(db, office, api)
 
 
 def test_the_wait_ends_in_time_to_finish_within_the_window_unless_someone_waits_for_the_run(new_run):
-    terms = Terms(zone="UTC", window=Window(opens=time(22), closes=time(6)))
+    terms = NightTerms(zone="UTC", window=Window(opens=time(22), closes=time(6)))
     run, three = new_run(time_limit=900).model_copy(update={"night": terms}), datetime(2026, 1, 1, 3, tzinfo=UTC)
 
     def clock(run, hours):

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from ledger import nights, spending
-from ledger.records.night import WORST_CASE, Terms
+from ledger.records.night import WORST_CASE, NightTerms
 from ledger.records.usage import ModelCall
 from tests.model.test_client import GOOD, prompt
 from tests.support.batch_api import BatchApi
@@ -20,7 +20,7 @@ from worker.tasks.budget import LedgerBudget
 def capped_run(db, new_run):
     def start(plan=(), **cap):
         run = new_run(**dict(plan))
-        nights.set_terms(db, run.id, Terms(zone="UTC", **cap))
+        nights.set_terms(db, run.id, NightTerms(zone="UTC", **cap))
         return run
 
     return start

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ledger.records.night import Terms, Window
+from ledger.records.night import NightTerms, Window
 from queue_specs.errors import InputError
 from scheduler.night_settings import night_terms
 from tests.night.conftest import drop_many
@@ -64,7 +64,7 @@ CLOCK = st.builds(time, st.integers(0, 23), st.sampled_from([0, 15, 30, 59]))
 )
 def test_nights_follow_each_other_without_a_gap_and_agree_with_the_wall_clock(zone, moment, ends):
     opens, closes = ends
-    terms = Terms(zone=zone, window=Window(opens=opens, closes=closes))
+    terms = NightTerms(zone=zone, window=Window(opens=opens, closes=closes))
     night, wall = terms.night_at(moment), moment.astimezone(ZoneInfo(zone))
     assert night.begins <= moment < night.ends == terms.night_at(night.ends).begins
     assert night.begins <= night.closes <= night.ends

@@ -11,8 +11,8 @@ from scheduler import documents as loading
 from scheduler.workspace import Workspace
 from tests.reading.files import IMAGE, pdf, put
 from worker.language.terms import INDEX_VERSION, index_terms
-from worker.tasks.stage import Course, Outcome, StageError
-from worker.tasks.stages.index import Index
+from worker.tasks.stage import LockedRun, StageError, UnitResult
+from worker.tasks.stages.index import IndexDocuments
 
 
 @pytest.fixture
@@ -31,30 +31,30 @@ def admit(db, root, *paths, origin="queue", mock=False, **fields):
     start = Checkpoint(stage="index", dossier=dossier)
     db.execute("DELETE FROM run")
     run = db.transact(lambda tx: runs.start(tx, runs.create(tx, start, name="a", origin=origin, intake_id=None)))
-    db.transact(lambda tx: loading.load_documents(Course(tx, run, dossier), Workspace(root)))
-    return Course(db, run, dossier)
+    db.transact(lambda tx: loading.load_documents(LockedRun(tx, run, dossier), Workspace(root)))
+    return LockedRun(db, run, dossier)
 
 
-def index(course, fatal=None):
+def index(locked, fatal=None):
     """Runs the stage to its end and counts the files worked on. A unit dies on reaching the `fatal` file."""
-    stage, worked = Index(), 0
+    stage, worked = IndexDocuments(), 0
     while True:
         outcomes = []
-        for unit in stage.units(course):
+        for unit in stage.units(locked):
             files = unit.input["documents"]
             reached = next((n for n, file in enumerate(files) if file[0] == fatal), len(files))
-            stage.work(SimpleNamespace(db=course.tx, input={"documents": files[:reached]}))
+            stage.work(SimpleNamespace(db=locked.tx, input={"documents": files[:reached]}))
             worked += reached
             if error := "it killed its process" * (reached < len(files)):
-                units.add(course.tx, course.run, "compute", [unit])
-                course.tx.execute("UPDATE unit SET status = 'failed', error = :error", error=error)
-            outcomes.append(Outcome(unit.key, unit.label, None, error))
-        if stage.gather(course, outcomes) != stage.name:
+                units.add(locked.tx, locked.run, "compute", [unit])
+                locked.tx.execute("UPDATE unit SET status = 'failed', error = :error", error=error)
+            outcomes.append(UnitResult(unit.key, unit.label, None, error))
+        if stage.gather(locked, outcomes) != stage.name:
             return worked
 
 
-def found(course, words):
-    return [row.path for row in documents.search(course.tx, course.run.id, INDEX_VERSION, index_terms(words), 50)]
+def found(locked, words):
+    return [row.path for row in documents.search(locked.tx, locked.run.id, INDEX_VERSION, index_terms(words), 50)]
 
 
 def test_a_scan_takes_documents_and_leaves_what_is_hidden_ours_or_outside(db, root):
@@ -64,18 +64,18 @@ def test_a_scan_takes_documents_and_leaves_what_is_hidden_ours_or_outside(db, ro
     for name, target in {"away": "../other", "peek.md": ".secret.md", "sub/loop": "..", "same.md": "a.MD"}.items():
         (root / name).symlink_to(target)
     os.mkfifo(root / "pipe.txt")
-    course = admit(db, root, ".", "sub", output_path="out.md")
-    index(course)
-    assert sorted(found(course, "tide")) == sorted(kept)
-    noted = [note.partition(":")[0] for note in course.dossier.skipped]
+    locked = admit(db, root, ".", "sub", output_path="out.md")
+    index(locked)
+    assert sorted(found(locked, "tide")) == sorted(kept)
+    noted = [note.partition(":")[0] for note in locked.dossier.skipped]
     assert noted == ["Files of kinds that are not read", "pipe.txt", "away", "peek.md"]
 
 
 def test_folders_outside_the_workspace_get_relative_names_of_their_own(db, root):
     write(root, {"docs/a.md": "Tide one.", "../x/docs/a.md": "Tide two.", "../y/manual/a.md": "Tide three."})
-    course = admit(db, root, "docs", str(root / "../x/docs"), "../y/manual", origin="command")
-    index(course)
-    assert sorted(found(course, "tide")) == ["docs/a.md", "manual/a.md", "outside-2/docs/a.md"]
+    locked = admit(db, root, "docs", str(root / "../x/docs"), "../y/manual", origin="command")
+    index(locked)
+    assert sorted(found(locked, "tide")) == ["docs/a.md", "manual/a.md", "outside-2/docs/a.md"]
 
 
 def test_only_changed_files_are_indexed_again_and_deleted_ones_are_gone(db, root):
@@ -84,17 +84,17 @@ def test_only_changed_files_are_indexed_again_and_deleted_ones_are_gone(db, root
     assert index(admit(db, root, ".")) == 0
     write(root, {"a.md": "Moon."})
     (root / "b.md").unlink()
-    course = admit(db, root, ".")
-    assert index(course) == 1
-    assert (found(course, "tide"), found(course, "moon"), found(course, "sun")) == (["c.md"], ["a.md"], [])
+    locked = admit(db, root, ".")
+    assert index(locked) == 1
+    assert (found(locked, "tide"), found(locked, "moon"), found(locked, "sun")) == (["c.md"], ["a.md"], [])
 
 
 def test_a_file_that_kills_its_parser_costs_only_itself(db, root):
     write(root, {f"{name}.md": f"Tide {name}." for name in "bcde"})
-    course = admit(db, root, ".")
-    index(course, fatal="c.md")
-    assert sorted(found(course, "tide")) == ["b.md", "d.md", "e.md"]
-    assert course.dossier.skipped == ["c.md: could not be read: it killed its process"]
+    locked = admit(db, root, ".")
+    index(locked, fatal="c.md")
+    assert sorted(found(locked, "tide")) == ["b.md", "d.md", "e.md"]
+    assert locked.dossier.skipped == ["c.md: could not be read: it killed its process"]
 
 
 def test_a_plan_with_nothing_to_read_says_why(db, root):
@@ -113,7 +113,7 @@ def test_too_many_files_are_refused(db, root, monkeypatch):
 
 
 def test_a_mock_run_is_offered_its_samples_for_any_question(db, root):
-    course = admit(db, root, mock=True)
-    index(course)
-    assert found(course, "qubits") == ["built-in-samples/computing-review.md"]
-    assert len(found(course, "zyzzyva")) == 5
+    locked = admit(db, root, mock=True)
+    index(locked)
+    assert found(locked, "qubits") == ["built-in-samples/computing-review.md"]
+    assert len(found(locked, "zyzzyva")) == 5

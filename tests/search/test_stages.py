@@ -18,7 +18,7 @@ from worker.calls.pace import MemoryPace
 from worker.calls.shared import MemoryCalls
 from worker.calls.waiting import Wait
 from worker.tasks import pages
-from worker.tasks.stage import Course, Job, Outcome, StageError
+from worker.tasks.stage import Job, LockedRun, StageError, UnitResult
 from worker.tasks.stages import STAGES, search
 
 TEXT = tides.PAGES["Tides"]
@@ -42,17 +42,17 @@ class Research:
         self.run = SimpleNamespace(id=uuid4(), plan=plan, setup=self.dossier.setup)
 
     def step(self, name):
-        stage, course, outcomes = STAGES[name], Course(self.db, self.run, self.dossier), []
-        for unit in stage.units(course):
+        stage, locked, outcomes = STAGES[name], LockedRun(self.db, self.run, self.dossier), []
+        for unit in stage.units(locked):
             job = Job(self.db, MemoryCalls(), MemoryPace(), self.run, unit.input, time.monotonic() + 100)
             try:
                 value = stage.work(job)
             except Wait:
                 job.waits += 1
                 value = stage.work(job)
-            outcomes.append(Outcome(unit.key, unit.label, to_jsonable_python(value), ""))
+            outcomes.append(UnitResult(unit.key, unit.label, to_jsonable_python(value), ""))
             self.dossier.warnings += job.warnings
-        return stage.gather(course, outcomes)
+        return stage.gather(locked, outcomes)
 
     def read(self):
         self.step("search")

@@ -10,7 +10,7 @@ from pydantic import SecretStr
 from ledger import notices
 from nightdesk import doctor
 from queue_specs.errors import InputError
-from scheduler import service
+from scheduler import loop
 from scheduler.webhook import LONGEST_TEXT, MOST_TRIES, Webhook
 from tests.spine.test_intake import PLAN, Crash
 from tests.standing.office import WEEKLY
@@ -37,7 +37,7 @@ def waiting(hook, office):
 
 
 def started(office):
-    scheduler = service.Service(office.db, office.workspace)
+    scheduler = loop.Scheduler(office.db, office.workspace)
     scheduler.start()
     return scheduler
 
@@ -169,11 +169,11 @@ def test_a_receiver_that_hangs_holds_up_no_round_and_not_the_exit(waiting, offic
     release = threading.Event()
     web.routes[PATH] = lambda _: release.wait(60) and Reply("ok")
     scheduler = started(office)
-    monkeypatch.setattr(service, "PARTING_EFFORT", 600)
+    monkeypatch.setattr(loop, "PARTING_EFFORT", 600)
     assert scheduler.turn()
     until(lambda: web.requests)
     assert (scheduler.turn(), scheduler.may_leave()) == (True, False)
-    monkeypatch.setattr(service, "PARTING_EFFORT", 0)
+    monkeypatch.setattr(loop, "PARTING_EFFORT", 0)
     assert (scheduler.may_leave(), stored(db).status, stored(db).error) == (True, "pending", "")
     release.set()
     until(lambda: not scheduler.webhook.is_sending())
@@ -202,7 +202,7 @@ def test_no_part_of_the_url_is_logged_or_stored(waiting, office, web, db, caplog
 def test_a_bad_url_is_refused_at_the_start_and_by_doctor_without_being_shown(office, monkeypatch, url):
     monkeypatch.setenv("NIGHTDESK_WEBHOOK_URL", url)
     with pytest.raises(InputError, match="NIGHTDESK_WEBHOOK_URL: not an http") as refusal:
-        service.Service(office.db, office.workspace)
+        loop.Scheduler(office.db, office.workspace)
     diagnosis = next(doctor.examine())
     assert (diagnosis.result, diagnosis.detail) == ("failed", str(refusal.value))
     assert "s3cret" not in diagnosis.detail

@@ -6,8 +6,8 @@ from math import isclose
 
 from ledger.records.findings import Judgement
 from worker.language import cues
+from worker.language.parsed_text import ParsedText
 from worker.language.quantities import Quantity
-from worker.language.wording import Wording
 
 ROUNDING = 0.1
 """How far a figure called approximate may lie from the quote's, when it is that figure rounded."""
@@ -21,7 +21,7 @@ NEAREST_RIVALS = 12
 _SIDES = {"more than": 1, "at least": 1, "less than": -1, "at most": -1, "": 0}
 
 
-def disagreement(claim: Wording, quote: Wording) -> Judgement | None:
+def disagreement(claim: ParsedText, quote: ParsedText) -> Judgement | None:
     for said in claim.quantities:
         matches: list[Quantity] = []
         rivals: list[Quantity] = []
@@ -50,7 +50,7 @@ def disagreement(claim: Wording, quote: Wording) -> Judgement | None:
     return None
 
 
-def states(quote: Wording, said: Quantity) -> bool:
+def states(quote: ParsedText, said: Quantity) -> bool:
     return _is_loose(said, []) or any(_agrees(said, stated, quote) for stated in quote.quantities)
 
 
@@ -61,7 +61,7 @@ def _is_loose(said: Quantity, rivals: list[Quantity]) -> bool:
     return not any(said.noun and rival.noun.startswith(said.noun[:5]) for rival in rivals)
 
 
-def _ends_a_name(said: Quantity, claim: Wording, quote: Wording) -> bool:
+def _ends_a_name(said: Quantity, claim: ParsedText, quote: ParsedText) -> bool:
     """ "BRCA 1" is the quote's "BRCA1", and "fibroblast growth factor 21" its "FGF21"."""
     if said.kind != "number" or not said.written.isdigit():
         return False
@@ -76,7 +76,7 @@ def _alike(one: Quantity, other: Quantity) -> bool:
     return one.kind == other.kind and one.dimension == other.dimension
 
 
-def _agrees(said: Quantity, stated: Quantity, quote: Wording) -> bool:
+def _agrees(said: Quantity, stated: Quantity, quote: ParsedText) -> bool:
     if said.is_date and stated.is_date:
         return _same_date(said, stated, quote)
     if said.noun == "century" and stated.is_date:
@@ -92,7 +92,7 @@ def _agrees(said: Quantity, stated: Quantity, quote: Wording) -> bool:
     return _same_value(said, stated)
 
 
-def _may_omit_unit(said: Quantity, stated: Quantity, quote: Wording) -> bool:
+def _may_omit_unit(said: Quantity, stated: Quantity, quote: ParsedText) -> bool:
     """ "Aged 65" is "65 years old", and "ranked 3" is "third"; "5 patients" is never "5%"."""
     if {said.kind, stated.kind} == {"number", "ordinal"}:
         return not quote.written.isdisjoint(("no", "number", "rank", "ranked", "ranks", "phase", "season", "grade"))
@@ -101,7 +101,7 @@ def _may_omit_unit(said: Quantity, stated: Quantity, quote: Wording) -> bool:
     return said.kind == "number" and stated.unit == "years" and not said.noun.endswith("s")
 
 
-def _same_date(said: Quantity, stated: Quantity, quote: Wording) -> bool:
+def _same_date(said: Quantity, stated: Quantity, quote: ParsedText) -> bool:
     if said.unit == "decade":
         return said.value <= stated.value < said.value + 10
     if stated.unit == "decade":
@@ -140,7 +140,7 @@ def _is_rounded(value: float, truth: float) -> bool:
 
 
 def _true_owner(
-    said: Quantity, stated: Quantity, rivals: list[Quantity], claim: Wording, quote: Wording
+    said: Quantity, stated: Quantity, rivals: list[Quantity], claim: ParsedText, quote: ParsedText
 ) -> Quantity | None:
     """Another of the quote's figures that fits the claim's words better than the one whose value it has."""
     if not rivals:
@@ -161,17 +161,17 @@ def _true_owner(
     return None
 
 
-def _subject(quantity: Quantity, text: Wording) -> set[str]:
+def _subject(quantity: Quantity, text: ParsedText) -> set[str]:
     """The words of its clause, and the figures of other kinds there."""
     clause = text.clause_at(quantity.start)
     beside = [each for each in text.quantities if text.clause_at(each.start) == clause and not _alike(each, quantity)]
     return {word.term for word in text.clause(clause)} | {f"{each.base_value:g}" for each in beside}
 
 
-def _end(quantity: Quantity, text: Wording) -> str:
+def _end(quantity: Quantity, text: ParsedText) -> str:
     before = text.text[max(0, quantity.start - 8) : quantity.start].lower().split()[-1:]
     return {"von": "from", "auf": "to"}.get(before[0], before[0]) if before else ""
 
 
-def _counts(quantity: Quantity, text: Wording) -> bool:
+def _counts(quantity: Quantity, text: ParsedText) -> bool:
     return not quantity.is_date and any(word.lower == quantity.noun for word in text.content)

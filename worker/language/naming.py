@@ -2,12 +2,12 @@
 
 from itertools import takewhile
 
-from worker.language.wording import Word, Wording
+from worker.language.parsed_text import ParsedText, Word
 
 _PERSONS = frozenset(("he", "she"))
 
 
-def names(text: Wording) -> list[list[Word]]:
+def names(text: ParsedText) -> list[list[Word]]:
     """A sentence's first word has its capital anyway, so it is part of a name only when one goes on from it."""
     names: list[list[Word]] = []
     for last, word in zip([None, *text.words], text.words, strict=False):
@@ -24,7 +24,7 @@ def names(text: Wording) -> list[list[Word]]:
     return names
 
 
-def _abbreviates(name: list[Word], text: Wording) -> bool:
+def _abbreviates(name: list[Word], text: ParsedText) -> bool:
     """Whether one of them has the initials of what the other spells out."""
     initials = "".join(word.written[0] for word in name)
     if len(name) > 1 and any(each in text.text for each in (initials, ".".join(initials))):
@@ -35,7 +35,7 @@ def _abbreviates(name: list[Word], text: Wording) -> bool:
     return len(letters) > 1 and letters.isupper() and letters.lower() in text.initials
 
 
-def understood(claim: Wording, quote: Wording, context: Wording | None) -> list[Word]:
+def understood(claim: ParsedText, quote: ParsedText, context: ParsedText | None) -> list[Word]:
     """The words of the claim's names that the quote leaves to its surroundings, as "he" or a bare surname does.
 
     The surroundings must then hold them. Where there are none, only the claim's subject is taken on trust.
@@ -58,7 +58,7 @@ def understood(claim: Wording, quote: Wording, context: Wording | None) -> list[
     return [word for word in words if not quote.holds(word) and (not context or context.holds(word))]
 
 
-def foreign_names(claim: Wording, quote: Wording, understood: list[Word]) -> list[Word]:
+def foreign_names(claim: ParsedText, quote: ParsedText, understood: list[Word]) -> list[Word]:
     missing = []
     for name in names(claim):
         absent = [word for word in name if word.is_name and not quote.holds(word) and word not in understood]

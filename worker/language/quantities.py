@@ -10,7 +10,7 @@ from worker.language.dates import Parts, dates
 from worker.language.directions import Direction, directions
 from worker.language.links import LINK
 from worker.language.numerals import LETTER, Numeral, numerals
-from worker.language.units import CURRENCIES, CURRENCY_BEFORE, MILLIWATT, UNIT_AFTER, UNITS, Unit
+from worker.language.units import CURRENCIES, CURRENCY_BEFORE, MILLIWATT, UNIT_AFTER, UNITS, UnitOfMeasure
 
 __all__ = ["Direction", "Quantity", "directions", "quantities"]
 
@@ -184,7 +184,7 @@ def _quantity(numeral: Numeral, text: str, lower: str, language: str) -> Quantit
     return _completed(Quantity(start, end, "", value), unit, text, lower)
 
 
-def _is_unit(after: re.Match[str], text: str, known: Unit | None, language: str) -> bool:
+def _is_unit(after: re.Match[str], text: str, known: UnitOfMeasure | None, language: str) -> bool:
     written = text[after.start(1) : after.end()]
     if known:
         return UNITS[after[1]].name in CURRENCIES
@@ -206,7 +206,7 @@ def _year(start: int, end: int, value: float, text: str, lower: str) -> Quantity
     return None if counts and not _YEAR_CUE.search(lower, max(0, start - 8), start) else year
 
 
-def _completed(quantity: Quantity, unit: Unit | None, text: str, lower: str) -> Quantity:
+def _completed(quantity: Quantity, unit: UnitOfMeasure | None, text: str, lower: str) -> Quantity:
     """With its unit, and what the words on either side say of it."""
     start, end = quantity.start, quantity.end
     qualifier = ""
@@ -236,7 +236,7 @@ def _noun(lower: str, end: int) -> str:
     return found[1] if (found := _NOUN.match(lower, end)) else ""
 
 
-def _in_unit(quantity: Quantity, unit: Unit) -> Quantity:
+def _in_unit(quantity: Quantity, unit: UnitOfMeasure) -> Quantity:
     kinds: dict[str, Kind] = {"percent": "percent", "points": "points"}
     kind = "money" if unit.name in CURRENCIES else kinds.get(unit.dimension, "measure")
     return replace(quantity, kind=kind, unit=unit.name, dimension=unit.dimension, factor=unit.factor)

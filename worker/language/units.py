@@ -7,7 +7,7 @@ from worker.language.numerals import LETTER
 
 
 @dataclass(frozen=True, slots=True)
-class Unit:
+class UnitOfMeasure:
     name: str
     dimension: str
     factor: float = 1
@@ -87,21 +87,23 @@ _CURRENCIES = {
 }
 
 
-def _units() -> dict[str, Unit]:
-    units: dict[str, Unit] = {}
+def _units() -> dict[str, UnitOfMeasure]:
+    units: dict[str, UnitOfMeasure] = {}
     for dimension, entries in _TABLE.items():
         for entry in entries.split(";"):
             head, *spellings = (word.replace("_", " ") for word in entry.split())
             name, factor = head.split("=")
-            units |= dict.fromkeys([name.lower(), *spellings], Unit(name, dimension, float(factor)))
+            units |= dict.fromkeys([name.lower(), *spellings], UnitOfMeasure(name, dimension, float(factor)))
     for code, words in _CURRENCIES.items():
-        units |= dict.fromkeys([code.lower(), *(word.replace("_", " ") for word in words.split())], Unit(code, code))
-    return units | dict.fromkeys(["cent", "cents"], Unit("cents", "cents"))
+        units |= dict.fromkeys(
+            [code.lower(), *(word.replace("_", " ") for word in words.split())], UnitOfMeasure(code, code)
+        )
+    return units | dict.fromkeys(["cent", "cents"], UnitOfMeasure("cents", "cents"))
 
 
 UNITS = _units()
 CURRENCIES = frozenset([*_CURRENCIES, "cents"])
-MILLIWATT = Unit("mW", "power", 1e-3)
+MILLIWATT = UnitOfMeasure("mW", "power", 1e-3)
 
 _LONGEST_FIRST = "|".join(map(re.escape, sorted(UNITS, key=len, reverse=True)))
 # A unit that ends in a letter must end its word, and must not begin a name such as H1N1.

@@ -37,7 +37,7 @@ class Citation:
 
 
 @dataclass(frozen=True)
-class Line:
+class ShownStatement:
     """One statement or finding, with all that is shown beside it."""
 
     text: str
@@ -75,7 +75,7 @@ class Line:
 @dataclass(frozen=True)
 class Part:
     heading: str
-    lines: list[Line]
+    lines: list[ShownStatement]
 
     @property
     def is_prose(self) -> bool:
@@ -87,7 +87,7 @@ class Dispute:
     """Contradictions that share a finding, so that each side is quoted once."""
 
     reasons: list[str]
-    sides: list[Line]
+    sides: list[ShownStatement]
 
 
 @dataclass(frozen=True)
@@ -118,7 +118,7 @@ class Layout:
         self.figures = self._figures()
         self.analysis = self._analysis([Part(each.heading, self._lines(each.statements)) for each in draft.sections])
 
-    def not_in_summary(self, lines: list[Line]) -> list[Line]:
+    def not_in_summary(self, lines: list[ShownStatement]) -> list[ShownStatement]:
         return [line for line in lines if all(line.text != each.text for each in self.summary)]
 
     def source_details(self, source: Source) -> list[str]:
@@ -148,13 +148,13 @@ class Layout:
             rows.append((words["review"], words["judge"].format(dossier.review.judge)))
         return [*rows, (words["confidence"], ", ".join(f"{sign} {words[name]}" for _, sign, name in LEVELS))]
 
-    def _lines(self, statements: Iterable[Statement]) -> list[Line]:
+    def _lines(self, statements: Iterable[Statement]) -> list[ShownStatement]:
         return [self._line(each) for each in statements if self._findings.keys() & each.findings]
 
-    def _line(self, statement: Statement) -> Line:
+    def _line(self, statement: Statement) -> ShownStatement:
         findings = [self._findings[n] for n in dict.fromkeys(statement.findings) if n in self._findings]
         citations = [self._cite(evidence, finding) for finding in findings for evidence in finding.evidence]
-        return Line(
+        return ShownStatement(
             text=statement.text,
             verbatim=any(statement.text == citation.evidence.quote for citation in citations),
             inference="inference" in {statement.kind, *(finding.kind for finding in findings)},

@@ -4,14 +4,14 @@ from ledger.records.sources import Source
 from worker.render import outcome
 from worker.render.changes import headline, tally
 from worker.render.escaping import bullets, code, document, md, section, table
-from worker.render.layout import KEY_FINDINGS, Citation, Dispute, Layout, Line, Part
+from worker.render.layout import KEY_FINDINGS, Citation, Dispute, Layout, Part, ShownStatement
 from worker.render.links import source_link, source_url
 
 BRIEF_FINDINGS = 10
 
 
 def report(layout: Layout) -> str:
-    page, words = _Page(layout), layout.words
+    page, words = _MarkdownWriter(layout), layout.words
     if not layout.findings:
         return document(page.head(), page.methodology())
     return document(
@@ -31,7 +31,7 @@ def report(layout: Layout) -> str:
 
 
 def summary(layout: Layout) -> str:
-    page, words = _Page(layout), layout.words
+    page, words = _MarkdownWriter(layout), layout.words
     return document(
         page.head(),
         section(f"## {words['summary']}", page.summary()),
@@ -44,7 +44,7 @@ def summary(layout: Layout) -> str:
 
 
 def brief(layout: Layout) -> str:
-    page, more = _Page(layout), len(layout.findings) - BRIEF_FINDINGS
+    page, more = _MarkdownWriter(layout), len(layout.findings) - BRIEF_FINDINGS
     return document(
         page.head(),
         bullets(map(page.item, layout.findings[:BRIEF_FINDINGS])),
@@ -63,7 +63,7 @@ def source_line(source: Source) -> str:
     return f"{md(source.title)}, {code(url)}" if source.title and source.title != url else code(url)
 
 
-class _Page:
+class _MarkdownWriter:
     """Notes what it cites, so that the source list holds that and no more.
 
     Links to quotes are long, so they stand at the end, by reference, and the text reads well in a terminal.
@@ -94,10 +94,10 @@ class _Page:
         body = self._prose(part.lines) if part.is_prose else bullets(map(self.item, part.lines))
         return section(f"### {md(part.heading)}", body) if part.heading else body
 
-    def findings(self, lines: list[Line]) -> str:
+    def findings(self, lines: list[ShownStatement]) -> str:
         return bullets(self.item(line) + self._quotes_beneath(line) for line in lines)
 
-    def item(self, line: Line) -> str:
+    def item(self, line: ShownStatement) -> str:
         return f"{line.mark} {self._cited(line)} ({line.ids}){self._cautions(line)}"
 
     def dispute(self, dispute: Dispute) -> str:
@@ -144,10 +144,10 @@ class _Page:
     def links(self) -> str:
         return "\n".join(f"[{name}]: {link}" for link, name in self._links.items())
 
-    def _prose(self, lines: list[Line]) -> str:
+    def _prose(self, lines: list[ShownStatement]) -> str:
         return " ".join(f"{self._cited(line)} ({line.mark} {line.ids}){self._cautions(line)}" for line in lines)
 
-    def _cited(self, line: Line) -> str:
+    def _cited(self, line: ShownStatement) -> str:
         self._shown |= {finding.id for finding in line.findings}
         text = f"“{md(line.text)}”" if line.verbatim else md(line.text)
         text = f"({md(line.topic)}) {text}" if line.topic else text
@@ -163,13 +163,13 @@ class _Page:
             return f"[{citation.label}]"
         return f"[[{citation.label}]][{self._links.setdefault(citation.link, f'q{len(self._links) + 1}')}]"
 
-    def _quotes_beneath(self, line: Line) -> str:
+    def _quotes_beneath(self, line: ShownStatement) -> str:
         """A claim in a model's words is shown with its source's; an inference, with all that it rests on."""
         citations = [] if line.verbatim else line.citations if line.inference else line.citations[:1]
         return "\n  >".join(f"\n  > “{md(citation.evidence.quote)}”" for citation in citations)
 
     @staticmethod
-    def _cautions(line: Line) -> str:
+    def _cautions(line: ShownStatement) -> str:
         return "".join(f" ⚠️ *{caution}*" for caution in line.cautions)
 
 

@@ -17,7 +17,7 @@ from ledger.runs import Run
 from worker.render.files import failure_files
 from worker.tasks.app import BROKER_ERRORS, app
 from worker.tasks.settings import NETWORK
-from worker.tasks.stage import Course, Outcome, Stage, StageError
+from worker.tasks.stage import LockedRun, Stage, StageError, UnitResult
 from worker.tasks.stages import STAGES
 
 log = logging.getLogger(__name__)
@@ -37,21 +37,21 @@ class Dispatch:
     units: Sequence[Row]
 
 
-def start(db: Database, run_id: UUID, prepare: Callable[[Course], None]) -> None:
+def start(db: Database, run_id: UUID, prepare: Callable[[LockedRun], None]) -> None:
     """Admit a queued run. Even a resumed one begins with the first stage, which readies its documents."""
 
     def begin(tx: Transaction) -> Dispatch | None:
         if not (run := runs.start(tx, run_id)):
             return None
-        course = Course(tx, run, runs.dossier_of(tx, run_id))
-        course.dossier.started_at = course.dossier.started_at or run.started_at
-        course.dossier.stop_reason = run.stop_reason
+        locked = LockedRun(tx, run, runs.dossier_of(tx, run_id))
+        locked.dossier.started_at = locked.dossier.started_at or run.started_at
+        locked.dossier.stop_reason = run.stop_reason
 
         def first() -> str:
-            prepare(course)
+            prepare(locked)
             return ORDER[0]
 
-        return _advance(course, first)
+        return _advance(locked, first)
 
     _send(db.transact(begin))
 
@@ -100,17 +100,17 @@ def join(db: Database, run_id: UUID, stage: str, epoch: int) -> bool:
         rows = units.of_step(tx, run)
         if any(row.status in ("pending", "queued", "running") for row in rows):
             return True, _dispatch(tx, run)
-        course = Course(tx, run, runs.dossier_of(tx, run_id))
-        return True, _advance(course, lambda: _gather(course, STAGES[stage], _absorb(course, rows)))
+        locked = LockedRun(tx, run, runs.dossier_of(tx, run_id))
+        return True, _advance(locked, lambda: _gather(locked, STAGES[stage], _absorb(locked, rows)))
 
     current, dispatch = db.transact(gather)
     _send(dispatch)
     return current
 
 
-def _absorb(course: Course, rows: Sequence[Row]) -> list[Outcome]:
+def _absorb(locked: LockedRun, rows: Sequence[Row]) -> list[UnitResult]:
     """Take what every step's units report in the same way: their time, warnings and reasons to stop."""
-    run, dossier = course.run, course.dossier
+    run, dossier = locked.run, locked.dossier
     seconds = _covered([(row.started_at.timestamp(), row.touched_at.timestamp()) for row in rows if row.started_at])
     run.worked_seconds += seconds
     dossier.worked_seconds += seconds
@@ -119,7 +119,7 @@ def _absorb(course: Course, rows: Sequence[Row]) -> list[Outcome]:
         dossier.warn(warning)
     dossier.stop_reason = run.stop_reason or next((r["stop_reason"] for r in results if r["stop_reason"]), None)
     return [
-        Outcome(row.key, row.label, row.result and row.result["value"], row.error, row.status == "abandoned")
+        UnitResult(row.key, row.label, row.result and row.result["value"], row.error, row.status == "abandoned")
         for row in rows
     ]
 
@@ -133,43 +133,43 @@ def _covered(spans: list[tuple[float, float]]) -> float:
     return total
 
 
-def _gather(course: Course, stage: Stage, outcomes: list[Outcome]) -> str | None:
+def _gather(locked: LockedRun, stage: Stage, outcomes: list[UnitResult]) -> str | None:
     """The next stage's name; None after the last."""
-    if chosen := stage.gather(course, outcomes):
+    if chosen := stage.gather(locked, outcomes):
         return chosen
-    if stage.name == ORDER[0] and (resumed := runs.checkpoint_of(course.tx, course.run.id).stage) != stage.name:
+    if stage.name == ORDER[0] and (resumed := runs.checkpoint_of(locked.tx, locked.run.id).stage) != stage.name:
         return resumed
     return next(iter(ORDER[ORDER.index(stage.name) + 1 :]), None)
 
 
-def _advance(course: Course, first: Callable[[], str | None]) -> Dispatch | None:
+def _advance(locked: LockedRun, first: Callable[[], str | None]) -> Dispatch | None:
     """Go to the stage that `first` names. A fault on the way fails the run, which is then still delivered."""
     try:
-        with course.tx.savepoint():
-            return _enter(course, first())
+        with locked.tx.savepoint():
+            return _enter(locked, first())
     except Exception as error:
         if may_pass(error):
             raise  # the database's own trouble: the whole transaction is tried again
         if not isinstance(error, StageError):
             log.exception("the run cannot go on")
-        course.dossier.error = str(error) if isinstance(error, StageError) else f"Internal error: {error!r:.500}"
-    if course.run.stage != ORDER[-1]:
-        with suppress(Exception), course.tx.savepoint():
-            return _enter(course, ORDER[-1])
-    _end_bare(course)
+        locked.dossier.error = str(error) if isinstance(error, StageError) else f"Internal error: {error!r:.500}"
+    if locked.run.stage != ORDER[-1]:
+        with suppress(Exception), locked.tx.savepoint():
+            return _enter(locked, ORDER[-1])
+    _end_bare(locked)
     return None
 
 
-def _end_bare(course: Course) -> None:
+def _end_bare(locked: LockedRun) -> None:
     """Delivering is what failed, so the run ends with nothing but its cause."""
-    run, error = course.run, course.dossier.error
+    run, error = locked.run, locked.dossier.error
     bare = Dossier(run_id=str(run.id), slug=run.slug, plan=run.plan, error=error, finished_at=datetime.now(UTC))
-    reports.store(course.tx, run, failure_files(bare))
-    runs.end(course.tx, run, bare)
+    reports.store(locked.tx, run, failure_files(bare))
+    runs.end(locked.tx, run, bare)
 
 
-def _enter(course: Course, name: str | None) -> Dispatch | None:
-    tx, run, dossier = course.tx, course.run, course.dossier
+def _enter(locked: LockedRun, name: str | None) -> Dispatch | None:
+    tx, run, dossier = locked.tx, locked.run, locked.dossier
     while name:
         stage = STAGES[name]
         if name in CHECKPOINTS and not (dossier.stop_reason or dossier.outage):
@@ -177,12 +177,12 @@ def _enter(course: Course, name: str | None) -> Dispatch | None:
         researching = ORDER.index("search") <= ORDER.index(name) <= ORDER.index("read")
         if researching and run.worked_seconds >= RESEARCH_SHARE * run.plan.time_limit:
             dossier.stop_reason = dossier.stop_reason or "time_limit"
-        new = [] if stage.reaches_out and dossier.stop_reason else stage.units(course)
+        new = [] if stage.reaches_out and dossier.stop_reason else stage.units(locked)
         if new:
-            run = runs.move_to(tx, run, dossier, name, stage.quorum(course, len(new)))
+            run = runs.move_to(tx, run, dossier, name, stage.quorum(locked, len(new)))
             units.add(tx, run, stage.queue(run), new)
             return _dispatch(tx, run)
-        name = _gather(course, stage, [])
+        name = _gather(locked, stage, [])
     runs.end(tx, run, dossier)
     units.tidy(tx, run.id)
     _log_end(dossier)

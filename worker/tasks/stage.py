@@ -44,7 +44,7 @@ class Job:
 
 
 @dataclass(frozen=True)
-class Course:
+class LockedRun:
     """A run between two steps, locked. Changes to `dossier` are saved. Nothing slow may happen here."""
 
     tx: Transaction
@@ -53,7 +53,7 @@ class Course:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class UnitResult:
     """How a unit ended: with the `value` that `work` returned, or with an `error`."""
 
     key: str
@@ -73,11 +73,11 @@ class Stage(ABC):
     def queue(self, run: Run) -> str:
         return NETWORK
 
-    def units(self, course: Course) -> list[NewUnit]:
+    def units(self, locked: LockedRun) -> list[NewUnit]:
         """With none, the run goes straight to `gather`."""
         return [NewUnit(self.name)]
 
-    def quorum(self, course: Course, count: int) -> int | None:
+    def quorum(self, locked: LockedRun, count: int) -> int | None:
         """How many of `count` units must end before the rest may be left behind; None to wait for all."""
         return None
 
@@ -86,7 +86,7 @@ class Stage(ABC):
         """Returns records or JSON. It may run twice. It raises `Wait` to park; other exceptions are retried."""
 
     @abstractmethod
-    def gather(self, course: Course, outcomes: list[Outcome]) -> str | None:
+    def gather(self, locked: LockedRun, outcomes: list[UnitResult]) -> str | None:
         """Fold the outcomes, which come in the order of `units`, into the dossier.
 
         Returns the next stage's name, or None for the one that follows in order.
@@ -97,7 +97,7 @@ class StageError(Exception):
     """Raised in `gather` when the run cannot go on. It is delivered as `failed`, with this cause."""
 
 
-def only_value(stage: Stage, outcomes: list[Outcome]) -> Any:
+def only_value(stage: Stage, outcomes: list[UnitResult]) -> Any:
     """The result of a stage that has one unit and cannot be done without."""
     if outcomes[0].error:
         raise StageError(f"The {stage.name} stage failed: {outcomes[0].error}")

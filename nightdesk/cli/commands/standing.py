@@ -17,7 +17,7 @@ def list_them(*, as_json: Json = False) -> None:
     from nightdesk.access import open_ledger
     from nightdesk.servers.embedded import has_database
     from queue_specs.environment import workspace_root
-    from scheduler.service import ROLE
+    from scheduler.loop import ROLE
 
     plans, served = [], False
     if has_database(workspace_root()):

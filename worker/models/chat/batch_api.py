@@ -10,7 +10,7 @@ from urllib.parse import quote
 
 from worker.calls.shared import Json
 from worker.models.chat import transport
-from worker.models.chat.errors import ModelError, RejectedError, TransientError
+from worker.models.chat.errors import ModelError, RejectedError, RetryableError
 from worker.models.chat.replies import Response, field, is_transient, json_or_none
 from worker.models.chat.settings import ModelChoice
 
@@ -75,7 +75,7 @@ class BatchApi:
         try:
             return Remote.of(_identified(text))
         except RejectedError as error:  # the server took the request, so there may be a batch
-            raise TransientError(str(error), error.detail) from None
+            raise RetryableError(str(error), error.detail) from None
 
     def find(self, file_id: str, since: datetime) -> Remote | None:
         """The batch that was made from the file, if any. The list begins with the newest."""
@@ -146,7 +146,7 @@ class BatchApi:
         if status in (401, 403):
             raise KeyRefusedError(f"it answered HTTP {status}")  # with no detail: servers echo parts of the key
         if is_transient(status):
-            raise TransientError(f"it answered HTTP {status}", detail, response.retry_after, throttled=status == 429)
+            raise RetryableError(f"it answered HTTP {status}", detail, response.retry_after, throttled=status == 429)
         raise RejectedError(f"it answered HTTP {status}", detail)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from typing import Protocol
 
 from ledger.records.dossier import HALTS, StopReason
-from ledger.records.night import Account, Spend, Terms
+from ledger.records.night import Account, NightTerms, Spend
 from ledger.records.usage import BATCH_API, ModelCall, Usage
 from queue_specs.plan import Plan
 from worker.calls.waiting import Wait
@@ -54,7 +54,7 @@ def admit(plan: Plan, stopped: StopReason | None, others: Collection[ModelCall],
         raise Wait(1, "the run's other model calls, which hold the rest of its budget")
 
 
-def admit_tonight(terms: Terms, account: Account, call: ModelCall) -> None:
+def admit_tonight(terms: NightTerms, account: Account, call: ModelCall) -> None:
     """As `admit`, for the night's cap. Open calls count at their worst case, so that the cap is never passed."""
     firm = account.spent + Spend.at_most(Usage.of([call]))
     if not firm.fits(terms):

@@ -35,7 +35,7 @@ _CHECK_SECONDS = 90
 
 
 @dataclass(frozen=True)
-class Answer(Generic[S]):
+class ParsedReply(Generic[S]):
     value: S
     shown: tuple[int, ...]
     """The positions of the prompt's items that the model saw."""
@@ -76,7 +76,7 @@ class Model:
     def name(self) -> str:
         return self.server.choice.name
 
-    def ask(self, prompt: Prompt[S]) -> Answer[S] | None:
+    def ask(self, prompt: Prompt[S]) -> ParsedReply[S] | None:
         """None if the step falls to the local engine; a warning then says why."""
         try:
             return self.answer(prompt)
@@ -91,17 +91,17 @@ class Model:
             self.warn(f"The model failed at {prompt.purpose} ({error}), so the local engine took that step.")
         return None
 
-    def answer(self, prompt: Prompt[S]) -> Answer[S]:
+    def answer(self, prompt: Prompt[S]) -> ParsedReply[S]:
         """Raises `ModelError`."""
         return self._within_window(prompt) if self.parks else sleep_through_waits(lambda: self._within_window(prompt))
 
-    def _within_window(self, prompt: Prompt[S]) -> Answer[S]:
+    def _within_window(self, prompt: Prompt[S]) -> ParsedReply[S]:
         self.server.recall()
         for _ in range(_SHRINKS):
             window = self.server.window
             request = prompt.fit(window)
             try:
-                return Answer(parse(self._reply(request), prompt.shape), request.shown)
+                return ParsedReply(parse(self._reply(request), prompt.shape), request.shown)
             except TooLongError as error:
                 size = request.prompt_tokens + request.reply_tokens
                 smaller = error.window if error.window and error.window < size else int(0.7 * size)
@@ -158,7 +158,7 @@ class Model:
         except ModelError as error:
             failure = error
         call = self.batches.judged(key, _described(failure))
-        self._heed(request, completion, failure)
+        self._learn_from(request, completion, failure)
         return call
 
     def _directly(self, key: str, request: Request) -> ModelCall:
@@ -188,10 +188,10 @@ class Model:
         # Before the reply is shared: whatever dies from here on, the run has its cost and need not pay again.
         call = self._ended(call, request, completion, failure)
         self.budget.settle(call)
-        self._heed(request, completion, failure)
+        self._learn_from(request, completion, failure)
         return call
 
-    def _heed(self, request: Request, completion: Completion, failure: ModelError | None) -> None:
+    def _learn_from(self, request: Request, completion: Completion, failure: ModelError | None) -> None:
         if failure and not isinstance(failure, BadReplyError):
             raise failure
         if completion.cut_off and 2 * tokens(without_thoughts(completion.text)) < request.reply_tokens:

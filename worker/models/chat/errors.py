@@ -19,7 +19,7 @@ class UnavailableError(ModelError):
         self.seconds = seconds
 
 
-class TransientError(ModelError):
+class RetryableError(ModelError):
     def __init__(self, cause: str, detail: str = "", retry_after: float | None = None, throttled: bool = False) -> None:
         super().__init__(cause, detail)
         self.retry_after, self.throttled = retry_after, throttled

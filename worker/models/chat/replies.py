@@ -16,8 +16,8 @@ from worker.models.chat.errors import (
     BadReplyError,
     ModelError,
     RejectedError,
+    RetryableError,
     TooLongError,
-    TransientError,
     UnavailableError,
 )
 from worker.models.chat.prompts import Request, S, schema_of, tokens
@@ -84,7 +84,7 @@ def interpret(response: Response, prompt_tokens: int, choice: ModelChoice) -> Co
         raise _failure(response, error or body or response.text, choice)
     finish, message = field(first, "finish_reason"), field(first, "message")
     if not isinstance(message, dict) or finish in ("error", "network_error"):
-        raise TransientError("its reply was not a chat completion", response.text[:500])
+        raise RetryableError("its reply was not a chat completion", response.text[:500])
     if finish == "model_context_window_exceeded":
         raise TooLongError
     content, usage = message.get("content"), body.get("usage")
@@ -209,7 +209,7 @@ def _failure(response: Response, error: Any, choice: ModelChoice) -> ModelError:
         remedy = f"Check {names.endpoints[0]} and {names.model}"
         return UnavailableError(f"{choice.endpoint} does not serve {choice.name} (HTTP {status}). {remedy}", detail)
     if is_transient(status):
-        return TransientError(f"it answered HTTP {status}", detail, response.retry_after, throttled=status == 429)
+        return RetryableError(f"it answered HTTP {status}", detail, response.retry_after, throttled=status == 429)
     return RejectedError(f"it refused the request with HTTP {status}", detail)
 
 

@@ -9,7 +9,7 @@ from ledger.records.base import fingerprint
 from worker.calls.pace import Pace, await_turn
 from worker.models.chat import transport
 from worker.models.chat.dialects import Dialect
-from worker.models.chat.errors import RejectedError, TimedOutError, TransientError, UnavailableError
+from worker.models.chat.errors import RejectedError, RetryableError, TimedOutError, UnavailableError
 from worker.models.chat.prompts import Request
 from worker.models.chat.replies import Completion, interpret
 from worker.models.chat.settings import ModelChoice, ModelSettings
@@ -82,7 +82,7 @@ class Server:
             while True:
                 try:
                     return self._step_down(request, reply_cap, seconds)
-                except TransientError as error:
+                except RetryableError as error:
                     self._back_off(key, error)
                 self.await_turn()
         except UnavailableError as error:
@@ -97,11 +97,11 @@ class Server:
             dialect = tried[-1]
             try:
                 completion = self._send(dialect, request, reply_cap, seconds())
-            except (RejectedError, TransientError) as error:
+            except (RejectedError, RetryableError) as error:
                 following = dialect.without(error.detail)
                 if isinstance(error, RejectedError) and (not following or following in tried):
                     following = dialect.plainer()
-                if not following or following in tried or (isinstance(error, TransientError) and error.throttled):
+                if not following or following in tried or (isinstance(error, RetryableError) and error.throttled):
                     raise
                 tried.append(following)
             else:
@@ -121,7 +121,7 @@ class Server:
                 self._notes.write(self._outage_note, f"{cause} NIGHTDESK_MODEL_TIMEOUT", DOWN_SECONDS)
             raise
 
-    def _back_off(self, key: str, error: TransientError) -> None:
+    def _back_off(self, key: str, error: RetryableError) -> None:
         """The count is kept in a note, since a unit that parks starts again from the top."""
         note = fingerprint(["tries", key])
         tries = self._notes.read([note]).get(note, 0) + 1

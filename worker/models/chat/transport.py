@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 from urllib.parse import parse_qsl, urlsplit
 
 from worker.calls.shared import Json
-from worker.models.chat.errors import TimedOutError, TransientError
+from worker.models.chat.errors import RetryableError, TimedOutError
 from worker.models.chat.replies import Response, retry_after
 from worker.models.chat.settings import ModelChoice
 
@@ -59,7 +59,7 @@ async def _within(seconds: float, request: Callable[[], Awaitable[str]]) -> Resp
     except TimeoutError:
         raise TimedOutError("it did not answer in time", f"no reply in {seconds:.0f} s") from None
     except openai.APIError as error:
-        raise TransientError("it could not be reached", type(error.__cause__ or error).__name__) from None
+        raise RetryableError("it could not be reached", type(error.__cause__ or error).__name__) from None
 
 
 @cache

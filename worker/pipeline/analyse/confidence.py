@@ -21,8 +21,8 @@ COPIED_RUN = 60
 
 def rate(finding: Finding, dossier: Dossier) -> None:
     """Set `confidence` and `independent_sources` from the finding's sources and checks as they now stand."""
-    voices = _voices(_bearing(finding), dossier)
-    best, *further = sorted((max(map(_trust, voice)) for voice in voices), reverse=True)
+    groups = _independent_groups(_bearing(finding), dossier)
+    best, *further = sorted((max(map(_trust, together)) for together in groups), reverse=True)
     if finding.kind == "inference":
         # Its sources are links of one chain, and do not confirm each other.
         sources, finding.independent_sources = min([best, *further]), 1
@@ -59,19 +59,19 @@ def _checks(finding: Finding) -> float:
     return factor
 
 
-def _voices(evidence: list[Evidence], dossier: Dossier) -> list[list[Source]]:
+def _independent_groups(evidence: list[Evidence], dossier: Dossier) -> list[list[Source]]:
     """The sources, grouped so that one site, or copies of one text, speak once."""
     group = list(range(len(evidence)))
     for i, j in combinations(range(len(evidence)), 2):
-        if group[i] != group[j] and _one_voice(evidence[i], evidence[j], dossier):
+        if group[i] != group[j] and _are_dependent(evidence[i], evidence[j], dossier):
             group = [group[i] if each == group[j] else each for each in group]
-    voices: dict[int, list[Source]] = {}
+    groups: dict[int, list[Source]] = {}
     for number, each in zip(group, evidence, strict=True):
-        voices.setdefault(number, []).append(dossier.source(each.source))
-    return list(voices.values())
+        groups.setdefault(number, []).append(dossier.source(each.source))
+    return list(groups.values())
 
 
-def _one_voice(a: Evidence, b: Evidence, dossier: Dossier) -> bool:
+def _are_dependent(a: Evidence, b: Evidence, dossier: Dossier) -> bool:
     first, second = dossier.source(a.source), dossier.source(b.source)
     if first.id == second.id or a.snapshot == b.snapshot or (first.site and first.site == second.site):
         return True

@@ -27,8 +27,8 @@ from worker.pipeline.analyse.wording import (
     Wording,
     is_word,
     language_of,
+    resembling_another,
     swaps_roles,
-    with_a_likeness,
     wording,
 )
 
@@ -80,7 +80,7 @@ class _Clash(NamedTuple):
 
 
 @dataclass(frozen=True)
-class _Voice:
+class _QuotedAssertion:
     """One assertion in one quote."""
 
     finding: int
@@ -104,15 +104,15 @@ def contradictions(
     dossier: Dossier, findings: list[Finding], model: Entailment | None = None, *, reported: int | None = None
 ) -> list[Contradiction]:
     """At most one for each pair of findings, major ones first. With `reported`, one side is among that many."""
-    alike = with_a_likeness([finding.evidence[0].quote for finding in findings], dossier.language, 0.35)
-    voices = [voice for place in sorted(alike) for voice in _voices(dossier, findings[place])]
+    alike = resembling_another([finding.evidence[0].quote for finding in findings], dossier.language, 0.35)
+    quoted_assertions = [quoted for place in sorted(alike) for quoted in _quoted_assertions(dossier, findings[place])]
     # A quote that answers one of several questions need not hold the words of the others.
     parts = dict.fromkeys([dossier.plan.question, *questions(dossier.plan.question, dossier.language)])
     asked = [frozenset(filter(is_word, wording(part, dossier.language).tokens)) for part in parts]
     asked = [asked[0], *(part for part in asked[1:] if len(part) >= 2)]
     found: dict[tuple[int, int], Contradiction] = {}
     open_pairs = []
-    for a, b in combinations(voices, 2):
+    for a, b in combinations(quoted_assertions, 2):
         if reported is not None and a.finding > reported:
             break
         shared = len(a.about & b.about)
@@ -133,7 +133,7 @@ def contradictions(
     return sorted(found.values(), key=lambda pair: (pair.severity, pair.findings))
 
 
-def _record(a: _Voice, b: _Voice, clash: _Clash) -> Contradiction:
+def _record(a: _QuotedAssertion, b: _QuotedAssertion, clash: _Clash) -> Contradiction:
     return Contradiction(
         findings=(a.finding, b.finding),
         kind=clash.kind,
@@ -142,7 +142,7 @@ def _record(a: _Voice, b: _Voice, clash: _Clash) -> Contradiction:
     )
 
 
-def _voices(dossier: Dossier, finding: Finding) -> Iterator[_Voice]:
+def _quoted_assertions(dossier: Dossier, finding: Finding) -> Iterator[_QuotedAssertion]:
     """From the first quote, which is the one that a reader is shown."""
     evidence = finding.evidence[0]
     source, language = dossier.source(evidence.source), language_of(evidence.quote, dossier.language)
@@ -160,7 +160,7 @@ def _voices(dossier: Dossier, finding: Finding) -> Iterator[_Voice]:
         if NOT not in says.tokens:
             about -= set(terms(" ".join(_DEGREE.findall(says.text))))
         if len(about) >= 2 and about & set(says.tokens):
-            yield _Voice(
+            yield _QuotedAssertion(
                 finding.id,
                 source,
                 assertion,
@@ -173,7 +173,7 @@ def _voices(dossier: Dossier, finding: Finding) -> Iterator[_Voice]:
             )
 
 
-def _same_words(a: _Voice, b: _Voice) -> bool:
+def _same_words(a: _QuotedAssertion, b: _QuotedAssertion) -> bool:
     """One side may leave out what goes without saying: a page about the Harlow Bridge calls it "the bridge"."""
     fuller, shorter = (a, b) if a.about >= b.about else (b, a)
     if _denies_any_effect(a, b) or _denies_any_effect(b, a):
@@ -182,18 +182,18 @@ def _same_words(a: _Voice, b: _Voice) -> bool:
     return shorter.about <= fuller.about and fuller.about - shorter.about <= understood
 
 
-def _denies_any_effect(a: _Voice, b: _Voice) -> bool:
+def _denies_any_effect(a: _QuotedAssertion, b: _QuotedAssertion) -> bool:
     """As "has no effect on" does, against "raises" and "lowers" alike."""
     return a.polarity == (NOT,) and b.polarity in ((UP,), (DOWN,)) and bool(_EFFECT.search(a.says.text))
 
 
-def _worth_judging(a: _Voice, b: _Voice) -> bool:
+def _worth_judging(a: _QuotedAssertion, b: _QuotedAssertion) -> bool:
     """The model takes any two subjects for a contradiction, so it sees only pairs with one subject and setting."""
     if a.dates != b.dates or _at_other_times(a, b) or not (a.says.text + b.says.text).isascii():
         return False
     if a.assertion.scope != b.assertion.scope or _circumstances(a) != _circumstances(b):
         return False
-    subjects = [next(token for token in voice.says.tokens if token in voice.about) for voice in (a, b)]
+    subjects = [next(token for token in quoted.says.tokens if token in quoted.about) for quoted in (a, b)]
     if subjects[0] != subjects[1] or names(a.says.text) != names(b.says.text):
         return False
     if a.says.values or b.says.values:
@@ -201,9 +201,9 @@ def _worth_judging(a: _Voice, b: _Voice) -> bool:
     return a.polarity != b.polarity or _are_opposites(a.about - b.about, b.about - a.about)
 
 
-def _circumstances(voice: _Voice) -> set[str]:
-    found = _CIRCUMSTANCE.search(voice.says.text)
-    return set(terms(voice.says.text[found.start() :])) if found else set()
+def _circumstances(quoted: _QuotedAssertion) -> set[str]:
+    found = _CIRCUMSTANCE.search(quoted.says.text)
+    return set(terms(quoted.says.text[found.start() :])) if found else set()
 
 
 def _are_opposites(first: frozenset[str], second: frozenset[str]) -> bool:
@@ -211,14 +211,14 @@ def _are_opposites(first: frozenset[str], second: frozenset[str]) -> bool:
     return any((first & one and second & other) or (first & other and second & one) for one, other in pairs)
 
 
-def _judged(a: _Voice, b: _Voice, model: Entailment) -> _Clash | None:
+def _judged(a: _QuotedAssertion, b: _QuotedAssertion, model: Entailment) -> _Clash | None:
     sides = a.says.text, b.says.text
     if model.contradiction(*sides) >= SURE and model.contradiction(*reversed(sides)) >= SURE:
         return _Clash("stated" if (NOT in a.polarity) != (NOT in b.polarity) else "implied", sides)
     return None
 
 
-def _same_subject(a: _Voice, b: _Voice, asked: frozenset[str]) -> bool:
+def _same_subject(a: _QuotedAssertion, b: _QuotedAssertion, asked: frozenset[str]) -> bool:
     if a.finding == b.finding or a.source.id == b.source.id:
         return False
     if a.editions and b.editions and a.editions != b.editions and not (a.dates and b.dates):
@@ -231,16 +231,16 @@ def _same_subject(a: _Voice, b: _Voice, asked: frozenset[str]) -> bool:
     if a.named and b.named:
         return len(shared) >= 2
     # "The population was 5,000" is about whatever its page is about.
-    if any(_ATTRIBUTE.search(voice.says.text) for voice in (a, b)) and not a.setting & b.setting & (asked - shared):
+    if any(_ATTRIBUTE.search(quoted.says.text) for quoted in (a, b)) and not a.setting & b.setting & (asked - shared):
         return False
     leans_on_page = any(re.search(r"\b(?:the|there|der|die|das)\b", v.says.text, re.IGNORECASE) for v in (a, b))
-    own = [(voice.setting | voice.about) & asked for voice in (a, b)]
+    own = [(quoted.setting | quoted.about) & asked for quoted in (a, b)]
     if own[0] - own[1] and own[1] - own[0]:
         return False
     return not leans_on_page or (own[0] == own[1] and len(own[0]) * 2 >= len(asked))
 
 
-def _clash(a: _Voice, b: _Voice) -> _Clash | None:
+def _clash(a: _QuotedAssertion, b: _QuotedAssertion) -> _Clash | None:
     if (NOT in a.polarity) == (NOT in b.polarity) and re.search(r"\bcan\b", f"{a.says.text} {b.says.text}"):
         return None  # what can rise can also fall
     if a.polarity == b.polarity:
@@ -251,26 +251,26 @@ def _clash(a: _Voice, b: _Voice) -> _Clash | None:
         return None
     if _PAST_MOVE.search(f"{a.says.text} {b.says.text}") and _at_other_times(a, b):
         return None
-    values = [[token for token in voice.says.tokens if token[0] == VALUE] for voice in (a, b)]
-    moves = [[token for token in voice.polarity if token != NOT] for voice in (a, b)]
-    denials = [voice.polarity.count(NOT) for voice in (a, b)]
+    values = [[token for token in quoted.says.tokens if token[0] == VALUE] for quoted in (a, b)]
+    moves = [[token for token in quoted.polarity if token != NOT] for quoted in (a, b)]
+    denials = [quoted.polarity.count(NOT) for quoted in (a, b)]
     if sorted(denials) == [0, 1] and (moves[0] == moves[1] or _denies_any_effect(a, b) or _denies_any_effect(b, a)):
         if values[denials.index(1)] in ([], values[denials.index(0)]):
             return _Clash("stated", (a.says.text, b.says.text))
     elif denials == [0, 0] and all(moves) and moves[0][:-1] == moves[1][:-1]:
-        amounts = [(voice.says, value) for voice in (a, b) for value in voice.says.values]
+        amounts = [(quoted.says, value) for quoted in (a, b) for value in quoted.says.values]
         sized = max(map(len, values)) <= 1 and all(_is_asserted(*each) for each in amounts)
-        if all(_move_is_asserted(voice.says) for voice in (a, b)) and (sized or values[0] == values[1]):
+        if all(_move_is_asserted(quoted.says) for quoted in (a, b)) and (sized or values[0] == values[1]):
             return _Clash("implied", (_move(a.says), _move(b.says)))
     return None
 
 
-def _reaches_a_level(a: _Voice, b: _Voice) -> bool:
+def _reaches_a_level(a: _QuotedAssertion, b: _QuotedAssertion) -> bool:
     """As "fell to 165 km in winter" does, against "was 140 km in winter"."""
     if a.polarity not in ((UP,), (DOWN,)) or b.polarity or not len(a.says.values) == len(b.says.values) == 1:
         return False
     # With no time given, the other figure may be the one from before the move.
-    placed = a.dates or all(_SEASON.search(voice.says.text) for voice in (a, b))
+    placed = a.dates or all(_SEASON.search(quoted.says.text) for quoted in (a, b))
     return bool(placed) and _leads_to(a.says, a.says.values[0]) == "to"
 
 
@@ -290,7 +290,7 @@ def _move(says: Wording) -> str:
     return says.text[moves[0].start :] if len(moves) == says.tokens.count(UP) + says.tokens.count(DOWN) else says.text
 
 
-def _other_date(a: _Voice, b: _Voice) -> _Clash | None:
+def _other_date(a: _QuotedAssertion, b: _QuotedAssertion) -> _Clash | None:
     """Two dates disagree only for what happens once."""
     if not all(len(v.says.dates) == len(v.dates) == 1 and not v.says.values for v in (a, b)):
         return None
@@ -304,7 +304,7 @@ def _other_date(a: _Voice, b: _Voice) -> _Clash | None:
     return None
 
 
-def _other_value(a: _Voice, b: _Voice) -> _Clash | None:
+def _other_value(a: _QuotedAssertion, b: _QuotedAssertion) -> _Clash | None:
     """With two figures differing, one is likely the setting of the other, as a dose is of an effect."""
     if a.dates != b.dates or len(a.says.values) != len(b.says.values):
         return None
@@ -341,7 +341,7 @@ def _leads_to(says: Wording, value: Quantity) -> str:
     return found[1] if found and (UP in says.tokens or DOWN in says.tokens) else ""
 
 
-def _at_other_times(a: _Voice, b: _Voice) -> bool:
+def _at_other_times(a: _QuotedAssertion, b: _QuotedAssertion) -> bool:
     """An undated figure is as of its survey, or else its page."""
     if a.dates:
         return False

@@ -14,8 +14,8 @@ from worker.pipeline.analyse.wording import (
     Wording,
     is_word,
     language_of,
+    resembling_another,
     swaps_roles,
-    with_a_likeness,
     wording,
 )
 
@@ -85,7 +85,7 @@ def _tells_as_much(claim: str, quote: str, usual: str) -> bool:
 
 def _by_statement(dossier: Dossier, findings: list[Finding]) -> list[Finding]:
     """The fuller wording leads, since it holds all that the shorter one says."""
-    alike = with_a_likeness([finding.claim for finding in findings], dossier.language, 0.4)
+    alike = resembling_another([finding.claim for finding in findings], dossier.language, 0.4)
     read = [(wording(f.claim, language_of(f.claim, dossier.language)), f) for n, f in enumerate(findings) if n in alike]
     read.sort(key=lambda pair: (-len(pair[0].tokens), _is_retracted(dossier, pair[1]), -pair[1].relevance))
     kept = [finding for n, finding in enumerate(findings) if n not in alike]

@@ -144,7 +144,7 @@ def wording(text: str, language: str) -> Wording:
     return Wording(text, tuple(t for t, _ in found), tuple(at for _, at in found), tuple(values), tuple(dates))
 
 
-def with_a_likeness(texts: list[str], usual: str, share: float) -> set[int]:
+def resembling_another(texts: list[str], usual: str, share: float) -> set[int]:
     """The places of those texts that have `share` of their terms, or of its, in common with another.
 
     Reading a wording costs ten times as much as this, and most findings resemble no other.

@@ -10,7 +10,7 @@ from ledger.records.report import ChangedQuote, Changes, DatedQuote, MissingQuot
 from ledger.records.snapshots import Snapshot
 from ledger.records.sources import Source
 from worker.pipeline.compare import sides
-from worker.pipeline.compare.revision import Fate, Revision, Span
+from worker.pipeline.compare.revision import Revision, SentenceEdit, Span
 from worker.pipeline.compare.sides import Visit, place
 from worker.pipeline.search.urls import canonical
 from worker.render.final import contradictions
@@ -72,7 +72,7 @@ class _Comparison:
             self.changes.unchanged += 1
             self.standing.append(quote.model_copy(update={"fetched_at": visit.at, "url": visit.source.url}))
         elif revision := self._revision(quote.snapshot, digest):
-            self._report(quote, visit, revision, revision.fates(quote.start, quote.end))
+            self._report(quote, visit, revision, revision.edits(quote.start, quote.end))
         else:
             self.changes.unchecked.append(MissingQuote(old=quote, reason=PRUNED))
 
@@ -84,38 +84,38 @@ class _Comparison:
         is_another_run = self.earlier.run_id != self.later.run_id
         return sides.own_visit(self.later, visit, quote) if visit and is_another_run else visit
 
-    def _report(self, quote: DatedQuote, visit: Visit, revision: Revision, fates: list[Fate]) -> None:
-        fresh = [fate for fate in fates if (place(visit.source), quote.snapshot, fate.old) not in self._told]
-        self._told |= {(place(visit.source), quote.snapshot, fate.old) for fate in fates}
-        spans = _joined([fate.new for fate in fates if fate.new], revision.new)
+    def _report(self, quote: DatedQuote, visit: Visit, revision: Revision, edits: list[SentenceEdit]) -> None:
+        fresh = [edit for edit in edits if (place(visit.source), quote.snapshot, edit.old) not in self._told]
+        self._told |= {(place(visit.source), quote.snapshot, edit.old) for edit in edits}
+        spans = _joined([edit.new for edit in edits if edit.new], revision.new)
         self.standing += [self._now(visit, revision, span) for span in spans]
-        for span in _joined([fate.old for fate in fresh if not fate.new], revision.old):
+        for span in _joined([edit.old for edit in fresh if not edit.new], revision.old):
             old, reason = _part(quote, revision.old, span), _withdrawal(quote, visit.source)
             missing = MissingQuote(old=old, reason=reason, checked_at=visit.at, snapshot=revision.new.sha256)
             self.changes.withdrawn.append(missing)
-        if changed := [fate for fate in fresh if fate.differences]:
-            self.changes.changed += self._pairs(quote, visit, revision, fates, changed)
-        elif all(fate.new and not fate.differences for fate in fates):
+        if changed := [edit for edit in fresh if edit.differences]:
+            self.changes.changed += self._pairs(quote, visit, revision, edits, changed)
+        elif all(edit.new and not edit.differences for edit in edits):
             self.changes.unchanged += 1
-            if reworded := [fate for fate in fresh if fate.reworded]:
-                self.changes.reworded += self._pairs(quote, visit, revision, fates, reworded)
+            if reworded := [edit for edit in fresh if edit.reworded]:
+                self.changes.reworded += self._pairs(quote, visit, revision, edits, reworded)
 
     def _pairs(
-        self, quote: DatedQuote, visit: Visit, revision: Revision, fates: list[Fate], shown: list[Fate]
+        self, quote: DatedQuote, visit: Visit, revision: Revision, edits: list[SentenceEdit], shown: list[SentenceEdit]
     ) -> list[ChangedQuote]:
         """The whole quote beside its counterpart, if that still stands together; else sentence by sentence."""
-        spans = _joined([fate.new for fate in fates if fate.new], revision.new)
-        if all(fate.new for fate in fates) and len(spans) == 1:
-            differences = [each for fate in shown for each in fate.differences]
-            shown = [Fate((fates[0].old[0], fates[-1].old[1]), spans[0], differences)]
+        spans = _joined([edit.new for edit in edits if edit.new], revision.new)
+        if all(edit.new for edit in edits) and len(spans) == 1:
+            differences = [each for edit in shown for each in edit.differences]
+            shown = [SentenceEdit((edits[0].old[0], edits[-1].old[1]), spans[0], differences)]
         return [
             ChangedQuote(
-                old=_part(quote, revision.old, fate.old),
-                new=self._now(visit, revision, fate.new),
-                differences=fate.differences,
+                old=_part(quote, revision.old, edit.old),
+                new=self._now(visit, revision, edit.new),
+                differences=edit.differences,
             )
-            for fate in shown
-            if fate.new
+            for edit in shown
+            if edit.new
         ]
 
     def _now(self, visit: Visit, revision: Revision, span: Span) -> DatedQuote:
@@ -142,16 +142,16 @@ class _Comparison:
             return True
         backward = self._revision(quote.snapshot, before or "") or Revision(page, self._all_watched(), unrelated=True)
         fresh = []
-        for fate in backward.fates(quote.start, quote.end):
-            sentence = _part(quote, page, fate.old)
-            if fate.new and not fate.differences:
+        for edit in backward.edits(quote.start, quote.end):
+            sentence = _part(quote, page, edit.old)
+            if edit.new and not edit.differences:
                 continue
-            adds_a_figure = any(each.kind == "figure" and not each.new for each in fate.differences)
+            adds_a_figure = any(each.kind == "figure" and not each.new for each in edit.differences)
             told = [pair.new for pair in self.changes.changed] + ([] if adds_a_figure else self.standing)
             if any(_overlap(sentence, each) for each in told) or self._was_cited_elsewhere(sentence):
                 continue
-            replaces = any(each.old and each.new for each in fate.differences)
-            if not (before in self.snapshots and replaces and self._report_uncited(sentence, backward, fate)):
+            replaces = any(each.old and each.new for each in edit.differences)
+            if not (before in self.snapshots and replaces and self._report_uncited(sentence, backward, edit)):
                 fresh.append(sentence)
         return bool(fresh)
 
@@ -163,13 +163,13 @@ class _Comparison:
         others = {quote.snapshot for quote in self.watched if place(quote) != place(sentence)}
         return any(sentence.quote in self.snapshots[digest].text for digest in others if digest in self.snapshots)
 
-    def _report_uncited(self, sentence: DatedQuote, backward: Revision, fate: Fate) -> bool:
+    def _report_uncited(self, sentence: DatedQuote, backward: Revision, edit: SentenceEdit) -> bool:
         """A finding that replaces a sentence which the baseline had read, but not cited."""
         visit = sides.visits(self.earlier).get(place(sentence))
-        if not (fate.new and visit and visit.source.snapshot == backward.new.sha256):
+        if not (edit.new and visit and visit.source.snapshot == backward.new.sha256):
             return False
-        old = visit.quote(_evidence(backward.new, fate.new))
-        differences = [each.model_copy(update={"old": each.new, "new": each.old}) for each in fate.differences]
+        old = visit.quote(_evidence(backward.new, edit.new))
+        differences = [each.model_copy(update={"old": each.new, "new": each.old}) for each in edit.differences]
         self.changes.changed.append(ChangedQuote(old=old, new=sentence, differences=differences))
         self._news |= {sentence.finding or 0}
         return True

@@ -1,7 +1,7 @@
 """Words of which one rules out the other, and on which pages that are kept up to date often turn."""
 
+from worker.language.parsed_text import ParsedText
 from worker.language.terms import terms, words
-from worker.language.wording import Wording
 
 
 def _stems(text: str) -> frozenset[str]:
@@ -34,7 +34,7 @@ _CHOICES = [
 ]
 
 
-def contrast(old: Wording, new: Wording) -> bool:
+def contrast(old: ParsedText, new: ParsedText) -> bool:
     """Whether the new text has dropped one alternative and taken up another."""
     first, second = _stems(old.text), _stems(new.text)
     for choice in _CHOICES:

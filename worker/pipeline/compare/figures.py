@@ -5,9 +5,9 @@ from math import isclose
 
 from ledger.records.report import Difference
 from worker.language.agreement import disagreement, states
+from worker.language.parsed_text import DOWN, UP, ParsedText
 from worker.language.quantities import Quantity, directions
 from worker.language.terms import words
-from worker.language.wording import DOWN, UP, Wording
 from worker.pipeline.analyse.values import at_odds, comparable
 from worker.pipeline.analyse.wording import is_label
 
@@ -16,7 +16,7 @@ _SELDOM_COUNTS = ("one", "first", "uno", "один", "одна", "一")
 _ROLES = ("to", "by", "from")
 
 
-def figure_differences(old: Wording, new: Wording) -> list[Difference]:
+def figure_differences(old: ParsedText, new: ParsedText) -> list[Difference]:
     """A figure that has only been added is none: all that was said still stands."""
     spare, kept, lost = list(new.quantities), [], []
     for said in old.quantities:
@@ -44,13 +44,13 @@ def figure_differences(old: Wording, new: Wording) -> list[Difference]:
     return found or _other_roles(kept, old, new) or _demotions(spare, old)
 
 
-def _keeps_its_subject(same: Quantity, rival: Quantity, old: Wording, new: Wording) -> bool:
+def _keeps_its_subject(same: Quantity, rival: Quantity, old: ParsedText, new: ParsedText) -> bool:
     """As when two sentences have been made one, and the rival is the other's figure."""
     own, theirs = ({word.term for word in new.clause(new.clause_at(each.start))} for each in (same, rival))
     return bool((own - theirs) & old.terms - {UP, DOWN})
 
 
-def _demotions(added: list[Quantity], old: Wording) -> list[Difference]:
+def _demotions(added: list[Quantity], old: ParsedText) -> list[Difference]:
     """The one figure that takes back what was said by being added: "the largest" has become "the second largest"."""
     return [
         Difference(kind="figure", old=each.noun, new=f"{each.written} {each.noun}")
@@ -62,7 +62,7 @@ def _demotions(added: list[Quantity], old: Wording) -> list[Difference]:
     ]
 
 
-def _is_same(a: Quantity, b: Quantity, old: Wording, new: Wording) -> bool:
+def _is_same(a: Quantity, b: Quantity, old: ParsedText, new: ParsedText) -> bool:
     if _SIDES[a.bound] != _SIDES[b.bound] or (a.per and b.per and a.per[:4] != b.per[:4]):
         return False
     if a.is_date and b.is_date:
@@ -77,7 +77,7 @@ def _is_same(a: Quantity, b: Quantity, old: Wording, new: Wording) -> bool:
     return converted or isclose(a.base_value, b.base_value, rel_tol=1e-12)
 
 
-def _is_version(quantity: Quantity, text: Wording) -> bool:
+def _is_version(quantity: Quantity, text: ParsedText) -> bool:
     return bool(re.fullmatch(r"\d+\.\d+", quantity.written)) and is_label(quantity, text.text)
 
 
@@ -86,19 +86,19 @@ def _may_replace(said: Quantity, other: Quantity) -> bool:
     return not loose or (said.kind == other.kind and said.noun[:4] == other.noun[:4])
 
 
-def _fit(a: Quantity, b: Quantity, old: Wording, new: Wording) -> int:
+def _fit(a: Quantity, b: Quantity, old: ParsedText, new: ParsedText) -> int:
     """How many of the words beside them are the same."""
     before = zip(reversed(_before(a, old)), reversed(_before(b, new)), strict=False)
     return sum(x == y for x, y in before) + (bool(a.noun) and a.noun == b.noun)
 
 
-def _before(quantity: Quantity, text: Wording) -> list[str]:
+def _before(quantity: Quantity, text: ParsedText) -> list[str]:
     start = quantity.start - len(quantity.qualifier)
     return words(text.text[max(0, start - 60) : start].lower())[-3:]
 
 
 def _exchanged(
-    kept: list[tuple[Quantity, Quantity]], old: Wording, new: Wording
+    kept: list[tuple[Quantity, Quantity]], old: ParsedText, new: ParsedText
 ) -> list[tuple[Quantity, Quantity | None]]:
     """The same figures, said of other things."""
     swaps: list[tuple[Quantity, Quantity | None]] = []
@@ -114,7 +114,7 @@ def _exchanged(
     return swaps if objection and objection.verdict == "contradicted" else []
 
 
-def _other_roles(kept: list[tuple[Quantity, Quantity]], old: Wording, new: Wording) -> list[Difference]:
+def _other_roles(kept: list[tuple[Quantity, Quantity]], old: ParsedText, new: ParsedText) -> list[Difference]:
     """A rise "to" an amount is not one "by" it."""
     found = []
     for said, same in kept:

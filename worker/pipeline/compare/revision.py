@@ -13,9 +13,9 @@ from ledger.records.report import Difference
 from ledger.records.snapshots import Snapshot
 from worker.language.languages import detect
 from worker.language.naming import names
+from worker.language.parsed_text import ParsedText, parse_text
 from worker.language.sentences import sentence_spans
 from worker.language.terms import terms
-from worker.language.wording import Wording, wording
 from worker.pipeline.analyse.wording import is_label
 from worker.pipeline.compare.openers import Openers
 from worker.pipeline.compare.statements import bare, cells, differences, share_kept
@@ -35,7 +35,7 @@ same place or has the same figures; and if both."""
 
 
 @dataclass(frozen=True)
-class Fate:
+class SentenceEdit:
     old: Span
     new: Span | None
     """None if the new text does not say it."""
@@ -44,19 +44,19 @@ class Fate:
 
 
 @dataclass(eq=False, repr=False)
-class _Sentence:
+class _ComparedSentence:
     number: int
     span: Span
     text: str
     heading: str
     language: str
-    twin: "_Sentence | None" = None
+    twin: "_ComparedSentence | None" = None
     """The same words under the same heading, in the other text."""
     gap: int = 0
     """How many sentences before it the two texts share, in the same order."""
     within: tuple[int, ...] = ()
     """How far it stands from the shared sentences on either side."""
-    siblings: "list[_Sentence] | None" = None
+    siblings: "list[_ComparedSentence] | None" = None
     """Other rows of its table or series, once they have been looked for."""
 
     @cached_property
@@ -64,8 +64,8 @@ class _Sentence:
         return frozenset(terms(self.text, self.language))
 
     @cached_property
-    def says(self) -> Wording:
-        return wording(bare(self.text[:LONGEST], self.language), self.language)
+    def says(self) -> ParsedText:
+        return parse_text(bare(self.text[:LONGEST], self.language), self.language)
 
     @cached_property
     def marks(self) -> frozenset[str]:
@@ -92,10 +92,10 @@ class _Sentence:
     def figures(self) -> frozenset[str]:
         return frozenset(f"{q.base_value:.12g}{q.dimension}" for q in self.says.quantities if not q.is_date)
 
-    def is_in_place_of(self, other: "_Sentence") -> bool:
+    def is_in_place_of(self, other: "_ComparedSentence") -> bool:
         return self.gap == other.gap and any(abs(a - b) <= 1 for a, b in zip(self.within, other.within, strict=False))
 
-    def resembles(self, other: "_Sentence") -> bool:
+    def resembles(self, other: "_ComparedSentence") -> bool:
         shared, most = len(self.frame & other.frame), max(len(self.frame), len(other.frame))
         alike = bool(self.figures and other.figures) and shared >= max(1, most - 1)
         return alike or (shared > 0 and shared >= ALIKE * most)
@@ -110,45 +110,47 @@ class Revision:
         self._removed = [each for each in self._before if not each.twin]
         self._added = [each for each in self._after if not each.twin]
 
-    def fates(self, start: int, end: int) -> list[Fate]:
+    def edits(self, start: int, end: int) -> list[SentenceEdit]:
         """Of the sentences that lie in this span of the old text, less any that is only a date stamp."""
         first = max(0, bisect_right(self._before, start, key=lambda each: each.span[0]) - 1)
         last = bisect_right(self._before, end - 1, key=lambda each: each.span[0])
         within = [each for each in self._before[first:last] if each.span[1] > start]
-        return [self._fate(each, start, end) for each in within if each.twin or each.says.words or each.says.quantities]
+        return [
+            self._edit_of(each, start, end) for each in within if each.twin or each.says.words or each.says.quantities
+        ]
 
-    def _fate(self, old: _Sentence, start: int, end: int) -> Fate:
+    def _edit_of(self, old: _ComparedSentence, start: int, end: int) -> SentenceEdit:
         span = max(start, old.span[0]), min(end, old.span[1])
         if old.twin and span == old.span:
-            return Fate(span, old.twin.span)
+            return SentenceEdit(span, old.twin.span)
         if span != old.span:
             part = self.old.text[span[0] : span[1]]
             if (at := self.new.text.find(part, old.twin.span[0] if old.twin else 0)) >= 0:
-                return Fate(span, (at, at + len(part)))
+                return SentenceEdit(span, (at, at + len(part)))
             if old.span[1] - old.span[0] > LONGEST:
                 return self._fate_of_piece(span)
         for new in self._partners(old):
-            if fate := self._judged(old, self._with_its_parts(old, new)):
-                return fate
-        return self._said_elsewhere(old) or Fate(old.span, None)
+            if edit := self._judged(old, self._with_its_parts(old, new)):
+                return edit
+        return self._said_elsewhere(old) or SentenceEdit(old.span, None)
 
-    def _fate_of_piece(self, span: Span) -> Fate:
+    def _fate_of_piece(self, span: Span) -> SentenceEdit:
         """Of a piece of a text without stops: the stretch of the new text that is most like it."""
         part = self.old.text[span[0] : span[1]]
         if not (found := partial_ratio_alignment(part, self.new.text, score_cutoff=100 * ALIKE)):
-            return Fate(span, None)
+            return SentenceEdit(span, None)
         start = self.new.text.rfind(" ", 0, found.dest_start + 1) + 1
         end = max(found.dest_end, self.new.text.find(" ", found.dest_end - 1))
         changed = differences(part, self.new.text[start:end], self._language, self._openers.is_name)
-        return Fate(span, (start, end), changed, reworded=not changed)
+        return SentenceEdit(span, (start, end), changed, reworded=not changed)
 
-    def _partners(self, old: _Sentence) -> Iterable[_Sentence]:
+    def _partners(self, old: _ComparedSentence) -> Iterable[_ComparedSentence]:
         """The added sentences that may have taken its place, the likeliest first."""
         for new in _ranked(old, self._added)[:3]:
             if not self._is_another_row(old, new) and not self._is_taken(old, new):
                 yield new
 
-    def _is_another_row(self, old: _Sentence, new: _Sentence) -> bool:
+    def _is_another_row(self, old: _ComparedSentence, new: _ComparedSentence) -> bool:
         """Among sentences that are alike, it has nothing of what told this one apart."""
         if old.is_in_place_of(new) and old.figures and old.figures == new.figures and old.heading == new.heading:
             return False
@@ -160,12 +162,12 @@ class Revision:
                 return True
         return False
 
-    def _siblings(self, old: _Sentence) -> list[_Sentence]:
+    def _siblings(self, old: _ComparedSentence) -> list[_ComparedSentence]:
         if old.siblings is None:
             old.siblings = [each for each in _shortlist(old, self._before) if each is not old and each.resembles(old)]
         return old.siblings
 
-    def _is_taken(self, old: _Sentence, new: _Sentence) -> bool:
+    def _is_taken(self, old: _ComparedSentence, new: _ComparedSentence) -> bool:
         """It is the counterpart of another sentence, and has not been merged with this one."""
         rival = next((each for each in _ranked(new, self._removed) if not self._is_another_row(each, new)), old)
         if rival is old or _ranked(rival, self._added)[0] is not new:
@@ -173,7 +175,7 @@ class Revision:
         own = old.marks - rival.marks
         return not own or len(own & new.marks) < MOST * len(own)
 
-    def _with_its_parts(self, old: _Sentence, new: _Sentence) -> list[_Sentence]:
+    def _with_its_parts(self, old: _ComparedSentence, new: _ComparedSentence) -> list[_ComparedSentence]:
         """With the neighbours that hold the rest of it, if it has been split."""
         parts = [new]
         for step in (1, -1, 1, -1):
@@ -189,20 +191,20 @@ class Revision:
                 parts = [*parts, other] if step > 0 else [other, *parts]
         return parts
 
-    def _judged(self, old: _Sentence, parts: list[_Sentence]) -> Fate | None:
+    def _judged(self, old: _ComparedSentence, parts: list[_ComparedSentence]) -> SentenceEdit | None:
         """None if they have too little in common to be one statement."""
         text, span = " ".join(part.says.text for part in parts), (parts[0].span[0], parts[-1].span[1])
         if text == old.says.text:
-            return Fate(old.span, span)
+            return SentenceEdit(old.span, span)
         found = differences(old.says.text, text, self._language, self._openers.is_name)
-        kept, in_place = share_kept(old.says, wording(text, self._language)), any(map(old.is_in_place_of, parts))
+        kept, in_place = share_kept(old.says, parse_text(text, self._language)), any(map(old.is_in_place_of, parts))
         is_row = bool(old.key) and old.key == parts[0].key
         only_lost = bool(found) and not any(each.new for each in found)
         least = MOST if only_lost else (MOST, SOME, TRACE)[in_place + (bool(old.says.quantities) and not found)]
-        is_cut = in_place and all(map(old.says.holds, wording(text, self._language).content)) and kept >= SOME
-        return Fate(old.span, span, found, reworded=not found) if kept >= least or is_row or is_cut else None
+        is_cut = in_place and all(map(old.says.holds, parse_text(text, self._language).content)) and kept >= SOME
+        return SentenceEdit(old.span, span, found, reworded=not found) if kept >= least or is_row or is_cut else None
 
-    def _said_elsewhere(self, old: _Sentence) -> Fate | None:
+    def _said_elsewhere(self, old: _ComparedSentence) -> SentenceEdit | None:
         """The page may have said it twice."""
         # Without a name of its own, it spoke of what its heading named.
         is_orphan = not names(old.says) and all(each.heading != old.heading for each in self._after)
@@ -210,9 +212,9 @@ class Revision:
         for other in _ranked(old, self._after)[:3]:
             if has_siblings and (other.heading != old.heading or not old.marks <= other.marks):
                 continue
-            fate = self._judged(old, [other])
-            if fate and not fate.differences and share_kept(old.says, other.says) >= ALIKE:
-                return fate
+            edit = self._judged(old, [other])
+            if edit and not edit.differences and share_kept(old.says, other.says) >= ALIKE:
+                return edit
         return None
 
     @cached_property
@@ -220,14 +222,16 @@ class Revision:
         return Openers(f"{self.old.text}\n{self.new.text}")
 
 
-def _sentences(page: Snapshot, language: str) -> list[_Sentence]:
+def _sentences(page: Snapshot, language: str) -> list[_ComparedSentence]:
     return [
-        _Sentence(number, (start, end), " ".join(page.text[start:end].split()), page.heading_at(start), language)
+        _ComparedSentence(
+            number, (start, end), " ".join(page.text[start:end].split()), page.heading_at(start), language
+        )
         for number, (start, end) in enumerate(sentence_spans(page.text, language))
     ]
 
 
-def _align(before: list[_Sentence], after: list[_Sentence], *, by_place: bool) -> None:
+def _align(before: list[_ComparedSentence], after: list[_ComparedSentence], *, by_place: bool) -> None:
     """Give each sentence its twin, if it has one, and its gap."""
     numbers: dict[str, int] = {}
     first, second = ([numbers.setdefault(each.text, len(numbers)) for each in side] for side in (before, after))
@@ -245,7 +249,7 @@ def _align(before: list[_Sentence], after: list[_Sentence], *, by_place: bool) -
         for each in sentences:
             each.gap = bisect_right(places, each.number)
             each.within = (each.number - places[each.gap - 1], places[each.gap] - each.number) if by_place else ()
-    moved: dict[tuple[str, str], list[_Sentence]] = {}
+    moved: dict[tuple[str, str], list[_ComparedSentence]] = {}
     for new in (each for each in reversed(after) if not each.twin):
         moved.setdefault((new.heading, new.text), []).append(new)
     for old in (each for each in before if not each.twin):
@@ -254,21 +258,21 @@ def _align(before: list[_Sentence], after: list[_Sentence], *, by_place: bool) -
             old.twin.twin = old
 
 
-def _is_another_page(before: list[_Sentence], after: list[_Sentence]) -> bool:
+def _is_another_page(before: list[_ComparedSentence], after: list[_ComparedSentence]) -> bool:
     """As after a redirect. Of a text of a sentence or two, a rewording may keep as few words."""
     first, second = (frozenset(term for each in side for term in each.terms) for side in (before, after))
     return min(len(before), len(after)) > 2 and _dice(first, second) < SOME
 
 
-def _shortlist(one: _Sentence, others: list[_Sentence]) -> list[_Sentence]:
-    def likeness(other: _Sentence) -> float:
+def _shortlist(one: _ComparedSentence, others: list[_ComparedSentence]) -> list[_ComparedSentence]:
+    def likeness(other: _ComparedSentence) -> float:
         return _dice(one.terms, other.terms) + _bonus(one, other)
 
     return nlargest(SHORTLIST, others, key=likeness)
 
 
-def _ranked(one: _Sentence, others: list[_Sentence]) -> list[_Sentence]:
-    def likeness(other: _Sentence) -> float:
+def _ranked(one: _ComparedSentence, others: list[_ComparedSentence]) -> list[_ComparedSentence]:
+    def likeness(other: _ComparedSentence) -> float:
         shared = len(one.marks & other.marks) + FIGURES * _dice(one.figures, other.figures)
         return 2 * shared / (len(one.marks) + len(other.marks) + 2 * FIGURES) + _bonus(one, other)
 
@@ -279,5 +283,5 @@ def _dice(a: frozenset[str], b: frozenset[str]) -> float:
     return 2 * len(a & b) / (len(a) + len(b)) if a or b else 1
 
 
-def _bonus(a: _Sentence, b: _Sentence) -> float:
+def _bonus(a: _ComparedSentence, b: _ComparedSentence) -> float:
     return SAME_HEADING * (a.heading == b.heading) + SAME_PLACE * (a.gap == b.gap) / (1 + len(a.terms) / 4)

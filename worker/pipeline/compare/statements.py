@@ -9,9 +9,9 @@ from rapidfuzz.distance import Postfix, Prefix
 from ledger.records.report import Difference
 from worker.language.names import german_names
 from worker.language.naming import foreign_names, names
+from worker.language.parsed_text import ParsedText, Word, parse_text
 from worker.language.quantities import quantities
 from worker.language.units import UNITS
-from worker.language.wording import Word, Wording, wording
 from worker.pipeline.analyse import wording as analysis
 from worker.pipeline.compare.contrasts import contrast
 from worker.pipeline.compare.figures import figure_differences
@@ -60,14 +60,14 @@ def differences(old_text: str, new_text: str, language: str, is_name: IsName) ->
     first, second = cells(old_text), cells(new_text)
     if first and first.keys() <= second.keys():
         return [each for key in first for each in _of_cell(first[key], second[key], language)]
-    old, new = wording(old_text, language), wording(new_text, language)
+    old, new = parse_text(old_text, language), parse_text(new_text, language)
     facts = [*figure_differences(old, new), *_units(old, new), *_names(old, new, is_name)]
     if kind := _turned(old, new) or (None if facts else _altered(old, new)):
         facts.append(_stretch(kind, old_text, new_text))
     return facts
 
 
-def share_kept(old: Wording, new: Wording) -> float:
+def share_kept(old: ParsedText, new: ParsedText) -> float:
     """Of the old words. A name counts once, however long, since it tells only what the sentence is about."""
     own = names(old)
     named = {word.start for name in own for word in name}
@@ -77,7 +77,7 @@ def share_kept(old: Wording, new: Wording) -> float:
 
 
 def _of_cell(old: str, new: str, language: str) -> list[Difference]:
-    before, after = wording(old, language), wording(new, language)
+    before, after = parse_text(old, language), parse_text(new, language)
     if old.casefold() == new.casefold():
         return []
     if max(len(before.words), len(after.words)) > LONGEST_VALUE:
@@ -88,10 +88,10 @@ def _of_cell(old: str, new: str, language: str) -> list[Difference]:
     return [] if same and not _turned(before, after) else [Difference(kind="meaning", old=old, new=new)]
 
 
-def _units(old: Wording, new: Wording) -> list[Difference]:
+def _units(old: ParsedText, new: ParsedText) -> list[Difference]:
     """Those that stand apart from their figure, as in a column's heading."""
 
-    def units(text: Wording) -> dict[str, str]:
+    def units(text: ParsedText) -> dict[str, str]:
         found = re.findall(r"\((?:in )?([^()]{1,20})\)", text.text)
         known = {UNITS[each.lower()].name: each for each in found if each.lower() in UNITS}
         return known | {each: each for each in found if len(each) == 1 and each.isalpha() and each.lower() not in UNITS}
@@ -101,13 +101,13 @@ def _units(old: Wording, new: Wording) -> list[Difference]:
     return [Difference(kind="figure", old=a, new=b) for a, b in zip(lost, gained, strict=False)]
 
 
-def _names(old: Wording, new: Wording, is_name: IsName) -> list[Difference]:
+def _names(old: ParsedText, new: ParsedText, is_name: IsName) -> list[Difference]:
     """Only one name for another counts: a name may give way to a pronoun, and be spelled out in place of one."""
     lost, gained = _own_names(old, new, is_name), _own_names(new, old, is_name)
     return [Difference(kind="name", old=", ".join(lost), new=", ".join(gained))] if lost and gained else []
 
 
-def _own_names(text: Wording, other: Wording, is_name: IsName) -> list[str]:
+def _own_names(text: ParsedText, other: ParsedText, is_name: IsName) -> list[str]:
     foreign = [word for word in foreign_names(text, other, []) if word.lower not in UNITS]
     for word in text.content:
         opens = word.written.istitle() and not word.is_name and text.language != "de"
@@ -121,13 +121,13 @@ def _own_names(text: Wording, other: Wording, is_name: IsName) -> list[str]:
     return list(dict.fromkeys(found))
 
 
-def _is_spelled_out(word: Word, text: Wording, other: Wording) -> bool:
+def _is_spelled_out(word: Word, text: ParsedText, other: ParsedText) -> bool:
     """It opens a longer name, whose other words the other text accounts for by their initials."""
     name = next((name for name in names(text) if word in name), [])
     return len(name) > 1 and "".join(each.written[0] for each in name) in other.text
 
 
-def _turned(old: Wording, new: Wording) -> Literal["negation", "meaning"] | None:
+def _turned(old: ParsedText, new: ParsedText) -> Literal["negation", "meaning"] | None:
     first, second = _tokens(old), _tokens(new)
     denied, now_denied = _denied(first), _denied(second)
     lifted = any(token in second and token not in now_denied for token in denied)
@@ -143,7 +143,7 @@ def _turned(old: Wording, new: Wording) -> Literal["negation", "meaning"] | None
     return "meaning" if rules.reversal(old, new) or contrast(old, new) else None
 
 
-def _tokens(text: Wording) -> tuple[str, ...]:
+def _tokens(text: ParsedText) -> tuple[str, ...]:
     return analysis.wording(_NO_DENIAL.sub("", _DENIAL.sub("not", text.text)), text.language).tokens
 
 
@@ -155,7 +155,7 @@ def _moves(tokens: tuple[str, ...]) -> list[str]:
     return [token for token in tokens if token in (analysis.UP, analysis.DOWN)]
 
 
-def _altered(old: Wording, new: Wording) -> Literal["meaning"] | None:
+def _altered(old: ParsedText, new: ParsedText) -> Literal["meaning"] | None:
     is_cut = all(map(old.holds, new.content)) and share_kept(old, new) < MOSTLY_KEPT
     hedged = rules.certainty(old, new) or rules.certainty(new, old)
     return "meaning" if is_cut or hedged or rules.exchanged_roles(old, new) else None

@@ -25,7 +25,7 @@ from worker.pipeline.fetch.turns import PausedError, Turns, without_parking
 if TYPE_CHECKING:
     from protego import Protego
 
-__all__ = ["FetchError", "Fetcher", "Page", "get"]
+__all__ = ["Download", "FetchError", "Fetcher", "get"]
 
 MAX_REDIRECTS = 10
 MAX_URL_LENGTH = 4000
@@ -37,7 +37,7 @@ _ROBOTS_ALONE = robots.Robots()
 
 
 @dataclass(frozen=True)
-class Page:
+class Download:
     url: str
     """After redirects."""
     content_type: str
@@ -61,11 +61,11 @@ class Copy:
         return {name: value for name, value in headers.items() if value and url == self.url}
 
 
-def get(url: str, *, seconds: float) -> Page:
+def get(url: str, *, seconds: float) -> Download:
     """Outside a worker: the pace and robots.txt are kept in this process's memory."""
     settings, deadline = FetchSettings.load(), time.monotonic() + seconds
 
-    def attempt(waits: int) -> Page:
+    def attempt(waits: int) -> Download:
         fetcher = Fetcher(settings, MemoryCalls(), Turns(PACE_ALONE, waits), _ROBOTS_ALONE)
         return fetcher.get(url, seconds=deadline - time.monotonic())
 
@@ -82,7 +82,7 @@ class Fetcher:
     turns: Turns
     known_robots: robots.Robots = field(default_factory=robots.Robots)
 
-    def get(self, url: str, *, seconds: float, copy: Copy | None = None) -> Page:
+    def get(self, url: str, *, seconds: float, copy: Copy | None = None) -> Download:
         """Raises `FetchError`, or `Wait` if the host's turn is some way off."""
         deadline = time.monotonic() + min(seconds, self.settings.page_timeout)
         url, reply = self._follow(url, deadline, copy)
@@ -93,7 +93,9 @@ class Fetcher:
             raise FetchError("the page is empty", reply.status)
         is_pdf = reply.content[:1024].lstrip().startswith(b"%PDF-")
         content_type = "application/pdf" if is_pdf else reply.headers.get("content-type", "")[:200]
-        return Page(url, content_type, reply.content, reply.status, *map(reply.headers.get, ("etag", "last-modified")))
+        return Download(
+            url, content_type, reply.content, reply.status, *map(reply.headers.get, ("etag", "last-modified"))
+        )
 
     def rules(self, url: str, deadline: float) -> "Protego":
         """The robots.txt that governs `url`."""

@@ -16,7 +16,7 @@ from worker.pipeline.read.pdf_layout import (
     CELL_GAP,
     HYPHEN,
     RIGHT_TO_LEFT,
-    Line,
+    PdfLine,
     Piece,
     in_reading_order,
     rejoined,
@@ -64,7 +64,7 @@ def _open(content: bytes) -> pdfium.PdfDocument:
         raise UnreadableError("a damaged or incomplete PDF") from None
 
 
-def _page(pdf: pdfium.PdfDocument, number: int) -> tuple[list[Line], str]:
+def _page(pdf: pdfium.PdfDocument, number: int) -> tuple[list[PdfLine], str]:
     """Its lines, or why it has none."""
     try:
         with closing(pdf[number]) as page, closing(page.get_textpage()) as characters:
@@ -103,7 +103,7 @@ def _text(characters: pdfium.PdfTextPage) -> str:
     return RIGHT_TO_LEFT.sub(as_read, text.replace("\x02", HYPHEN))
 
 
-def _lines(page: pdfium.PdfPage, characters: pdfium.PdfTextPage, text: str) -> list[Line]:
+def _lines(page: pdfium.PdfPage, characters: pdfium.PdfTextPage, text: str) -> list[PdfLine]:
     found = [(words, _turns(characters, words[0][0])) for line in _LINE.finditer(text) if (words := _words(line))]
     upright = Counter(turns for words, turns in found for _ in words).most_common(1)
     lines = []
@@ -135,7 +135,7 @@ def _turned(box: Box, turns: float) -> Box:
 
 def _line(
     characters: pdfium.PdfTextPage, text: str, words: list[tuple[int, int]], turns: float, top: float, bottom: float
-) -> Line:
+) -> PdfLine:
     handle, rectangle = characters.raw, raw.FS_RECTF()
 
     def box(index: int) -> Box:
@@ -163,7 +163,7 @@ def _line(
         piece.text = _mended(piece.text)
     bold = all(_is_bold(characters, index) for index in (middle, words[0][0], words[-1][0]))
     place = ((line_top + line_bottom) / 2 - top) / (bottom - top or 1)
-    return Line([piece for piece in pieces if piece.text], line_top, line_bottom, size, bold, place)
+    return PdfLine([piece for piece in pieces if piece.text], line_top, line_bottom, size, bold, place)
 
 
 def _is_raised(box: Box, top: float, bottom: float) -> bool:

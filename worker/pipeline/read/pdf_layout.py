@@ -26,7 +26,7 @@ class Piece:
 
 
 @dataclass(frozen=True)
-class Line:
+class PdfLine:
     pieces: list[Piece]
     top: float
     bottom: float
@@ -48,9 +48,9 @@ class Line:
         return max(piece.right for piece in self.pieces)
 
 
-def rejoined(lines: list[Line]) -> list[Line]:
+def rejoined(lines: list[PdfLine]) -> list[PdfLine]:
     """PDFium starts a new line after some superscripts."""
-    whole: list[Line] = []
+    whole: list[PdfLine] = []
     for line in lines:
         before = whole[-1] if whole else line
         gap = (line.left - before.right) / before.size
@@ -63,13 +63,13 @@ def rejoined(lines: list[Line]) -> list[Line]:
     return whole
 
 
-def without_margins(pages: Sequence[list[Line]]) -> list[list[Line]]:
+def without_margins(pages: Sequence[list[PdfLine]]) -> list[list[PdfLine]]:
     """Without page numbers, and the lines that recur at the same place near the edge of many pages."""
 
-    def mark(line: Line) -> tuple[str, int]:
+    def mark(line: PdfLine) -> tuple[str, int]:
         return re.sub(r"\d+", "0", line.text), round(line.top / 10)
 
-    def at_edge(lines: list[Line]) -> list[Line]:
+    def at_edge(lines: list[PdfLine]) -> list[PdfLine]:
         if len(lines) < 4:
             return []
         ordered = sorted(lines, key=lambda line: line.top)
@@ -93,9 +93,9 @@ def without_margins(pages: Sequence[list[Line]]) -> list[list[Line]]:
     return [[line for line in lines if id(line) not in gone] for lines in pages]
 
 
-def in_reading_order(lines: list[Line]) -> list[Line]:
+def in_reading_order(lines: list[PdfLine]) -> list[PdfLine]:
     """Column by column where the page has columns of prose; elsewhere as the file lists them."""
-    apart: list[Line] = []
+    apart: list[PdfLine] = []
     for line in lines:
         # A file that draws its columns row by row gives one line for both.
         across = len(line.pieces) > 1 and all(_is_wordy(piece.text) for piece in line.pieces)
@@ -108,7 +108,7 @@ def _is_wordy(text: str) -> bool:
     return len(text) >= 20 or len(text.encode()) >= 30
 
 
-def _gutters(lines: list[Line]) -> list[float]:
+def _gutters(lines: list[PdfLine]) -> list[float]:
     """Left edges at which many lines of prose start beside another."""
     prose = [line for line in lines if len(line.pieces) == 1 and _is_wordy(line.text)]
     ends: dict[int, float] = {}
@@ -118,7 +118,7 @@ def _gutters(lines: list[Line]) -> list[float]:
     return sorted(left - 2 for left, count in starts.items() if count >= 2)
 
 
-def _split_at(line: Line, gutters: list[float]) -> list[Line]:
+def _split_at(line: PdfLine, gutters: list[float]) -> list[PdfLine]:
     """Parts a paragraph's short last line from its neighbour in the next column."""
     sides: dict[int, list[Piece]] = {}
     if len(line.pieces) == 1 or len(line.pieces) > len(gutters) + 1:
@@ -128,11 +128,11 @@ def _split_at(line: Line, gutters: list[float]) -> list[Line]:
     return [replace(line, pieces=pieces) for pieces in sides.values()]
 
 
-def _ordered(lines: list[Line]) -> list[Line]:
+def _ordered(lines: list[PdfLine]) -> list[PdfLine]:
     if columns := _columns(lines):
         return [line for column in columns for line in _ordered(column)]
     # Cut the page into bands at whatever spans the columns, such as a title or a wide table.
-    bands: list[list[Line]] = []
+    bands: list[list[PdfLine]] = []
     for row in _rows(lines):
         if bands and _gap(bands[-1] + row) is not None and (_gap(bands[-1]) is not None or _gap(row) is None):
             bands[-1] += row
@@ -144,9 +144,9 @@ def _ordered(lines: list[Line]) -> list[Line]:
     return [line for band in bands for line in _ordered(sorted(band, key=lambda line: listed[id(line)]))]
 
 
-def _rows(lines: list[Line]) -> list[list[Line]]:
+def _rows(lines: list[PdfLine]) -> list[list[PdfLine]]:
     """Top down, parted wherever a white strip crosses the page."""
-    rows: list[list[Line]] = []
+    rows: list[list[PdfLine]] = []
     reached = 0.0
     for line in sorted(lines, key=lambda line: line.top):
         if rows and line.top < reached:
@@ -158,7 +158,7 @@ def _rows(lines: list[Line]) -> list[list[Line]]:
     return rows
 
 
-def _gap(lines: list[Line]) -> float | None:
+def _gap(lines: list[PdfLine]) -> float | None:
     """The leftmost place where a white strip runs down through all the lines."""
     reached = None
     for line in sorted(lines, key=lambda line: line.left):
@@ -168,7 +168,7 @@ def _gap(lines: list[Line]) -> float | None:
     return None
 
 
-def _columns(lines: list[Line]) -> list[list[Line]]:
+def _columns(lines: list[PdfLine]) -> list[list[PdfLine]]:
     if (gap := _gap(lines)) is None:
         return []
     sides = [[line for line in lines if line.left < gap], [line for line in lines if line.left >= gap]]

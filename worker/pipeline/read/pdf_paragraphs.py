@@ -6,7 +6,7 @@ from itertools import groupby, pairwise
 from statistics import median
 
 from worker.pipeline.read.document import UNSPACED, Block, Table
-from worker.pipeline.read.pdf_layout import HYPHEN, Line
+from worker.pipeline.read.pdf_layout import HYPHEN, PdfLine
 
 _ENDED = re.compile(r"[.!?:。！？][\"'”’)\]]*[⁰¹²³⁴-⁹]*$")
 _BULLET = re.compile(r"[•‣◦▪●■] ?")
@@ -17,10 +17,10 @@ _FIGURE = re.compile(r"[-+−$€£(]?[\d.,\s]*\d[%)]?")
 _BROKEN_AT = re.compile(r"\S[–—/@]$")
 _PREFIXES = frozenset("self well non cross half long short high low".split())
 
-Paged = tuple[int, Line]
+Paged = tuple[int, PdfLine]
 
 
-def paragraphs(pages: list[list[Line]]) -> list[Block]:
+def paragraphs(pages: list[list[PdfLine]]) -> list[Block]:
     lines = [(number, line) for number, page in enumerate(pages) for line in page]
     if not lines:
         return []
@@ -53,11 +53,11 @@ def _tables_and_prose(lines: list[Paged]) -> list[tuple[bool, list[Paged]]]:
     return runs
 
 
-def _is_item(line: Line) -> bool:
+def _is_item(line: PdfLine) -> bool:
     return bool(_ITEM.fullmatch(line.pieces[0].text) or _ITEM.fullmatch(f"{line.pieces[0].text} "))
 
 
-def _aligned(above: Line, below: Line) -> bool:
+def _aligned(above: PdfLine, below: PdfLine) -> bool:
     met = sum(
         any(
             min(abs(a.left - b.left), abs(a.right - b.right), abs(a.left + a.right - b.left - b.right) / 2) < 2
@@ -99,7 +99,7 @@ def _groups(run: list[Paged]) -> list[list[Paged]]:
     return groups
 
 
-def _runs_on(above: Line, line: Line, leading: float, margin: float, new_page: bool) -> bool:
+def _runs_on(above: PdfLine, line: PdfLine, leading: float, margin: float, new_page: bool) -> bool:
     size, step = above.size, line.top - above.top
     ended, lower = bool(_ENDED.search(above.text)), line.text[0].islower()
     if abs(line.size - size) > 0.08 * size and not (lower and not ended and 0 < step < 1.5 * size):
@@ -122,7 +122,7 @@ def _runs_on(above: Line, line: Line, leading: float, margin: float, new_page: b
     return lower or full or centred or above.text.endswith((",", HYPHEN))
 
 
-def _is_hanging(line: Line) -> bool:
+def _is_hanging(line: PdfLine) -> bool:
     return bool(_ITEM.match(line.text))
 
 

@@ -42,7 +42,7 @@ ALONE_SECONDS, ALONE_PAUSE = 120, 10
 
 
 @dataclass
-class Found:
+class MergedHits:
     hits: list[Hit] = field(default_factory=list)
     answered: list[str] = field(default_factory=list)
     failures: dict[str, ProviderError] = field(default_factory=dict)
@@ -81,9 +81,9 @@ class Searcher:
     deadline: float
     warn: Callable[[str], None]
 
-    def search(self, ask: Ask, providers: Sequence[Provider], *, all_of_them: bool = False) -> Found:
+    def search(self, ask: Ask, providers: Sequence[Provider], *, all_of_them: bool = False) -> MergedHits:
         """Those that suit the query are all asked; the others one by one, while an outage leaves it with no hit."""
-        found, lists = Found(), list[list[Hit]]()
+        found, lists = MergedHits(), list[list[Hit]]()
         first = [provider for provider in providers if all_of_them or provider.suits(ask)] or list(providers)
         # What may not be stored comes last: parking for a later provider would pay for it again.
         first.sort(key=lambda provider: not provider.may_store)
@@ -226,7 +226,7 @@ def search_alone(
     all_of_them = plan.providers is not None or bool(narrowness(chosen))
     fetch_settings, calls, deadline = FetchSettings.load(), MemoryCalls(), time.monotonic() + ALONE_SECONDS
 
-    def attempt(waits: int) -> Found:
+    def attempt(waits: int) -> MergedHits:
         fetcher = Fetcher(fetch_settings, calls, Turns(PACE_ALONE, waits, ALONE_PAUSE))
         return Searcher(fetcher, deadline, warn).search(ask, chosen, all_of_them=all_of_them)
 

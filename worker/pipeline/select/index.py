@@ -36,7 +36,7 @@ class Occurrences:
     match: Scores
 
 
-class Index:
+class SentenceIndex:
     """Sentences are numbered through all the pages."""
 
     def __init__(self, pages: Mapping[int, Snapshot], language: str) -> None:

@@ -12,7 +12,7 @@ import numpy as np
 from ledger.records.briefs import Lead
 from worker.language.names import german_names, names
 from worker.language.terms import terms, words
-from worker.pipeline.select.index import Index, Scores
+from worker.pipeline.select.index import Scores, SentenceIndex
 
 MOST_HOPS = 3
 MENTION = 0.7
@@ -24,7 +24,7 @@ RARE = 2
 _CALENDAR = frozenset(terms("January February March April May June July August September October November December"))
 
 
-def leads_from(index: Index, number: int, asked: list[str], strength: float, via: Lead | None) -> list[Lead]:
+def leads_from(index: SentenceIndex, number: int, asked: list[str], strength: float, via: Lead | None) -> list[Lead]:
     """The new names in a sentence. `asked` are the question's words; `via` is the lead that found the sentence."""
     language = index.language
     unanswered = [
@@ -61,7 +61,7 @@ def leads_from(index: Index, number: int, asked: list[str], strength: float, via
     return sorted(leads, key=lambda lead: -lead.promise)[:5]
 
 
-def named_sections(index: Index, question: str) -> Scores:
+def named_sections(index: SentenceIndex, question: str) -> Scores:
     """1 for the sentences of each section that is headed by a name in the question."""
     language = index.language
     asked = f" {' '.join(terms(question, language))} "
@@ -77,7 +77,7 @@ def named_sections(index: Index, question: str) -> Scores:
     return np.array([is_named(title) for title in titles], dtype=float)[index.section]
 
 
-def holds_rare_name(index: Index, number: int, question: str) -> bool:
+def holds_rare_name(index: SentenceIndex, number: int, question: str) -> bool:
     """Whether a sentence has two adjacent words of a name in the question, and hardly another section does."""
     for name in names(question):
         for pair in pairwise(terms(name, index.language)):
@@ -92,7 +92,7 @@ def subject(heading: str) -> str:
     return re.split(r" \(|, ", heading)[0]
 
 
-def mentions(index: Index, name: list[str]) -> Scores:
+def mentions(index: SentenceIndex, name: list[str]) -> Scores:
     """For each sentence, how surely it speaks of the name, which is given as terms."""
     found = [index.of(term) for term in name]
     in_heading = np.all([term.in_heading >= 1 for term in found], axis=0)

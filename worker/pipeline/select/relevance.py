@@ -12,7 +12,7 @@ from worker.models.embeddings import Embedder
 from worker.pipeline.select.chunking import is_statement
 from worker.pipeline.select.cues import DIFFERENCE, SIGNPOST, informativeness, is_pointer
 from worker.pipeline.select.figures import gives, has_figure, wanted_figures
-from worker.pipeline.select.index import Index, Scores
+from worker.pipeline.select.index import Scores, SentenceIndex
 from worker.pipeline.select.leads import mentions, named_sections
 
 MEANING = 0.5
@@ -48,8 +48,8 @@ def _relative(scores: Scores) -> Scores:
     return scores / max(0.5, float(scores.max()))
 
 
-class Judge:
-    def __init__(self, brief: Brief, index: Index, embedder: Embedder | None) -> None:
+class Rater:
+    def __init__(self, brief: Brief, index: SentenceIndex, embedder: Embedder | None) -> None:
         self.brief, self.index, self.embedder = brief, index, embedder
         self.question = shortened(brief.question, brief.language, 16)
         # "Difference" names the kind of answer that is wanted, not its subject.

@@ -9,9 +9,9 @@ from worker.models.embeddings import Embedder
 from worker.pipeline.select.briefing import distinct
 from worker.pipeline.select.chunking import LONGEST_QUOTE
 from worker.pipeline.select.figures import has_figure
-from worker.pipeline.select.index import Index
+from worker.pipeline.select.index import SentenceIndex
 from worker.pipeline.select.leads import holds_rare_name, leads_from
-from worker.pipeline.select.relevance import Judge, Rating
+from worker.pipeline.select.relevance import Rater, Rating
 
 KEPT = 24
 EMBEDDED = {"quick": 18, "comprehensive": 48, "deep": 64}
@@ -32,10 +32,10 @@ Span = tuple[int, int, int]
 
 
 def select(brief: Brief, pages: Mapping[int, Snapshot], embedder: Embedder | None, lenient: bool) -> list[Passage]:
-    index = Index(pages, brief.language)
+    index = SentenceIndex(pages, brief.language)
     if not len(index):
         return []
-    judge = Judge(brief, index, embedder)
+    judge = Rater(brief, index, embedder)
     ratings = judge.rate(EMBEDDED[brief.scope])
     if lenient and not ratings:
         ratings = {number: Rating(0.01) for number in range(min(5, len(index)))}
@@ -48,7 +48,7 @@ def select(brief: Brief, pages: Mapping[int, Snapshot], embedder: Embedder | Non
     return _passages(judge, {number: ratings[number] for number in ranked})
 
 
-def _on_topic(judge: Judge, ratings: Mapping[int, Rating]) -> bool:
+def _on_topic(judge: Rater, ratings: Mapping[int, Rating]) -> bool:
     """By words alone a reworded answer scores little, so there a rare name from the question vouches for it."""
     if not ratings:
         return False
@@ -62,7 +62,7 @@ def _ranked(ratings: Mapping[int, Rating]) -> list[int]:
     return sorted(ratings, key=lambda number: (-ratings[number].score, number))
 
 
-def _pull_sections_together(index: Index, ratings: dict[int, Rating]) -> None:
+def _pull_sections_together(index: SentenceIndex, ratings: dict[int, Rating]) -> None:
     best: dict[tuple[int, int], float] = {}
     for number in _ranked(ratings):
         rating = ratings[number]
@@ -70,7 +70,7 @@ def _pull_sections_together(index: Index, ratings: dict[int, Rating]) -> None:
             rating.score += SECTION_PULL * (best.setdefault(index.topic(number), rating.score) - rating.score)
 
 
-def _follow_leads(judge: Judge, ratings: dict[int, Rating]) -> None:
+def _follow_leads(judge: Rater, ratings: dict[int, Rating]) -> None:
     brief = judge.brief
 
     def follow(lead: Lead, most: int) -> None:
@@ -86,7 +86,7 @@ def _follow_leads(judge: Judge, ratings: dict[int, Rating]) -> None:
         follow(lead, 2 if brief.scope == "quick" else 3)
 
 
-def _leads(judge: Judge, number: int, rating: Rating) -> list[Lead]:
+def _leads(judge: Rater, number: int, rating: Rating) -> list[Lead]:
     if not is_question(judge.brief.question):
         return []
     return leads_from(judge.index, number, judge.asked, rating.score, rating.via)
@@ -96,7 +96,7 @@ def _overlap(span: Span, other: Span) -> bool:
     return span[0] == other[0] and span[1] < other[2] and other[1] < span[2]
 
 
-def _passages(judge: Judge, ratings: Mapping[int, Rating]) -> list[Passage]:
+def _passages(judge: Rater, ratings: Mapping[int, Rating]) -> list[Passage]:
     """No two overlap. An earlier cycle's quote comes again only if a lead has shown it to matter more."""
     index, brief = judge.index, judge.brief
     earlier = {(source, start, end): relevance for source, start, end, relevance in brief.quoted}
@@ -130,7 +130,7 @@ def _passages(judge: Judge, ratings: Mapping[int, Rating]) -> list[Passage]:
     return sorted(chosen.values(), key=lambda passage: -passage.score)
 
 
-def _passage(index: Index, span: Span, score: float, leads: list[Lead]) -> Passage:
+def _passage(index: SentenceIndex, span: Span, score: float, leads: list[Lead]) -> Passage:
     source, start, end = span
     page = index.pages[source]
     return Passage(

@@ -2,10 +2,10 @@
 
 from ledger.records.findings import Judgement
 from worker.language.agreement import states
-from worker.language.wording import Word, Wording
+from worker.language.parsed_text import ParsedText, Word
 
 
-def mixture(claim: Wording, quotes: list[Wording], context: Wording | None) -> Judgement | None:
+def mixture(claim: ParsedText, quotes: list[ParsedText], context: ParsedText | None) -> Judgement | None:
     """Each clause must come from one quote, and a clause without a subject takes that of the one before."""
     subject: list[Word] = []
     carried: list[Word] = []
@@ -30,13 +30,13 @@ def mixture(claim: Wording, quotes: list[Wording], context: Wording | None) -> J
     return None
 
 
-def _left_unsaid(word: Word, quote: Wording, context: Wording | None) -> bool:
+def _left_unsaid(word: Word, quote: ParsedText, context: ParsedText | None) -> bool:
     """A name for which the quote has "it" or "she"."""
     refers = bool(quote.words) and quote.words[0].lower in ("it", "its", "he", "his", "she", "her", "they", "their")
     return refers and word.written[0].isupper() and context is not None and context.holds(word)
 
 
-def _has_own_subject(quote: Wording, words: list[Word]) -> bool:
+def _has_own_subject(quote: ParsedText, words: list[Word]) -> bool:
     """Whether the quote opens with something that the clause does not mention."""
     opening = quote.content[:1]
     return any(word.written[0].isupper() and word.term not in {each.term for each in words} for word in opening)

@@ -10,7 +10,7 @@ from worker.language import cues
 from worker.language.directions import directions
 from worker.language.links import links
 from worker.language.naming import names
-from worker.language.wording import DOWN, UP, Word, Wording
+from worker.language.parsed_text import DOWN, UP, ParsedText, Word
 
 LEAST_SHARE = 0.4
 """Of what a claim says, the share that its quote must hold in the same words."""
@@ -32,7 +32,7 @@ def _listed(words: list[Word]) -> str:
     return ", ".join(f'"{written}"' for written in list(dict.fromkeys(word.written for word in words))[:5])
 
 
-def foreign_link(claim: Wording, quote: Wording) -> Judgement | None:
+def foreign_link(claim: ParsedText, quote: ParsedText) -> Judgement | None:
     for link in links(claim.text):
         if link not in links(quote.text):
             return _objection("unsupported", f'the quote does not hold the address "{link}"')
@@ -43,7 +43,7 @@ def foreign_name(missing: list[Word]) -> Judgement | None:
     return _objection("unsupported", f"the quote does not name {_listed(missing)}") if missing else None
 
 
-def mistranslation(claim: Wording, quote: Wording, context: Wording | None) -> Judgement | None:
+def mistranslation(claim: ParsedText, quote: ParsedText, context: ParsedText | None) -> Judgement | None:
     """What can be compared across languages: names in a script that both use, denial, and rise or fall."""
     scripts = {word.lower[0] < "\u0370" for word in quote.content}
     pairs = [pair for pair in pairwise(claim.words) if pair[1].start - pair[0].start - len(pair[0].written) == 1]
@@ -66,7 +66,7 @@ def mistranslation(claim: Wording, quote: Wording, context: Wording | None) -> J
     return None
 
 
-def _scopes(text: Wording, markers: frozenset[str]) -> Iterator[tuple[Word, list[Word]]]:
+def _scopes(text: ParsedText, markers: frozenset[str]) -> Iterator[tuple[Word, list[Word]]]:
     """Each marker with the words that it governs: the rest of its clause or, at the clause's end, the word before."""
     for n, word in enumerate(text.words):
         if word.lower not in markers or (word.written == "May" and n):
@@ -82,7 +82,7 @@ def _scopes(text: Wording, markers: frozenset[str]) -> Iterator[tuple[Word, list
         yield word, [each for each in clause if each.start > word.start] or clause[-1:]
 
 
-def _dropped(claim: Wording, quote: Wording, markers: frozenset[str], kept_by: set[int]) -> Word | None:
+def _dropped(claim: ParsedText, quote: ParsedText, markers: frozenset[str], kept_by: set[int]) -> Word | None:
     """A marker of the quote that governs what the claim says, in clauses other than `kept_by`."""
     scopes = list(_scopes(quote, markers))
     if not scopes:
@@ -97,7 +97,7 @@ def _dropped(claim: Wording, quote: Wording, markers: frozenset[str], kept_by: s
     return None
 
 
-def negation(claim: Wording, quote: Wording) -> Judgement | None:
+def negation(claim: ParsedText, quote: ParsedText) -> Judgement | None:
     markers = cues.negations(claim.language)
     denied = list(_scopes(claim, markers))
     stated = [{word.term for word in scope} for _, scope in _scopes(quote, markers)]
@@ -111,14 +111,14 @@ def negation(claim: Wording, quote: Wording) -> Judgement | None:
     return None
 
 
-def certainty(claim: Wording, quote: Wording) -> Judgement | None:
+def certainty(claim: ParsedText, quote: ParsedText) -> Judgement | None:
     hedged = not claim.written.isdisjoint(cues.HEDGES) or any(word.lower in cues.HEDGES for word in claim.words)
     if not hedged and (doubt := _dropped(claim, quote, cues.DOUBTS, set())):
         return _objection("unsupported", f'the claim states as certain what the quote hedges ("{doubt.written}")')
     return None
 
 
-def overstatement(claim: Wording, quote: Wording) -> Judgement | None:
+def overstatement(claim: ParsedText, quote: ParsedText) -> Judgement | None:
     for group in cues.ABSOLUTES:
         if (used := claim.written & group) and quote.written.isdisjoint(group) and "not only" not in claim.text:
             return _objection("unsupported", f'the claim says "{min(used)}", and the quote does not')
@@ -127,7 +127,7 @@ def overstatement(claim: Wording, quote: Wording) -> Judgement | None:
     return None
 
 
-def reversal(claim: Wording, quote: Wording) -> Judgement | None:
+def reversal(claim: ParsedText, quote: ParsedText) -> Judgement | None:
     moves = [word for word in quote.content if word.term in (UP, DOWN)]
     for said in (word for word in claim.content if word.term in (UP, DOWN) and moves):
         about = {word.term for word in claim.clause(said.clause)} - {UP, DOWN}
@@ -154,7 +154,7 @@ def _opposed(said: str, stated: str) -> Judgement:
     return _objection("contradicted", f'the claim has "{said}" where the quote has "{stated}"')
 
 
-def _slots(text: Wording) -> list[list[Word]]:
+def _slots(text: ParsedText) -> list[list[Word]]:
     """The words in order, without articles, and with a name of several words in one slot."""
     slots: list[list[Word]] = []
     for word in text.words:
@@ -170,7 +170,7 @@ def _key(slot: list[Word]) -> str:
     return slot[-1].term or slot[-1].lower
 
 
-def exchanged_roles(claim: Wording, quote: Wording) -> Judgement | None:
+def exchanged_roles(claim: ParsedText, quote: ParsedText) -> Judgement | None:
     """The same words stand between two things, which have changed places: "A bought B" for "B bought A"."""
     said, stated = _slots(claim), _slots(quote)
     said_keys, stated_keys = list(map(_key, said)), list(map(_key, stated))
@@ -200,7 +200,7 @@ def exchanged_roles(claim: Wording, quote: Wording) -> Judgement | None:
     return None
 
 
-def _sequence(text: Wording) -> tuple[list[str], dict[int, Word]]:
+def _sequence(text: ParsedText) -> tuple[list[str], dict[int, Word]]:
     """Its words and figures in order, between two blanks at each end; and the content words by their place there."""
     items = [(word.start, word.term or word.lower, word) for word in text.words]
     figures = [(each.start, f"{each.base_value:g}", None) for each in text.quantities]
@@ -209,7 +209,7 @@ def _sequence(text: Wording) -> tuple[list[str], dict[int, Word]]:
     return ["", "", *(key for _, key, _ in ordered), "", ""], places
 
 
-def substitution(claim: Wording, quote: Wording, understood: list[Word]) -> Judgement | None:
+def substitution(claim: ParsedText, quote: ParsedText, understood: list[Word]) -> Judgement | None:
     """The claim follows the quote on both sides of one word, and there has another."""
     (said, own), (stated, theirs) = _sequence(claim), _sequence(quote)
     for i, word in own.items():
@@ -227,7 +227,7 @@ def substitution(claim: Wording, quote: Wording, understood: list[Word]) -> Judg
     return None
 
 
-def moved_subject(claim: Wording, quote: Wording) -> Judgement | None:
+def moved_subject(claim: ParsedText, quote: ParsedText) -> Judgement | None:
     """The quote names the claim's subject, but says the rest of someone else, before it or in another sentence."""
     (said, own), (stated, theirs) = _sequence(claim), _sequence(quote)
     for i, word in own.items():
@@ -253,7 +253,7 @@ def moved_subject(claim: Wording, quote: Wording) -> Judgement | None:
     return None
 
 
-def share_held(claim: Wording, quote: Wording, understood: list[Word]) -> float:
+def share_held(claim: ParsedText, quote: ParsedText, understood: list[Word]) -> float:
     """A name counts once, however long or often said; a figure, which the numbers check has matched, counts twice."""
     own = names(claim)
     named = {word.start for name in own for word in name}
@@ -268,7 +268,7 @@ def share_held(claim: Wording, quote: Wording, understood: list[Word]) -> float:
     return (sum(held.values()) + weight - 0.5) / (len(held) + weight)
 
 
-def addition(claim: Wording, quote: Wording, understood: list[Word]) -> Judgement | None:
+def addition(claim: ParsedText, quote: ParsedText, understood: list[Word]) -> Judgement | None:
     """Words put into a copy of the quote, or a whole clause of which the quote has nothing."""
     held = [word.term for word in claim.content if quote.holds(word)]
     added = [word for word in claim.content if not quote.holds(word) and word not in understood]
@@ -281,7 +281,7 @@ def addition(claim: Wording, quote: Wording, understood: list[Word]) -> Judgemen
     return _objection("unsupported", f"the claim adds what the quote does not say: {_listed(added)}") if added else None
 
 
-def other_words(claim: Wording, quote: Wording, understood: list[Word]) -> Judgement | None:
+def other_words(claim: ParsedText, quote: ParsedText, understood: list[Word]) -> Judgement | None:
     if not claim.content:
         return _objection("unsupported", "the claim states nothing that could be checked")
     absent = [word for word in claim.content if not quote.holds(word) and word not in understood]

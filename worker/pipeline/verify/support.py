@@ -8,8 +8,8 @@ from ledger.records.findings import Check, Judgement, Verdict
 from worker.language.agreement import disagreement
 from worker.language.languages import detect
 from worker.language.naming import foreign_names, understood
+from worker.language.parsed_text import ParsedText, parse_text
 from worker.language.stopwords import STOPWORDS
-from worker.language.wording import Wording, wording
 from worker.models import entailment
 from worker.pipeline.verify import rules
 from worker.pipeline.verify.pooling import mixture
@@ -69,7 +69,7 @@ def assess(case: Case) -> Assessment:
         return Assessment(same, same, "supported", verbatim=True)
     evidence = "\n".join(case.quotes)
     claim_language, language = _languages(case.claim, evidence)
-    claim, quote = wording(case.claim[:LONGEST_CLAIM], claim_language), wording(evidence, language)
+    claim, quote = parse_text(case.claim[:LONGEST_CLAIM], claim_language), parse_text(evidence, language)
     if len(case.claim) > LONGEST_CLAIM or len(claim.quantities) > MOST_FIGURES:
         reason = f"the claim has more than {LONGEST_CLAIM} characters or {MOST_FIGURES} figures; split it"
         return _assessment(Check(result="skipped", reason=reason), Judgement(verdict="unsupported", reason=reason))
@@ -81,14 +81,16 @@ def assess(case: Case) -> Assessment:
     numbers = Check(result="passed", reason=reason, judge=RULES)
     # Reading the context costs as much as all the rest, and it matters only for a name that the quote lacks.
     wanted = len(case.quotes) > 1 or any(word.written != word.lower and not quote.holds(word) for word in claim.content)
-    context = wording(case.context, language) if case.context and wanted else None
+    context = parse_text(case.context, language) if case.context and wanted else None
     if claim_language != language:
         if objection := rules.foreign_link(claim, quote) or rules.mistranslation(claim, quote, context):
             return _assessment(numbers, objection)
         reason = f"the claim is in {claim_language} and the quote in {language}, so rules could not compare the wording"
         unread = _assessment(numbers, Judgement(verdict="unsupported", reason=reason))
         return replace(unread, translation=claim_language == case.language)
-    if len(case.quotes) > 1 and (mixed := mixture(claim, [wording(each, language) for each in case.quotes], context)):
+    if len(case.quotes) > 1 and (
+        mixed := mixture(claim, [parse_text(each, language) for each in case.quotes], context)
+    ):
         return _assessment(numbers, mixed)
     return _assessment(numbers, _support(claim, quote, context))
 
@@ -139,7 +141,7 @@ def _languages(claim: str, evidence: str) -> tuple[str, str]:
     return one, other
 
 
-def _support(claim: Wording, quote: Wording, context: Wording | None) -> Judgement:
+def _support(claim: ParsedText, quote: ParsedText, context: ParsedText | None) -> Judgement:
     implied = understood(claim, quote, context)
     unnamed = rules.foreign_name(foreign_names(claim, quote, implied))
     if final := (
@@ -189,7 +191,7 @@ def _by_entailment(name: str, odds: entailment.Probabilities, passed: bool, doub
     return Judgement(verdict=verdict, reason=f"{reason} ({figures})", judge=f"{RULES} and {name}")
 
 
-def premise(claim: Wording, quote: Wording) -> str:
+def premise(claim: ParsedText, quote: ParsedText) -> str:
     """Of a quote too long for the model, the sentences that share most with the claim, in their order."""
     if len(quote.text) <= _PREMISE_CHARACTERS:
         return quote.text

@@ -9,8 +9,8 @@ from worker.language.cues import VAGUE_AMOUNTS
 from worker.language.languages import detect
 from worker.language.links import links
 from worker.language.names import names
+from worker.language.parsed_text import ParsedText, parse_text, visible
 from worker.language.terms import index_terms
-from worker.language.wording import Wording, visible, wording
 
 _HEADING_WORDS = frozenset(
     index_terms(
@@ -35,8 +35,8 @@ class Grounds:
         return _HEADING_WORDS.union(index_terms("\n".join(self._texts)))
 
     @cached_property
-    def _wordings(self) -> list[Wording]:
-        return [wording(text) for text in self._texts]
+    def _wordings(self) -> list[ParsedText]:
+        return [parse_text(text) for text in self._texts]
 
     def objection(self, text: str) -> str | None:
         text = visible(text)
@@ -46,7 +46,7 @@ class Grounds:
             if not any(link in links(known) for known in self._texts):
                 return f'neither the plan nor a cited quote holds the address "{link}"'
         language = detect(text) if len(text.split()) > 5 else self._language
-        if number := self._new_number(wording(text, language)):
+        if number := self._new_number(parse_text(text, language)):
             return f'neither the plan nor a cited quote states "{number}"'
         for name in names(text):
             # German gives every noun a capital, so a lone one says nothing.
@@ -54,7 +54,7 @@ class Grounds:
                 return f'neither the plan nor a cited quote names "{name}"'
         return None
 
-    def _new_number(self, said: Wording) -> str | None:
+    def _new_number(self, said: ParsedText) -> str | None:
         for quantity in said.quantities:
             if not any(states(known, quantity) for known in self._wordings):
                 return quantity.written

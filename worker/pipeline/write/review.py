@@ -30,7 +30,7 @@ Severity = Literal["FATAL", "MAJOR", "MINOR"]
 
 
 @dataclass
-class _Line:
+class _UnderReview:
     """One statement on its way through the review."""
 
     part: int
@@ -84,23 +84,23 @@ class _Reviewer:
         sections = [Section(heading=heading, statements=each) for (heading, _), each in zip(parts, kept, strict=True)]
         return Draft(summary=kept[0], sections=sections[1:], gaps=draft.gaps)
 
-    def _lines(self, part: int, place: str, statement: Statement) -> Iterator[_Line]:
+    def _lines(self, part: int, place: str, statement: Statement) -> Iterator[_UnderReview]:
         cited = [self.findings[n] for n in dict.fromkeys(statement.findings) if n in self.findings]
         if same := [finding for finding in cited if finding.claim == statement.text]:
             # That claim has passed its checks already.
             kept = Statement.of(same[0]).model_copy(update={"findings": [finding.id for finding in same]})
-            yield _Line(part, place, statement, kept, is_prose=statement.author == "model")
+            yield _UnderReview(part, place, statement, kept, is_prose=statement.author == "model")
             return
         for start, end in sentence_spans(statement.text, detect(statement.text)):
             sentence = statement.text[start:end]
             marked = [int(n) for marker in _MARKER.findall(sentence) for n in marker.split(",")]
             update = {"text": _MARKER.sub("", sentence).strip(), "findings": [*statement.findings, *marked]}
-            line = _Line(part, place, statement.model_copy(update=update | {"author": "model"}))
+            line = _UnderReview(part, place, statement.model_copy(update=update | {"author": "model"}))
             if line.written.text:
                 self._check(line)
                 yield line
 
-    def _check(self, line: _Line) -> None:
+    def _check(self, line: _UnderReview) -> None:
         text = line.written.text
         cited = [self.findings[n] for n in dict.fromkeys(line.written.findings) if n in self.findings]
         owners = [finding for finding in self.findings.values() if text.rstrip(".") in finding.claim]
@@ -116,7 +116,7 @@ class _Reviewer:
                 if not self._try(line, [finding]):
                     break
 
-    def _try(self, line: _Line, findings: list[Finding]) -> str:
+    def _try(self, line: _UnderReview, findings: list[Finding]) -> str:
         """Keep the line if these findings support it; else say why they do not."""
         citing = cite(line.written.text, [each.evidence for each in findings], self.snapshots, self.language)
         self.judges |= dict.fromkeys(filter(None, citing.assessment.support.judge.split(" and ")))
@@ -135,7 +135,7 @@ class _Reviewer:
         shared = {n: len(said.intersection(index_terms(self.findings[n].claim))) for n in among if n in self.findings}
         return [self.findings[n] for n in sorted(shared, key=lambda n: -shared[n]) if shared[n] >= least * len(said)]
 
-    def _ask_second_judge(self, lines: list[_Line]) -> None:
+    def _ask_second_judge(self, lines: list[_UnderReview]) -> None:
         citings = [line.citing for line in lines if line.citing]
         cases, assessments = [each.case for each in citings], [each.assessment for each in citings]
         for line, final in zip(lines, second_opinions(cases, assessments, self.second_judge), strict=True):
@@ -145,7 +145,7 @@ class _Reviewer:
             elif final.translation:
                 self._fault("MINOR", line.place, line.written.text, final.support.reason, "kept")
 
-    def _settled(self, line: _Line, beside: list[_Line]) -> Statement | None:
+    def _settled(self, line: _UnderReview, beside: list[_UnderReview]) -> Statement | None:
         """The line's statement or its one repair, with the fault noted."""
         text = line.written.text
         if not line.kept:

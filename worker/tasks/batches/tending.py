@@ -8,7 +8,7 @@ from uuid import UUID
 from ledger import batch_requests, batches, spending
 from ledger.database import Database, Row, Transaction
 from worker.models.chat.batch_api import ASK_SECONDS, FINAL, TRANSFER_SECONDS, BatchApi, KeyRefusedError, Remote
-from worker.models.chat.errors import ModelError, RejectedError, TransientError
+from worker.models.chat.errors import ModelError, RejectedError, RetryableError
 from worker.models.chat.settings import ModelSettings
 from worker.tasks.batches.placing import refusal_note
 from worker.tasks.batches.settling import Ending, settle
@@ -73,7 +73,7 @@ class _Look:
                 self._submit()
         except ModelError as error:
             self._failed(error)
-            return min(error.retry_after or 0, 60) if isinstance(error, TransientError) else 0
+            return min(error.retry_after or 0, 60) if isinstance(error, RetryableError) else 0
         return 0
 
     def _reread(self) -> None:
@@ -97,7 +97,7 @@ class _Look:
         try:
             remote = self.api.create(name, file_id)
         except ModelError as error:
-            if isinstance(error, RejectedError) or (isinstance(error, TransientError) and error.throttled):
+            if isinstance(error, RejectedError) or (isinstance(error, RetryableError) and error.throttled):
                 batches.forget_asking(db, self.batch)
                 self._reread()
             raise

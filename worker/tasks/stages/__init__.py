@@ -6,22 +6,22 @@ from worker.tasks.stages.compare import Compare
 from worker.tasks.stages.deliver import Deliver
 from worker.tasks.stages.evidence import Extract, Score
 from worker.tasks.stages.fetch import FetchPages, ReadPages
-from worker.tasks.stages.index import Index
+from worker.tasks.stages.index import IndexDocuments
 from worker.tasks.stages.plan import PlanRun, Reflect
 from worker.tasks.stages.refetch import Refetch, Reread
 from worker.tasks.stages.revisit import ReadRevisited, Revisit
-from worker.tasks.stages.search import Search
+from worker.tasks.stages.search import RunSearches
 from worker.tasks.stages.verify import Verify
 from worker.tasks.stages.write import ReviewDraft, Write
 
 STAGES: dict[str, Stage] = {
     stage.name: stage
     for stage in (
-        Index(),
+        IndexDocuments(),
         PlanRun(),
         Revisit(),
         ReadRevisited(),
-        Search(),
+        RunSearches(),
         FetchPages(),
         ReadPages(),
         Score(),

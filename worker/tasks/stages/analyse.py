@@ -3,7 +3,7 @@
 from ledger.records.analysis import Analysis
 from ledger.runs import Run
 from worker.tasks.settings import COMPUTE
-from worker.tasks.stage import Course, Job, Outcome, Stage, only_value
+from worker.tasks.stage import Job, LockedRun, Stage, UnitResult, only_value
 
 
 class Analyse(Stage):
@@ -18,9 +18,9 @@ class Analyse(Stage):
 
         return analyse(job.dossier())
 
-    def gather(self, course: Course, outcomes: list[Outcome]) -> None:
-        course.dossier.analysis = Analysis.model_validate(only_value(self, outcomes))
-        if course.dossier.plan.min_statistics:
+    def gather(self, locked: LockedRun, outcomes: list[UnitResult]) -> None:
+        locked.dossier.analysis = Analysis.model_validate(only_value(self, outcomes))
+        if locked.dossier.plan.min_statistics:
             from worker.pipeline.analyse.statistics import warn_of_shortfall
 
-            warn_of_shortfall(course.dossier)
+            warn_of_shortfall(locked.dossier)

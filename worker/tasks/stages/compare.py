@@ -11,7 +11,7 @@ from ledger.runs import Run
 from ledger.units import NewUnit
 from worker.pipeline.compare.sides import compared_run
 from worker.tasks.settings import COMPUTE
-from worker.tasks.stage import Course, Job, Outcome, Stage
+from worker.tasks.stage import Job, LockedRun, Stage, UnitResult
 
 
 class Compare(Stage):
@@ -21,10 +21,10 @@ class Compare(Stage):
     def queue(self, run: Run) -> str:
         return COMPUTE
 
-    def units(self, course: Course) -> list[NewUnit]:
-        follow_up = course.dossier.follow_up
+    def units(self, locked: LockedRun) -> list[NewUnit]:
+        follow_up = locked.dossier.follow_up
         # A checkpoint may come from another workspace, without the baseline.
-        if follow_up and comparisons.has_ended(course.tx, UUID(follow_up.baseline)):
+        if follow_up and comparisons.has_ended(locked.tx, UUID(follow_up.baseline)):
             return [NewUnit(self.name, self.name, {"baseline": follow_up.baseline})]
         return []
 
@@ -35,8 +35,8 @@ class Compare(Stage):
         changes, watch = compare(earlier, job.dossier(), partial(texts.snapshots, job.db))
         return {"changes": changes, "watch": watch}
 
-    def gather(self, course: Course, outcomes: list[Outcome]) -> None:
-        dossier = course.dossier
+    def gather(self, locked: LockedRun, outcomes: list[UnitResult]) -> None:
+        dossier = locked.dossier
         if not (outcomes and dossier.follow_up):
             dossier.changes = Changes(baseline=None, run=compared_run(dossier)) if dossier.plan.schedule else None
         elif error := outcomes[0].error:

@@ -11,7 +11,7 @@ from worker.render.files import failure_files, report_files
 from worker.render.final import cited_evidence
 from worker.tasks.checkpoints import checkpoint_file
 from worker.tasks.settings import COMPUTE
-from worker.tasks.stage import Course, Job, Outcome, Stage
+from worker.tasks.stage import Job, LockedRun, Stage, UnitResult
 
 
 class Deliver(Stage):
@@ -20,13 +20,13 @@ class Deliver(Stage):
     def queue(self, run: Run) -> str:
         return COMPUTE
 
-    def units(self, course: Course) -> list[NewUnit]:
-        course.dossier.finished_at = datetime.now(UTC)
-        course.dossier.usage = spending.usage(course.tx, course.run.id)
-        if course.run.plan.batch_api:
-            for warning in batch_requests.warnings(course.tx, course.run):
-                course.dossier.warn(warning)
-        return super().units(course)
+    def units(self, locked: LockedRun) -> list[NewUnit]:
+        locked.dossier.finished_at = datetime.now(UTC)
+        locked.dossier.usage = spending.usage(locked.tx, locked.run.id)
+        if locked.run.plan.batch_api:
+            for warning in batch_requests.warnings(locked.tx, locked.run):
+                locked.dossier.warn(warning)
+        return super().units(locked)
 
     def work(self, job: Job) -> None:
         dossier = job.dossier()
@@ -45,8 +45,8 @@ class Deliver(Stage):
 
         job.db.transact(store)
 
-    def gather(self, course: Course, outcomes: list[Outcome]) -> None:
+    def gather(self, locked: LockedRun, outcomes: list[UnitResult]) -> None:
         if error := outcomes[0].error:
-            course.dossier.error = f"The report could not be laid out: {error}"
-            comparisons.forget(course.tx, course.run.id)
-            reports.store(course.tx, course.run, failure_files(course.dossier))
+            locked.dossier.error = f"The report could not be laid out: {error}"
+            comparisons.forget(locked.tx, locked.run.id)
+            reports.store(locked.tx, locked.run, failure_files(locked.dossier))

@@ -10,7 +10,7 @@ from worker.pipeline.select.briefing import briefing, sources_for
 from worker.pipeline.select.scoring import score
 from worker.tasks.engines import engine_for
 from worker.tasks.settings import COMPUTE
-from worker.tasks.stage import Course, Job, Outcome, Stage
+from worker.tasks.stage import Job, LockedRun, Stage, UnitResult
 
 
 class Score(Stage):
@@ -20,8 +20,8 @@ class Score(Stage):
     def queue(self, run: Run) -> str:
         return COMPUTE
 
-    def units(self, course: Course) -> list[NewUnit]:
-        dossier, new = course.dossier, []
+    def units(self, locked: LockedRun) -> list[NewUnit]:
+        dossier, new = locked.dossier, []
         for number, brief in enumerate(dossier.briefs):
             if sources := [[source.id, source.snapshot] for source in sources_for(dossier, brief)]:
                 work = {"brief": briefing(dossier, brief).model_dump(), "sources": sources}
@@ -33,9 +33,9 @@ class Score(Stage):
         pages = {source: snapshots[digest] for source, digest in job.input["sources"]}
         return score(Brief.model_validate(job.input["brief"]), pages, warn=job.warn, mock=job.run.setup.mock)
 
-    def gather(self, course: Course, outcomes: list[Outcome]) -> None:
-        dossier = course.dossier
-        for outcome in _succeeded(self, course, outcomes):
+    def gather(self, locked: LockedRun, outcomes: list[UnitResult]) -> None:
+        dossier = locked.dossier
+        for outcome in _succeeded(self, locked, outcomes):
             dimension = dossier.briefs[int(outcome.key)].dimension
             dossier.passages[dimension] = [Passage.model_validate(passage) for passage in outcome.value]
 
@@ -44,14 +44,14 @@ class Extract(Stage):
     name = "extract"
     deadline = 600
 
-    def units(self, course: Course) -> list[NewUnit]:
+    def units(self, locked: LockedRun) -> list[NewUnit]:
         new = []
-        for number, brief in enumerate(course.dossier.briefs):
-            if passages := course.dossier.passages.get(brief.dimension):
+        for number, brief in enumerate(locked.dossier.briefs):
+            if passages := locked.dossier.passages.get(brief.dimension):
                 shown = [passage.model_dump(exclude={"leads"}) for passage in passages]
-                work: Json = {"brief": briefing(course.dossier, brief).model_dump(), "passages": shown}
-                if course.dossier.plan.schedule:
-                    work["pages"] = [source.snapshot for source in sources_for(course.dossier, brief)]
+                work: Json = {"brief": briefing(locked.dossier, brief).model_dump(), "passages": shown}
+                if locked.dossier.plan.schedule:
+                    work["pages"] = [source.snapshot for source in sources_for(locked.dossier, brief)]
                 new.append(NewUnit(str(number), brief.dimension, work, brief.dimension))
         return new
 
@@ -60,16 +60,16 @@ class Extract(Stage):
         brief = Brief.model_validate(job.input["brief"])
         return engine_for(job).extract(brief, passages, job.input.get("pages", ()))
 
-    def gather(self, course: Course, outcomes: list[Outcome]) -> None:
-        found = [finding for outcome in _succeeded(self, course, outcomes) for finding in outcome.value]
-        course.dossier.unchecked = [
-            Finding.model_validate(finding | {"cycle": course.dossier.cycle}) for finding in found
+    def gather(self, locked: LockedRun, outcomes: list[UnitResult]) -> None:
+        found = [finding for outcome in _succeeded(self, locked, outcomes) for finding in outcome.value]
+        locked.dossier.unchecked = [
+            Finding.model_validate(finding | {"cycle": locked.dossier.cycle}) for finding in found
         ]
 
 
-def _succeeded(stage: Stage, course: Course, outcomes: list[Outcome]) -> list[Outcome]:
+def _succeeded(stage: Stage, locked: LockedRun, outcomes: list[UnitResult]) -> list[UnitResult]:
     for outcome in outcomes:
         if outcome.error:
-            course.dossier.outage = True
-            course.dossier.warn(f"The {stage.name} stage failed for “{outcome.label}”: {outcome.error}")
+            locked.dossier.outage = True
+            locked.dossier.warn(f"The {stage.name} stage failed for “{outcome.label}”: {outcome.error}")
     return [outcome for outcome in outcomes if not outcome.error]

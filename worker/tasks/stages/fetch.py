@@ -16,7 +16,7 @@ from worker.pipeline.search.urls import canonical, host_of, in_domains
 from worker.tasks.pages import fetch_once
 from worker.tasks.readings import read_once
 from worker.tasks.settings import COMPUTE
-from worker.tasks.stage import Course, Job, Outcome, Stage
+from worker.tasks.stage import Job, LockedRun, Stage, UnitResult
 
 MAX_ROUNDS = 4
 BATCH = 10
@@ -30,25 +30,25 @@ class FetchPages(Stage):
     name = "fetch"
     reaches_out = True
 
-    def units(self, course: Course) -> list[NewUnit]:
-        if not course.dossier.fetch_rounds:
-            choose(course.dossier)
-        course.dossier.fetch_rounds += 1
+    def units(self, locked: LockedRun) -> list[NewUnit]:
+        if not locked.dossier.fetch_rounds:
+            choose(locked.dossier)
+        locked.dossier.fetch_rounds += 1
         return [
             NewUnit(str(source.id), source.url, {"url": source.url}, next(iter(source.chosen_for), ""), source.required)
-            for source in _chosen(course.dossier)
+            for source in _chosen(locked.dossier)
         ]
 
-    def quorum(self, course: Course, count: int) -> int:
-        dossier = course.dossier
+    def quorum(self, locked: LockedRun, count: int) -> int:
+        dossier = locked.dossier
         read = sum(source.state == "read" and dossier.cycle in source.chosen_for.values() for source in dossier.sources)
         return max(0, math.floor(ENOUGH * (read + count) + 0.5) - read)
 
     def work(self, job: Job) -> Fetch:
         return fetch_once(job, job.input["url"])
 
-    def gather(self, course: Course, outcomes: list[Outcome]) -> None:
-        dossier = course.dossier
+    def gather(self, locked: LockedRun, outcomes: list[UnitResult]) -> None:
+        dossier = locked.dossier
         for outcome in outcomes:
             source = dossier.source(int(outcome.key))
             source.fetch = None if outcome.error else Fetch.model_validate(outcome.value)
@@ -71,9 +71,9 @@ class ReadPages(Stage):
     def queue(self, run: Run) -> str:
         return COMPUTE
 
-    def units(self, course: Course) -> list[NewUnit]:
-        pages = {source.id: source for source in _chosen(course.dossier) if source.fetch}
-        failed = units.given_up(course.tx, course.run.id, self.name) if pages else {}
+    def units(self, locked: LockedRun) -> list[NewUnit]:
+        pages = {source.id: source for source in _chosen(locked.dossier) if source.fetch}
+        failed = units.given_up(locked.tx, locked.run.id, self.name) if pages else {}
         suspects = {source_id for key in failed for source_id in _ids(key)}
         alone = [source for source in pages.values() if source.id in suspects or _is_pdf(source)]
         others = [source for source in pages.values() if source not in alone]
@@ -91,8 +91,8 @@ class ReadPages(Stage):
     def work(self, job: Job) -> list[texts.Reading]:
         return [read_once(job.db, **page) for page in job.input["pages"]]
 
-    def gather(self, course: Course, outcomes: list[Outcome]) -> str | None:
-        dossier = course.dossier
+    def gather(self, locked: LockedRun, outcomes: list[UnitResult]) -> str | None:
+        dossier = locked.dossier
         for outcome in outcomes:
             sources = [dossier.source(source_id) for source_id in _ids(outcome.key)]
             if not outcome.error:

@@ -9,14 +9,14 @@ from worker.language.terms import INDEX_VERSION, index_terms
 from worker.pipeline.read.formats import PDF
 from worker.tasks.readings import read_once
 from worker.tasks.settings import COMPUTE
-from worker.tasks.stage import Course, Job, Outcome, Stage, StageError
+from worker.tasks.stage import Job, LockedRun, Stage, StageError, UnitResult
 
 BATCH_FILES = 40
 BATCH_BYTES = 2_000_000
 _ALONE, _TOGETHER = "file ", "batch "
 
 
-class Index(Stage):
+class IndexDocuments(Stage):
     """Small files go in batches. If one kills or hangs its batch, the stage runs again with a unit for each file."""
 
     name = "index"
@@ -24,14 +24,14 @@ class Index(Stage):
     def queue(self, run: Run) -> str:
         return COMPUTE
 
-    def units(self, course: Course) -> list[NewUnit]:
-        if not (course.run.plan.documents or course.run.setup.mock):
+    def units(self, locked: LockedRun) -> list[NewUnit]:
+        if not (locked.run.plan.documents or locked.run.setup.mock):
             return []
-        failed = units.given_up(course.tx, course.run.id, self.name)
+        failed = units.given_up(locked.tx, locked.run.id, self.name)
         most = 1 if any(key.startswith(_TOGETHER) for key in failed) else BATCH_FILES
         batches: list[list[list[str]]] = []
         room = 0
-        for row in documents.unindexed(course.tx, course.run.id, INDEX_VERSION):
+        for row in documents.unindexed(locked.tx, locked.run.id, INDEX_VERSION):
             if _ALONE + row.path in failed:
                 continue
             size = BATCH_BYTES if PDF in row.reader else row.size
@@ -54,19 +54,19 @@ class Index(Stage):
                 text = texts.snapshots(job.db, [digest])[digest].text
                 documents.index(job.db, digest, INDEX_VERSION, Counter(index_terms(text)))
 
-    def gather(self, course: Course, outcomes: list[Outcome]) -> str | None:
-        run, dossier = course.run, course.dossier
+    def gather(self, locked: LockedRun, outcomes: list[UnitResult]) -> str | None:
+        run, dossier = locked.run, locked.dossier
         if not run.plan.documents or dossier.stop_reason:
             return None
         if any(outcome.error and outcome.key.startswith(_TOGETHER) for outcome in outcomes):
             return self.name
-        failed = units.given_up(course.tx, run.id, self.name).items()
+        failed = units.given_up(locked.tx, run.id, self.name).items()
         notes = [f"{key[len(_ALONE) :]}: could not be read: {why}" for key, why in failed if key.startswith(_ALONE)]
-        notes += [f"{row.path}: {row.error}" for row in documents.unreadable(course.tx, run.id)]
+        notes += [f"{row.path}: {row.error}" for row in documents.unreadable(locked.tx, run.id)]
         documents.note_skipped(dossier, notes)
         if notes:
             alone = not (run.setup.providers or run.plan.urls)
-            if alone and not documents.any_indexed(course.tx, run.id, INDEX_VERSION):
+            if alone and not documents.any_indexed(locked.tx, run.id, INDEX_VERSION):
                 raise StageError(f"None of the documents could be read ({'; '.join(notes[:3])}). Name other files.")
             dossier.warn(f"{len(notes):,} of the documents could not be read, such as {notes[0]}.")
         return None

@@ -5,7 +5,7 @@ from ledger.records.briefs import Outline, Reflection
 from worker.pipeline.plan.coverage import shortfalls
 from worker.pipeline.plan.reflection import must_stop
 from worker.tasks.engines import engine_for
-from worker.tasks.stage import Course, Job, Outcome, Stage, only_value
+from worker.tasks.stage import Job, LockedRun, Stage, UnitResult, only_value
 
 
 class PlanRun(Stage):
@@ -15,10 +15,10 @@ class PlanRun(Stage):
     def work(self, job: Job) -> Outline:
         return engine_for(job).outline(job.run.plan)
 
-    def gather(self, course: Course, outcomes: list[Outcome]) -> None:
+    def gather(self, locked: LockedRun, outcomes: list[UnitResult]) -> None:
         outline = Outline.model_validate(only_value(self, outcomes))
-        course.dossier.language, course.dossier.briefs = outline.language, outline.briefs
-        course.dossier.add_queries(outline.queries)
+        locked.dossier.language, locked.dossier.briefs = outline.language, outline.briefs
+        locked.dossier.add_queries(outline.queries)
 
 
 class Reflect(Stage):
@@ -28,8 +28,8 @@ class Reflect(Stage):
     def work(self, job: Job) -> Reflection:
         return engine_for(job).reflect(job.dossier())
 
-    def gather(self, course: Course, outcomes: list[Outcome]) -> str | None:
-        dossier, reflection = course.dossier, Reflection.model_validate(only_value(self, outcomes))
+    def gather(self, locked: LockedRun, outcomes: list[UnitResult]) -> str | None:
+        dossier, reflection = locked.dossier, Reflection.model_validate(only_value(self, outcomes))
         # A limit may have been reached while it reflected.
         if reflection.decision == "continue" and (reason := must_stop(dossier, reflection)):
             reflection = reflection.model_copy(update={"decision": "stop", "reason": reason, "queries": []})
@@ -39,7 +39,7 @@ class Reflect(Stage):
             if dossier.findings and (gap := shortfalls(dossier).get("findings")):
                 dossier.warn(f"{gap.text} The report holds those that passed.")
             return None
-        archive.store(course.tx, course.run.id, dossier)
+        archive.store(locked.tx, locked.run.id, dossier)
         dossier.cycle += 1
         dossier.add_queries(reflection.queries)
         return "search"

@@ -5,8 +5,7 @@ from typing import Any
 from ledger import texts
 from ledger.records.dossier import Dossier
 from ledger.records.findings import Check, Evidence, Finding
-from ledger.records.sources import Fetch, Source
-from ledger.records.sources import Refetch as Result
+from ledger.records.sources import Fetch, RefetchResult, Source
 from ledger.runs import Run
 from ledger.units import NewUnit
 from worker.pipeline.analyse.confidence import rate
@@ -14,11 +13,11 @@ from worker.pipeline.analyse.statistics import settle
 from worker.tasks.pages import OUT_OF_TIME, fetch_again
 from worker.tasks.readings import read_once
 from worker.tasks.settings import COMPUTE
-from worker.tasks.stage import Course, Job, Outcome, Stage
+from worker.tasks.stage import Job, LockedRun, Stage, UnitResult
 from worker.tasks.stages.fetch import to_read
 
-BEST_FIRST: tuple[Result, ...] = ("unchanged", "changed but quote present", "unreachable", "quote gone")
-Seen = tuple[Result, str]
+BEST_FIRST: tuple[RefetchResult, ...] = ("unchanged", "changed but quote present", "unreachable", "quote gone")
+Seen = tuple[RefetchResult, str]
 """What became of one quote, and a detail for the reader."""
 
 
@@ -26,12 +25,12 @@ class Refetch(Stage):
     name = "refetch"
     reaches_out = True
 
-    def units(self, course: Course) -> list[NewUnit]:
-        if not course.dossier.plan.refetch or course.dossier.setup.mock:
+    def units(self, locked: LockedRun) -> list[NewUnit]:
+        if not locked.dossier.plan.refetch or locked.dossier.setup.mock:
             return []
         return [
             NewUnit(str(source.id), source.url, source.fetch.model_dump(mode="json"))
-            for source in course.dossier.cited_sources()
+            for source in locked.dossier.cited_sources()
             if source.fetch
         ]
 
@@ -39,12 +38,12 @@ class Refetch(Stage):
         fetch = fetch_again(job, Fetch.model_validate(job.input))
         return None if fetch.error == OUT_OF_TIME else fetch
 
-    def gather(self, course: Course, outcomes: list[Outcome]) -> None:
-        for source in course.dossier.sources:
+    def gather(self, locked: LockedRun, outcomes: list[UnitResult]) -> None:
+        for source in locked.dossier.sources:
             source.refetch = source.refetch_snapshot = source.refetch_result = None
         for outcome in outcomes:
             if outcome.value:
-                course.dossier.source(int(outcome.key)).refetch = Fetch.model_validate(outcome.value)
+                locked.dossier.source(int(outcome.key)).refetch = Fetch.model_validate(outcome.value)
 
 
 class Reread(Stage):
@@ -53,11 +52,11 @@ class Reread(Stage):
     def queue(self, run: Run) -> str:
         return COMPUTE
 
-    def units(self, course: Course) -> list[NewUnit]:
+    def units(self, locked: LockedRun) -> list[NewUnit]:
         new = []
-        for source in course.dossier.cited_sources():
+        for source in locked.dossier.cited_sources():
             if source.fetch and source.refetch and source.refetch.blob not in (None, source.fetch.blob):
-                cited = (each for finding in course.dossier.findings for each in finding.evidence)
+                cited = (each for finding in locked.dossier.findings for each in finding.evidence)
                 quotes = [each.quote for each in cited if each.source == source.id]
                 work = {"page": to_read(source.refetch), "quotes": quotes}
                 new.append(NewUnit(str(source.id), source.url, work))
@@ -70,8 +69,8 @@ class Reread(Stage):
         text = _spaced(texts.snapshots(job.db, [reading.snapshot])[reading.snapshot].text)
         return {"snapshot": reading.snapshot, "gone": [q for q in job.input["quotes"] if _spaced(q) not in text]}
 
-    def gather(self, course: Course, outcomes: list[Outcome]) -> None:
-        dossier = course.dossier
+    def gather(self, locked: LockedRun, outcomes: list[UnitResult]) -> None:
+        dossier = locked.dossier
         readings = {int(outcome.key): outcome.value or {"error": outcome.error} for outcome in outcomes}
         for source_id, reading in readings.items():
             dossier.source(source_id).refetch_snapshot = reading.get("snapshot")

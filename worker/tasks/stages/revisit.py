@@ -13,7 +13,7 @@ from worker.pipeline.compare.sides import ABSENT, watched_quotes
 from worker.tasks.pages import fetch_once
 from worker.tasks.readings import read_once
 from worker.tasks.settings import COMPUTE
-from worker.tasks.stage import Course, Job, Outcome, Stage
+from worker.tasks.stage import Job, LockedRun, Stage, UnitResult
 from worker.tasks.stages.fetch import to_read
 
 NOT_REACHED = "the run was stopped before it got there"
@@ -23,24 +23,24 @@ class Revisit(Stage):
     name = "revisit"
     reaches_out = True
 
-    def units(self, course: Course) -> list[NewUnit]:
-        _begin(course)
-        pages = [source for source in _revisited(course.dossier) if not source.local]
+    def units(self, locked: LockedRun) -> list[NewUnit]:
+        _begin(locked)
+        pages = [source for source in _revisited(locked.dossier) if not source.local]
         return [NewUnit(str(source.id), source.url, {"url": source.url}) for source in pages]
 
     def work(self, job: Job) -> Fetch:
         return fetch_once(job, job.input["url"])
 
-    def gather(self, course: Course, outcomes: list[Outcome]) -> None:
-        if course.dossier.stop_reason and not outcomes:
-            _begin(course)  # a run that is wrapping up is not asked for units
-        sources = _revisited(course.dossier)
+    def gather(self, locked: LockedRun, outcomes: list[UnitResult]) -> None:
+        if locked.dossier.stop_reason and not outcomes:
+            _begin(locked)  # a run that is wrapping up is not asked for units
+        sources = _revisited(locked.dossier)
         for outcome in outcomes:
             source = sources[int(outcome.key) - 1]
             source.fetch = None if outcome.error else Fetch.model_validate(outcome.value)
             source.reason = source.fetch.error if source.fetch else outcome.error
         if files := [source for source in sources if source.local]:
-            _look_up(course, files)
+            _look_up(locked, files)
 
 
 class ReadRevisited(Stage):
@@ -49,12 +49,12 @@ class ReadRevisited(Stage):
     def queue(self, run: Run) -> str:
         return COMPUTE
 
-    def units(self, course: Course) -> list[NewUnit]:
+    def units(self, locked: LockedRun) -> list[NewUnit]:
         new = []
-        for source in _revisited(course.dossier):
+        for source in _revisited(locked.dossier):
             if source.fetch and source.fetch.blob:
                 page = to_read(source.fetch)
-                if known := texts.reading(course.tx, page["blob"], page["reader"]):
+                if known := texts.reading(locked.tx, page["blob"], page["reader"]):
                     _take(source, known)
                 else:
                     new.append(NewUnit(str(source.id), source.url, page))
@@ -63,17 +63,17 @@ class ReadRevisited(Stage):
     def work(self, job: Job) -> texts.Reading:
         return read_once(job.db, **job.input)
 
-    def gather(self, course: Course, outcomes: list[Outcome]) -> None:
+    def gather(self, locked: LockedRun, outcomes: list[UnitResult]) -> None:
         for outcome in outcomes:
             reading = texts.Reading.model_validate(outcome.value or {"error": outcome.error})
-            _take(_revisited(course.dossier)[int(outcome.key) - 1], reading)
+            _take(_revisited(locked.dossier)[int(outcome.key) - 1], reading)
 
 
-def _begin(course: Course) -> None:
-    dossier = course.dossier
+def _begin(locked: LockedRun) -> None:
+    dossier = locked.dossier
     dossier.follow_up = None
-    if dossier.plan.schedule and (baseline := comparisons.baseline(course.tx, course.run.id)):
-        quotes = watched_quotes(runs.dossier_of(course.tx, baseline), dossier.plan)
+    if dossier.plan.schedule and (baseline := comparisons.baseline(locked.tx, locked.run.id)):
+        quotes = watched_quotes(runs.dossier_of(locked.tx, baseline), dossier.plan)
         sources = [
             Source(id=number, url=quote.url, title=quote.title, local=quote.local, state="failed", reason=NOT_REACHED)
             for number, quote in enumerate({quote.url: quote for quote in quotes}.values(), 1)
@@ -85,10 +85,10 @@ def _revisited(dossier: Dossier) -> list[Source]:
     return dossier.follow_up.revisited if dossier.follow_up else []
 
 
-def _look_up(course: Course, files: list[Source]) -> None:
+def _look_up(locked: LockedRun, files: list[Source]) -> None:
     """The index stage has read the run's documents already."""
-    dossier = course.dossier
-    given = documents.readings(course.tx, course.run.id, [source.url for source in files])
+    dossier = locked.dossier
+    given = documents.readings(locked.tx, locked.run.id, [source.url for source in files])
     skipped = dict(note.partition(": ")[::2] for note in dossier.skipped)
     for source in files:
         if row := given.get(source.url):

@@ -14,10 +14,10 @@ from worker.language.terms import INDEX_VERSION, index_terms
 from worker.pipeline.search.candidates import SPARE, add_found, add_required, local_source, outside_dates, web_source
 from worker.pipeline.search.provider import Provider, RefusedError
 from worker.pipeline.search.registry import load, narrowness
-from worker.pipeline.search.searching import Found, Searcher, ask_for
+from worker.pipeline.search.searching import MergedHits, Searcher, ask_for
 from worker.pipeline.search.sites import process_sites
 from worker.tasks.pages import fetcher_for
-from worker.tasks.stage import Course, Job, Outcome, Stage, StageError
+from worker.tasks.stage import Job, LockedRun, Stage, StageError, UnitResult
 
 DOCUMENTS = "documents"
 LEAST_HITS = 10
@@ -25,13 +25,13 @@ SECOND_CHANCE = 4.0
 """Seconds after which a query that nobody answered is tried once more: long enough for a service to restart."""
 
 
-class Search(Stage):
+class RunSearches(Stage):
     name = "search"
     deadline = 300
     reaches_out = True
 
-    def units(self, course: Course) -> list[NewUnit]:
-        dossier, new = course.dossier, []
+    def units(self, locked: LockedRun) -> list[NewUnit]:
+        dossier, new = locked.dossier, []
         pages = {brief.dimension: brief.max_sources for brief in dossier.briefs}
         for query in dossier.queries:
             if query.cycle == dossier.cycle:
@@ -67,8 +67,8 @@ class Search(Stage):
             "outage": bool(found.failures and not found.hits),
         }
 
-    def gather(self, course: Course, outcomes: list[Outcome]) -> None:
-        dossier, found, lost, outside = course.dossier, {}, [], 0
+    def gather(self, locked: LockedRun, outcomes: list[UnitResult]) -> None:
+        dossier, found, lost, outside = locked.dossier, {}, [], 0
         dossier.fetch_rounds = 0
         for outcome in outcomes:
             value = outcome.value or {"result": {"query": outcome.key, "error": outcome.error}, "outage": True}
@@ -100,10 +100,10 @@ def _provider(name: str) -> Provider:
     return load(name, environment(), "this worker")
 
 
-def _on_the_web(job: Job, query: Query) -> Found:
+def _on_the_web(job: Job, query: Query) -> MergedHits:
     plan, setup = job.run.plan, job.run.setup
     if query.private or setup.mock or not setup.providers:
-        return Found()
+        return MergedHits()
     providers, missing = [], {}
     for name in setup.providers:
         try:

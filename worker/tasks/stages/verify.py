@@ -9,7 +9,7 @@ from worker.language.languages import detect
 from worker.render.labels import report_language
 from worker.tasks.engines import engine_for
 from worker.tasks.settings import COMPUTE, NETWORK
-from worker.tasks.stage import Course, Job, Outcome, Stage
+from worker.tasks.stage import Job, LockedRun, Stage, UnitResult
 
 BATCH = 24
 TRANSLATION = (
@@ -25,8 +25,8 @@ class Verify(Stage):
     def queue(self, run: Run) -> str:
         return NETWORK if run.setup.engine == "model" else COMPUTE
 
-    def units(self, course: Course) -> list[NewUnit]:
-        findings = [finding.model_dump() for finding in course.dossier.unchecked]
+    def units(self, locked: LockedRun) -> list[NewUnit]:
+        findings = [finding.model_dump() for finding in locked.dossier.unchecked]
         batches = [findings[start : start + BATCH] for start in range(0, len(findings), BATCH)]
         return [NewUnit(str(n), f"{len(batch)} findings", {"findings": batch}) for n, batch in enumerate(batches)]
 
@@ -37,8 +37,8 @@ class Verify(Stage):
         )
         return engine_for(job).verify(findings, snapshots)
 
-    def gather(self, course: Course, outcomes: list[Outcome]) -> None:
-        dossier = course.dossier
+    def gather(self, locked: LockedRun, outcomes: list[UnitResult]) -> None:
+        dossier = locked.dossier
         dossier.unchecked = []
         for outcome in outcomes:
             if outcome.error:
@@ -46,7 +46,7 @@ class Verify(Stage):
                 dossier.warn(f"{outcome.label} could not be checked and were left out: {outcome.error}")
             else:
                 dossier.checked += [Finding.model_validate(finding) for finding in outcome.value]
-        if course.run.setup.engine == "model" and _needs_translation(dossier):
+        if locked.run.setup.engine == "model" and _needs_translation(dossier):
             dossier.warn(TRANSLATION)
 
 

@@ -4,34 +4,34 @@ from ledger import texts
 from ledger.records.drafts import Draft, Review
 from ledger.units import NewUnit
 from worker.tasks.engines import engine_for
-from worker.tasks.stage import Course, Job, Outcome, Stage, only_value
+from worker.tasks.stage import Job, LockedRun, Stage, UnitResult, only_value
 
 
 class Write(Stage):
     name = "write"
     deadline = 1800
 
-    def units(self, course: Course) -> list[NewUnit]:
-        return super().units(course) if course.dossier.findings else []
+    def units(self, locked: LockedRun) -> list[NewUnit]:
+        return super().units(locked) if locked.dossier.findings else []
 
     def work(self, job: Job) -> Draft:
         return engine_for(job).write(job.dossier())
 
-    def gather(self, course: Course, outcomes: list[Outcome]) -> None:
-        course.dossier.draft = Draft.model_validate(only_value(self, outcomes)) if outcomes else None
+    def gather(self, locked: LockedRun, outcomes: list[UnitResult]) -> None:
+        locked.dossier.draft = Draft.model_validate(only_value(self, outcomes)) if outcomes else None
 
 
 class ReviewDraft(Stage):
     name = "review"
     deadline = 900
 
-    def units(self, course: Course) -> list[NewUnit]:
-        return super().units(course) if course.dossier.draft else []
+    def units(self, locked: LockedRun) -> list[NewUnit]:
+        return super().units(locked) if locked.dossier.draft else []
 
     def work(self, job: Job) -> Review:
         dossier = job.dossier()
         cited = {evidence.snapshot for finding in dossier.findings for evidence in finding.evidence}
         return engine_for(job).review(dossier, texts.snapshots(job.db, cited))
 
-    def gather(self, course: Course, outcomes: list[Outcome]) -> None:
-        course.dossier.review = Review.model_validate(only_value(self, outcomes)) if outcomes else None
+    def gather(self, locked: LockedRun, outcomes: list[UnitResult]) -> None:
+        locked.dossier.review = Review.model_validate(only_value(self, outcomes)) if outcomes else None

@@ -1,4 +1,4 @@
-"""The scheduler as a service: the queue folder, standing plans, a round for every run, and the webhook."""
+"""The scheduler's loop: the queue folder, standing plans, a round for every run, and the webhook."""
 
 import logging
 import os
@@ -24,7 +24,7 @@ PARTING_EFFORT = 20
 """Seconds for which `--until-empty` stays for the webhook."""
 
 
-class Service:
+class Scheduler:
     def __init__(self, db: Database, workspace: Workspace) -> None:
         self.db, url = db, WebhookSettings.load().webhook_url
         self.inbox, self.timetable, self.rounds = Inbox(db, workspace), Timetable(db, workspace), Rounds(db, workspace)
@@ -70,24 +70,24 @@ def serve(db: Database, workspace: Workspace, *, until_empty: bool) -> None:
     check_settings()
     ClockSettings.load()
     setup_for(Plan(question="Is there a provider to search with?"))  # else every plan would be rejected for it
-    service = Service(db, workspace)
+    scheduler = Scheduler(db, workspace)
     for folder in (workspace.research, workspace.queued, workspace.rejected):
         remove_leftovers(folder)
-    service.inbox.observe()  # files settle while the database starts
+    scheduler.inbox.observe()  # files settle while the database starts
     started = was_down = False
     name, reported = workers.name_of(ROLE, os.getpid()), 0.0
     while True:
         try:
             if not started:
-                service.start()
+                scheduler.start()
                 started = True
             if time.monotonic() - reported > REPORT_EVERY:
                 workers.report_alive(db, name, ROLE, temporary=False)
                 reported = time.monotonic()
-            if service.turn() and until_empty and service.may_leave():
+            if scheduler.turn() and until_empty and scheduler.may_leave():
                 return
             was_down = False
-            service.rounds.wait()
+            scheduler.rounds.wait()
         except DatabaseDownError as error:
             if not was_down:
                 log.warning("%s", error)

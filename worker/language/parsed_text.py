@@ -33,7 +33,7 @@ class Word:
 
 
 @dataclass(frozen=True)
-class Wording:
+class ParsedText:
     text: str
     language: str
     words: list[Word]
@@ -104,7 +104,7 @@ def visible(text: str) -> str:
 
 
 @lru_cache(maxsize=256)
-def wording(text: str, language: str = "") -> Wording:
+def parse_text(text: str, language: str = "") -> ParsedText:
     text = visible(text)
     language = language or detect(text)
     found = quantities(text, language)
@@ -134,7 +134,7 @@ def wording(text: str, language: str = "") -> Wording:
             is_name = bool(term) and ((written != lower and not plain_capital) or not written.isalpha())
             words.append(Word(written, lower, term if is_name else moves.get(start, term), start, *place, is_name))
     clause_starts += sentence_starts[sentence + 1 :]
-    return Wording(text, language, words, found, clause_starts, sentence_starts)
+    return ParsedText(text, language, words, found, clause_starts, sentence_starts)
 
 
 def _unspaced_words(run: str, start: int, clause: int, sentence: int) -> list[Word]:

@@ -10,7 +10,7 @@ from zoneinfo import ZoneInfo
 
 from ledger import nights, runs, spending, watch
 from ledger.database import Database
-from ledger.records.night import Night, Spend, Terms
+from ledger.records.night import Night, NightTerms, Spend
 from ledger.runs import Run
 from scheduler.night_settings import night_terms
 from worker.models.chat.prices import BATCH_SHARE, price
@@ -27,7 +27,7 @@ LEAST_SHARE = 0.25
 """Of the cap. With that much left, one run may start even though it is expected to take more."""
 
 
-class Keeper:
+class Admission:
     def __init__(self, db: Database) -> None:
         self._db, self.terms = db, night_terms()
         self._models, self._settings = configured_models(), ModelSettings.load()
@@ -81,7 +81,7 @@ class Keeper:
             if run.sources_read and (in_a_later_cycle or since_closing >= GRACE):
                 flow.halt(self._db, run.id, "night_window")
 
-    def _affordable(self, candidates: Sequence[Run], terms: Terms, night: Night) -> list[UUID]:
+    def _affordable(self, candidates: Sequence[Run], terms: NightTerms, night: Night) -> list[UUID]:
         """Only as many as can be expected to finish: fifty half-done reports are worth less than twenty whole ones."""
         if not any(map(_must_fit, candidates)):
             return [run.id for run in candidates]
@@ -104,7 +104,7 @@ class Keeper:
             admitted.append(run.id)
         return admitted
 
-    def _log(self, count: int, reason: nights.Hold | None, terms: Terms, night: Night) -> None:
+    def _log(self, count: int, reason: nights.Hold | None, terms: NightTerms, night: Night) -> None:
         if reason:
             why = f"the window is {terms.window}" if reason == "night_window" else "too little is left under the cap"
             opening = night.ends.astimezone(ZoneInfo(terms.zone))
