@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from ledger.records.report import Changes
     from nightdesk.api import diff, history, research, submit
-    from nightdesk.results import PastRun, Result
+    from nightdesk.service.results import PastRun, Result
     from queue_specs.errors import InputError, NightdeskError
 
 __all__ = ["Changes", "InputError", "NightdeskError", "PastRun", "Result", "diff", "history", "research", "submit"]
@@ -19,8 +19,8 @@ _HOMES = {
     "Changes": "ledger.records.report",
     "InputError": "queue_specs.errors",
     "NightdeskError": "queue_specs.errors",
-    "PastRun": "nightdesk.results",
-    "Result": "nightdesk.results",
+    "PastRun": "nightdesk.service.results",
+    "Result": "nightdesk.service.results",
     "diff": "nightdesk.api",
     "history": "nightdesk.api",
     "research": "nightdesk.api",

@@ -10,15 +10,15 @@ from uuid import UUID
 from ledger.history import past_runs
 from ledger.history.filters import Period
 from ledger.records.report import Changes
-from nightdesk.access import open_ledger
-from nightdesk.checkpoints import CheckpointWriter, from_checkpoint
 from nightdesk.cli.output import say
 from nightdesk.cli.running import describe
-from nightdesk.comparing import changes_between
-from nightdesk.desk import open_desk
-from nightdesk.results import PastRun, Result, Status
 from nightdesk.servers.embedded import has_database
-from nightdesk.submitting import submit_plan
+from nightdesk.service.access import open_ledger
+from nightdesk.service.checkpoints import CheckpointWriter, from_checkpoint
+from nightdesk.service.comparing import changes_between
+from nightdesk.service.foreground import open_desk
+from nightdesk.service.plans import submit_plan
+from nightdesk.service.results import PastRun, Result, Status
 from queue_specs.errors import InputError
 from queue_specs.plan import OutputFormat, Plan, Scope, SourceType
 from queue_specs.reader import make_plan

@@ -15,7 +15,7 @@ from ledger.records import briefs
 from ledger.records.dossier import Dossier, Setup
 from ledger.records.snapshots import Snapshot
 from ledger.records.sources import Hit
-from nightdesk.results import Result
+from nightdesk.service.results import Result
 from nightdesk.stage_values import Analysis, Judgement, Page, Passage, Query, Reflection
 from queue_specs.errors import InputError, NightdeskError
 from queue_specs.plan import OutputFormat, Plan, Scope

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from ledger.history import finding_index, past_runs, past_sources
 from ledger.history.filters import Period, Row, row_limit
 from ledger.names import find_run
-from nightdesk.access import open_ledger
 from nightdesk.cli.output import print_json, print_rows, say, show
+from nightdesk.service.access import open_ledger
 from queue_specs.errors import InputError
 
 TABLE_ROWS = 50

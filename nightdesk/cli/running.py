@@ -8,10 +8,10 @@ from uuid import UUID
 from ledger import reports, runs
 from ledger.records.dossier import Setup
 from ledger.runs import Run
-from nightdesk.checkpoints import CheckpointWriter, from_checkpoint
 from nightdesk.cli.output import say, show
 from nightdesk.cli.progress import progress
-from nightdesk.desk import Desk, open_desk
+from nightdesk.service.checkpoints import CheckpointWriter, from_checkpoint
+from nightdesk.service.foreground import Desk, open_desk
 from queue_specs.errors import InputError
 from queue_specs.reader import make_plan
 from scheduler import submissions

@@ -11,10 +11,10 @@ from pathlib import Path
 
 from ledger.history import pruning, read_only
 from ledger.history.filters import age_of
-from nightdesk import postgres_tools
-from nightdesk.access import open_ledger
 from nightdesk.cli.listings import Form
 from nightdesk.cli.output import plain, print_rows, say
+from nightdesk.service import backups as postgres_tools
+from nightdesk.service.access import open_ledger
 from queue_specs.errors import InputError
 
 

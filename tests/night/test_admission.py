@@ -8,7 +8,7 @@ import pytest
 
 from ledger import nights, runs, spending, watch, workers
 from ledger.records.dossier import Checkpoint, Dossier, Setup
-from nightdesk import status
+from nightdesk.service import status
 from queue_specs.plan import Plan
 from scheduler.admission import Admission
 from worker.tasks.batches.placing import refusal_note

@@ -5,7 +5,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from ledger import runs, standing, watch
-from nightdesk.submitting import submit_plan
+from nightdesk.service.plans import submit_plan
 from queue_specs.plan import Plan
 from scheduler import submissions
 from scheduler.digest import gather

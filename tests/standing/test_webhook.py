@@ -8,7 +8,7 @@ import pytest
 from pydantic import SecretStr
 
 from ledger import notices
-from nightdesk import doctor
+from nightdesk.service import doctor
 from queue_specs.errors import InputError
 from scheduler import loop
 from scheduler.webhook import LONGEST_TEXT, MOST_TRIES, Webhook

@@ -98,7 +98,7 @@ class Home:
 
     def role(self, name):
         """The role's main process, not its pool's children."""
-        found = [process for process in self.processes() if process.cmdline()[3:5] == ["nightdesk.roles", name]]
+        found = [process for process in self.processes() if process.cmdline()[3:5] == ["nightdesk.servers.roles", name]]
         return min(found, key=lambda process: (process.create_time(), process.pid))
 
     def server(self, name):

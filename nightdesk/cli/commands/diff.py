@@ -17,8 +17,8 @@ def diff(first: str, second: str | None = None, /, *, reworded: bool = False, as
     reworded
         Also show the quotes that now say the same in other words.
     """
-    from nightdesk.access import open_ledger
-    from nightdesk.comparing import changes_between
+    from nightdesk.service.access import open_ledger
+    from nightdesk.service.comparing import changes_between
     from worker.render.changes import text
 
     with open_ledger() as db:

@@ -14,7 +14,7 @@ def digest(*, since: str | None = None, as_json: Json = False) -> None:
         A day, a time, today, yesterday, or an age such as 12h, 7d or 2w. By default, 24 hours before the latest result.
     """
     from ledger.history.filters import Period
-    from nightdesk.access import open_ledger
+    from nightdesk.service.access import open_ledger
     from scheduler.digest import gather, write_index
     from scheduler.workspace import Workspace
     from worker.render.digest import rows, text

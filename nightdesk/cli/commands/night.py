@@ -11,9 +11,9 @@ from queue_specs.errors import InputError
 def status(*, as_json: Json = False) -> None:
     """Show each open run's stage and what it waits for, and whether workers are alive."""
     from ledger import notices, standing
-    from nightdesk import status as night
-    from nightdesk.access import open_ledger
     from nightdesk.servers.embedded import has_database
+    from nightdesk.service import status as night
+    from nightdesk.service.access import open_ledger
     from scheduler.intake import waiting_files
     from scheduler.workspace import Workspace
 
@@ -52,9 +52,9 @@ def cancel(*runs: str) -> None:
         Slugs, ids or the starts of ids. A slug names all of its open runs.
     """
     from ledger.names import find_run, open_runs_of
-    from nightdesk.access import open_ledger
     from nightdesk.cli.running import follow, summarise
-    from nightdesk.desk import open_desk
+    from nightdesk.service.access import open_ledger
+    from nightdesk.service.foreground import open_desk
     from scheduler.workspace import Workspace
     from worker.tasks.flow import halt
 
@@ -86,10 +86,10 @@ def resume(
         Slugs, ids or the starts of ids.
     """
     from ledger.names import find_run
-    from nightdesk.access import open_ledger
     from nightdesk.cli.running import follow, summarise
-    from nightdesk.desk import open_desk
-    from nightdesk.resuming import reopen
+    from nightdesk.service.access import open_ledger
+    from nightdesk.service.foreground import open_desk
+    from nightdesk.service.research import reopen
     from scheduler.workspace import Workspace
 
     if not runs:
@@ -113,7 +113,7 @@ def doctor(*, as_json: Json = False) -> int:
     """
     from dataclasses import asdict
 
-    from nightdesk.doctor import examine
+    from nightdesk.service.doctor import examine
 
     failed = False
     for diagnosis in examine():

@@ -36,7 +36,7 @@ def validate(*files: Path, as_json: Json = False) -> int:
 @app.command(group=QUEUE)
 def submit(*plans: str) -> int:
     """Check plan files, or a question, and put them in the queue folder for `serve`."""
-    from nightdesk.submitting import submit_file, submit_plan
+    from nightdesk.service.plans import submit_file, submit_plan
     from queue_specs.reader import make_plan
     from scheduler.intake import names_a_plan_file
     from scheduler.submissions import plans_in

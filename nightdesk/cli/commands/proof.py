@@ -20,8 +20,8 @@ def why(run: str, finding: str, /, *, as_json: Json = False) -> None:
     finding
         The finding's number, its `id` in final.json.
     """
-    from nightdesk.access import open_ledger
     from nightdesk.proof.why import lines, trace
+    from nightdesk.service.access import open_ledger
 
     with open_ledger() as db:
         traced = trace(db, run, finding)
@@ -42,8 +42,8 @@ def export(run: str, /, folder: Annotated[Path | None, Parameter(name=["--output
     folder
         A new or empty folder; by default <slug>-<start of the id>, here.
     """
-    from nightdesk.access import open_ledger
     from nightdesk.proof import export as exporting
+    from nightdesk.service.access import open_ledger
 
     with open_ledger() as db:
         done = exporting.export(db, run, folder)

@@ -14,7 +14,7 @@ def serve(*, until_empty: bool = False) -> int:
     until_empty
         Exit once the queue folder is empty and every due run is exported.
     """
-    from nightdesk import supervisor
+    from nightdesk.servers import supervisor
     from queue_specs.environment import workspace_root
     from worker.tasks.logs import configure_logging
 
@@ -31,7 +31,7 @@ def scheduler(*, until_empty: bool = False) -> int:
     until_empty
         Exit once the queue folder is empty and every due run is exported.
     """
-    from nightdesk.roles import run_scheduler
+    from nightdesk.servers.roles import run_scheduler
     from worker.tasks.logs import configure_logging
 
     configure_logging("scheduler")
@@ -50,7 +50,7 @@ def worker(*, queue: Literal["network", "compute"] | None = None) -> None:
     queue
         Take only this kind of work: network (searches, pages, model calls) or compute (parsing, local models).
     """
-    from nightdesk import supervisor
+    from nightdesk.servers import supervisor
     from worker.tasks.logs import configure_logging
     from worker.tasks.settings import QUEUES
 
@@ -61,7 +61,7 @@ def worker(*, queue: Literal["network", "compute"] | None = None) -> None:
 @app.command(group=ROLES)
 def flower() -> int:
     """Show workers and tasks in the browser."""
-    from nightdesk.roles import run_flower
+    from nightdesk.servers.roles import run_flower
     from worker.tasks.logs import configure_logging
 
     configure_logging("flower")
@@ -72,8 +72,8 @@ def flower() -> int:
 def migrate() -> None:
     """Bring the database up to date."""
     from ledger.schema import HEAD
-    from nightdesk.access import open_ledger
     from nightdesk.cli.output import show
+    from nightdesk.service.access import open_ledger
 
     with open_ledger(create=True):
         show(f"The database is at revision {HEAD}.")

@@ -14,8 +14,8 @@ app.command(standing)
 def list_them(*, as_json: Json = False) -> None:
     from ledger import workers
     from ledger.standing import listed
-    from nightdesk.access import open_ledger
     from nightdesk.servers.embedded import has_database
+    from nightdesk.service.access import open_ledger
     from queue_specs.environment import workspace_root
     from scheduler.loop import ROLE
 
@@ -47,7 +47,7 @@ def stop(*slugs: str, as_json: Json = False) -> None:
         As `nightdesk standing` lists them.
     """
     from ledger.standing import listed, open_run, remove
-    from nightdesk.access import open_ledger
+    from nightdesk.service.access import open_ledger
 
     if not slugs:
         raise InputError("Nothing to stop. Name a slug; `nightdesk standing` lists them.")

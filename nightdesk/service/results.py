@@ -12,7 +12,7 @@ from ledger import reports, runs
 from ledger.database import Sql
 from ledger.names import find_run
 from ledger.records.report import FinalReport
-from nightdesk.access import open_ledger
+from nightdesk.service.access import open_ledger
 from queue_specs.errors import InputError, NightdeskError
 from queue_specs.plan import OutputFormat
 from scheduler.files import write_whole

@@ -1,4 +1,4 @@
-"""One role in this process: `python -P -m nightdesk.roles ROLE [FLAG]`, as the supervisor starts it."""
+"""One role in this process: `python -P -m nightdesk.servers.roles ROLE [FLAG]`, as the supervisor starts it."""
 
 import gc
 import logging
@@ -27,7 +27,7 @@ def run_scheduler(*, until_empty: bool) -> int:
 
 
 def run_flower() -> int:
-    from nightdesk.settings import FlowerSettings
+    from nightdesk.servers.flower import FlowerSettings
     from worker.tasks.app import app, use_broker
     from worker.tasks.settings import WorkerSettings
 

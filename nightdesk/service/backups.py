@@ -13,9 +13,9 @@ from psycopg.pq import Conninfo
 from ledger.database import Database, Transaction
 from ledger.schema import migrate
 from ledger.settings import LedgerSettings
-from nightdesk.access import open_ledger
 from nightdesk.servers.embedded import Servers
 from nightdesk.servers.programs import find_programs
+from nightdesk.service.access import open_ledger
 from queue_specs.environment import workspace_root
 from queue_specs.errors import InputError, NightdeskError
 from scheduler.files import partial_in

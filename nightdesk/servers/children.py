@@ -40,7 +40,7 @@ class Child:
         self.started = time.monotonic()
         self.judged_from = self.started + SLOWEST_START
         self.process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "nightdesk.roles", *self._arguments],
+            [sys.executable, "-P", "-m", "nightdesk.servers.roles", *self._arguments],
             env=self._environment,
             stdin=subprocess.PIPE,
             stdout=self._output or sys.stderr,

@@ -10,8 +10,8 @@ from ledger import batches, runs, workers
 from ledger.database import Database, DatabaseDownError
 from ledger.runs import Run
 from ledger.schema import migrate
-from nightdesk.children import Children
 from nightdesk.servers import system
+from nightdesk.servers.children import Children
 from nightdesk.servers.embedded import STATE, Servers
 from queue_specs.errors import NightdeskError
 from scheduler import submissions

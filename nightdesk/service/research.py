@@ -6,8 +6,8 @@ from uuid import UUID
 
 from ledger import runs
 from ledger.database import Transaction
-from nightdesk.checkpoints import revised
-from nightdesk.desk import Desk
+from nightdesk.service.checkpoints import revised
+from nightdesk.service.foreground import Desk
 from queue_specs.errors import InputError
 from scheduler.export import export
 

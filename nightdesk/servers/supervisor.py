@@ -14,11 +14,11 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from nightdesk.children import Children
-from nightdesk.roles import FLOWER_USER
 from nightdesk.servers import system
+from nightdesk.servers.children import Children
 from nightdesk.servers.embedded import STATE, Servers
-from nightdesk.settings import FlowerSettings
+from nightdesk.servers.flower import FlowerSettings
+from nightdesk.servers.roles import FLOWER_USER
 from queue_specs.environment import workspace_root
 from queue_specs.errors import InputError, NightdeskError
 from scheduler.files import write_whole

@@ -11,11 +11,11 @@ from typing import Literal
 from ledger import notices, schema
 from ledger.database import Database
 from ledger.records.night import NightTerms
-from nightdesk import status
-from nightdesk.access import database_up
 from nightdesk.servers.embedded import has_database
+from nightdesk.servers.flower import FlowerSettings
 from nightdesk.servers.programs import find_programs
-from nightdesk.settings import FlowerSettings
+from nightdesk.service import status
+from nightdesk.service.access import database_up
 from queue_specs.environment import environment, workspace_root
 from queue_specs.errors import NightdeskError
 from queue_specs.plan import Plan
