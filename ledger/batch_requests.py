@@ -7,7 +7,7 @@ from typing import Any
 from uuid import UUID
 
 from ledger.database import Row, Sql, Transaction
-from ledger.records.dossier import HALTS
+from ledger.records.lifecycle import HALTS
 from ledger.records.usage import BATCH_API, LATE
 from ledger.runs import Run
 

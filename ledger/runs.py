@@ -8,7 +8,8 @@ from uuid import UUID, uuid4
 
 from ledger.database import Row, Sql, Transaction
 from ledger.records.base import Record, fingerprint
-from ledger.records.dossier import Checkpoint, Dossier, Setup, StopReason
+from ledger.records.dossier import Checkpoint, Dossier
+from ledger.records.lifecycle import Setup, StopReason
 from ledger.records.night import NightTerms
 from queue_specs.plan import Plan
 

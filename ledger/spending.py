@@ -6,7 +6,7 @@ from typing import Any
 from uuid import UUID
 
 from ledger.database import Sql, Transaction
-from ledger.records.dossier import StopReason
+from ledger.records.lifecycle import StopReason
 from ledger.records.usage import LATE, ModelCall, Usage
 
 UNDER_WAY = """CASE WHEN call.batched THEN EXISTS (

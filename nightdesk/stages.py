@@ -12,7 +12,8 @@ from datetime import UTC, datetime
 from typing import Any, Literal
 
 from ledger.records import briefs
-from ledger.records.dossier import Dossier, Setup
+from ledger.records.dossier import Dossier
+from ledger.records.lifecycle import Setup
 from ledger.records.snapshots import Snapshot
 from ledger.records.sources import Hit
 from nightdesk.service.results import Result

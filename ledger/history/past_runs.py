@@ -7,7 +7,7 @@ from uuid import UUID
 from ledger.database import Sql
 from ledger.history import words
 from ledger.history.filters import ALWAYS, Period, Row, Where, row_limit, select
-from ledger.records.dossier import EndStatus
+from ledger.records.lifecycle import EndStatus
 from queue_specs.errors import InputError
 
 STATUSES = ("queued", "running", *get_args(EndStatus))

@@ -9,26 +9,12 @@ from ledger.records.briefs import Brief, Passage, Query, Reflection
 from ledger.records.changes import FollowUp
 from ledger.records.drafts import Draft, Review
 from ledger.records.findings import Finding
+from ledger.records.lifecycle import EndStatus, Setup, StopReason
 from ledger.records.report import Changes
 from ledger.records.snapshots import Snapshot
 from ledger.records.sources import SearchResult, Source
 from ledger.records.usage import Usage
 from queue_specs.plan import Plan
-
-EndStatus = Literal["complete", "partial", "no_evidence", "cancelled", "failed"]
-StopReason = Literal["cancelled", "time_limit", "token_limit", "cost_limit", "night_window", "night_cap"]
-HALTS = ("cancelled", "night_window", "night_cap")
-"""After these, not even the writing may call a model."""
-
-
-class Setup(Record):
-    """How a run is done. It is fixed at intake and holds no key: workers supply those."""
-
-    engine: Literal["local", "model"] = "local"
-    model: str | None = None
-    endpoint: str | None = None
-    providers: list[str] = []
-    mock: bool = False
 
 
 class Dossier(Record):

@@ -6,7 +6,7 @@ from typing import Any
 from uuid import UUID
 
 from ledger import reports, runs
-from ledger.records.dossier import Setup
+from ledger.records.lifecycle import Setup
 from ledger.runs import Run
 from nightdesk.cli.output import say, show
 from nightdesk.cli.progress import progress

@@ -7,7 +7,8 @@ from uuid import uuid4
 import pytest
 
 from ledger import nights, runs, spending, watch, workers
-from ledger.records.dossier import Checkpoint, Dossier, Setup
+from ledger.records.dossier import Checkpoint, Dossier
+from ledger.records.lifecycle import Setup
 from nightdesk.service import status
 from queue_specs.plan import Plan
 from scheduler.admission import Admission

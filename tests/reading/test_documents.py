@@ -4,7 +4,8 @@ from types import SimpleNamespace
 import pytest
 
 from ledger import documents, runs, units
-from ledger.records.dossier import Checkpoint, Dossier, Setup
+from ledger.records.dossier import Checkpoint, Dossier
+from ledger.records.lifecycle import Setup
 from queue_specs.errors import PlanError
 from queue_specs.plan import Plan
 from scheduler import documents as loading

@@ -9,8 +9,9 @@ import pytest
 from pydantic_core import to_jsonable_python
 
 from ledger.records.briefs import Brief, Query
-from ledger.records.dossier import Dossier, Setup
+from ledger.records.dossier import Dossier
 from ledger.records.findings import Check, Evidence, Finding
+from ledger.records.lifecycle import Setup
 from queue_specs.plan import Plan
 from tests.support import tides
 from tests.support.web import Reply

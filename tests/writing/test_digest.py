@@ -2,7 +2,8 @@ from datetime import UTC, datetime, timedelta
 from uuid import uuid4
 
 from ledger import intakes, reports, runs
-from ledger.records.dossier import Checkpoint, Setup
+from ledger.records.dossier import Checkpoint
+from ledger.records.lifecycle import Setup
 from scheduler.digest import gather, write_index
 from scheduler.workspace import Workspace
 from tests.writing.dossiers import QUOTES, Case, tides

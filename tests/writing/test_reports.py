@@ -7,9 +7,9 @@ import pytest
 from markdown_it import MarkdownIt
 
 from ledger.records.briefs import Brief, Query
-from ledger.records.dossier import Setup
 from ledger.records.drafts import Draft, Fault, Review, Section, Statement
 from ledger.records.findings import Check, Evidence
+from ledger.records.lifecycle import Setup
 from ledger.records.report import FinalReport
 from ledger.records.snapshots import Heading, Snapshot
 from tests.writing.dossiers import QUOTES, Case, tides

@@ -7,7 +7,7 @@ from typing import Any
 
 from ledger import nights, spending, watch
 from ledger.database import Database, Transaction
-from ledger.records.dossier import StopReason
+from ledger.records.lifecycle import StopReason
 from ledger.records.usage import ModelCall
 from worker.models.chat.budget import admit, admit_tonight
 from worker.tasks.stage import Job

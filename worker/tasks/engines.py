@@ -1,6 +1,6 @@
 """The engine that a unit of work uses."""
 
-from ledger.records.dossier import HALTS
+from ledger.records.lifecycle import HALTS
 from queue_specs.errors import InputError
 from worker.models.chat.client import Model
 from worker.models.chat.prices import price

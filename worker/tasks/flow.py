@@ -12,7 +12,8 @@ from celery import chain, chord
 
 from ledger import reports, runs, units
 from ledger.database import Database, Row, Transaction, may_pass
-from ledger.records.dossier import Checkpoint, Dossier, StopReason
+from ledger.records.dossier import Checkpoint, Dossier
+from ledger.records.lifecycle import StopReason
 from ledger.runs import Run
 from worker.render.files import failure_files
 from worker.tasks.app import BROKER_ERRORS, app

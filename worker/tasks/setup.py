@@ -1,6 +1,6 @@
 """Fix, at intake, how a run will be done."""
 
-from ledger.records.dossier import Setup
+from ledger.records.lifecycle import Setup
 from ledger.settings import LedgerSettings
 from queue_specs.plan import Plan
 from worker.models.chat.settings import ModelSettings, choose_model, configured_models

@@ -7,7 +7,8 @@ from typing import Any, ClassVar
 
 from ledger import runs
 from ledger.database import Database, Transaction
-from ledger.records.dossier import Dossier, StopReason
+from ledger.records.dossier import Dossier
+from ledger.records.lifecycle import StopReason
 from ledger.runs import Run
 from ledger.units import NewUnit
 from worker.calls.pace import Pace

@@ -5,7 +5,7 @@ import time
 from collections.abc import Collection
 from typing import Protocol
 
-from ledger.records.dossier import HALTS, StopReason
+from ledger.records.lifecycle import HALTS, StopReason
 from ledger.records.night import Account, NightTerms, Spend
 from ledger.records.usage import BATCH_API, ModelCall, Usage
 from queue_specs.plan import Plan

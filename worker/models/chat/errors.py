@@ -1,6 +1,6 @@
 """Why a model gave no answer. A message may reach the report, so only `detail` holds a server's own words."""
 
-from ledger.records.dossier import StopReason
+from ledger.records.lifecycle import StopReason
 
 
 class ModelError(Exception):
