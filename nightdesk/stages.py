@@ -42,7 +42,7 @@ from worker.pipeline.search.provider import (
 )
 from worker.pipeline.search.searching import search_alone
 from worker.pipeline.search.sites import Sites
-from worker.pipeline.select.briefing import briefing
+from worker.pipeline.select.briefing import briefings
 from worker.pipeline.select.scoring import score
 from worker.pipeline.verify.support import Case, assess, second_opinions
 from worker.render.files import report_files
@@ -110,8 +110,8 @@ def select(question: str, pages: Iterable[Page | str], *, dimensions: Dimensions
     dossier, snapshots = _dossier(_plan(question, dimensions)), dict(enumerate(map(_snapshot, unique), 1))
     found = [
         Passage(unique[passage.source - 1], passage.start, passage.end, passage.score, brief.dimension)
-        for brief in dossier.briefs
-        for passage in score(briefing(dossier, brief), snapshots, warn=warnings.warn)
+        for brief in briefings(dossier.plan, dossier.outline)
+        for passage in score(brief, snapshots, warn=warnings.warn)
     ]
     return sorted(found, key=lambda passage: -passage.score)
 
@@ -144,11 +144,17 @@ def analyse(
     dossier = _dossier(_plan(question, dimensions, min_statistics=min_statistics, engine=engine))
     _add_passages(dossier, ranked)
     snapshots, chosen = _snapshots(ranked), _engine(dossier)
-    for brief in dossier.briefs:
+    for brief in briefings(dossier.plan, dossier.outline):
         if own := dossier.passages.get(brief.dimension):
-            dossier.checked += chosen.verify(chosen.extract(briefing(dossier, brief), own), snapshots)
+            dossier.checked += chosen.verify(chosen.extract(brief, own), snapshots)
     _account(dossier, chosen)
-    dossier.analysis = analyst.analyse(dossier)
+    dossier.analysis = analyst.analyse(
+        dossier.checked,
+        dossier.plan,
+        dossier.outline,
+        dossier.sources_by_id,
+        planned_by_model=dossier.setup.engine == "model",
+    )
     report, themes = final_report(dossier), {theme.title: theme.findings for theme in dossier.analysis.themes}
     return Analysis(
         report.findings, themes, report.contradictions, report.statistics, _dossier=dossier, _snapshots=snapshots
@@ -158,7 +164,7 @@ def analyse(
 def reflect(analysis: Analysis) -> Reflection:
     """How well the findings cover the question, and what a further cycle would search for."""
     dossier = analysis._dossier.model_copy(deep=True)
-    judged = _engine(dossier).reflect(dossier)
+    judged = _engine(dossier).reflect(dossier.plan, dossier.outline, dossier.progress)
     gaps = [gap.text for gap in judged.gaps]
     return Reflection(
         judged.coverage, judged.coverage_by_dimension, gaps, judged.decision, judged.reason, _queries(judged.queries)
@@ -169,11 +175,13 @@ def write(analysis: Analysis, *, output_format: OutputFormat = "report") -> Resu
     """A cited report, reviewed as a run's is, except that no page is fetched again."""
     dossier = analysis._dossier.model_copy(deep=True)
     dossier.plan = make_plan({**dossier.plan.model_dump(), "output_format": output_format, "max_cycles": 1}, "write()")
-    dossier.reflections.append(Engine().reflect(dossier))  # the report's gaps come from it
+    dossier.reflections.append(Engine().reflect(dossier.plan, dossier.outline, dossier.progress))
     if dossier.findings:
         chosen = _engine(dossier)
-        dossier.draft = chosen.write(dossier)
-        dossier.review = chosen.review(dossier, analysis._snapshots)
+        dossier.draft = chosen.write(dossier.plan, dossier.outline, dossier.analysis, dossier.gaps)
+        dossier.review = chosen.review(
+            dossier.draft, dossier.plan, dossier.outline, dossier.analysis, dossier.gaps, analysis._snapshots
+        )
         _account(dossier, chosen)
     dossier.finished_at = datetime.now(UTC)
     return Result._of_files(report_files(dossier, analysis._snapshots), output_format)

@@ -37,3 +37,18 @@ class Analysis(Record):
     themes: list[Theme] = []
     contradictions: list[Contradiction] = []
     statistics: list[Statistic] = []
+
+    @property
+    def verified_statistics(self) -> list[Statistic]:
+        return [each for each in self.statistics if each.verdict == "verified"]
+
+    @property
+    def reported_contradictions(self) -> list[Contradiction]:
+        """Those with both sides among the findings."""
+        known = {finding.id for finding in self.findings}
+        return [pair for pair in self.contradictions if known.issuperset(pair.findings)]
+
+    @property
+    def cited_evidence(self) -> list[Evidence]:
+        of_findings = [evidence for finding in self.findings for evidence in finding.evidence]
+        return of_findings + [each.evidence for each in self.verified_statistics]

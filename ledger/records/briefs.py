@@ -59,6 +59,8 @@ class Brief(Record):
 
 
 class Outline(Record):
+    """What a run asks: its dimensions, and its queries so far."""
+
     language: str = "en"
     """The question's language."""
     briefs: list[Brief] = []

@@ -5,16 +5,19 @@ from typing import Literal
 
 from ledger.records.analysis import Analysis
 from ledger.records.base import Record
-from ledger.records.briefs import Brief, Passage, Query, Reflection
+from ledger.records.briefs import Brief, Gap, Outline, Passage, Query, Reflection
 from ledger.records.changes import FollowUp
 from ledger.records.drafts import Draft, Review
 from ledger.records.findings import Finding
 from ledger.records.lifecycle import EndStatus, Setup, StopReason
+from ledger.records.progress import Progress
 from ledger.records.report import Changes
 from ledger.records.snapshots import Snapshot
-from ledger.records.sources import SearchResult, Source
+from ledger.records.sources import SearchResult, Source, SourcesById
 from ledger.records.usage import Usage
 from queue_specs.plan import Plan
+
+WarningTopic = Literal["sources", "statistics"]
 
 
 class Dossier(Record):
@@ -48,6 +51,8 @@ class Dossier(Record):
 
     usage: Usage = Usage()
     warnings: list[str] = []
+    warning_topics: dict[str, WarningTopic] = {}
+    """For each warning that a later cycle may make untrue, what it is about."""
     skipped: list[str] = []
     """What was left undone and why, beyond the sources that failed."""
     outage: bool = False
@@ -69,21 +74,42 @@ class Dossier(Record):
             return "partial"
         return "complete" if self.findings else "no_evidence"
 
+    @property
+    def outline(self) -> Outline:
+        return Outline(language=self.language, briefs=self.briefs, queries=self.queries)
+
+    @property
+    def progress(self) -> Progress:
+        return Progress(self.cycle, self.sources_by_id, self.passages, self.checked, self.analysis)
+
+    @property
+    def gaps(self) -> list[Gap]:
+        """What the last cycle left open."""
+        return self.reflections[-1].gaps if self.reflections else []
+
+    @property
+    def sources_by_id(self) -> SourcesById:
+        return {source.id: source for source in self.sources}
+
     def source(self, source_id: int) -> Source:
         return self.sources[source_id - 1]
 
     def cited_sources(self) -> list[Source]:
-        """In the order of first citation."""
-        ids = dict.fromkeys(evidence.source for finding in self.findings for evidence in finding.evidence)
-        return [self.source(source_id) for source_id in ids]
+        return self.progress.cited_sources()
 
     def add_queries(self, queries: list[Query]) -> None:
         for query in queries:
             self.queries.append(query.model_copy(update={"id": len(self.queries) + 1, "cycle": self.cycle}))
 
-    def warn(self, warning: str) -> None:
+    def warn(self, warning: str, topic: WarningTopic | None = None) -> None:
         if warning not in self.warnings:
             self.warnings.append(warning)
+        if topic:
+            self.warning_topics[warning] = topic
+
+    def withdraw_warnings(self, topic: WarningTopic) -> None:
+        self.warnings = [warning for warning in self.warnings if self.warning_topics.get(warning) != topic]
+        self.warning_topics = {warning: its for warning, its in self.warning_topics.items() if its != topic}
 
 
 class Checkpoint(Record):

@@ -1,5 +1,6 @@
 """What a search finds and a fetch brings back."""
 
+from collections.abc import Mapping
 from datetime import date, datetime
 from typing import Literal
 
@@ -72,3 +73,6 @@ class Source(Record):
     refetch_snapshot: str | None = None
     refetch_result: RefetchResult | None = None
     """The worst that became of any quote from it; None if it was not fetched again."""
+
+
+SourcesById = Mapping[int, Source]

@@ -9,6 +9,7 @@ from ledger.names import find_run
 from ledger.records.report import Changes
 from queue_specs.errors import InputError
 from worker.pipeline.compare.comparison import compare
+from worker.tasks.stages.compare import side_of
 
 
 def changes_between(db: Sql, first: str, second: str | None = None) -> Changes:
@@ -24,7 +25,9 @@ def changes_between(db: Sql, first: str, second: str | None = None) -> Changes:
             f"No earlier run of {later.slug} has anything to compare run {str(later_id)[:8]} with. "
             "Run its plan again, or name two runs; `nightdesk runs` lists them."
         )
-    return compare(runs.dossier_of(db, earlier_id), later, partial(texts.snapshots, db))[0]
+    return compare(side_of(runs.dossier_of(db, earlier_id)), side_of(later), later.plan, partial(texts.snapshots, db))[
+        0
+    ]
 
 
 def _ended(db: Sql, name: str) -> UUID:

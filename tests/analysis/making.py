@@ -45,5 +45,6 @@ class Research:
         return self
 
     def analyse(self):
-        self.dossier.analysis = analyse(self.dossier)
-        return self.dossier.analysis
+        dossier = self.dossier
+        dossier.analysis = analyse(dossier.checked, dossier.plan, dossier.outline, dossier.sources_by_id)
+        return dossier.analysis

@@ -44,7 +44,7 @@ def test_a_quote_that_a_model_attaches_counts_only_if_it_says_the_same():
     research = Research()
     finding = research.find(research.page(LONG), LONG, REWORDED)
     finding.evidence += research.find(research.page("Gulls nest on the quay."), "Gulls nest on the quay.").evidence
-    rate(finding, research.dossier)
+    rate(finding, research.dossier.sources_by_id)
     assert finding.independent_sources == 1
 
 
@@ -56,8 +56,8 @@ def test_a_failed_refetch_lowers_confidence_once_however_often_it_is_rated(resul
     research = Research().says(LONG, reliability=1)
     [finding] = research.analyse().findings
     finding.checks["refetch"] = Check(result=result, reason=reason)
-    rate(finding, research.dossier)
-    rate(finding, research.dossier)
+    rate(finding, research.dossier.sources_by_id)
+    rate(finding, research.dossier.sources_by_id)
     assert finding.confidence == pytest.approx(value, abs=0.011)
 
 
@@ -65,5 +65,5 @@ def test_an_inference_is_as_weak_as_its_weakest_source():
     research = Research()
     finding = research.find(research.page(LONG, reliability=1), LONG, "It is a long stone bridge.", kind="inference")
     finding.evidence += research.find(research.page(COPIED, reliability=0), COPIED).evidence
-    rate(finding, research.dossier)
+    rate(finding, research.dossier.sources_by_id)
     assert (finding.confidence, finding.independent_sources) == (0.28, 1)

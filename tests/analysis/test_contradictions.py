@@ -157,7 +157,8 @@ def test_a_small_difference_is_minor():
 def test_the_entailment_model_judges_only_pairs_with_one_subject_and_setting(second, sure, count):
     research = Research("Is coffee a strong diuretic?").says("Coffee is a strong diuretic.", second)
     model = Entailment("fixed", lambda *pair: {"entailment": 0, "contradiction": sure})
-    assert len(contradictions(research.dossier, research.analyse().findings, model)) == count
+    findings, dossier = research.analyse().findings, research.dossier
+    assert len(contradictions(findings, dossier.sources_by_id, dossier.plan.question, "en", model)) == count
 
 
 def test_the_other_side_is_reported_however_low_it_ranks():

@@ -11,7 +11,7 @@ LONG, OPENED, TOLL = "The Harlow Bridge is 420 metres long.", "It opened in 1932
 
 
 def merged(research):
-    return merge(research.dossier, research.dossier.checked)
+    return merge(research.dossier.checked, research.dossier.sources_by_id, "en")
 
 
 @pytest.mark.parametrize(

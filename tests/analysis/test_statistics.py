@@ -4,7 +4,8 @@ from hypothesis import strategies as st
 
 from ledger.records.findings import Check
 from tests.analysis.making import PASSED, Research
-from worker.pipeline.analyse.statistics import settle
+from worker.pipeline.analyse.statistics import statistics
+from worker.tasks.stages.analyse import warn_of_few_statistics
 
 CARS = "The bridge carried 1.2 million cars in 2023."
 TOLL = "Tolls brought in $4.5 million in 2022."
@@ -70,12 +71,13 @@ def test_a_candidate_that_failed_a_check_says_which(check, why):
 def test_a_failed_refetch_rejects_a_statistic_and_the_warning_follows(reason, why):
     research = hunt().says(CARS, TOLL)
     dossier, analysis = research.dossier, research.analyse()
-    dossier.warn("Only 1 of the 2 statistics asked for could be verified.")
-    settle(dossier)
+    dossier.warn("Only 1 of the 2 statistics asked for could be verified.", "statistics")
+    warn_of_few_statistics(dossier)
     assert dossier.warnings == []
 
     analysis.findings[0].checks["refetch"] = Check(result="failed", reason=reason)
-    settle(dossier)
+    analysis.statistics = statistics(analysis.findings, dossier.checked, dossier.sources_by_id, dossier.plan, "en")
+    warn_of_few_statistics(dossier)
     assert [each.verdict for each in analysis.statistics] == ["verified", "rejected"]
     assert analysis.statistics[1].reason.startswith(why)
     assert dossier.warnings == ["Only 1 of the 2 statistics asked for could be verified."]

@@ -9,7 +9,10 @@ REPAIRS = ["Rust weakened the deck.", "Repairs to the deck took a winter.", "New
 
 def titled(research):
     findings = [each.model_copy(update={"id": n}) for n, each in enumerate(research.dossier.checked, 1)]
-    return {theme.title: theme.findings for theme in themes(research.dossier, findings)}
+    dossier = research.dossier
+    return {
+        each.title: each.findings for each in themes(findings, dossier.plan, dossier.outline, dossier.sources_by_id)
+    }
 
 
 def under(heading):

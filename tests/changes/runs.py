@@ -12,6 +12,7 @@ from worker.language.languages import detect
 from worker.language.sentences import sentence_spans
 from worker.pipeline.compare.comparison import compare
 from worker.pipeline.read import read
+from worker.tasks.stages.compare import side_of
 
 KINDS = ("changed", "withdrawn", "gone", "new", "contradictions", "unchecked")
 
@@ -40,7 +41,9 @@ class Shelf:
         later.follow_up = FollowUp(
             baseline=earlier.run_id, revisited=later.follow_up.revisited if later.follow_up else []
         )
-        changes, later.follow_up.watch = compare(earlier, later, lambda names: self.snapshots)
+        changes, later.follow_up.watch = compare(
+            side_of(earlier), side_of(later), later.plan, lambda names: self.snapshots
+        )
         for quote in changes.quotes():
             if quote.snapshot in self.snapshots:
                 assert self.snapshots[quote.snapshot].text[quote.start : quote.end] == quote.quote != ""

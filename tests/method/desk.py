@@ -13,10 +13,10 @@ from worker.language.terms import index_terms
 from worker.pipeline.analyse.analyst import analyse
 from worker.pipeline.plan.outline import outline
 from worker.pipeline.plan.reflection import reflect
-from worker.pipeline.search.choosing import choose
-from worker.pipeline.select.briefing import briefing, sources_for
 from worker.pipeline.select.extraction import extract
 from worker.pipeline.select.scoring import score
+from worker.tasks.stages.evidence import briefs_of, sources_of
+from worker.tasks.stages.fetch import choose_sources
 
 
 def page(title, *paragraphs):
@@ -50,17 +50,16 @@ def cycle(dossier, pages, *, local=False, passes=True):
                 known = {"url": str(number), "site": f"site{number}", "snapshot": pages[number].sha256, "local": local}
                 dossier.sources.append(Source(id=len(dossier.sources) + 1, **known))
             next(source for source in dossier.sources if source.url == str(number)).ranks[query.id] = rank
-    choose(dossier)
-    for planned in dossier.briefs:
-        brief = briefing(dossier, planned)
-        scored = score(brief, {source.id: pages[int(source.url)] for source in sources_for(dossier, brief)})
+    choose_sources(dossier)
+    for brief in briefs_of(dossier):
+        scored = score(brief, {source.id: pages[int(source.url)] for source in sources_of(dossier, brief)})
         dossier.passages[brief.dimension] = scored
         checks = {"quote": Check(result="passed" if passes else "failed", reason="as arranged")}
         dossier.checked += [
             finding.model_copy(update={"cycle": dossier.cycle, "checks": checks}) for finding in extract(brief, scored)
         ]
-    dossier.analysis = analyse(dossier)
-    dossier.reflections.append(reflect(dossier))
+    dossier.analysis = analyse(dossier.checked, dossier.plan, dossier.outline, dossier.sources_by_id)
+    dossier.reflections.append(reflect(dossier.plan, dossier.outline, dossier.progress, dossier.stop_reason))
     return dossier.reflections[-1]
 
 

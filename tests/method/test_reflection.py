@@ -81,7 +81,8 @@ def test_a_major_contradiction_is_pursued_along_with_second_sources():
     dossier = begin(QUESTION)
     cycle(dossier, TIDES + MORE_TIDES)
     dossier.analysis.contradictions = [Contradiction(findings=(1, 2), kind="implied", reason="two values")]
-    assert {"contradiction", "second source"} <= {query.purpose for query in reflect(dossier).queries}
+    reflection = reflect(dossier.plan, dossier.outline, dossier.progress)
+    assert {"contradiction", "second source"} <= {query.purpose for query in reflection.queries}
 
 
 HOSTING = [page("Hosting terms", "Stratus guarantees 99.9% uptime. Stratus keeps its backups for 30 days.")]

@@ -3,9 +3,9 @@
 import pytest
 
 from ledger.records.analysis import Analysis, Theme
-from ledger.records.briefs import Brief, Gap, Passage, Reflection
-from ledger.records.dossier import Dossier
+from ledger.records.briefs import Brief, Gap, Outline, Passage, Reflection
 from ledger.records.findings import Evidence, Finding
+from ledger.records.progress import Progress
 from ledger.records.snapshots import Snapshot
 from ledger.records.sources import Source
 from queue_specs.plan import Plan
@@ -34,18 +34,22 @@ PASSAGES = [
 BRIEF = Brief(question=tides.QUESTION, dimension="Overview")
 
 
-def dossier_of(engine, count=9, local=False):
-    findings = [
+OUTLINE = Outline(briefs=[BRIEF])
+ANALYSIS = Analysis(
+    findings=[
         Finding(id=number, claim=each.text, dimension="Overview", evidence=[Evidence.of(each)])
-        for number, each in enumerate(PASSAGES[:count], 1)
-    ]
-    themes = [Theme(title=title, findings=[3 * n + 1, 3 * n + 2, 3 * n + 3]) for n, title in enumerate(tides.PAGES)]
-    return Dossier(
-        plan=engine.model.plan,
-        briefs=[BRIEF],
-        sources=[Source(id=1, url="tides.md", local=local)],
-        analysis=Analysis(findings=findings, themes=themes),
-    )
+        for number, each in enumerate(PASSAGES[:9], 1)
+    ],
+    themes=[Theme(title=title, findings=[3 * n + 1, 3 * n + 2, 3 * n + 3]) for n, title in enumerate(tides.PAGES)],
+)
+
+
+def to_reflect(engine, local=False):
+    return engine.model.plan, OUTLINE, Progress(1, {1: Source(id=1, url="tides.md", local=local)}, {}, [], ANALYSIS)
+
+
+def to_write(engine):
+    return engine.model.plan, OUTLINE, ANALYSIS
 
 
 def chose(*chosen):
@@ -169,26 +173,26 @@ def by_rules(decision, **more):
 
 
 def test_rules_reflect_unless_steering_is_switched_on(chat, new_engine, monkeypatch):
-    monkeypatch.setattr("worker.pipeline.engine.reflect", lambda dossier: by_rules("stop"))
+    monkeypatch.setattr("worker.pipeline.engine.reflect", lambda *_: by_rules("stop"))
     chat.answers["steer"] = GO_ON
-    assert new_engine().reflect(dossier_of(new_engine())).decision == "stop"
+    assert new_engine().reflect(*to_reflect(new_engine())).decision == "stop"
     monkeypatch.setenv("NIGHTDESK_MODEL_STEERS", "true")
-    steered = new_engine().reflect(dossier_of(new_engine()))
+    steered = new_engine().reflect(*to_reflect(new_engine()))
     assert (steered.decision, steered.reason) == ("continue", "the model asked for another cycle")
-    assert new_engine().reflect(dossier_of(new_engine(max_cycles=1))).decision == "stop"
+    assert new_engine().reflect(*to_reflect(new_engine(max_cycles=1))).decision == "stop"
 
 
 @pytest.mark.parametrize(("local", "allowed", "private"), [(True, False, True), (True, True, False), (False,) * 3])
 def test_a_query_made_after_reading_local_documents_stays_off_the_web(chat, new_engine, local, allowed, private):
     chat.script, engine = [GO_ON], new_engine(documents_in_queries=allowed)
-    steered = steer(engine.model, dossier_of(engine, local=local), by_rules("stop"))
+    steered = steer(engine.model, *to_reflect(engine, local=local), by_rules("stop"))
     assert [(query.text, query.private) for query in steered.queries] == [("Fundy range", private)]
 
 
 @pytest.mark.parametrize(("severity", "decision"), [("minor", "stop"), ("major", "continue")])
 def test_the_model_may_stop_early_only_without_a_major_gap(new_engine, severity, decision):
     engine, gaps = new_engine(), [Gap(dimension="Overview", text="Little was found.", severity=severity)]
-    assert steer(engine.model, dossier_of(engine), by_rules("continue", gaps=gaps)).decision == decision
+    assert steer(engine.model, *to_reflect(engine), by_rules("continue", gaps=gaps)).decision == decision
 
 
 def test_each_section_is_written_on_its_own_in_the_plans_language(chat, new_engine):
@@ -198,7 +202,7 @@ def test_each_section_is_written_on_its_own_in_the_plans_language(chat, new_engi
         return {"heading": "Gezeiten", "statements": [{"text": "Flut [1].", "findings": list(items_of(request))[:2]}]}
 
     chat.answers["section"], engine = section, new_engine(language="de")
-    local, draft = LOCAL.write(dossier_of(engine)), engine.write(dossier_of(engine))
+    local, draft = LOCAL.write(*to_write(engine)), engine.write(*to_write(engine))
     assert chat.steps == ["summary", "section", "section", "section"]
     assert all("this language: de" in prompt for prompt in chat.prompts)
     assert (draft.sections[0].heading, draft.sections[1]) == ("Gezeiten", local.sections[1])
@@ -210,7 +214,7 @@ def test_each_section_is_written_on_its_own_in_the_plans_language(chat, new_engi
 
 def test_with_no_findings_the_writer_is_not_called(chat, new_engine):
     engine = new_engine()
-    engine.write(Dossier(plan=engine.model.plan))
+    engine.write(engine.model.plan, OUTLINE, Analysis())
     assert chat.requests == []
 
 
@@ -218,7 +222,7 @@ def test_with_a_failing_model_every_step_gives_the_local_result(chat, new_engine
     chat.answers["any"], engine = failure(400, "Blocked by the content filter"), new_engine()
     assert engine.outline(engine.model.plan).queries == LOCAL.outline(engine.model.plan).queries
     assert engine.extract(BRIEF, PASSAGES) == LOCAL.extract(BRIEF, PASSAGES)
-    assert engine.write(dossier_of(engine)) == LOCAL.write(dossier_of(engine))
+    assert engine.write(*to_write(engine)) == LOCAL.write(*to_write(engine))
     assert [warning.split()[4] for warning in warned] == ["planning", "extraction", "writing"]
 
 
@@ -236,6 +240,6 @@ def test_a_default_plan_has_tokens_for_every_cycle_of_a_wordy_model(chat, new_en
         for brief in briefs:
             engine.extract(brief, long[cycle:])
             engine.second_judge()([(f"{brief.dimension} {cycle}", each.text) for each in long[:6]])
-    engine.second_judge("review")([(each.text, long[0].text * 2) for each in engine.write(dossier_of(engine)).summary])
+    engine.second_judge("review")([(each.text, long[0].text * 2) for each in engine.write(*to_write(engine)).summary])
     assert (engine.model.budget.stop_reason, warned) == (None, [])
     assert len(briefs) == 1 if scope == "quick" else len(briefs) > 2

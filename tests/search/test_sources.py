@@ -13,12 +13,12 @@ from queue_specs.errors import InputError, PlanError
 from queue_specs.plan import Plan
 from worker.pipeline.search import registry
 from worker.pipeline.search.candidates import add_found, web_source
-from worker.pipeline.search.choosing import choose
 from worker.pipeline.search.provider import Ask
 from worker.pipeline.search.results import date_of
 from worker.pipeline.search.searching import fuse, is_wanted, search_alone
 from worker.pipeline.search.sites import Sites, site_of
 from worker.pipeline.search.urls import canonical, clean_url, domain_name
+from worker.tasks.stages.fetch import choose_sources
 
 
 @pytest.mark.parametrize(
@@ -167,8 +167,8 @@ def searched(dossier, *results):
         query = dossier.queries[-1].id
         sources = [web_source(Hit(url=url), Sites.load()) for url in urls]
         found[query] = [source.model_copy(update={"ranks": {query: rank}}) for rank, source in enumerate(sources, 1)]
-    add_found(dossier, found)
-    choose(dossier)
+    add_found(dossier.sources, found, dossier.plan, dossier.outline)
+    choose_sources(dossier)
 
 
 def chosen(dossier):
@@ -203,7 +203,7 @@ def test_a_pointed_query_gets_its_top_hit_and_hopeless_candidates_are_not_kept()
 def test_a_failed_page_is_replaced_by_the_next_candidate():
     dossier = research(blogs(9))
     dossier.source(2).state = "failed"
-    choose(dossier)
+    choose_sources(dossier)
     assert chosen(dossier) == set(blogs(4)) - {blogs(2)[1]}
 
 

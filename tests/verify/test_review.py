@@ -1,5 +1,5 @@
 from ledger.records.analysis import Analysis, Theme
-from ledger.records.dossier import Dossier
+from ledger.records.briefs import Outline
 from ledger.records.drafts import Draft, Section, Statement
 from ledger.records.snapshots import Snapshot
 from queue_specs.plan import Plan
@@ -22,17 +22,19 @@ def said(text, *cited):
 GOOD = [said("Fundy's tidal range is 16 m.", 1), said("The Moon's gravity raises ocean tides.", 2)]
 
 
-def dossier(*statements, heading="Tides", gaps=(), summary=GOOD[:1], **plan):
-    findings = verify([finding(PAGE, quote, id=n) for n, quote in enumerate((RANGE, MOON, RANCE), 1)], PAGES)
-    return Dossier(
-        plan=Plan(question="How large are the tides in Canada in 2026?", **plan),
-        analysis=Analysis(findings=findings, themes=[Theme(title="Tides", findings=[1, 2, 3])]),
-        draft=Draft(summary=summary, sections=[Section(heading=heading, statements=list(statements))], gaps=list(gaps)),
-    )
+FINDINGS = [finding(PAGE, quote, id=n) for n, quote in enumerate((RANGE, MOON, RANCE), 1)]
+QUESTION = "How large are the tides in Canada in 2026?"
 
 
-def reviewed(*statements, judge=None, **more):
-    return review(dossier(*statements, **more), PAGES, judge or Judge("supported"))
+def local_draft():
+    analysis = Analysis(findings=verify(FINDINGS, PAGES), themes=[Theme(title="Tides", findings=[1, 2, 3])])
+    return write(Plan(question=QUESTION), Outline(), analysis)
+
+
+def reviewed(*statements, heading="Tides", gaps=(), summary=GOOD[:1], draft=None, judge=None, pages=PAGES, **plan):
+    draft = draft or Draft(summary=summary, sections=[Section(heading=heading, statements=statements)], gaps=gaps)
+    plan, findings = Plan(question=QUESTION, **plan), verify(FINDINGS, PAGES)
+    return review(draft, local_draft(), plan, "en", findings, pages, judge or Judge("supported"))
 
 
 def body(result):
@@ -44,10 +46,9 @@ def faults(result):
 
 
 def test_the_local_draft_passes_unchanged_and_without_a_call():
-    local, judge = dossier(), Judge("contradicted")
-    local.draft = write(local)
-    result = review(local, PAGES, judge)
-    assert (result.draft, result.faults, result.judge, judge.calls) == (local.draft, [], "rules", [])
+    judge = Judge("contradicted")
+    result = reviewed(draft=local_draft(), judge=judge)
+    assert (result.draft, result.faults, result.judge, judge.calls) == (local_draft(), [], "rules", [])
 
 
 def test_sound_prose_stands_and_the_judges_are_named():
@@ -76,8 +77,8 @@ def test_a_true_statement_with_a_wrong_citation_is_cited_anew():
 def test_prose_that_follows_a_sentence_beside_its_quote_does_not_stand():
     beside = "Each day, Fundy's tidal range strands the fishing boats."
     page = Snapshot(text=f"{PAGE.text}\n{beside}")
-    work = dossier(*GOOD, said("Fundy's tidal range of 16 m strands fishing boats.", 1))
-    assert "boats" not in str(body(review(work, {PAGE.sha256: page}, Judge("supported"))))
+    result = reviewed(*GOOD, said("Fundy's tidal range of 16 m strands fishing boats.", 1), pages={PAGE.sha256: page})
+    assert "boats" not in str(body(result))
 
 
 def test_a_statement_may_join_two_findings_but_not_mix_them():
@@ -88,12 +89,12 @@ def test_a_statement_may_join_two_findings_but_not_mix_them():
 
 def test_the_summary_is_checked_and_never_left_empty():
     result = reviewed(*GOOD, summary=[said("Tides are a hoax.", 99)])
-    assert result.draft.summary == write(dossier()).summary
+    assert result.draft.summary == local_draft().summary
 
 
 def test_the_local_prose_stands_when_the_models_does_not_survive():
     result = reviewed(*GOOD, judge=Judge("unsupported"))
-    assert result.draft == write(dossier())
+    assert result.draft == local_draft()
     assert faults(result) == [("FATAL", "removed")] * 3 + [("MAJOR", "repaired")]
 
 

@@ -88,7 +88,7 @@ class Case:
             Theme(title=name, findings=[each.id for each in dossier.findings if each.dimension == name])
             for name in dict.fromkeys(each.dimension for each in dossier.findings)
         ]
-        dossier.draft = write(dossier)
+        dossier.draft = write(dossier.plan, dossier.outline, dossier.analysis, dossier.gaps)
         dossier.review = Review(draft=dossier.draft.model_copy(deep=True))
         return self
 

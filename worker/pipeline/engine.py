@@ -4,14 +4,16 @@ The local result always comes first and the model improves on it, so a model tha
 """
 
 import warnings
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from ledger.records.briefs import Brief, Outline, Passage, Reflection
-from ledger.records.dossier import Dossier
+from ledger.records.analysis import Analysis
+from ledger.records.briefs import Brief, Gap, Outline, Passage, Reflection
 from ledger.records.drafts import Draft, Review
 from ledger.records.findings import Finding
+from ledger.records.lifecycle import StopReason
+from ledger.records.progress import Progress
 from ledger.records.snapshots import Snapshot
 from queue_specs.plan import Plan
 from worker.models.chat.client import Model
@@ -53,16 +55,31 @@ class Engine:
     def verify(self, findings: list[Finding], snapshots: Mapping[str, Snapshot]) -> list[Finding]:
         return verify(findings, snapshots, self.second_judge("verification"))
 
-    def reflect(self, dossier: Dossier) -> Reflection:
-        local = reflect(dossier)
-        return steer(self.model, dossier, local) if self.model and self.model.settings.model_steers else local
+    def reflect(
+        self, plan: Plan, outline: Outline, progress: Progress, stop_reason: StopReason | None = None
+    ) -> Reflection:
+        local = reflect(plan, outline, progress, stop_reason)
+        if self.model and self.model.settings.model_steers:
+            return steer(self.model, plan, outline, progress, local, stop_reason)
+        return local
 
-    def write(self, dossier: Dossier) -> Draft:
-        local = write(dossier)
-        return improve_draft(self.model, dossier, local, self.memory) if self.model and dossier.findings else local
+    def write(self, plan: Plan, outline: Outline, analysis: Analysis, gaps: Sequence[Gap] = ()) -> Draft:
+        local = write(plan, outline, analysis, gaps)
+        if self.model and analysis.findings:
+            return improve_draft(self.model, plan, outline.language, analysis, local, self.memory)
+        return local
 
-    def review(self, dossier: Dossier, snapshots: Mapping[str, Snapshot]) -> Review:
-        return review(dossier, snapshots, self.second_judge("review"))
+    def review(
+        self,
+        draft: Draft,
+        plan: Plan,
+        outline: Outline,
+        analysis: Analysis,
+        gaps: Sequence[Gap],
+        snapshots: Mapping[str, Snapshot],
+    ) -> Review:
+        local = write(plan, outline, analysis, gaps)
+        return review(draft, local, plan, outline.language, analysis.findings, snapshots, self.second_judge("review"))
 
     def second_judge(self, purpose: str = "verification") -> SecondJudge | None:
         return partial(judge, self.model, purpose, memory=self.memory) if self.model else None

@@ -2,12 +2,12 @@
 
 from typing import Any, get_args
 
-from ledger.records.analysis import Contradiction, Statistic
+from ledger.records.analysis import Analysis
 from ledger.records.dossier import Dossier
-from ledger.records.drafts import Draft
+from ledger.records.drafts import Draft, Review
 from ledger.records.findings import Check, CheckName, Evidence, Finding
 from ledger.records.report import FinalReport
-from ledger.records.sources import Source
+from ledger.records.sources import Source, SourcesById
 from worker.render import outcome
 from worker.render.labels import labels, report_language
 from worker.render.links import quote_link, source_url
@@ -16,8 +16,8 @@ _NOT_RUN = Check(result="skipped", reason="this check did not run")
 
 
 def final_report(dossier: Dossier) -> FinalReport:
-    draft = reviewed_draft(dossier)
-    numbers = source_numbers(dossier)
+    draft, analysis, sources = reviewed_draft(dossier.review), dossier.analysis, dossier.sources_by_id
+    numbers, language = source_numbers(analysis), report_language(dossier.plan, dossier.language)
     tried = [source for source in dossier.sources if source.state != "candidate" or source.id in numbers]
     tried.sort(key=lambda source: numbers.get(source.id, len(numbers) + 1))
     first = [outcome.MOCK if dossier.setup.mock else "", outcome.cause(dossier)]
@@ -29,18 +29,19 @@ def final_report(dossier: Dossier) -> FinalReport:
             "status": dossier.status,
             "mock": dossier.setup.mock,
             "warnings": [*filter(None, first), *outcome.notes(dossier)],
-            "language": report_language(dossier),
+            "language": language,
             "summary": " ".join(statement.text for statement in draft.summary),
             "summary_statements": [statement.model_dump() for statement in draft.summary],
             "sections": [
-                {**section.model_dump(), "heading": section.heading or labels(report_language(dossier))["further"]}
+                {**section.model_dump(), "heading": section.heading or labels(language)["further"]}
                 for section in draft.sections
                 if section.statements
             ],
-            "findings": [_finding(dossier, finding) for finding in dossier.findings],
-            "contradictions": [pair.model_dump() for pair in contradictions(dossier)],
+            "findings": [_finding(sources, finding) for finding in dossier.findings],
+            "contradictions": [pair.model_dump() for pair in analysis.reported_contradictions],
             "statistics": [
-                {**each.model_dump(), "evidence": _evidence(dossier, each.evidence)} for each in statistics(dossier)
+                {**each.model_dump(), "evidence": _evidence(sources, each.evidence)}
+                for each in analysis.verified_statistics
             ],
             "gaps": draft.gaps,
             "sources": [_source(source, numbers.get(source.id)) for source in tried],
@@ -58,27 +59,13 @@ def final_schema() -> dict[str, Any]:
     return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}
 
 
-def reviewed_draft(dossier: Dossier) -> Draft:
-    return dossier.review.draft if dossier.review else Draft()
+def reviewed_draft(review: Review | None) -> Draft:
+    return review.draft if review else Draft()
 
 
-def statistics(dossier: Dossier) -> list[Statistic]:
-    return [each for each in dossier.analysis.statistics if each.verdict == "verified"]
-
-
-def contradictions(dossier: Dossier) -> list[Contradiction]:
-    known = {finding.id for finding in dossier.findings}
-    return [pair for pair in dossier.analysis.contradictions if known.issuperset(pair.findings)]
-
-
-def cited_evidence(dossier: Dossier) -> list[Evidence]:
-    of_findings = [evidence for finding in dossier.findings for evidence in finding.evidence]
-    return of_findings + [each.evidence for each in statistics(dossier)]
-
-
-def source_numbers(dossier: Dossier) -> dict[int, int]:
+def source_numbers(analysis: Analysis) -> dict[int, int]:
     """For each cited source's id, its number in citations. It is the same in every format."""
-    ids = dict.fromkeys(evidence.source for evidence in cited_evidence(dossier))
+    ids = dict.fromkeys(evidence.source for evidence in analysis.cited_evidence)
     return {source_id: number for number, source_id in enumerate(ids, 1)}
 
 
@@ -86,7 +73,7 @@ def all_checks(finding: Finding) -> dict[str, Check]:
     return {name: finding.checks.get(name, _NOT_RUN) for name in get_args(CheckName)}
 
 
-def _finding(dossier: Dossier, finding: Finding) -> dict[str, Any]:
+def _finding(sources: SourcesById, finding: Finding) -> dict[str, Any]:
     checks = all_checks(finding)
     return {
         **finding.model_dump(include={"id", "claim", "kind", "author", "independent_sources"}),
@@ -94,12 +81,12 @@ def _finding(dossier: Dossier, finding: Finding) -> dict[str, Any]:
         "checks": {name: check.result for name, check in checks.items()},
         "reasons": {name: check.reason for name, check in checks.items()},
         "judges": {name: check.judge for name, check in checks.items() if check.judge},
-        "evidence": [_evidence(dossier, evidence) for evidence in finding.evidence],
+        "evidence": [_evidence(sources, evidence) for evidence in finding.evidence],
     }
 
 
-def _evidence(dossier: Dossier, evidence: Evidence) -> dict[str, Any]:
-    source = dossier.source(evidence.source)
+def _evidence(sources: SourcesById, evidence: Evidence) -> dict[str, Any]:
+    source = sources[evidence.source]
     return {**evidence.model_dump(), "url": source_url(source), "link": quote_link(source, evidence)}
 
 

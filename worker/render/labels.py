@@ -5,7 +5,7 @@ import tomllib
 from functools import cache
 from importlib.resources import files
 
-from ledger.records.dossier import Dossier
+from queue_specs.plan import Plan
 
 _NAMES = {
     "en": "english",
@@ -34,9 +34,9 @@ def _languages() -> dict[str, dict[str, str]]:
     }
 
 
-def report_language(dossier: Dossier) -> str:
+def report_language(plan: Plan, question_language: str) -> str:
     """`de` for "de-AT", "German" or "Deutsch"; of a name that is not known, its first word."""
-    words = re.findall(r"[^\W_]+", (dossier.plan.language or dossier.language).lower()) or ["en"]
+    words = re.findall(r"[^\W_]+", (plan.language or question_language).lower()) or ["en"]
     return next((code for code, names in _NAMES.items() if set(names.split()) & set(words)), words[0])
 
 

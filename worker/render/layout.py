@@ -100,16 +100,16 @@ class Figure:
 class Layout:
     def __init__(self, dossier: Dossier) -> None:
         self.dossier = dossier
-        self.language = report_language(dossier)
+        self.language = report_language(dossier.plan, dossier.language)
         self.words = labels(self.language)
         self.cause, self.notes = outcome.cause(dossier), outcome.notes(dossier)
         self.advice, self.command = outcome.remedy(dossier)
-        self.numbers = final.source_numbers(dossier)
-        self.rejected_statistics = len(dossier.analysis.statistics) - len(final.statistics(dossier))
+        self.numbers = final.source_numbers(dossier.analysis)
+        self.rejected_statistics = len(dossier.analysis.statistics) - len(dossier.analysis.verified_statistics)
         self._findings = {finding.id: finding for finding in dossier.findings}
-        self._pairs = final.contradictions(dossier)
+        self._pairs = dossier.analysis.reported_contradictions
 
-        draft = final.reviewed_draft(dossier)
+        draft = final.reviewed_draft(dossier.review)
         self.gaps = draft.gaps
         self.findings = [self._line(Statement.of(finding)) for finding in dossier.findings]
         self.summary = self._lines(draft.summary)
@@ -199,7 +199,7 @@ class Layout:
         disputed = {citation.evidence.quote for each in self.disputes for s in each.sides for citation in s.citations}
         twice = disputed & {c.evidence.quote for line in (*self.summary, *self.key_findings) for c in line.citations}
         figures = []
-        for statistic in final.statistics(self.dossier):
+        for statistic in self.dossier.analysis.verified_statistics:
             citation = self._cite(statistic.evidence, self._findings.get(statistic.finding or 0))
             figures.append(Figure(statistic, citation, statistic.evidence.quote in twice))
             twice.add(statistic.evidence.quote)

@@ -3,6 +3,7 @@
 from datetime import datetime
 
 from ledger.records.dossier import Dossier
+from ledger.records.sources import Source
 from worker.language.languages import detect
 from worker.render.labels import report_language
 
@@ -32,7 +33,7 @@ def cause(dossier: Dossier) -> str:
         return STOPS[dossier.stop_reason][0]
     if dossier.outage:
         return OUTAGE
-    return "" if dossier.findings else _why_nothing(dossier)
+    return "" if dossier.findings else _why_nothing(dossier.sources, len(dossier.checked))
 
 
 def remedy(dossier: Dossier) -> tuple[str, str]:
@@ -53,7 +54,7 @@ def notes(dossier: Dossier) -> list[str]:
     """The run's warnings, and those that only the writer knows."""
     quoted = " ".join(finding.claim for finding in dossier.findings if finding.author == "source")
     extra = []
-    if quoted and dossier.plan.language and report_language(dossier) != detect(quoted):
+    if quoted and dossier.plan.language and report_language(dossier.plan, dossier.language) != detect(quoted):
         extra.append(
             f"The plan asks for a report in {dossier.plan.language}, but quotes are never translated: "
             "they stand in their sources' language."
@@ -67,11 +68,11 @@ def count(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
-def _why_nothing(dossier: Dossier) -> str:
-    read = sum(source.state == "read" for source in dossier.sources)
-    failed = sum(source.state == "failed" for source in dossier.sources)
-    if dossier.checked:
-        return f"No claim passed its checks ({len(dossier.checked)} tried); review.md says why."
+def _why_nothing(sources: list[Source], claims: int) -> str:
+    read = sum(source.state == "read" for source in sources)
+    failed = sum(source.state == "failed" for source in sources)
+    if claims:
+        return f"No claim passed its checks ({claims} tried); review.md says why."
     if read:
         return f"Nothing in the {count(read, 'source')} read bears on the question."
     if failed:

@@ -5,7 +5,10 @@ from datetime import UTC, datetime
 
 from ledger.records.briefs import Query
 from ledger.records.dossier import Dossier
+from ledger.records.findings import Finding
+from ledger.records.lifecycle import Setup
 from ledger.records.sources import SearchResult, Source
+from queue_specs.plan import Plan
 from worker.render import final, outcome
 from worker.render.escaping import bullets, code, document, md, section, table
 from worker.render.links import source_url
@@ -14,8 +17,9 @@ from worker.render.outcome import count
 
 def provenance(dossier: Dossier) -> str:
     searches = {search.query: search for search in dossier.searches}
-    numbers = final.source_numbers(dossier)
+    numbers = final.source_numbers(dossier.analysis)
     read = sorted((s for s in dossier.sources if s.state == "read"), key=lambda s: numbers.get(s.id, len(numbers) + 1))
+    described = [_source(source, numbers.get(source.id), dossier.findings, dossier.checked) for source in read]
     cycles = [
         [each.cycle, f"{each.coverage:.0%}", each.new_findings, each.contradictions, each.decision, md(each.reason)]
         for each in dossier.reflections
@@ -24,26 +28,27 @@ def provenance(dossier: Dossier) -> str:
         [query.cycle, md(query.dimension), md(query.purpose), md(query.text), _result(query, searches.get(query.id))]
         for query in dossier.queries
     ]
+    skipped = [*_unread(dossier.sources), *map(md, dossier.skipped)]
     return document(
         f"# Provenance: {md(dossier.plan.question)}",
-        mock_label(dossier),
+        mock_label(dossier.setup),
         bullets(_facts(dossier)),
         section("## Warnings", bullets(map(md, outcome.notes(dossier)))),
-        section("## Settings", settings(dossier)),
+        section("## Settings", settings(dossier.plan)),
         section("## Cycles", table(["Cycle", "Coverage", "New findings", "Contradictions", "Decision", "Why"], cycles)),
         section("## Queries", table(["Cycle", "Dimension", "Purpose", "Query", "Result"], queries) or "None was made."),
-        section("## Sources read", bullets(_source(dossier, s, numbers.get(s.id)) for s in read) or "None."),
-        section("## Skipped", bullets(_skipped(dossier)) or "Nothing."),
+        section("## Sources read", bullets(described) or "None."),
+        section("## Skipped", bullets(skipped) or "Nothing."),
     )
 
 
-def mock_label(dossier: Dossier) -> str:
-    return f"> **{outcome.MOCK}**" if dossier.setup.mock else ""
+def mock_label(setup: Setup) -> str:
+    return f"> **{outcome.MOCK}**" if setup.mock else ""
 
 
-def settings(dossier: Dossier) -> str:
-    values = dossier.plan.model_dump(mode="json", exclude={"question", "dimensions"})
-    values["dimensions"] = [each.dimension for each in dossier.plan.dimensions]
+def settings(plan: Plan) -> str:
+    values = plan.model_dump(mode="json", exclude={"question", "dimensions"})
+    values["dimensions"] = [each.dimension for each in plan.dimensions]
     rows = [[f"`{name}`", md(_setting(value))] for name, value in values.items() if value is not None and value != []]
     return table(["Setting", "Value"], rows)
 
@@ -96,7 +101,7 @@ def _result(query: Query, search: SearchResult | None) -> str:
     return "; ".join(filter(None, [answered or failed or count(search.hits, "hit"), answered and failed, private]))
 
 
-def _source(dossier: Dossier, source: Source, number: int | None) -> str:
+def _source(source: Source, number: int | None, findings: list[Finding], checked: list[Finding]) -> str:
     about = [source.type.replace("_", " "), f"reliability {source.reliability:.2f}"]
     about += [f"published {source.published}"] if source.published else []
     about += [f"fetched {_moment(source.fetch.fetched_at)}"] if source.fetch else []
@@ -104,7 +109,7 @@ def _source(dossier: Dossier, source: Source, number: int | None) -> str:
     about += ["retracted"] if source.retracted else []
     lines = [f"{f'[{number}] ' if number else ''}{code(source_url(source))} {md(source.title)}".rstrip()]
     lines += [", ".join(about), f"SHA-256 {code(source.snapshot or 'none')}"]
-    cited = [f for f in dossier.findings if any(evidence.source == source.id for evidence in f.evidence)]
+    cited = [f for f in findings if any(evidence.source == source.id for evidence in f.evidence)]
     if cited:
         lines.append(f"findings {', '.join(f'#{finding.id}' for finding in cited)}")
         checks = [final.all_checks(finding) for finding in cited]
@@ -114,15 +119,15 @@ def _source(dossier: Dossier, source: Source, number: int | None) -> str:
                 for check in (each[name] for each in checks)
             )
             lines.append(f"{name}: {md('; '.join(f'{times} {result}' for result, times in results.items()))}")
-    if failed := sum(not f.passed and any(e.source == source.id for e in f.evidence) for f in dossier.checked):
+    if failed := sum(not f.passed and any(e.source == source.id for e in f.evidence) for f in checked):
         lines.append(f"{count(failed, 'claim')} failed a check; see review.md")
     return "\n  - ".join(lines)
 
 
-def _skipped(dossier: Dossier) -> list[str]:
-    unread = [source for source in dossier.sources if source.state != "read"]
+def _unread(sources: list[Source]) -> list[str]:
+    unread = [source for source in sources if source.state != "read"]
     explained = [source for source in unread if source.reason or source.state != "candidate"]
     items = [f"{code(source_url(s))}: {md(s.reason) or 'the run ended before it was read'}" for s in explained]
     if rest := len(unread) - len(explained):
         items.append(f"{count(rest, 'further search result')}: found, but not chosen for reading")
-    return [*items, *map(md, dossier.skipped)]
+    return items

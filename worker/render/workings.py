@@ -5,8 +5,9 @@ from typing import Any
 
 from ledger.records.briefs import Brief, Reflection
 from ledger.records.dossier import Dossier
-from ledger.records.drafts import Statement
+from ledger.records.drafts import Review, Statement
 from ledger.records.findings import Evidence, Finding
+from ledger.records.sources import SourcesById
 from worker.render.escaping import bullets, code, document, md, section, table
 from worker.render.links import source_url
 from worker.render.outcome import count
@@ -26,20 +27,21 @@ def plan(dossier: Dossier) -> str:
     ]
     return document(
         f"# Plan: {md(dossier.plan.question)}",
-        mock_label(dossier),
+        mock_label(dossier.setup),
         section("## Dimensions", *dimensions or ["The run ended before it was planned."]),
-        section("## Settings", settings(dossier)),
+        section("## Settings", settings(dossier.plan)),
     )
 
 
 def researcher_output(dossier: Dossier, brief: Brief) -> str:
     sources = [source for source in dossier.sources if brief.dimension in source.chosen_for]
     return _json(
-        dossier,
+        run_id=dossier.run_id,
+        mock=dossier.setup.mock,
         **brief.model_dump(mode="json"),
         sources=[s.model_dump(include={"id", "url", "title", "state", "reason", "snapshot"}) for s in sources],
         findings=[
-            _finding(dossier, finding, exclude={"id", "confidence", "independent_sources"})
+            _finding(dossier.sources_by_id, finding, exclude={"id", "confidence", "independent_sources"})
             for finding in dossier.checked
             if finding.dimension == brief.dimension
         ],
@@ -47,8 +49,9 @@ def researcher_output(dossier: Dossier, brief: Brief) -> str:
 
 
 def analyst_output(dossier: Dossier) -> str:
-    findings = [_finding(dossier, finding) for finding in dossier.findings]
-    return _json(dossier, findings=findings, **dossier.analysis.model_dump(mode="json", exclude={"findings"}))
+    findings = [_finding(dossier.sources_by_id, finding) for finding in dossier.findings]
+    rest = dossier.analysis.model_dump(mode="json", exclude={"findings"})
+    return _json(run_id=dossier.run_id, mock=dossier.setup.mock, findings=findings, **rest)
 
 
 def reflection(dossier: Dossier, cycle: Reflection) -> str:
@@ -57,7 +60,7 @@ def reflection(dossier: Dossier, cycle: Reflection) -> str:
     gaps = bullets(f"{md(gap.text)} ({gap.severity}; {md(gap.dimension)})" for gap in cycle.gaps)
     return document(
         f"# Reflection on cycle {cycle.cycle}",
-        mock_label(dossier),
+        mock_label(dossier.setup),
         f"**Decision: {cycle.decision}.** {md(cycle.reason)}",
         "## Coverage",
         f"{cycle.coverage:.0%} in all, with {count(cycle.new_findings, 'new finding')}.",
@@ -72,10 +75,10 @@ def reflection(dossier: Dossier, cycle: Reflection) -> str:
 def draft(dossier: Dossier) -> str:
     title = f"# Draft: {md(dossier.plan.question)}"
     if not (written := dossier.draft):
-        return document(title, mock_label(dossier), _nothing_written(dossier))
+        return document(title, mock_label(dossier.setup), _nothing_written(dossier.findings))
     return document(
         title,
-        mock_label(dossier),
+        mock_label(dossier.setup),
         "> **Not reviewed: do not rely on it.** The report is final.md; review.md says what was changed.",
         section("## Summary", bullets(map(_statement, written.summary))),
         *(
@@ -87,35 +90,35 @@ def draft(dossier: Dossier) -> str:
 
 
 def review(dossier: Dossier) -> str:
+    sources = dossier.sources_by_id
     claims = [
-        [md(finding.claim), _where(dossier, finding.evidence), _why_failed(finding)]
+        [md(finding.claim), _where(sources, finding.evidence), _why_failed(finding)]
         for finding in dossier.checked
         if not finding.passed
     ]
     statistics = [
-        [*map(md, (each.name, each.written, each.evidence.quote)), _where(dossier, [each.evidence]), md(each.reason)]
+        [*map(md, (each.name, each.written, each.evidence.quote)), _where(sources, [each.evidence]), md(each.reason)]
         for each in dossier.analysis.statistics
         if each.verdict == "rejected"
     ]
     changed = [
-        [f"#{finding.id}", _where(dossier, finding.evidence), md(check.reason)]
+        [f"#{finding.id}", _where(sources, finding.evidence), md(check.reason)]
         for finding in dossier.findings
         if (check := finding.checks.get("refetch")) and check.result == "failed"
     ]
+    unreviewed = "The run ended before its draft was reviewed." if dossier.draft else _nothing_written(dossier.findings)
     return document(
         f"# Review: {md(dossier.plan.question)}",
-        mock_label(dossier),
+        mock_label(dossier.setup),
         "> What is listed here failed a check. It is kept for the record: do not rely on it.",
-        section("## The draft", *_faults(dossier)),
+        section("## The draft", *(_faults(dossier.review) if dossier.review else [unreviewed])),
         section("## Claims that failed their checks", table(["Claim", "Source", "Why"], claims) or "None."),
         section("## Rejected statistics", table(["Statistic", "Value", "Excerpt", "Source", "Why"], statistics)),
         section("## Pages that did not stand when fetched again", table(["Finding", "Source", "Result"], changed)),
     )
 
 
-def _faults(dossier: Dossier) -> list[str]:
-    if not (done := dossier.review):
-        return ["The run ended before its draft was reviewed." if dossier.draft else _nothing_written(dossier)]
+def _faults(done: Review) -> list[str]:
     kept = len(done.draft.summary) + sum(len(part.statements) for part in done.draft.sections)
     tally = ", ".join(f"{sum(fault.severity == each for fault in done.faults)} {each}" for each in SEVERITIES)
     rows = [
@@ -128,8 +131,8 @@ def _faults(dossier: Dossier) -> list[str]:
     ]
 
 
-def _nothing_written(dossier: Dossier) -> str:
-    return f"Nothing was drafted: {'the run ended first' if dossier.findings else 'there were no findings'}."
+def _nothing_written(findings: list[Finding]) -> str:
+    return f"Nothing was drafted: {'the run ended first' if findings else 'there were no findings'}."
 
 
 def _statement(statement: Statement) -> str:
@@ -137,8 +140,8 @@ def _statement(statement: Statement) -> str:
     return f"{'*Inference:* ' if statement.kind == 'inference' else ''}{md(statement.text)} ({cited})"
 
 
-def _where(dossier: Dossier, evidence: list[Evidence]) -> str:
-    return ", ".join(dict.fromkeys(code(source_url(dossier.source(each.source))) for each in evidence))
+def _where(sources: SourcesById, evidence: list[Evidence]) -> str:
+    return ", ".join(dict.fromkeys(code(source_url(sources[each.source])) for each in evidence))
 
 
 def _why_failed(finding: Finding) -> str:
@@ -150,11 +153,10 @@ def _why_failed(finding: Finding) -> str:
     return md("; ".join(failed)) or "its quote was never checked"
 
 
-def _finding(dossier: Dossier, finding: Finding, exclude: set[str] | None = None) -> dict[str, Any]:
-    evidence = [{"url": source_url(dossier.source(each.source)), **each.model_dump()} for each in finding.evidence]
+def _finding(sources: SourcesById, finding: Finding, exclude: set[str] | None = None) -> dict[str, Any]:
+    evidence = [{"url": source_url(sources[each.source]), **each.model_dump()} for each in finding.evidence]
     return {**finding.model_dump(mode="json", exclude=exclude), "passed": finding.passed, "evidence": evidence}
 
 
-def _json(dossier: Dossier, /, **fields: Any) -> str:
-    content = {"run_id": dossier.run_id, "mock": dossier.setup.mock, **fields}
+def _json(**content: Any) -> str:
     return json.dumps(content, indent=2, ensure_ascii=False) + "\n"

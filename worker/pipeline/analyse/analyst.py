@@ -1,8 +1,10 @@
 """Turn all the checked findings of a run into its analysis."""
 
 from ledger.records.analysis import Analysis, Contradiction
-from ledger.records.dossier import Dossier
+from ledger.records.briefs import Outline
 from ledger.records.findings import Finding
+from ledger.records.sources import SourcesById
+from queue_specs.plan import Plan
 from worker.models import entailment
 from worker.pipeline.analyse.confidence import rate
 from worker.pipeline.analyse.contradictions import contradictions
@@ -12,27 +14,34 @@ from worker.pipeline.analyse.themes import themes
 from worker.pipeline.select.ranking import rank
 
 
-def analyse(dossier: Dossier) -> Analysis:
-    """The dossier is left as it is."""
-    findings = merge(dossier, [finding for finding in dossier.checked if finding.passed])
-    for finding in findings:
-        rate(finding, dossier)
-    findings.sort(key=lambda finding: (-finding.relevance, -finding.confidence))
-    findings, disputed = _with_other_sides(dossier, rank(dossier, list(findings)), findings)
-    analysis = Analysis(findings=findings, themes=themes(dossier, findings), contradictions=disputed)
-    analysis.statistics = statistics(dossier.model_copy(update={"analysis": analysis}))
-    return analysis
+def analyse(
+    checked: list[Finding], plan: Plan, outline: Outline, sources: SourcesById, *, planned_by_model: bool = False
+) -> Analysis:
+    """`checked` is left as it is."""
+    language = outline.language
+    merged = merge([finding for finding in checked if finding.passed], sources, language)
+    for finding in merged:
+        rate(finding, sources)
+    merged.sort(key=lambda finding: (-finding.relevance, -finding.confidence))
+    ranked = rank(merged, plan, outline, sources)
+    findings, disputed = _with_other_sides(ranked, merged, sources, plan.question, language)
+    return Analysis(
+        findings=findings,
+        themes=themes(findings, plan, outline, sources, planned_by_model=planned_by_model),
+        contradictions=disputed,
+        statistics=statistics(findings, checked, sources, plan, language),
+    )
 
 
 def _with_other_sides(
-    dossier: Dossier, ranked: list[Finding], merged: list[Finding]
+    ranked: list[Finding], merged: list[Finding], sources: SourcesById, question: str, language: str
 ) -> tuple[list[Finding], list[Contradiction]]:
     """Number the findings. One that the ranking dropped comes back if it contradicts one that is reported."""
     reported = set(map(id, ranked))
     everything = [*ranked, *(finding for finding in merged if id(finding) not in reported)]
     for number, finding in enumerate(everything, 1):
         finding.id = number
-    pairs = contradictions(dossier, everything, entailment.load(), reported=len(ranked))
+    pairs = contradictions(everything, sources, question, language, entailment.load(), reported=len(ranked))
     kept = sorted({*range(1, len(ranked) + 1), *(pair.findings[1] for pair in pairs)})
     findings = [everything[number - 1] for number in kept]
     for number, finding in enumerate(findings, 1):

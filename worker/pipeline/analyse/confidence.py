@@ -4,9 +4,8 @@ import re
 from itertools import combinations
 from math import prod
 
-from ledger.records.dossier import Dossier
 from ledger.records.findings import Evidence, Finding
-from ledger.records.sources import Source
+from ledger.records.sources import Source, SourcesById
 from worker.language.terms import terms
 
 LEAST_TRUST, MOST_TRUST, RETRACTED_TRUST = 0.35, 0.9, 0.1
@@ -19,18 +18,18 @@ COPIED_RUN = 60
 """Two writers do not hit on this many letters in a row by chance."""
 
 
-def rate(finding: Finding, dossier: Dossier) -> None:
+def rate(finding: Finding, sources: SourcesById) -> None:
     """Set `confidence` and `independent_sources` from the finding's sources and checks as they now stand."""
-    groups = _independent_groups(_bearing(finding), dossier)
+    groups = _independent_groups(_bearing(finding), sources)
     best, *further = sorted((max(map(_trust, together)) for together in groups), reverse=True)
     if finding.kind == "inference":
         # Its sources are links of one chain, and do not confirm each other.
-        sources, finding.independent_sources = min([best, *further]), 1
+        trust, finding.independent_sources = min([best, *further]), 1
     else:
-        further = [trust for trust in further if trust > RETRACTED_TRUST]
-        sources = 1 - (1 - best) * prod(1 - FURTHER_SOURCE * trust for trust in further)
+        further = [each for each in further if each > RETRACTED_TRUST]
+        trust = 1 - (1 - best) * prod(1 - FURTHER_SOURCE * each for each in further)
         finding.independent_sources = 1 + len(further)
-    finding.confidence = round(min(sources, 0.99) * _checks(finding), 2)
+    finding.confidence = round(min(trust, 0.99) * _checks(finding), 2)
 
 
 def _bearing(finding: Finding) -> list[Evidence]:
@@ -59,20 +58,20 @@ def _checks(finding: Finding) -> float:
     return factor
 
 
-def _independent_groups(evidence: list[Evidence], dossier: Dossier) -> list[list[Source]]:
+def _independent_groups(evidence: list[Evidence], sources: SourcesById) -> list[list[Source]]:
     """The sources, grouped so that one site, or copies of one text, speak once."""
     group = list(range(len(evidence)))
     for i, j in combinations(range(len(evidence)), 2):
-        if group[i] != group[j] and _are_dependent(evidence[i], evidence[j], dossier):
+        if group[i] != group[j] and _are_dependent(evidence[i], evidence[j], sources):
             group = [group[i] if each == group[j] else each for each in group]
     groups: dict[int, list[Source]] = {}
     for number, each in zip(group, evidence, strict=True):
-        groups.setdefault(number, []).append(dossier.source(each.source))
+        groups.setdefault(number, []).append(sources[each.source])
     return list(groups.values())
 
 
-def _are_dependent(a: Evidence, b: Evidence, dossier: Dossier) -> bool:
-    first, second = dossier.source(a.source), dossier.source(b.source)
+def _are_dependent(a: Evidence, b: Evidence, sources: SourcesById) -> bool:
+    first, second = sources[a.source], sources[b.source]
     if first.id == second.id or a.snapshot == b.snapshot or (first.site and first.site == second.site):
         return True
     one, other = _letters(a.quote), _letters(b.quote)

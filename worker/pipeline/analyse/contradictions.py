@@ -7,9 +7,8 @@ from itertools import combinations
 from typing import Literal, NamedTuple
 
 from ledger.records.analysis import Contradiction
-from ledger.records.dossier import Dossier
 from ledger.records.findings import Finding
-from ledger.records.sources import Source
+from ledger.records.sources import Source, SourcesById
 from worker.language.cues import OPPOSITES
 from worker.language.names import names
 from worker.language.quantities import Quantity, directions
@@ -101,14 +100,22 @@ class _QuotedAssertion:
 
 
 def contradictions(
-    dossier: Dossier, findings: list[Finding], model: Entailment | None = None, *, reported: int | None = None
+    findings: list[Finding],
+    sources: SourcesById,
+    question: str,
+    language: str,
+    model: Entailment | None = None,
+    *,
+    reported: int | None = None,
 ) -> list[Contradiction]:
     """At most one for each pair of findings, major ones first. With `reported`, one side is among that many."""
-    alike = resembling_another([finding.evidence[0].quote for finding in findings], dossier.language, 0.35)
-    quoted_assertions = [quoted for place in sorted(alike) for quoted in _quoted_assertions(dossier, findings[place])]
+    alike = resembling_another([finding.evidence[0].quote for finding in findings], language, 0.35)
+    quoted_assertions = [
+        quoted for place in sorted(alike) for quoted in _quoted_assertions(findings[place], sources, language)
+    ]
     # A quote that answers one of several questions need not hold the words of the others.
-    parts = dict.fromkeys([dossier.plan.question, *questions(dossier.plan.question, dossier.language)])
-    asked = [frozenset(filter(is_word, wording(part, dossier.language).tokens)) for part in parts]
+    parts = dict.fromkeys([question, *questions(question, language)])
+    asked = [frozenset(filter(is_word, wording(part, language).tokens)) for part in parts]
     asked = [asked[0], *(part for part in asked[1:] if len(part) >= 2)]
     found: dict[tuple[int, int], Contradiction] = {}
     open_pairs = []
@@ -142,10 +149,10 @@ def _record(a: _QuotedAssertion, b: _QuotedAssertion, clash: _Clash) -> Contradi
     )
 
 
-def _quoted_assertions(dossier: Dossier, finding: Finding) -> Iterator[_QuotedAssertion]:
+def _quoted_assertions(finding: Finding, sources: SourcesById, usual_language: str) -> Iterator[_QuotedAssertion]:
     """From the first quote, which is the one that a reader is shown."""
     evidence = finding.evidence[0]
-    source, language = dossier.source(evidence.source), language_of(evidence.quote, dossier.language)
+    source, language = sources[evidence.source], language_of(evidence.quote, usual_language)
     above = f"{source.title}\n{evidence.heading}"
     for assertion in assertions(evidence.quote, language):
         says = assertion.says

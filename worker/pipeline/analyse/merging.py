@@ -3,8 +3,8 @@
 import re
 from collections import Counter
 
-from ledger.records.dossier import Dossier
 from ledger.records.findings import Evidence, Finding
+from ledger.records.sources import SourcesById
 from worker.language.names import names
 from worker.pipeline.analyse.clauses import assertions
 from worker.pipeline.analyse.wording import (
@@ -26,36 +26,36 @@ _SIGNS = re.compile(r"[<>=≤≥≠+#*^|&!]|\bcan\b")
 _ROLE = re.compile(r"\b(from|to|than|by) (?:the |an? )?(\w+)")
 
 
-def merge(dossier: Dossier, findings: list[Finding]) -> list[Finding]:
+def merge(findings: list[Finding], sources: SourcesById, language: str) -> list[Finding]:
     """Copies. Each keeps the claim, the checks and the first evidence of one and the same finding."""
     copies = [
         finding.model_copy(update={"evidence": list(finding.evidence), "checks": dict(finding.checks)})
         for finding in sorted(findings, key=lambda finding: -finding.relevance)
     ]
-    return _by_statement(dossier, _by_span(dossier, copies))
+    return _by_statement(_by_span(copies, language), sources, language)
 
 
-def _by_span(dossier: Dossier, findings: list[Finding]) -> list[Finding]:
+def _by_span(findings: list[Finding], language: str) -> list[Finding]:
     kept: dict[str, list[Finding]] = {}
     # Quotes first: a model's claim is then weighed against the whole of what they say.
     for finding in sorted(findings, key=lambda finding: finding.author == "model"):
         peers = kept.setdefault(finding.evidence[0].snapshot, [])
         for peer in list(peers):
-            if _overlap(peer.evidence[0], finding.evidence[0]) and (lead := _lead(dossier, peer, finding)):
+            if _overlap(peer.evidence[0], finding.evidence[0]) and (lead := _lead(peer, finding, language)):
                 peers[:] = [each for each in peers if each is not peer]
                 finding = _absorb(lead, peer, finding)
         peers.append(finding)
     return [finding for peers in kept.values() for finding in peers]
 
 
-def _lead(dossier: Dossier, earlier: Finding, later: Finding) -> Finding | None:
+def _lead(earlier: Finding, later: Finding, language: str) -> Finding | None:
     """Of two findings whose spans overlap, one that says what both do."""
     if "inference" in (earlier.kind, later.kind) or earlier.author == later.author == "model":
         return None
     if earlier.author == later.author:
         return _joined(earlier, later)
     quoted, worded = (earlier, later) if earlier.author == "source" else (later, earlier)
-    if _within(quoted.evidence[0], worded.evidence[0]) and _tells_as_much(worded.claim, quoted.claim, dossier.language):
+    if _within(quoted.evidence[0], worded.evidence[0]) and _tells_as_much(worded.claim, quoted.claim, language):
         return worded
     return quoted if all(_within(each, quoted.evidence[0]) for each in worded.evidence) else None
 
@@ -83,21 +83,21 @@ def _tells_as_much(claim: str, quote: str, usual: str) -> bool:
     return languages[0] != languages[1] or len(source & said) * 2 >= len(source)
 
 
-def _by_statement(dossier: Dossier, findings: list[Finding]) -> list[Finding]:
+def _by_statement(findings: list[Finding], sources: SourcesById, language: str) -> list[Finding]:
     """The fuller wording leads, since it holds all that the shorter one says."""
-    alike = resembling_another([finding.claim for finding in findings], dossier.language, 0.4)
-    read = [(wording(f.claim, language_of(f.claim, dossier.language)), f) for n, f in enumerate(findings) if n in alike]
-    read.sort(key=lambda pair: (-len(pair[0].tokens), _is_retracted(dossier, pair[1]), -pair[1].relevance))
+    alike = resembling_another([finding.claim for finding in findings], language, 0.4)
+    read = [(wording(f.claim, language_of(f.claim, language)), f) for n, f in enumerate(findings) if n in alike]
+    read.sort(key=lambda pair: (-len(pair[0].tokens), _is_retracted(sources, pair[1]), -pair[1].relevance))
     kept = [finding for n, finding in enumerate(findings) if n not in alike]
     saying: dict[tuple[str, ...], list[tuple[Wording, Finding]]] = {}
     for said, finding in read:
         for other, lead in saying.get(tuple(sorted(said.tokens)), []):
-            if lead.kind == finding.kind and _same(said, other) and _same_subject(dossier, lead, finding):
+            if lead.kind == finding.kind and _same(said, other) and _same_subject(sources, lead, finding):
                 _absorb(lead, lead, finding)
                 break
         else:
             kept.append(finding)
-            for each in [said, *_gists(said, language_of(finding.claim, dossier.language))]:
+            for each in [said, *_gists(said, language_of(finding.claim, language))]:
                 saying.setdefault(tuple(sorted(each.tokens)), []).append((each, finding))
     return kept
 
@@ -137,12 +137,12 @@ def _roles_agree(a: Wording, b: Wording) -> bool:
     )
 
 
-def _same_subject(dossier: Dossier, a: Finding, b: Finding) -> bool:
+def _same_subject(sources: SourcesById, a: Finding, b: Finding) -> bool:
     """On two pages, "It opened in 1932" is about two things."""
     if len(b.claim) > 80 or not _BACK_REFERENCE.match(b.claim):
         return True
     first, second = a.evidence[0], b.evidence[0]
-    return (dossier.source(first.source).title, first.heading) == (dossier.source(second.source).title, second.heading)
+    return (sources[first.source].title, first.heading) == (sources[second.source].title, second.heading)
 
 
 def _absorb(lead: Finding, *parts: Finding) -> Finding:
@@ -164,8 +164,8 @@ def _within(inner: Evidence, outer: Evidence) -> bool:
     return inner.snapshot == outer.snapshot and outer.start <= inner.start and inner.end <= outer.end
 
 
-def _is_retracted(dossier: Dossier, finding: Finding) -> bool:
-    return dossier.source(finding.evidence[0].source).retracted
+def _is_retracted(sources: SourcesById, finding: Finding) -> bool:
+    return sources[finding.evidence[0].source].retracted
 
 
 def _letters(text: str) -> str:

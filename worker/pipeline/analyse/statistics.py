@@ -1,12 +1,12 @@
 """The figures that a run's findings hold, each with the verdict of its checks."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from ledger.records.analysis import Statistic
-from ledger.records.dossier import Dossier
 from ledger.records.findings import Evidence, Finding
-from ledger.records.sources import Source
+from ledger.records.sources import Source, SourcesById
+from queue_specs.plan import Plan
 from worker.language.quantities import Quantity, quantities
 from worker.language.sentences import sentence_spans
 from worker.pipeline.analyse.values import comparable
@@ -16,7 +16,6 @@ LONGEST_NAME = 100
 NEAR_BEST = 0.8
 """The share of the best relevance that a statistic needs once there are as many as were asked for."""
 MOST_IN_A_SENTENCE = 3
-_SHORTFALL = "statistics asked for could be verified."
 _CLAUSE_END = re.compile(r"[,;] |[，；]| (?:and|but|while|whereas) ")
 _NAME_END = re.compile(r"[,;] |[，；]| (?:but|while|whereas) | and (?=\W?\d|(?:is|was|has|had|it|the) )")
 _NAMED = re.compile(r"\b(?:[A-Z]\w{2,}|version) v?(\d+)\.\d")
@@ -29,57 +28,54 @@ _COPULA = re.compile(
 )
 
 
-def statistics(dossier: Dossier) -> list[Statistic]:
+def statistics(
+    findings: list[Finding], checked: Sequence[Finding], sources: SourcesById, plan: Plan, language: str
+) -> list[Statistic]:
     """Verified ones first, from the most reputable source down; then the rejected, each with its reason."""
-    if not dossier.plan.min_statistics:
+    if not plan.min_statistics:
         return []
 
     def standing(finding: Finding) -> tuple[float, float]:
-        source = dossier.source(finding.evidence[0].source)
+        source = sources[finding.evidence[0].source]
         return 0 if source.retracted else -source.reliability, -finding.relevance
 
-    failed = [finding for finding in dossier.checked if not finding.passed and finding.evidence]
-    candidates = [each for f in sorted([*dossier.findings, *failed], key=standing) for each in _of_finding(dossier, f)]
+    failed = [finding for finding in checked if not finding.passed and finding.evidence]
+    ordered = sorted([*findings, *failed], key=standing)
+    candidates = [each for finding in ordered for each in _of_finding(finding, sources, plan.question, language)]
     distinct: dict[tuple[float, str], list[Statistic]] = {}
     kept = []
     for each in sorted(candidates, key=lambda each: each.verdict != "verified"):
         alike = distinct.setdefault((each.value, each.unit), [])
-        if not any(_repeats(each, other, dossier.language) for other in alike):
+        if not any(_repeats(each, other, language) for other in alike):
             alike.append(each)
             kept.append(each)
-    wanted, verified = dossier.plan.min_statistics, [each for each in kept if each.verdict == "verified"]
-    best = max((finding.relevance for finding in dossier.findings), default=0)
-    strong = {finding.id for finding in dossier.findings if finding.relevance >= NEAR_BEST * best}
+    wanted, verified = plan.min_statistics, [each for each in kept if each.verdict == "verified"]
+    best = max((finding.relevance for finding in findings), default=0)
+    strong = {finding.id for finding in findings if finding.relevance >= NEAR_BEST * best}
     more = [each for each in verified[wanted:] if each.finding in strong]
     return verified[:wanted] + more[:wanted] + kept[len(verified) :]
 
 
-def settle(dossier: Dossier) -> None:
-    """Bring the statistics, and the warning of a shortfall, up to date with the findings' checks."""
-    dossier.analysis.statistics = statistics(dossier)
-    warn_of_shortfall(dossier)
+def shortfall(found: Sequence[Statistic], wanted: int) -> str:
+    """The warning that too few were verified; empty if there are enough."""
+    verified = sum(each.verdict == "verified" for each in found)
+    if verified >= wanted:
+        return ""
+    return f"{f'Only {verified}' if verified else 'None'} of the {wanted} statistics asked for could be verified."
 
 
-def warn_of_shortfall(dossier: Dossier) -> None:
-    """Replaces the warning of an earlier cycle."""
-    dossier.warnings = [warning for warning in dossier.warnings if not warning.endswith(_SHORTFALL)]
-    found = sum(each.verdict == "verified" for each in dossier.analysis.statistics)
-    if found < (wanted := dossier.plan.min_statistics or 0):
-        dossier.warn(f"{f'Only {found}' if found else 'None'} of the {wanted} {_SHORTFALL}")
-
-
-def _of_finding(dossier: Dossier, finding: Finding) -> Iterator[Statistic]:
+def _of_finding(finding: Finding, sources: SourcesById, question: str, usual_language: str) -> Iterator[Statistic]:
     """A figure that passed is read from a quote, so its name and period are the source's words too."""
     worded = finding.passed and finding.author == "model"
-    claimed = quantities(finding.claim, language_of(finding.claim, dossier.language)) if worded else []
+    claimed = quantities(finding.claim, language_of(finding.claim, usual_language)) if worded else []
     for evidence in finding.evidence if worded else finding.evidence[:1]:
         text = evidence.quote if finding.passed else finding.claim
-        language, reason = language_of(text, dossier.language), _rejection(finding, dossier.source(evidence.source))
-        around = f"{dossier.source(evidence.source).title} {evidence.heading} {text}"
+        language, reason = language_of(text, usual_language), _rejection(finding, sources[evidence.source])
+        around = f"{sources[evidence.source].title} {evidence.heading} {text}"
         for start, end in sentence_spans(text, language):
             sentence = text[start:end]
             for value in _figures(sentence, language):
-                if _is_a_version(value, sentence, f"{dossier.plan.question} {around}"):
+                if _is_a_version(value, sentence, f"{question} {around}"):
                     continue
                 if not worded or any(_is_about(value, each) for each in claimed):
                     yield Statistic(

@@ -5,8 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from ledger.records.analysis import Theme
-from ledger.records.dossier import Dossier
+from ledger.records.briefs import Outline
 from ledger.records.findings import Finding
+from ledger.records.sources import SourcesById
+from queue_specs.plan import Plan
 from worker.language.languages import UNSPACED, detect
 from worker.language.names import names
 from worker.language.stopwords import CHINESE_FUNCTION_WORDS
@@ -46,24 +48,25 @@ class _Candidate:
     findings: set[int] = field(default_factory=set)
 
 
-def themes(dossier: Dossier, findings: list[Finding]) -> list[Theme]:
+def themes(
+    findings: list[Finding], plan: Plan, outline: Outline, sources: SourcesById, *, planned_by_model: bool = False
+) -> list[Theme]:
     """Every finding is in exactly one. The theme of those that fit no other has no title."""
-    chosen = [each.dimension for each in dossier.plan.dimensions]
+    chosen = [each.dimension for each in plan.dimensions]
     if len(chosen) > 1 or (chosen and len(findings) < FEWEST_TO_DIVIDE):
         found = [Theme(title=name, findings=[f.id for f in findings if f.dimension == name]) for name in chosen]
         found = list({theme.title: theme for theme in found if theme.findings}.values())
     elif len(findings) < FEWEST_TO_DIVIDE:
         found = []
     else:
-        found = _discovered(dossier, findings)
+        found = _discovered(findings, _candidates(findings, plan, outline, sources, planned_by_model), outline.language)
     placed = {number for theme in found for number in theme.findings}
     if rest := [finding.id for finding in findings if finding.id not in placed]:
         found.append(Theme(title="", findings=rest))
     return found
 
 
-def _discovered(dossier: Dossier, findings: list[Finding]) -> list[Theme]:
-    candidates = _candidates(dossier, findings)
+def _discovered(findings: list[Finding], candidates: list[_Candidate], language: str) -> list[Theme]:
     left = {finding.id for finding in findings}
     # What nearly all findings share is the report's subject, and divides nothing.
     candidates = [each for each in candidates if 1 < len(each.findings) <= max(3, 0.7 * len(findings))]
@@ -76,14 +79,16 @@ def _discovered(dossier: Dossier, findings: list[Finding]) -> list[Theme]:
         best = max(candidates, key=lambda each: each.weight * len(each.findings & left) ** 0.7)
         found.append(Theme(title=best.title, findings=sorted(best.findings & left)))
         left -= best.findings
-        said = set(terms(best.title, dossier.language))
-        candidates = [each for each in candidates if not set(terms(each.title, dossier.language)) <= said]
-    _adopt(found, [finding for finding in findings if finding.id in left], dossier)
+        said = set(terms(best.title, language))
+        candidates = [each for each in candidates if not set(terms(each.title, language)) <= said]
+    _adopt(found, [finding for finding in findings if finding.id in left], language)
     return sorted(found, key=lambda theme: theme.findings[0])
 
 
-def _candidates(dossier: Dossier, findings: list[Finding]) -> list[_Candidate]:
-    language, plan = dossier.language, dossier.plan
+def _candidates(
+    findings: list[Finding], plan: Plan, outline: Outline, sources: SourcesById, planned_by_model: bool
+) -> list[_Candidate]:
+    language = outline.language
     asked = set(terms(plan.question, language))
     compares = len(names(plan.question)) > 1
     found: dict[tuple[str, ...], _Candidate] = {}
@@ -100,10 +105,10 @@ def _candidates(dossier: Dossier, findings: list[Finding]) -> list[_Candidate]:
     given: dict[tuple[str, float], list[Finding]] = {}
     for finding in findings:
         evidence = finding.evidence[0]
-        if len(dossier.briefs) > 1:
-            given.setdefault((finding.dimension, 2.0 if dossier.setup.engine == "model" else 1.2), []).append(finding)
+        if len(outline.briefs) > 1:
+            given.setdefault((finding.dimension, 2.0 if planned_by_model else 1.2), []).append(finding)
         given.setdefault((_NUMBERING.sub("", evidence.heading).strip(" :#¶"), 2.0), []).append(finding)
-        given.setdefault((_NUMBERING.sub("", dossier.source(evidence.source).title), 1.5), []).append(finding)
+        given.setdefault((_NUMBERING.sub("", sources[evidence.source].title), 1.5), []).append(finding)
         for phrase, weight in _phrases(evidence.quote):
             if (compares and weight > 1.25) or not asked.issuperset(terms(phrase, language)):
                 offer(phrase, weight, finding)
@@ -173,11 +178,11 @@ def _phrases(quote: str) -> Iterator[tuple[str, float]]:
                 yield from ((" ".join(run[-size:]), 0.9 + size / 10) for size in range(2, len(run) + 1))
 
 
-def _adopt(found: list[Theme], rest: list[Finding], dossier: Dossier) -> None:
+def _adopt(found: list[Theme], rest: list[Finding], language: str) -> None:
     """A finding left over joins a theme if it holds most of the words of its title."""
-    titles = [set(terms(theme.title, dossier.language)) for theme in found]
+    titles = [set(terms(theme.title, language)) for theme in found]
     for finding in rest if found else []:
-        own = set(terms(f"{finding.claim}\n{finding.evidence[0].heading}", dossier.language))
+        own = set(terms(f"{finding.claim}\n{finding.evidence[0].heading}", language))
         shares = [len(title & own) / len(title) for title in titles]
         if max(shares) > 0.6:
             theme = found[shares.index(max(shares))]

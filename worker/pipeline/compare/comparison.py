@@ -4,16 +4,15 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 
 from ledger.records.changes import Watch
-from ledger.records.dossier import Dossier
 from ledger.records.findings import Evidence
 from ledger.records.report import ChangedQuote, Changes, DatedQuote, MissingQuote, NewContradiction, NewFinding
 from ledger.records.snapshots import Snapshot
 from ledger.records.sources import Source
+from queue_specs.plan import Plan
 from worker.pipeline.compare import sides
 from worker.pipeline.compare.revision import Revision, SentenceEdit, Span
-from worker.pipeline.compare.sides import Visit, place
+from worker.pipeline.compare.sides import Side, Visit, place
 from worker.pipeline.search.urls import canonical
-from worker.render.final import contradictions
 
 Load = Callable[[Collection[str]], Mapping[str, Snapshot]]
 """Gives those of the named snapshots that are still stored."""
@@ -23,15 +22,15 @@ NOT_READ = "the later run did not read it"
 PRUNED = "its stored text has been pruned"
 
 
-def compare(earlier: Dossier, later: Dossier, load: Load) -> tuple[Changes, Watch]:
-    """The changes, and what the run after `later` must take over."""
-    follows = later.follow_up is not None and later.follow_up.baseline == earlier.run_id
-    watched = sides.watched_quotes(earlier, later.plan) if follows else sides.cited_quotes(earlier)
+def compare(earlier: Side, later: Side, plan: Plan, load: Load) -> tuple[Changes, Watch]:
+    """The changes, and what the run after `later` must take over. `plan` is that of `later`."""
+    follows = later.follow_up is not None and later.follow_up.baseline == earlier.run.run_id
+    watched = sides.watched_quotes(earlier, plan) if follows else sides.cited_quotes(earlier)
     cited, visits, known = sides.cited_quotes(later), sides.visits(later), sides.researched_pages(earlier)
     wanted = {quote.snapshot for quote in (*watched, *cited)} | {known.get(place(quote)) for quote in cited}
     for source in (visit.source for quote in watched if (visit := visits.get(place(quote)))):
         wanted |= {source.snapshot, source.refetch_snapshot}
-    changes = Changes(baseline=sides.compared_run(earlier), run=sides.compared_run(later))
+    changes = Changes(baseline=earlier.run, run=later.run)
     work = _Comparison(earlier, later, watched, cited, visits, known, load(set(filter(None, wanted))), changes)
     for quote in watched:
         work.check(quote)
@@ -46,8 +45,8 @@ def compare(earlier: Dossier, later: Dossier, load: Load) -> tuple[Changes, Watc
 
 @dataclass
 class _Comparison:
-    earlier: Dossier
-    later: Dossier
+    earlier: Side
+    later: Side
     watched: list[DatedQuote]
     cited: list[DatedQuote]
     visits: dict[str, Visit]
@@ -81,7 +80,7 @@ class _Comparison:
         if quote.local and not (visit and visit.source.snapshot):  # a file may only have been renamed
             twins = (each for each in self.visits.values() if each.source.snapshot == quote.snapshot)
             return next(twins, visit)
-        is_another_run = self.earlier.run_id != self.later.run_id
+        is_another_run = self.earlier.run.run_id != self.later.run.run_id
         return sides.own_visit(self.later, visit, quote) if visit and is_another_run else visit
 
     def _report(self, quote: DatedQuote, visit: Visit, revision: Revision, edits: list[SentenceEdit]) -> None:
@@ -125,7 +124,7 @@ class _Comparison:
 
     def find_new(self) -> None:
         self._news = {pair.new.finding for pair in self.changes.changed if pair.new.finding}
-        for finding in self.later.findings:
+        for finding in self.later.analysis.findings:
             quotes = [sides.quote_of(self.later, each, finding.id) for each in finding.evidence]
             # An inference needs all of its quotes; each quote of an observation says the whole of it.
             is_new = any if finding.kind == "inference" else all
@@ -176,9 +175,9 @@ class _Comparison:
 
     def find_contradictions(self) -> None:
         """One is new if a side is, and if it is not an old dispute in which a figure has merely moved."""
-        disputed = [set(pair.findings) for pair in contradictions(self.earlier)]
-        findings = {finding.id: finding for finding in self.later.findings}
-        for pair in contradictions(self.later):
+        disputed = [set(pair.findings) for pair in self.earlier.analysis.reported_contradictions]
+        findings = {finding.id: finding for finding in self.later.analysis.findings}
+        for pair in self.later.analysis.reported_contradictions:
             first, second = (sides.quote_of(self.later, findings[n].evidence[0], n) for n in pair.findings)
             was = [self._earlier_findings(quote) for quote in (first, second)]
             is_old = any({a, b} in disputed for a in was[0] for b in was[1])

@@ -5,9 +5,10 @@ A gap's text appears in the report, so it holds only words of the plan, and no c
 
 import re
 
-from ledger.records.briefs import Brief, Gap
-from ledger.records.dossier import Dossier
+from ledger.records.briefs import Brief, Gap, Outline
 from ledger.records.findings import Finding
+from ledger.records.progress import Progress
+from queue_specs.plan import Plan
 from worker.language.keywords import content_words, shortened
 from worker.language.languages import detect
 from worker.language.questions import questions
@@ -24,22 +25,14 @@ _DEGREE = re.compile(r"(?<=\bhow )(?:much|many|long|far|often|soon|fast|well|big
 """An answer gives a figure in place of these words."""
 
 
-def findings_on(dossier: Dossier, brief: Brief) -> list[Finding]:
-    """Before merging, so that a quote which serves two dimensions counts for both."""
-    found = {f.claim: f for f in dossier.checked if f.passed and f.dimension == brief.dimension}
-    found |= {f.claim: f for f in dossier.findings if f.dimension == brief.dimension}
-    return sorted(found.values(), key=lambda finding: -finding.relevance)
-
-
-def coverage(dossier: Dossier, brief: Brief) -> float:
+def coverage(plan: Plan, brief: Brief, found: list[Finding]) -> float:
     """Half is the share of the brief's words that the best quotes hold; the rest, their strength and number."""
-    found = findings_on(dossier, brief)
     if not found:
         return 0
     asked = brief.specific_questions or [brief.question]
     words = sum(_share_held(text, found, brief.language) for text in asked) / len(asked)
     strength = min(1.0, found[0].relevance / STRONG)
-    number = min(1.0, len(found) / STRATEGIES[dossier.plan.scope].findings)
+    number = min(1.0, len(found) / STRATEGIES[plan.scope].findings)
     return round(words / 2 + strength / 4 + number / 4, 2)
 
 
@@ -57,69 +50,69 @@ def _held(found: list[Finding], language: str) -> set[str]:
     return set(terms(" ".join(f"{e.heading} {e.quote}" for finding in found[:8] for e in finding.evidence), language))
 
 
-def dimension_gaps(dossier: Dossier, brief: Brief) -> list[Gap]:
-    name, found = brief.dimension, findings_on(dossier, brief)
-    planned = f"{dossier.plan.question} {' '.join(given.dimension for given in dossier.plan.dimensions)}"
+def dimension_gaps(plan: Plan, outline: Outline, brief: Brief, found: list[Finding]) -> list[Gap]:
+    name = brief.dimension
+    planned = f"{plan.question} {' '.join(given.dimension for given in plan.dimensions)}"
     # A name that the plan lacks is not repeated, since no source bears it out.
     ours = set(terms(name, brief.language)) <= set(terms(planned, brief.language))
-    about = "the question" if len(dossier.briefs) == 1 and not dossier.plan.dimensions else f"“{name}”"
+    about = "the question" if len(outline.briefs) == 1 and not plan.dimensions else f"“{name}”"
     if not ours and about != "the question":
         about = name.lower() if name[1:].islower() and not any(map(str.isdigit, name)) else "one side of the question"
     if not found:
         return [Gap(dimension=name, text=f"No evidence was found on {about}.")]
     gaps = [
         Gap(dimension=name, text=f"No quote answers “{specific}”")
-        for given in dossier.plan.dimensions
+        for given in plan.dimensions
         if given.dimension == name
         for specific in given.specific_questions
         if _share_held(specific, found, brief.language) < ANSWERED
     ]
-    covered = coverage(dossier, brief)
+    covered = coverage(plan, brief, found)
     if covered < ENOUGH and not gaps:
         text = f"The evidence covers {about} only in part."
         gaps.append(Gap(dimension=name, text=text, severity="major" if covered < 0.6 else "minor"))
     return gaps
 
 
-def open_questions(dossier: Dossier) -> list[Gap]:
+def open_questions(plan: Plan, outline: Outline, progress: Progress) -> list[Gap]:
     """Each of several questions whose own words the report lacks. Their common subject alone answers none."""
-    language = dossier.language
-    asked = questions(dossier.plan.question, language)
-    if len(asked) < 2 or not dossier.findings:
+    language = outline.language
+    asked = questions(plan.question, language)
+    if len(asked) < 2 or not progress.findings:
         return []
     wanted = [set(terms(" ".join(content_words(_DEGREE.sub("", each), language)), language)) for each in asked]
-    quotes = [f"{evidence.heading} {evidence.quote}" for finding in dossier.findings for evidence in finding.evidence]
+    quotes = [f"{evidence.heading} {evidence.quote}" for finding in progress.findings for evidence in finding.evidence]
     # A quote in another language answers in other words.
     if detect(" ".join(quotes)) != language:
         return []
     held, gaps = set(terms(" ".join(quotes), language)), []
     for number, question in enumerate(asked):
         own = wanted[number].difference(*wanted[:number], *wanted[number + 1 :])
-        brief = next((b for b in dossier.briefs if question in " ".join(b.specific_questions)), dossier.briefs[0])
+        brief = next((b for b in outline.briefs if question in " ".join(b.specific_questions)), outline.briefs[0])
         # A dimension with no finding at all is a gap already.
-        if len(own & held) < ANSWERED * len(own) and findings_on(dossier, brief):
+        if len(own & held) < ANSWERED * len(own) and progress.findings_on(brief):
             text = f"The quotes lack the main words of “{question}”, so that may be unanswered."
             gaps.append(Gap(dimension=brief.dimension, text=text))
     return gaps
 
 
-def shortfalls(dossier: Dossier) -> dict[str, Gap]:
+def shortfalls(plan: Plan, progress: Progress) -> dict[str, str]:
     """What the strategy or the plan wants and the run lacks, by kind."""
-    plan, wants = dossier.plan, STRATEGIES[dossier.plan.scope]
-    read = [source for source in dossier.sources if source.state == "read"]
-    passed = sum(finding.passed for finding in dossier.checked)
+    wants = STRATEGIES[plan.scope]
+    read = [source for source in progress.sources.values() if source.state == "read"]
+    passed = sum(finding.passed for finding in progress.checked)
     lacking = {}
     if len(read) < wants.sources:
         lacking["sources"] = "Few sources could be read, so other views may be missing."
-    if len(dossier.findings) < wants.findings:
+    if len(progress.findings) < wants.findings:
         lacking["findings"] = "Too few findings passed their checks for a firm answer."
-    elif plan.scope == "comprehensive" and passed * 2 <= len(dossier.checked):
+    elif plan.scope == "comprehensive" and passed * 2 <= len(progress.checked):
         lacking["findings"] = "Most of the candidate findings failed their checks."
-    if sum(source.type == "paper" for source in dossier.cited_sources()) < wants.papers:
+    if sum(source.type == "paper" for source in progress.cited_sources()) < wants.papers:
         lacking["paper"] = "Too little of the evidence comes from scholarly papers."
     for kind in plan.required_source_types:
         if not any(source.type == kind for source in read):
             lacking[kind] = f"No source of the required type “{kind.replace('_', ' ')}” could be read."
-    if statistics_missing(dossier):
+    if statistics_missing(plan, progress.analysis.statistics):
         lacking["statistics"] = "Fewer statistics were verified than the plan asks for."
-    return {kind: Gap(dimension=dossier.briefs[0].dimension, text=text) for kind, text in lacking.items()}
+    return lacking

@@ -5,7 +5,9 @@ from typing import Literal
 from pydantic import Field
 
 from ledger.records.briefs import Brief, Gap, Outline, Query, Reflection
-from ledger.records.dossier import Dossier
+from ledger.records.findings import Finding
+from ledger.records.lifecycle import StopReason
+from ledger.records.progress import Progress
 from queue_specs.plan import Plan
 from worker.language.guard import Known, shares_a_term
 from worker.language.terms import index_terms
@@ -104,22 +106,30 @@ def _add_dimension(plan: Plan, better: Outline, brief: Brief, texts: list[str]) 
     better.queries += queries + spare[: max(0, FEWEST_QUERIES - len(queries))]
 
 
-def steer(model: Model, dossier: Dossier, local: Reflection) -> Reflection:
+def steer(
+    model: Model,
+    plan: Plan,
+    outline: Outline,
+    progress: Progress,
+    local: Reflection,
+    stop_reason: StopReason | None = None,
+) -> Reflection:
     """The limits stand: `max_cycles`, a cycle that added nothing, a quick plan's enough, and major gaps."""
-    plan = dossier.plan
-    if must_stop(dossier, local) or not dossier.findings or (plan.scope == "quick" and local.decision == "stop"):
+    is_enough = plan.scope == "quick" and local.decision == "stop"
+    if must_stop(plan, progress, local, stop_reason) or not progress.findings or is_enough:
         return local
-    items = [f"- {quoted(finding.claim)}" for finding in dossier.findings]
-    if not (answer := model.ask(Prompt("reflection", _STEER, _progress(dossier), Steering, 400, items, room=900))):
+    items = [f"- {quoted(finding.claim)}" for finding in progress.findings]
+    task = _steering_task(plan.question, outline, progress.findings)
+    if not (answer := model.ask(Prompt("reflection", _STEER, task, Steering, 400, items, room=900))):
         return local
-    known, steered = Known(plan, language=dossier.language), local.model_copy(deep=True)
+    known, steered = Known(plan, language=outline.language), local.model_copy(deep=True)
     # The model has read the findings, so any word of its queries may come from a local document.
-    private = not plan.documents_in_queries and any(source.local for source in dossier.cited_sources())
+    private = not plan.documents_in_queries and any(source.local for source in progress.cited_sources())
     added: list[Query] = []
     for missing in answer.value.missing:
-        if 1 <= missing.dimension <= len(dossier.briefs) and (text := known.query(missing.query)):
-            name = dossier.briefs[missing.dimension - 1].dimension
-            for query in _new_queries(plan, dossier.queries + local.queries + added, name, [text]):
+        if 1 <= missing.dimension <= len(outline.briefs) and (text := known.query(missing.query)):
+            name = outline.briefs[missing.dimension - 1].dimension
+            for query in _new_queries(plan, outline.queries + local.queries + added, name, [text]):
                 added.append(query.model_copy(update={"purpose": "gap", "private": private}))
                 if (gap := known.sentence(missing.gap)) and shares_a_term(gap, f"{plan.question} {name}"):
                     steered.gaps.append(Gap(dimension=name, text=gap, severity="minor"))
@@ -137,14 +147,14 @@ def steer(model: Model, dossier: Dossier, local: Reflection) -> Reflection:
     return local.model_copy(update={"decision": "stop", "reason": f"the model judged it enough{why}", "queries": []})
 
 
-def _progress(dossier: Dossier) -> str:
+def _steering_task(question: str, outline: Outline, findings: list[Finding]) -> str:
     def line(number: int, brief: Brief) -> str:
-        found = sum(finding.dimension == brief.dimension for finding in dossier.findings)
+        found = sum(finding.dimension == brief.dimension for finding in findings)
         return f"{number}. {quoted(brief.dimension)} ({found} findings)"
 
-    dimensions = [line(number, brief) for number, brief in enumerate(dossier.briefs, 1)]
-    tried = "; ".join(quoted(query.text) for query in dossier.queries[-12:] if not query.private)
-    return "\n".join(["Dimensions:", *dimensions, f"Tried: {tried}", f"Question: {quoted(dossier.plan.question)}"])
+    dimensions = [line(number, brief) for number, brief in enumerate(outline.briefs, 1)]
+    tried = "; ".join(quoted(query.text) for query in outline.queries[-12:] if not query.private)
+    return "\n".join(["Dimensions:", *dimensions, f"Tried: {tried}", f"Question: {quoted(question)}"])
 
 
 def _new_queries(plan: Plan, earlier: list[Query], dimension: str, texts: list[str]) -> list[Query]:

@@ -2,8 +2,10 @@
 
 from statistics import mean
 
-from ledger.records.briefs import Gap, Reflection
-from ledger.records.dossier import Dossier
+from ledger.records.briefs import Gap, Outline, Reflection
+from ledger.records.lifecycle import StopReason
+from ledger.records.progress import Progress
+from queue_specs.plan import Plan
 from worker.pipeline.plan.coverage import ENOUGH, coverage, dimension_gaps, open_questions, shortfalls
 from worker.pipeline.plan.followups import followups, lone_findings, open_leads
 
@@ -19,68 +21,74 @@ _CUT_SHORT = {
 }
 
 
-def reflect(dossier: Dossier) -> Reflection:
-    covered = {brief.dimension: coverage(dossier, brief) for brief in dossier.briefs}
-    lacking = shortfalls(dossier)
-    gaps = open_questions(dossier) + [gap for brief in dossier.briefs for gap in dimension_gaps(dossier, brief)]
-    gaps += lacking.values() if dossier.findings else []
-    if lone := lone_findings(dossier):
+def reflect(plan: Plan, outline: Outline, progress: Progress, stop_reason: StopReason | None = None) -> Reflection:
+    briefs, lacking = outline.briefs, shortfalls(plan, progress)
+    covered = {brief.dimension: coverage(plan, brief, progress.findings_on(brief)) for brief in briefs}
+    gaps = open_questions(plan, outline, progress)
+    gaps += [gap for brief in briefs for gap in dimension_gaps(plan, outline, brief, progress.findings_on(brief))]
+    if progress.findings:
+        gaps += [Gap(dimension=briefs[0].dimension, text=text) for text in lacking.values()]
+    if lone := lone_findings(progress.findings):
         text = "Some key findings rest on a single source."
         gaps.append(Gap(dimension=lone[0].dimension, text=text, severity="minor"))
     # A request with many sides is a survey. Only a single question can hang on a name.
-    settled = len(dossier.briefs) > 1 or _answered(dossier)
+    settled = len(briefs) > 1 or _answered(progress)
     leads = {
-        brief.dimension: open_leads(dossier, brief) if not settled or covered[brief.dimension] < ENOUGH else []
-        for brief in dossier.briefs
+        brief.dimension: open_leads(brief, outline.queries, progress)
+        if not settled or covered[brief.dimension] < ENOUGH
+        else []
+        for brief in briefs
     }
-    queries = [q for brief in dossier.briefs for q in followups(dossier, brief, leads[brief.dimension], lacking)]
+    queries = [
+        q for brief in briefs for q in followups(plan, outline, progress, brief, leads[brief.dimension], lacking)
+    ]
     reflection = Reflection(
-        cycle=dossier.cycle,
+        cycle=progress.cycle,
         coverage=round(mean(covered.values()), 2),
         coverage_by_dimension=covered,
         gaps=list({gap.text: gap for gap in gaps}.values()),
-        contradictions=len(dossier.analysis.contradictions),
+        contradictions=len(progress.analysis.contradictions),
         leads=list(dict.fromkeys(lead.name for each in leads.values() for lead in each)),
-        new_findings=_new_findings(dossier),
+        new_findings=_new_findings(progress),
         decision="continue",
         reason="",
         queries=queries,
     )
-    aims = _aims(dossier, reflection)
-    if reason := must_stop(dossier, reflection) or _may_stop(dossier, reflection, aims, set(lacking)):
+    aims = _aims(reflection)
+    if reason := must_stop(plan, progress, reflection, stop_reason) or _may_stop(plan, reflection, aims, set(lacking)):
         return reflection.model_copy(update={"decision": "stop", "reason": reason, "queries": []})
     return reflection.model_copy(update={"reason": "; ".join(aims) or "too little has been found"})
 
 
-def must_stop(dossier: Dossier, reflection: Reflection) -> str:
+def must_stop(plan: Plan, progress: Progress, reflection: Reflection, stop_reason: StopReason | None) -> str:
     """The limit that forbids another cycle, whoever steers; empty if there is none."""
-    if dossier.stop_reason:
-        return _CUT_SHORT[dossier.stop_reason]
-    if dossier.cycle >= dossier.plan.max_cycles:
+    if stop_reason:
+        return _CUT_SHORT[stop_reason]
+    if progress.cycle >= plan.max_cycles:
         return "the plan allows no further cycle"
     # A cycle whose candidates failed, or a first one with hits left unread, has not shown that there is no more.
-    failed = any(finding.cycle == dossier.cycle and not finding.passed for finding in dossier.checked)
-    unread = dossier.cycle == 1 and any(source.state == "candidate" for source in dossier.sources)
-    if not reflection.new_findings and not ((failed or unread) and "findings" in shortfalls(dossier)):
+    failed = any(finding.cycle == progress.cycle and not finding.passed for finding in progress.checked)
+    unread = progress.cycle == 1 and any(source.state == "candidate" for source in progress.sources.values())
+    if not reflection.new_findings and not ((failed or unread) and "findings" in shortfalls(plan, progress)):
         return "this cycle added nothing"
     return ""
 
 
-def _may_stop(dossier: Dossier, reflection: Reflection, aims: list[str], lacking: set[str]) -> str:
-    if dossier.plan.scope == "quick" and lacking.isdisjoint({"sources", "findings", "statistics"}):
+def _may_stop(plan: Plan, reflection: Reflection, aims: list[str], lacking: set[str]) -> str:
+    if plan.scope == "quick" and lacking.isdisjoint({"sources", "findings", "statistics"}):
         return "a quick run has enough sources and a finding"
     if not aims:
         return f"coverage is {reflection.coverage:.2f}, with only minor gaps"
     return "" if reflection.queries else "no query is left to try"
 
 
-def _answered(dossier: Dossier) -> bool:
+def _answered(progress: Progress) -> bool:
     """Whether the best passage needs no other, since it leaves no word of the question open."""
-    passages = [passage for each in dossier.passages.values() for passage in each]
-    return dossier.cycle == 1 and bool(passages) and passages[0].score >= SETTLED and not passages[0].leads
+    passages = [passage for each in progress.passages.values() for passage in each]
+    return progress.cycle == 1 and bool(passages) and passages[0].score >= SETTLED and not passages[0].leads
 
 
-def _aims(dossier: Dossier, reflection: Reflection) -> list[str]:
+def _aims(reflection: Reflection) -> list[str]:
     purposes = {query.purpose for query in reflection.queries}
     aims = {
         f"coverage is {reflection.coverage:.2f}, below {ENOUGH}": reflection.coverage < ENOUGH,
@@ -91,7 +99,7 @@ def _aims(dossier: Dossier, reflection: Reflection) -> list[str]:
     return [aim for aim, holds in aims.items() if holds]
 
 
-def _new_findings(dossier: Dossier) -> int:
+def _new_findings(progress: Progress) -> int:
     """Counts quotes from new places, so a second source for a known claim is progress too."""
-    places = [(f.cycle, (e.source, e.start)) for f in dossier.checked if f.passed for e in f.evidence[:1]]
-    return len({place for _, place in places} - {place for cycle, place in places if cycle < dossier.cycle})
+    places = [(f.cycle, (e.source, e.start)) for f in progress.checked if f.passed for e in f.evidence[:1]]
+    return len({place for _, place in places} - {place for cycle, place in places if cycle < progress.cycle})

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from datetime import date
 
-from ledger.records.dossier import Dossier
+from ledger.records.briefs import Outline
 from ledger.records.sources import Hit, Source
 from queue_specs.plan import Plan
 from worker.pipeline.search.choosing import TOP_HITS, relevance, wanted_types
@@ -44,50 +44,51 @@ def outside_dates(plan: Plan, published: date | None) -> str:
     return ""
 
 
-def add_required(dossier: Dossier, sites: Sites) -> None:
-    """The plan's own `urls`, which are read whatever its domains and dates say."""
-    known = {_identity(source): source for source in dossier.sources}
-    for given in dossier.plan.urls:
-        if not (url := clean_url(given if "://" in given else f"https://{given}")):
+def add_required(sources: list[Source], urls: Sequence[str], sites: Sites) -> list[str]:
+    """Add the plan's own `urls`, which are read whatever its domains and dates say. Returns warnings."""
+    known, warnings = {_identity(source): source for source in sources}, []
+    for given in urls:
+        if url := clean_url(given if "://" in given else f"https://{given}"):
+            _join(sources, known, web_source(Hit(url=url), sites)).required = True
+        else:
             shown = given.rpartition("@")[2][:200]
-            dossier.warn(f"{shown} was not read: 'urls' takes http and https addresses without a password.")
-            continue
-        _join(dossier, known, web_source(Hit(url=url), sites)).required = True
+            warnings.append(f"{shown} was not read: 'urls' takes http and https addresses without a password.")
+    return warnings
 
 
-def add_found(dossier: Dossier, found: Mapping[int, Sequence[Source]]) -> None:
+def add_found(sources: list[Source], found: Mapping[int, Sequence[Source]], plan: Plan, outline: Outline) -> None:
     """`found` has each query's sources, with their ranks. Those that could never be chosen are not kept."""
-    known = {_identity(source): source for source in dossier.sources}
-    keyed = {query: [(_identity(source), source) for source in sources] for query, sources in found.items()}
-    dimension_of = {query.id: query.dimension for query in dossier.queries}
-    room = {brief.dimension: brief.max_sources for brief in dossier.briefs}
-    types = wanted_types(dossier.plan)
+    known = {_identity(source): source for source in sources}
+    keyed = {query: [(_identity(source), source) for source in hits] for query, hits in found.items()}
+    dimension_of = {query.id: query.dimension for query in outline.queries}
+    room = {brief.dimension: brief.max_sources for brief in outline.briefs}
+    types = wanted_types(plan)
     scores: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
     kept = set(known)
-    for query, sources in keyed.items():
-        new = [(key, source) for key, source in sources if key not in known or not known[key].chosen_for]
+    for query, hits in keyed.items():
+        new = [(key, source) for key, source in hits if key not in known or not known[key].chosen_for]
         kept.update(key for key, _ in new[:TOP_HITS])
         kept.update(key for key, source in new if source.type in types)
         for key, source in new:
             scores[dimension_of[query]][key] += relevance(source.ranks[query])
     for dimension, score in scores.items():
         best_first = sorted(score, key=score.__getitem__, reverse=True)
-        kept.update(best_first[: SPARE * room.get(dimension, dossier.plan.max_sources)])
-    for query, sources in keyed.items():
-        for key, source in sources:
+        kept.update(best_first[: SPARE * room.get(dimension, plan.max_sources)])
+    for query, hits in keyed.items():
+        for key, source in hits:
             if key in kept:
-                _join(dossier, known, source, key).ranks.setdefault(query, source.ranks[query])
+                _join(sources, known, source, key).ranks.setdefault(query, source.ranks[query])
 
 
 def _identity(source: Source) -> str:
     return source.url if source.local else canonical(source.url)
 
 
-def _join(dossier: Dossier, known: dict[str, Source], new: Source, key: str = "") -> Source:
+def _join(sources: list[Source], known: dict[str, Source], new: Source, key: str = "") -> Source:
     source = known.setdefault(key or _identity(new), new)
     if source is new:
-        new.id = len(dossier.sources) + 1
-        dossier.sources.append(new)
+        new.id = len(sources) + 1
+        sources.append(new)
         return new
     source.title, source.published = source.title or new.title, source.published or new.published
     if new.type == "paper" and source.type != "paper":

@@ -1,10 +1,11 @@
 """Choose which candidates each dimension reads. Relevance leads, and the plan's strategy tilts it."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
-from ledger.records.briefs import Brief
-from ledger.records.dossier import Dossier
+from ledger.records.analysis import Statistic
+from ledger.records.briefs import Brief, Outline
+from ledger.records.findings import Finding
 from ledger.records.sources import Source
 from queue_specs.plan import Plan, SourceType
 from worker.pipeline.select.briefing import statistics_missing
@@ -39,20 +40,34 @@ def preference(plan: Plan, source: Source) -> float:
     return max(factor, RETRACTED) * (WANTED_TYPE if source.type in wanted_types(plan) else 1)
 
 
-def choose(dossier: Dossier) -> None:
+def choose(
+    sources: Sequence[Source],
+    plan: Plan,
+    outline: Outline,
+    cycle: int = 1,
+    checked: Sequence[Finding] = (),
+    statistics: Sequence[Statistic] = (),
+) -> None:
     """Fill what is free of each dimension's share of this cycle. Calling it again replaces the pages that failed."""
-    usable = [source for source in dossier.sources if source.state != "failed"]
-    liking = {source.id: preference(dossier.plan, source) for source in usable}
-    for brief in dossier.briefs:
+    usable = [source for source in sources if source.state != "failed"]
+    liking = {source.id: preference(plan, source) for source in usable}
+    nothing_new = all(query.cycle != cycle for query in outline.queries)
+    for brief in outline.briefs:
         for source in usable:
             if source.required and brief.dimension not in source.chosen_for:
-                _take(dossier, brief, source)
-        _fill(dossier, brief, usable, liking)
+                _take(source, brief, cycle)
+        passed = sum(finding.passed and finding.dimension == brief.dimension for finding in checked)
+        wanting = passed < FEW_FINDINGS or nothing_new or statistics_missing(plan, statistics) > 0
+        own = [q for q in outline.queries if q.dimension == brief.dimension and (wanting or q.cycle == cycle)]
+        weights = {query.id: 1 if query.cycle == cycle else EARLIER for query in own}
+        _fill(plan, brief, cycle, usable, liking, weights)
 
 
-def _fill(dossier: Dossier, brief: Brief, usable: list[Source], liking: dict[int, float]) -> None:
-    weights = _query_weights(dossier, brief)
-    taken = [s for s in usable if s.chosen_for.get(brief.dimension) == dossier.cycle and not s.required]
+def _fill(
+    plan: Plan, brief: Brief, cycle: int, usable: list[Source], liking: dict[int, float], weights: dict[int, float]
+) -> None:
+    """`liking` is by source, `weights` by query."""
+    taken = [s for s in usable if s.chosen_for.get(brief.dimension) == cycle and not s.required]
     scores = {
         source.id: liking[source.id] * sum(weights.get(query, 0) * relevance(r) for query, r in source.ranks.items())
         for source in usable
@@ -63,14 +78,14 @@ def _fill(dossier: Dossier, brief: Brief, usable: list[Source], liking: dict[int
     def take(source: Source | None) -> None:
         if source and source.id in free and len(taken) < brief.max_sources:
             taken.append(free.pop(source.id))
-            _take(dossier, brief, source)
+            _take(source, brief, cycle)
 
     def best(sources: Iterable[Source]) -> Source | None:
         """A site that has had two places gives way a little, since its pages do not confirm each other."""
         places = Counter(source.site for source in taken)
         return max(sources, key=lambda s: scores[s.id] * SAME_SITE ** max(0, places[s.site] - 1), default=None)
 
-    for kind, count in wanted_types(dossier.plan).items():
+    for kind, count in wanted_types(plan).items():
         for _ in range(count - sum(source.type == kind and bool(source.chosen_for) for source in usable)):
             take(best(source for source in free.values() if source.type == kind and not source.retracted))
     # Fusion favours what many queries agree on, and would bury the one page that answers a pointed query.
@@ -79,21 +94,13 @@ def _fill(dossier: Dossier, brief: Brief, usable: list[Source], liking: dict[int
         sorted((s for s in pool if query in s.ranks), key=lambda s: -relevance(s.ranks[query]) * liking[s.id])
         for query in asked
     ]
-    for place in range(TOP_HITS if dossier.cycle > 1 else 1):
+    for place in range(TOP_HITS if cycle > 1 else 1):
         for hits in own:
             take(hits[place] if place < len(hits) else None)
     while free and len(taken) < brief.max_sources:
         take(best(free.values()))
 
 
-def _query_weights(dossier: Dossier, brief: Brief) -> dict[int, float]:
-    own = [query for query in dossier.queries if query.dimension == brief.dimension]
-    passed = sum(finding.passed and finding.dimension == brief.dimension for finding in dossier.checked)
-    nothing_new = all(query.cycle != dossier.cycle for query in dossier.queries)
-    wanting = passed < FEW_FINDINGS or nothing_new or statistics_missing(dossier) > 0
-    return {q.id: 1 if q.cycle == dossier.cycle else EARLIER for q in own if wanting or q.cycle == dossier.cycle}
-
-
-def _take(dossier: Dossier, brief: Brief, source: Source) -> None:
-    source.chosen_for[brief.dimension] = dossier.cycle
+def _take(source: Source, brief: Brief, cycle: int) -> None:
+    source.chosen_for[brief.dimension] = cycle
     source.state = "read" if source.snapshot else "chosen"

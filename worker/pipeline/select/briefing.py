@@ -1,45 +1,53 @@
 """What a dimension's researcher is handed in each cycle."""
 
-from ledger.records.briefs import Brief, Lead
-from ledger.records.dossier import Dossier
+from collections.abc import Sequence
+
+from ledger.records.analysis import Statistic
+from ledger.records.briefs import Brief, Lead, Outline, Query
+from ledger.records.findings import Finding
 from ledger.records.sources import Source
+from queue_specs.plan import Plan
 
 
-def briefing(dossier: Dossier, brief: Brief) -> Brief:
-    """The planned brief, with what this cycle is after and what earlier ones have taken."""
-    queries = [q for q in dossier.queries if (q.dimension, q.cycle) == (brief.dimension, dossier.cycle)]
-    found = [f.relevance for f in dossier.checked if f.passed and f.dimension == brief.dimension]
+def briefings(
+    plan: Plan, outline: Outline, cycle: int = 1, checked: Sequence[Finding] = (), statistics: Sequence[Statistic] = ()
+) -> list[Brief]:
+    """The planned briefs, with what this cycle is after and what earlier ones have taken."""
     # A model's failed claim does not use up its quote.
-    taken = [f for f in dossier.checked if f.passed or f.author == "source"]
-    return brief.model_copy(
-        update={
-            "scope": dossier.plan.scope,
-            "keywords": dossier.plan.keywords,
-            "first": brief.dimension == dossier.briefs[0].dimension,
-            "statistics": statistics_missing(dossier),
-            "leads": [query.lead for query in queries if query.lead],
-            "quoted": sorted({(e.source, e.start, e.end, f.relevance) for f in taken for e in f.evidence}),
-            "best_so_far": max(found, default=0),
+    taken = [f for f in checked if f.passed or f.author == "source"]
+    shared = {
+        "scope": plan.scope,
+        "keywords": plan.keywords,
+        "statistics": statistics_missing(plan, statistics),
+        "quoted": sorted({(e.source, e.start, e.end, f.relevance) for f in taken for e in f.evidence}),
+    }
+
+    def own(dimension: str) -> dict[str, object]:
+        return {
+            "first": dimension == outline.briefs[0].dimension,
+            "leads": [q.lead for q in outline.queries if q.lead and (q.dimension, q.cycle) == (dimension, cycle)],
+            "best_so_far": max((f.relevance for f in checked if f.passed and f.dimension == dimension), default=0),
         }
-    )
+
+    return [brief.model_copy(update={**shared, **own(brief.dimension)}) for brief in outline.briefs]
 
 
-def sources_for(dossier: Dossier, brief: Brief) -> list[Source]:
+def sources_for(brief: Brief, cycle: int, queries: Sequence[Query], sources: Sequence[Source]) -> list[Source]:
     """This cycle's new pages, and the earlier ones that its queries found again: they may hold more than was taken."""
-    asked = {q.id for q in dossier.queries if (q.dimension, q.cycle) == (brief.dimension, dossier.cycle)}
+    asked = {q.id for q in queries if (q.dimension, q.cycle) == (brief.dimension, cycle)}
     return [
         source
-        for source in dossier.sources
+        for source in sources
         if source.snapshot
         and source.state == "read"
         and brief.dimension in source.chosen_for
-        and (source.chosen_for[brief.dimension] == dossier.cycle or not asked.isdisjoint(source.ranks))
+        and (source.chosen_for[brief.dimension] == cycle or not asked.isdisjoint(source.ranks))
     ]
 
 
-def statistics_missing(dossier: Dossier) -> int:
-    verified = sum(statistic.verdict == "verified" for statistic in dossier.analysis.statistics)
-    return max(0, (dossier.plan.min_statistics or 0) - verified)
+def statistics_missing(plan: Plan, statistics: Sequence[Statistic]) -> int:
+    verified = sum(statistic.verdict == "verified" for statistic in statistics)
+    return max(0, (plan.min_statistics or 0) - verified)
 
 
 def distinct(leads: list[Lead]) -> list[Lead]:

@@ -2,8 +2,10 @@
 
 from collections import Counter
 
-from ledger.records.dossier import Dossier
+from ledger.records.briefs import Outline
 from ledger.records.findings import Finding
+from ledger.records.sources import SourcesById
+from queue_specs.plan import Plan
 from worker.language.questions import questions
 from worker.language.terms import terms
 from worker.pipeline.select.figures import has_figure
@@ -22,28 +24,28 @@ RESTATED, SAME_WORDS = 0.6, 0.7
 """What is left for a finding that has only the figures of one already placed, and this share of its words there."""
 
 
-def rank(dossier: Dossier, findings: list[Finding]) -> list[Finding]:
+def rank(findings: list[Finding], plan: Plan, outline: Outline, sources: SourcesById) -> list[Finding]:
     """The findings worth reporting, most useful first. Ids are left to the caller."""
     best = {finding.dimension: finding.relevance for finding in sorted(findings, key=lambda f: f.relevance)}
     waiting = sorted(findings, key=lambda finding: (-finding.relevance, -finding.confidence))
     sections, dimensions = Counter[tuple[int, str]](), Counter[str]()
 
-    asked = set(terms(dossier.plan.question, dossier.language))
-    carried = {id(finding) for finding in findings if _rests_on_heading(finding, asked, dossier.language)}
+    asked = set(terms(plan.question, outline.language))
+    carried = {id(finding) for finding in findings if _rests_on_heading(finding, asked, outline.language)}
 
-    held = {id(finding): set(terms(finding.claim, dossier.language)) for finding in findings}
+    held = {id(finding): set(terms(finding.claim, outline.language)) for finding in findings}
     restated: set[int] = set()
 
     def worth(finding: Finding) -> float:
-        reliability = max(dossier.source(evidence.source).reliability for evidence in finding.evidence)
+        reliability = max(sources[evidence.source].reliability for evidence in finding.evidence)
         repeats = SAME_SECTION ** sections[_section(finding)] * SAME_DIMENSION ** dimensions[finding.dimension]
         repeats *= RESTATED ** (id(finding) in restated)
         return finding.relevance * (1 + RELIABILITY * reliability) * repeats * BY_HEADING ** (id(finding) in carried)
 
     ranked: list[Finding] = []
-    room = MOST[dossier.plan.scope] + EACH_FURTHER_DIMENSION * max(0, len(dossier.briefs) - 1)
+    room = MOST[plan.scope] + EACH_FURTHER_DIMENSION * max(0, len(outline.briefs) - 1)
     strong = [finding for finding in waiting if finding.relevance >= NEAR_BEST * best[finding.dimension]]
-    several = len(questions(dossier.plan.question, dossier.language)) > 1
+    several = len(questions(plan.question, outline.language)) > 1
     while strong and len(ranked) < room:
         # Each of several questions is answered once before any is answered twice.
         places = [n for n, each in enumerate(strong) if several and not dimensions[each.dimension]]
@@ -54,7 +56,7 @@ def rank(dossier: Dossier, findings: list[Finding]) -> list[Finding]:
         dimensions[ranked[-1].dimension] += 1
     placed = set(map(id, ranked))
     figures = [finding for finding in waiting if id(finding) not in placed and has_figure(finding.claim)]
-    return ranked + sorted(figures, key=worth, reverse=True)[: 2 * (dossier.plan.min_statistics or 0)]
+    return ranked + sorted(figures, key=worth, reverse=True)[: 2 * (plan.min_statistics or 0)]
 
 
 def _rests_on_heading(finding: Finding, asked: set[str], language: str) -> bool:

@@ -1,8 +1,12 @@
 """A draft without a model: every statement is a finding, so the writing lies in choosing and ordering them."""
 
-from ledger.records.dossier import Dossier
+from collections.abc import Sequence
+
+from ledger.records.analysis import Analysis
+from ledger.records.briefs import Gap, Outline
 from ledger.records.drafts import Draft, Section, Statement
 from ledger.records.findings import Finding
+from queue_specs.plan import Plan
 from worker.language.context import needs_context
 from worker.language.keywords import content_words
 from worker.language.questions import questions
@@ -18,17 +22,16 @@ MOST_DIMENSIONS = 5
 SHARED_BY_MOST = 2 / 3
 
 
-def write(dossier: Dossier) -> Draft:
-    findings = {finding.id: finding for finding in dossier.findings}
-    gaps = dossier.reflections[-1].gaps if dossier.reflections else []
+def write(plan: Plan, outline: Outline, analysis: Analysis, gaps: Sequence[Gap] = ()) -> Draft:
+    findings = {finding.id: finding for finding in analysis.findings}
     return Draft(
-        summary=[Statement.of(finding) for finding in _answer(dossier)],
+        summary=[Statement.of(finding) for finding in _answer(analysis.findings, plan, outline)],
         sections=[
             Section(
                 heading=theme.title,
                 statements=[Statement.of(each) for each in _in_reading_order([findings[n] for n in theme.findings])],
             )
-            for theme in dossier.analysis.themes
+            for theme in analysis.themes
         ],
         gaps=list(dict.fromkeys(gap.text for gap in sorted(gaps, key=lambda gap: gap.severity != "major"))),
     )
@@ -39,17 +42,17 @@ def _is_fragment(quote: str) -> bool:
     return quote.endswith((":", "：")) or first.startswith("(") or (first.isalpha() and first.islower())
 
 
-def _answer(dossier: Dossier) -> list[Finding]:
+def _answer(findings: list[Finding], plan: Plan, outline: Outline) -> list[Finding]:
     """The best finding, then those that speak to the parts of the question which it leaves out."""
-    if not dossier.findings:
+    if not findings:
         return []
-    if len(dossier.plan.dimensions) > 1:
-        return _one_for_each_dimension(dossier, [each.dimension for each in dossier.plan.dimensions])
-    if len(dossier.briefs) > 1 and len(questions(dossier.plan.question, dossier.language)) > 1:
-        return _one_for_each_dimension(dossier, [brief.dimension for brief in dossier.briefs])
-    asked = set(index_terms(" ".join(content_words(dossier.plan.question, dossier.language))))
-    floor = NEARLY_AS_RELEVANT * dossier.findings[0].relevance
-    leading = [each for each in dossier.findings[:RUNNERS_UP] if each.relevance >= floor]
+    if len(plan.dimensions) > 1:
+        return _one_for_each_dimension(findings, plan.question, [each.dimension for each in plan.dimensions])
+    if len(outline.briefs) > 1 and len(questions(plan.question, outline.language)) > 1:
+        return _one_for_each_dimension(findings, plan.question, [brief.dimension for brief in outline.briefs])
+    asked = set(index_terms(" ".join(content_words(plan.question, outline.language))))
+    floor = NEARLY_AS_RELEVANT * findings[0].relevance
+    leading = [each for each in findings[:RUNNERS_UP] if each.relevance >= floor]
     best, *candidates = [each for each in leading if not _is_fragment(each.claim)] or leading[:1]
     terms = {finding.id: set(index_terms(finding.claim)) for finding in leading}
     chosen, said = [best], set(terms[best.id])
@@ -77,15 +80,15 @@ def _answer(dossier: Dossier) -> list[Finding]:
     return chosen
 
 
-def _one_for_each_dimension(dossier: Dossier, names: list[str]) -> list[Finding]:
+def _one_for_each_dimension(findings: list[Finding], question: str, names: list[str]) -> list[Finding]:
     """The user has named the sides of the question, so the answer touches each: if it can, with a quote on it alone."""
     sides = {name: set(index_terms(name)) for name in names}
 
-    around = {each.id: set(index_terms(f"{each.evidence[0].heading} {each.claim}")) for each in dossier.findings}
+    around = {each.id: set(index_terms(f"{each.evidence[0].heading} {each.claim}")) for each in findings}
     # The question's words that most findings share. A quote without them may fit its side but is about something else.
     subject = {
         term
-        for term in index_terms(dossier.plan.question)
+        for term in index_terms(question)
         if sum(term in terms for terms in around.values()) >= SHARED_BY_MOST * len(around)
     }
 
@@ -95,8 +98,8 @@ def _one_for_each_dimension(dossier: Dossier, names: list[str]) -> list[Finding]
         stands_alone = not (_is_fragment(finding.claim) or needs_context(finding.claim))
         return subject <= around[finding.id], finding.dimension in named, stands_alone, len(named) < 2, -finding.id
 
-    found = [[finding for finding in dossier.findings if finding.dimension == name][:RUNNERS_UP] for name in sides]
-    return [max(each, key=fitness) for each in found if each][:MOST_DIMENSIONS] or dossier.findings[:1]
+    found = [[finding for finding in findings if finding.dimension == name][:RUNNERS_UP] for name in sides]
+    return [max(each, key=fitness) for each in found if each][:MOST_DIMENSIONS] or findings[:1]
 
 
 def _in_reading_order(findings: list[Finding]) -> list[Finding]:

@@ -8,10 +8,11 @@ from typing import Literal, TypeVar
 
 from pydantic import Field
 
+from ledger.records.analysis import Analysis, Contradiction
 from ledger.records.base import fingerprint
-from ledger.records.dossier import Dossier
 from ledger.records.drafts import Draft, Section, Statement
 from ledger.records.findings import Finding
+from queue_specs.plan import Plan
 from worker.language.guard import Known, one_line
 from worker.models.chat.budget import RESERVE
 from worker.models.chat.client import Model
@@ -53,15 +54,19 @@ Prose = TypeVar("Prose", Summary, Chapter)
 _NUMBER = re.compile(r"\[\d+\]")
 
 
-def improve_draft(model: Model, dossier: Dossier, local: Draft, memory: Memory | None = None) -> Draft:
+def improve_draft(
+    model: Model, plan: Plan, language: str, analysis: Analysis, local: Draft, memory: Memory | None = None
+) -> Draft:
     """Whatever the model does not write stays as it is in `local`."""
-    plan, draft = dossier.plan, local.model_copy(deep=True)
-    rules = _RULES.format(language=quoted(plan.language or dossier.language))
+    draft, language = local.model_copy(deep=True), plan.language or language
+    rules = _RULES.format(language=quoted(language))
     question = f"Question: {clip(quoted(plan.question), 250)}"
-    leading = _leading(dossier, local)
+    leading = _leading(analysis.findings, local)
     room = QUICK_SUMMARY_ROOM if plan.scope == "quick" else SUMMARY_ROOM
     room = min(room, max(200, int(RESERVE * plan.token_limit - CALL_TOKENS) // REVIEWED))
-    summary = Prompt("writing", f"{_SUMMARY} {rules}", question, Summary, 450, _items(dossier, leading), room)
+    summary = Prompt(
+        "writing", f"{_SUMMARY} {rules}", question, Summary, 450, _items(leading, analysis.contradictions), room
+    )
     if (answer := _ask(model, summary, leading, memory)) is None:
         return local  # a model that cannot write the summary is not asked for more
     draft.summary = _statements(answer.statements) or draft.summary
@@ -69,12 +74,13 @@ def improve_draft(model: Model, dossier: Dossier, local: Draft, memory: Memory |
     def rewrite(section: Section, items: list[str]) -> None:
         task = f"{question}\nSection: {quoted(section.heading)}"
         prompt = Prompt("writing", f"{_SECTION} {rules}", task, Chapter, 650, items, SECTION_ROOM)
-        if written := _ask(model, prompt, _cited(dossier, section.statements), memory):
-            _take(dossier, section, written)
+        cited = _cited(analysis.findings, section.statements)
+        if written := _ask(model, prompt, cited, memory):
+            _take(section, written, cited, plan, language)
 
     left = RESERVE * plan.token_limit - CALL_TOKENS - REVIEWED * min(room, sum(map(tokens, summary.items))) / 2
     with ThreadPoolExecutor(AT_ONCE if plan.parallel else 1) as pool:
-        sections = _affordable(model, dossier, draft, left)
+        sections = _affordable(model, plan, analysis, draft, left)
         for done in [pool.submit(copy_context().run, partial(rewrite, *section)) for section in sections]:
             done.result()
     return draft
@@ -98,14 +104,15 @@ def _ask(model: Model, prompt: Prompt[Prose], findings: list[Finding], memory: M
     return written
 
 
-def _affordable(model: Model, dossier: Dossier, draft: Draft, left: float) -> list[tuple[Section, list[str]]]:
+def _affordable(
+    model: Model, plan: Plan, analysis: Analysis, draft: Draft, left: float
+) -> list[tuple[Section, list[str]]]:
     """Chosen from the plan alone, not from what has been spent, so that a resumed run makes the same prompts."""
-    plan = dossier.plan
     chosen: list[tuple[Section, list[str]]] = []
     if plan.output_format in ("summary", "brief") or (plan.scope == "quick" and not plan.language):
         return []
     for section in draft.sections:
-        if items := _items(dossier, _cited(dossier, section.statements)):
+        if items := _items(_cited(analysis.findings, section.statements), analysis.contradictions):
             left -= CALL_TOKENS + REVIEWED * min(SECTION_ROOM, sum(map(tokens, items)))
             if left < 0 or (plan.scope == "quick" and chosen):
                 if plan.language:
@@ -115,31 +122,31 @@ def _affordable(model: Model, dossier: Dossier, draft: Draft, left: float) -> li
     return chosen
 
 
-def _take(dossier: Dossier, section: Section, written: Chapter) -> None:
+def _take(section: Section, written: Chapter, cited: list[Finding], plan: Plan, language: str) -> None:
     if not (statements := _statements(written.statements)):
         return
-    quotes = [item.quote for finding in _cited(dossier, section.statements) for item in finding.evidence]
-    if dossier.plan.language or all(section.heading != each.dimension for each in dossier.plan.dimensions):
-        known = Known(dossier.plan, quotes, dossier.plan.language or dossier.language)
+    quotes = [item.quote for finding in cited for item in finding.evidence]
+    if plan.language or all(section.heading != each.dimension for each in plan.dimensions):
+        known = Known(plan, quotes, language)
         section.heading = known.label(written.heading) or section.heading
     covered = {number for statement in statements for number in statement.findings}
     section.statements = statements + [each for each in section.statements if not covered.issuperset(each.findings)]
 
 
-def _leading(dossier: Dossier, local: Draft) -> list[Finding]:
+def _leading(findings: list[Finding], local: Draft) -> list[Finding]:
     """The local summary's findings, then those that the model itself picked out, then the rest."""
-    first = {finding.id for finding in _cited(dossier, local.summary)}
-    return sorted(dossier.findings, key=lambda finding: (finding.id not in first, finding.author != "model"))
+    first = {finding.id for finding in _cited(findings, local.summary)}
+    return sorted(findings, key=lambda finding: (finding.id not in first, finding.author != "model"))
 
 
-def _cited(dossier: Dossier, statements: list[Statement]) -> list[Finding]:
+def _cited(findings: list[Finding], statements: list[Statement]) -> list[Finding]:
     cited = {number for statement in statements for number in statement.findings}
-    return [finding for finding in dossier.findings if finding.id in cited]
+    return [finding for finding in findings if finding.id in cited]
 
 
-def _items(dossier: Dossier, findings: list[Finding]) -> list[str]:
+def _items(findings: list[Finding], contradictions: list[Contradiction]) -> list[str]:
     def line(finding: Finding) -> str:
-        pairs = [each.findings for each in dossier.analysis.contradictions if finding.id in each.findings]
+        pairs = [each.findings for each in contradictions if finding.id in each.findings]
         others = "".join(f" (disputed by [{sum(pair) - finding.id}])" for pair in pairs)
         return f"[{finding.id}] {quoted(finding.claim)}{others}"
 

@@ -5,17 +5,16 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-from ledger.records.dossier import Dossier
 from ledger.records.drafts import Draft, Fault, Review, Section, Statement
 from ledger.records.findings import Finding
 from ledger.records.snapshots import Snapshot
+from queue_specs.plan import Plan
 from worker.language.languages import detect
 from worker.language.sentences import sentence_spans
 from worker.language.terms import index_terms
 from worker.pipeline.verify.citing import Citing, cite
 from worker.pipeline.verify.support import RULES, SecondJudge, second_opinions
 from worker.pipeline.verify.uncited import Grounds
-from worker.pipeline.write.local import write
 from worker.render.labels import report_language
 
 SUMMARY = "summary"
@@ -46,15 +45,13 @@ class _UnderReview:
 
 @dataclass
 class _Reviewer:
-    dossier: Dossier
+    plan: Plan
+    language: str
+    findings: Mapping[int, Finding]
     snapshots: Mapping[str, Snapshot]
     second_judge: SecondJudge | None
     faults: list[Fault] = field(default_factory=list)
     judges: dict[str, None] = field(default_factory=lambda: {RULES: None})
-
-    def __post_init__(self) -> None:
-        self.findings = {finding.id: finding for finding in self.dossier.findings if finding.passed}
-        self.language = report_language(self.dossier)
 
     def statements(self, draft: Draft) -> Draft | None:
         """What survives of the draft, or None if that is too little."""
@@ -170,7 +167,7 @@ class _Reviewer:
     def headings_and_gaps(self, draft: Draft) -> Draft:
         statements = [*draft.summary, *(each for section in draft.sections for each in section.statements)]
         quotes = [item.quote for each in statements for n in each.findings for item in self.findings[n].evidence]
-        grounds = Grounds(self.dossier.plan, quotes, self.language)
+        grounds = Grounds(self.plan, quotes, self.language)
         sections: dict[str, list[Statement]] = {}
         for section in (section for section in draft.sections if section.statements):
             if objection := grounds.objection(section.heading):
@@ -192,12 +189,24 @@ class _Reviewer:
         self.faults.append(Fault(severity=severity, place=place, text=text, reason=reason, action=action))
 
 
-def review(dossier: Dossier, snapshots: Mapping[str, Snapshot], second_judge: SecondJudge | None = None) -> Review:
-    """What fails is kept only among the faults. `snapshots` holds those that the findings cite."""
-    reviewer = _Reviewer(dossier, snapshots, second_judge)
-    draft = reviewer.statements(dossier.draft or Draft()) or Draft()
+def review(
+    written: Draft,
+    fallback: Draft,
+    plan: Plan,
+    language: str,
+    findings: list[Finding],
+    snapshots: Mapping[str, Snapshot],
+    second_judge: SecondJudge | None = None,
+) -> Review:
+    """What fails is kept only among the faults. `fallback` stands in for a part of which too little survives.
+
+    `language` is the question's, and `snapshots` holds those that the findings cite.
+    """
+    passed = {finding.id: finding for finding in findings if finding.passed}
+    reviewer = _Reviewer(plan, report_language(plan, language), passed, snapshots, second_judge)
+    draft = reviewer.statements(written) or Draft()
     if not (draft.summary and any(section.statements for section in draft.sections)):
-        local = reviewer.statements(write(dossier)) or Draft()
+        local = reviewer.statements(fallback) or Draft()
         body = draft if any(section.statements for section in draft.sections) else local
         draft = Draft(summary=draft.summary or local.summary, sections=body.sections, gaps=body.gaps)
     draft = reviewer.headings_and_gaps(draft)

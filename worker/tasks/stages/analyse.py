@@ -1,6 +1,7 @@
 """Merge, rank and compare all the findings that have passed so far."""
 
 from ledger.records.analysis import Analysis
+from ledger.records.dossier import Dossier
 from ledger.runs import Run
 from worker.tasks.settings import COMPUTE
 from worker.tasks.stage import Job, LockedRun, Stage, UnitResult, only_value
@@ -16,11 +17,20 @@ class Analyse(Stage):
     def work(self, job: Job) -> Analysis:
         from worker.pipeline.analyse.analyst import analyse
 
-        return analyse(job.dossier())
+        dossier = job.dossier()
+        by_model = dossier.setup.engine == "model"
+        return analyse(dossier.checked, dossier.plan, dossier.outline, dossier.sources_by_id, planned_by_model=by_model)
 
     def gather(self, locked: LockedRun, outcomes: list[UnitResult]) -> None:
         locked.dossier.analysis = Analysis.model_validate(only_value(self, outcomes))
-        if locked.dossier.plan.min_statistics:
-            from worker.pipeline.analyse.statistics import warn_of_shortfall
+        warn_of_few_statistics(locked.dossier)
 
-            warn_of_shortfall(locked.dossier)
+
+def warn_of_few_statistics(dossier: Dossier) -> None:
+    """Replaces the warning of an earlier cycle."""
+    dossier.withdraw_warnings("statistics")
+    if wanted := dossier.plan.min_statistics:
+        from worker.pipeline.analyse.statistics import shortfall
+
+        if warning := shortfall(dossier.analysis.statistics, wanted):
+            dossier.warn(warning, "statistics")

@@ -6,10 +6,11 @@ from uuid import UUID
 
 from ledger import comparisons, runs, texts
 from ledger.records.changes import Watch
-from ledger.records.report import Changes
+from ledger.records.dossier import Dossier
+from ledger.records.report import Changes, ComparedRun
 from ledger.runs import Run
 from ledger.units import NewUnit
-from worker.pipeline.compare.sides import compared_run
+from worker.pipeline.compare.sides import Side
 from worker.tasks.settings import COMPUTE
 from worker.tasks.stage import Job, LockedRun, Stage, UnitResult
 
@@ -32,16 +33,26 @@ class Compare(Stage):
         from worker.pipeline.compare.comparison import compare
 
         earlier = runs.dossier_of(job.db, UUID(job.input["baseline"]))
-        changes, watch = compare(earlier, job.dossier(), partial(texts.snapshots, job.db))
+        later = job.dossier()
+        changes, watch = compare(side_of(earlier), side_of(later), later.plan, partial(texts.snapshots, job.db))
         return {"changes": changes, "watch": watch}
 
     def gather(self, locked: LockedRun, outcomes: list[UnitResult]) -> None:
         dossier = locked.dossier
         if not (outcomes and dossier.follow_up):
-            dossier.changes = Changes(baseline=None, run=compared_run(dossier)) if dossier.plan.schedule else None
+            dossier.changes = Changes(baseline=None, run=_compared_run(dossier)) if dossier.plan.schedule else None
         elif error := outcomes[0].error:
             dossier.warn(f"The run could not be compared with its baseline ({error}). The next run will be.")
         else:
             dossier.changes = Changes.model_validate(outcomes[0].value["changes"])
-            dossier.changes.run = compared_run(dossier)  # it may have been stopped meanwhile
+            dossier.changes.run = _compared_run(dossier)  # it may have been stopped meanwhile
             dossier.follow_up.watch = Watch.model_validate(outcomes[0].value["watch"])
+
+
+def side_of(dossier: Dossier) -> Side:
+    return Side(_compared_run(dossier), dossier.sources_by_id, dossier.analysis, dossier.follow_up)
+
+
+def _compared_run(dossier: Dossier) -> ComparedRun:
+    named = dossier.model_dump(include={"run_id", "slug", "started_at"})
+    return ComparedRun(**named, question=dossier.plan.question, status=dossier.status, mock=dossier.setup.mock)

@@ -8,7 +8,6 @@ from ledger.runs import Run
 from ledger.units import NewUnit
 from worker.render.changes import tally
 from worker.render.files import failure_files, report_files
-from worker.render.final import cited_evidence
 from worker.tasks.checkpoints import checkpoint_file
 from worker.tasks.settings import COMPUTE
 from worker.tasks.stage import Job, LockedRun, Stage, UnitResult
@@ -30,7 +29,7 @@ class Deliver(Stage):
 
     def work(self, job: Job) -> None:
         dossier = job.dossier()
-        cited = {evidence.snapshot for evidence in cited_evidence(dossier)}
+        cited = {evidence.snapshot for evidence in dossier.analysis.cited_evidence}
         files = report_files(dossier, texts.snapshots(job.db, cited))
         files["checkpoint.json"] = checkpoint_file(job.db, job.run.id)
 

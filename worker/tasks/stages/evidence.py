@@ -2,11 +2,13 @@
 
 from ledger import texts
 from ledger.records.briefs import Brief, Passage
+from ledger.records.dossier import Dossier
 from ledger.records.findings import Finding
+from ledger.records.sources import Source
 from ledger.runs import Run
 from ledger.units import NewUnit
 from worker.calls.shared import Json
-from worker.pipeline.select.briefing import briefing, sources_for
+from worker.pipeline.select.briefing import briefings, sources_for
 from worker.pipeline.select.scoring import score
 from worker.tasks.engines import engine_for
 from worker.tasks.settings import COMPUTE
@@ -22,9 +24,9 @@ class Score(Stage):
 
     def units(self, locked: LockedRun) -> list[NewUnit]:
         dossier, new = locked.dossier, []
-        for number, brief in enumerate(dossier.briefs):
-            if sources := [[source.id, source.snapshot] for source in sources_for(dossier, brief)]:
-                work = {"brief": briefing(dossier, brief).model_dump(), "sources": sources}
+        for number, brief in enumerate(briefs_of(dossier)):
+            if sources := [[source.id, source.snapshot] for source in sources_of(dossier, brief)]:
+                work = {"brief": brief.model_dump(), "sources": sources}
                 new.append(NewUnit(str(number), brief.dimension, work, brief.dimension))
         return new
 
@@ -46,12 +48,12 @@ class Extract(Stage):
 
     def units(self, locked: LockedRun) -> list[NewUnit]:
         new = []
-        for number, brief in enumerate(locked.dossier.briefs):
+        for number, brief in enumerate(briefs_of(locked.dossier)):
             if passages := locked.dossier.passages.get(brief.dimension):
                 shown = [passage.model_dump(exclude={"leads"}) for passage in passages]
-                work: Json = {"brief": briefing(locked.dossier, brief).model_dump(), "passages": shown}
+                work: Json = {"brief": brief.model_dump(), "passages": shown}
                 if locked.dossier.plan.schedule:
-                    work["pages"] = [source.snapshot for source in sources_for(locked.dossier, brief)]
+                    work["pages"] = [source.snapshot for source in sources_of(locked.dossier, brief)]
                 new.append(NewUnit(str(number), brief.dimension, work, brief.dimension))
         return new
 
@@ -65,6 +67,14 @@ class Extract(Stage):
         locked.dossier.unchecked = [
             Finding.model_validate(finding | {"cycle": locked.dossier.cycle}) for finding in found
         ]
+
+
+def briefs_of(dossier: Dossier) -> list[Brief]:
+    return briefings(dossier.plan, dossier.outline, dossier.cycle, dossier.checked, dossier.analysis.statistics)
+
+
+def sources_of(dossier: Dossier, brief: Brief) -> list[Source]:
+    return sources_for(brief, dossier.cycle, dossier.queries, dossier.sources)
 
 
 def _succeeded(stage: Stage, locked: LockedRun, outcomes: list[UnitResult]) -> list[UnitResult]:

@@ -22,8 +22,6 @@ MAX_ROUNDS = 4
 BATCH = 10
 ENOUGH = 0.7
 """The share of a cycle's pages with which it may go on without its stragglers."""
-_UNMET = "The plan requires a source of type "
-_NONE_READ = "No page could be read."
 
 
 class FetchPages(Stage):
@@ -32,7 +30,7 @@ class FetchPages(Stage):
 
     def units(self, locked: LockedRun) -> list[NewUnit]:
         if not locked.dossier.fetch_rounds:
-            choose(locked.dossier)
+            choose_sources(locked.dossier)
         locked.dossier.fetch_rounds += 1
         return [
             NewUnit(str(source.id), source.url, {"url": source.url}, next(iter(source.chosen_for), ""), source.required)
@@ -104,11 +102,15 @@ class ReadPages(Stage):
             return self.name
         failed = any(s.state == "failed" and dossier.cycle in s.chosen_for.values() for s in dossier.sources)
         if failed and dossier.fetch_rounds < MAX_ROUNDS and not dossier.stop_reason:
-            choose(dossier)
+            choose_sources(dossier)
             if _chosen(dossier):
                 return "fetch"
         _take_stock(dossier)
         return None
+
+
+def choose_sources(dossier: Dossier) -> None:
+    choose(dossier.sources, dossier.plan, dossier.outline, dossier.cycle, dossier.checked, dossier.analysis.statistics)
 
 
 def to_read(fetch: Fetch) -> Json:
@@ -160,10 +162,10 @@ def _arrive(dossier: Dossier, source: Source, fetch: Fetch) -> str:
 def _take_stock(dossier: Dossier) -> None:
     """Warnings that a later cycle may make untrue are made afresh."""
     read = [source for source in dossier.sources if source.state == "read"]
-    dossier.warnings = [warning for warning in dossier.warnings if not warning.startswith((_UNMET, _NONE_READ))]
+    dossier.withdraw_warnings("sources")
     for kind in dossier.plan.required_source_types:
         if not any(source.type == kind or (kind == "pdf" and _is_pdf(source)) for source in read):
-            dossier.warn(f"{_UNMET}{kind}, but none could be found and read.")
+            dossier.warn(f"The plan requires a source of type {kind}, but none could be found and read.", "sources")
     for source in read:
         if source.retracted:
             dossier.warn(f"{source.url} has been retracted.")
@@ -171,9 +173,8 @@ def _take_stock(dossier: Dossier) -> None:
     if failed and not read and not dossier.stop_reason:
         down = [source for source in failed if not source.fetch or source.fetch.outage]
         dossier.outage = dossier.outage or bool(down)
-        dossier.warn(
-            f"{_NONE_READ} {len(failed)} failed, such as {(down or failed)[0].url}: {(down or failed)[0].reason}."
-        )
+        first = (down or failed)[0]
+        dossier.warn(f"No page could be read. {len(failed)} failed, such as {first.url}: {first.reason}.", "sources")
 
 
 def _is_pdf(source: Source) -> bool:

@@ -26,18 +26,20 @@ class Reflect(Stage):
     deadline = 600
 
     def work(self, job: Job) -> Reflection:
-        return engine_for(job).reflect(job.dossier())
+        dossier = job.dossier()
+        return engine_for(job).reflect(dossier.plan, dossier.outline, dossier.progress, dossier.stop_reason)
 
     def gather(self, locked: LockedRun, outcomes: list[UnitResult]) -> str | None:
         dossier, reflection = locked.dossier, Reflection.model_validate(only_value(self, outcomes))
+        plan, progress = dossier.plan, dossier.progress
         # A limit may have been reached while it reflected.
-        if reflection.decision == "continue" and (reason := must_stop(dossier, reflection)):
+        if reflection.decision == "continue" and (reason := must_stop(plan, progress, reflection, dossier.stop_reason)):
             reflection = reflection.model_copy(update={"decision": "stop", "reason": reason, "queries": []})
         dossier.reflections.append(reflection)
         dossier.passages = {}
         if reflection.decision == "stop":
-            if dossier.findings and (gap := shortfalls(dossier).get("findings")):
-                dossier.warn(f"{gap.text} The report holds those that passed.")
+            if dossier.findings and (gap := shortfalls(plan, progress).get("findings")):
+                dossier.warn(f"{gap} The report holds those that passed.")
             return None
         archive.store(locked.tx, locked.run.id, dossier)
         dossier.cycle += 1

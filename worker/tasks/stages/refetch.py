@@ -9,11 +9,12 @@ from ledger.records.sources import Fetch, RefetchResult, Source
 from ledger.runs import Run
 from ledger.units import NewUnit
 from worker.pipeline.analyse.confidence import rate
-from worker.pipeline.analyse.statistics import settle
+from worker.pipeline.analyse.statistics import statistics
 from worker.tasks.pages import OUT_OF_TIME, fetch_again
 from worker.tasks.readings import read_once
 from worker.tasks.settings import COMPUTE
 from worker.tasks.stage import Job, LockedRun, Stage, UnitResult
+from worker.tasks.stages.analyse import warn_of_few_statistics
 from worker.tasks.stages.fetch import to_read
 
 BEST_FIRST: tuple[RefetchResult, ...] = ("unchanged", "changed but quote present", "unreachable", "quote gone")
@@ -70,7 +71,7 @@ class Reread(Stage):
         return {"snapshot": reading.snapshot, "gone": [q for q in job.input["quotes"] if _spaced(q) not in text]}
 
     def gather(self, locked: LockedRun, outcomes: list[UnitResult]) -> None:
-        dossier = locked.dossier
+        dossier, sources = locked.dossier, locked.dossier.sources_by_id
         readings = {int(outcome.key): outcome.value or {"error": outcome.error} for outcome in outcomes}
         for source_id, reading in readings.items():
             dossier.source(source_id).refetch_snapshot = reading.get("snapshot")
@@ -82,8 +83,11 @@ class Reread(Stage):
                     seen.append(now)
                     source.refetch_result = max(now[0], source.refetch_result or now[0], key=BEST_FIRST.index)
             finding.checks["refetch"] = _check(seen) if seen else _skipped(dossier, finding)
-            rate(finding, dossier)
-        settle(dossier)
+            rate(finding, sources)
+        dossier.analysis.statistics = statistics(
+            dossier.findings, dossier.checked, sources, dossier.plan, dossier.language
+        )
+        warn_of_few_statistics(dossier)
 
 
 def _spaced(text: str) -> str:

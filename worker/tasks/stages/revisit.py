@@ -14,6 +14,7 @@ from worker.tasks.pages import fetch_once
 from worker.tasks.readings import read_once
 from worker.tasks.settings import COMPUTE
 from worker.tasks.stage import Job, LockedRun, Stage, UnitResult
+from worker.tasks.stages.compare import side_of
 from worker.tasks.stages.fetch import to_read
 
 NOT_REACHED = "the run was stopped before it got there"
@@ -73,7 +74,7 @@ def _begin(locked: LockedRun) -> None:
     dossier = locked.dossier
     dossier.follow_up = None
     if dossier.plan.schedule and (baseline := comparisons.baseline(locked.tx, locked.run.id)):
-        quotes = watched_quotes(runs.dossier_of(locked.tx, baseline), dossier.plan)
+        quotes = watched_quotes(side_of(runs.dossier_of(locked.tx, baseline)), dossier.plan)
         sources = [
             Source(id=number, url=quote.url, title=quote.title, local=quote.local, state="failed", reason=NOT_REACHED)
             for number, quote in enumerate({quote.url: quote for quote in quotes}.values(), 1)

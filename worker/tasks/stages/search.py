@@ -82,8 +82,9 @@ class RunSearches(Stage):
             if dossier.setup.mock:
                 dossier.skipped.append("The plan's urls: a mock run uses no network.")
             else:
-                add_required(dossier, process_sites())
-        add_found(dossier, found)
+                for warning in add_required(dossier.sources, dossier.plan.urls, process_sites()):
+                    dossier.warn(warning)
+        add_found(dossier.sources, found, dossier.plan, dossier.outline)
         if outside:
             dossier.skipped.append(
                 f"Search results outside the plan's domains or dates, in cycle {dossier.cycle}: {outside}."

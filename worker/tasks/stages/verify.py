@@ -54,4 +54,4 @@ def _needs_translation(dossier: Dossier) -> bool:
     quotes: dict[int, str] = {}
     for item in (item for finding in dossier.checked if finding.passed for item in finding.evidence):
         quotes[item.source] = f"{quotes.get(item.source, '')} {item.quote}"[:400]
-    return any(detect(text) != report_language(dossier) for text in quotes.values())
+    return any(detect(text) != report_language(dossier.plan, dossier.language) for text in quotes.values())

@@ -15,7 +15,8 @@ class Write(Stage):
         return super().units(locked) if locked.dossier.findings else []
 
     def work(self, job: Job) -> Draft:
-        return engine_for(job).write(job.dossier())
+        dossier = job.dossier()
+        return engine_for(job).write(dossier.plan, dossier.outline, dossier.analysis, dossier.gaps)
 
     def gather(self, locked: LockedRun, outcomes: list[UnitResult]) -> None:
         locked.dossier.draft = Draft.model_validate(only_value(self, outcomes)) if outcomes else None
@@ -31,7 +32,8 @@ class ReviewDraft(Stage):
     def work(self, job: Job) -> Review:
         dossier = job.dossier()
         cited = {evidence.snapshot for finding in dossier.findings for evidence in finding.evidence}
-        return engine_for(job).review(dossier, texts.snapshots(job.db, cited))
+        draft, snapshots = dossier.draft or Draft(), texts.snapshots(job.db, cited)
+        return engine_for(job).review(draft, dossier.plan, dossier.outline, dossier.analysis, dossier.gaps, snapshots)
 
     def gather(self, locked: LockedRun, outcomes: list[UnitResult]) -> None:
         locked.dossier.review = Review.model_validate(only_value(self, outcomes)) if outcomes else None
