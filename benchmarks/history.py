@@ -58,7 +58,8 @@ ORDER BY 2;
 INSERT INTO model_call (run_id, sitting, key, status, purpose, model, prompt_tokens, completion_tokens, cost)
 SELECT id, 1, n, 'done', 'step ' || n % 5, 'some-model', 3000, 300, 0.002 FROM run, generate_series(1, 12) AS n;
 
-INSERT INTO snapshot (sha256, text, layout) VALUES (encode(sha256('text'), 'hex'), 'text', '{}');
+INSERT INTO snapshot (sha256, text) VALUES (encode(sha256('text'), 'hex'), 'text');
+INSERT INTO snapshot_structure (snapshot, reader, structure) SELECT sha256, '', '{}' FROM snapshot;
 
 INSERT INTO source (run_id, id, url, host, site, type, retracted, local, state, reason, cited, snapshot)
 SELECT id, n, 'https://' || host || '/' || md5(id::text || n), host, host, 'web_page', false, false,

@@ -60,7 +60,7 @@ def unindexed(db: Sql, run_id: UUID, version: int) -> Sequence[Row]:
 def any_indexed(db: Sql, run_id: UUID, version: int) -> bool:
     found = db.row(
         """SELECT FROM document JOIN reading USING (blob, reader) JOIN snapshot_terms USING (snapshot)
-           WHERE run_id = :run AND version = :version LIMIT 1""",
+           WHERE run_id = :run AND snapshot_terms.version = :version LIMIT 1""",
         run=run_id,
         version=version,
     )
@@ -100,7 +100,7 @@ def search(db: Sql, run_id: UUID, version: int, terms: list[str], limit: int) ->
         """WITH own AS (
                SELECT path, snapshot, title, published, terms, length
                FROM document JOIN reading USING (blob, reader) JOIN snapshot_terms USING (snapshot)
-               WHERE run_id = :run AND version = :version),
+               WHERE run_id = :run AND snapshot_terms.version = :version),
            corpus AS (SELECT count(*) AS size, greatest(avg(length), 1) AS average FROM own),
            found AS (
                SELECT path, snapshot, title, published, length, (terms ->> term)::float AS times,

@@ -1,22 +1,24 @@
 """Stored bytes, their readings and their snapshots."""
 
+import json
 from collections.abc import Collection
 from datetime import date
 
 from ledger.database import Sql
-from ledger.records.base import Record, sha256
-from ledger.records.snapshots import Snapshot
+from ledger.records.base import sha256
+from ledger.records.snapshots import Identity, ReadingNotice, Snapshot
 
-_LAYOUT = {"headings", "code", "page_starts"}
+_COLUMNS = {"text", "title", "published", "reader"}
 
 
-class Reading(Record):
-    """Has a `snapshot` or an `error`. Title and date are these bytes' own: two pages may share one text."""
+class Reading(Identity):
+    """Has a `snapshot` or an `error`. Identity and notices are these bytes' own: two pages may share one text."""
 
     snapshot: str | None = None
-    title: str = ""
     published: date | None = None
     error: str = ""
+    notices: list[ReadingNotice] = []
+    """With an error, the same as fields. Readings before version 5 of the reader have none."""
 
 
 def store_blob(db: Sql, content: bytes) -> str:
@@ -33,21 +35,28 @@ def blob(db: Sql, digest: str) -> bytes | None:
 
 
 def store_snapshot(db: Sql, snapshot: Snapshot) -> None:
-    row = snapshot.model_dump(include={"text", "title", "published", "reader"})
-    row |= {"sha256": snapshot.sha256, "layout": snapshot.model_dump(include=_LAYOUT)}
-    db.insert("snapshot", [row], keep_existing=True)
+    db.insert("snapshot", [{"sha256": snapshot.sha256, **snapshot.model_dump(include=_COLUMNS)}], keep_existing=True)
+    structure = snapshot.model_dump(exclude=_COLUMNS, exclude_defaults=True)
+    row = {"snapshot": snapshot.sha256, "reader": snapshot.reader, "structure": structure}
+    db.insert("snapshot_structure", [row], keep_existing=True)
 
 
 def snapshots(db: Sql, digests: Collection[str]) -> dict[str, Snapshot]:
-    rows = db.rows("SELECT * FROM snapshot WHERE sha256 = ANY(:digests)", digests=list(digests))
-    return {
-        row.sha256: Snapshot(text=row.text, title=row.title, published=row.published, reader=row.reader, **row.layout)
-        for row in rows
-    }
+    """Each with the structure that the latest reader found in it."""
+    rows = db.rows(
+        """SELECT sha256, text, title, published, latest.* FROM snapshot, LATERAL (
+               SELECT reader, structure FROM snapshot_structure WHERE snapshot_structure.snapshot = sha256
+               ORDER BY length(reader) DESC, reader DESC LIMIT 1) AS latest
+           WHERE sha256 = ANY(:digests)""",
+        digests=list(digests),
+    )
+    return {row.sha256: Snapshot(**{name: getattr(row, name) for name in _COLUMNS}, **row.structure) for row in rows}
 
 
 def store_reading(db: Sql, digest: str, reader: str, reading: Reading) -> None:
-    db.insert("reading", [{"blob": digest, "reader": reader, **reading.model_dump()}], keep_existing=True)
+    row = reading.model_dump()
+    row |= {"blob": digest, "reader": reader, "notices": json.dumps(row["notices"])}
+    db.insert("reading", [row], keep_existing=True)
 
 
 def reading(db: Sql, digest: str, reader: str) -> Reading | None:

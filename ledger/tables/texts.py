@@ -27,9 +27,18 @@ class Snapshot(SQLModel, table=True):
     title: str = c.text("")
     published: date | None = c.column(Date, nullable=True)
     reader: str = c.text("")
-    layout: dict[str, Any] = c.column(JSON)
-    """Offsets of headings, code and pages."""
+    """The first version that gave this text."""
     stored_at: datetime = c.now()
+
+
+class SnapshotStructure(SQLModel, table=True):
+    """What one version of the reader found in a text: the offsets of its headings, blocks, cells and pages."""
+
+    __tablename__ = "snapshot_structure"
+
+    snapshot: str = c.text(references="snapshot.sha256", ondelete="CASCADE", primary_key=True)
+    reader: str = c.text(primary_key=True)
+    structure: dict[str, Any] = c.column(JSON)
 
 
 class Reading(SQLModel, table=True):
@@ -43,6 +52,10 @@ class Reading(SQLModel, table=True):
     title: str = c.text("")
     published: date | None = c.column(Date, nullable=True)
     error: str = c.text("")
+    issuer: str = c.text("")
+    dated: str = c.text("")
+    version: str = c.text("")
+    notices: list[dict[str, Any]] = c.column(JSONB, "'[]'")
 
 
 class SnapshotTerms(SQLModel, table=True):

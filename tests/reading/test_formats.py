@@ -157,7 +157,8 @@ def test_the_read_command_answers_for_each_input_in_order(tmp_path, capsys):
     gone, found, folder = map(json.loads, capsys.readouterr().out.splitlines())
     assert (gone["text"], gone["error"]) == ("", "no such file")
     assert found["links"] == [{"text": "twice", "url": "x.md"}]
-    assert found["tables"] == [{"columns": ["Port", "Height"], "rows": [["Brest", "7.1"]]}]
+    [table] = found["tables"]
+    assert (table["columns"], table["rows"]) == (["Port", "Height"], [["Brest", "7.1"]])
     assert "folder" in folder["error"]
     assert read_command(str(tmp_path / "gone.md")) == 1
 

@@ -179,7 +179,7 @@ def test_declared_undeclared_and_misdeclared_encodings_are_read(text, encoding, 
 def test_links_and_cells_are_kept_for_those_who_ask():
     [text, table] = parse(b'<p>See <a href="/x">this</a> list first.</p><table><tr><th>A<th>B<tr><td>1<td>2').blocks
     assert text.links == [("this", "/x")]
-    assert (table.table.columns, table.table.rows) == (["A", "B"], [["1", "2"]])
+    assert (table.table.columns, table.table.rows[0].cells(table.text)) == ([["A"], ["B"]], ["1", "2"])
 
 
 @given(st.lists(st.tuples(st.sampled_from(["p", "h2", "li"]), st.text("ab <&é潮", min_size=1)), min_size=1))

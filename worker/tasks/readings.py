@@ -2,7 +2,7 @@
 
 from ledger import texts
 from ledger.database import Sql
-from worker.pipeline.read import UnreadableError, read
+from worker.pipeline.read import UnreadableError, parse
 
 
 def read_once(db: Sql, blob: str, reader: str, name: str) -> texts.Reading:
@@ -13,11 +13,17 @@ def read_once(db: Sql, blob: str, reader: str, name: str) -> texts.Reading:
     if content is None:
         return texts.Reading(error="its stored bytes were pruned")
     try:
-        snapshot = read(content, content_type=reader.partition(" ")[2], name=name)
+        document = parse(content, content_type=reader.partition(" ")[2], name=name)
     except UnreadableError as error:
-        reading = texts.Reading(error=str(error))
+        reading = texts.Reading(error=str(error), notices=[error.notice])
     else:
+        snapshot = document.snapshot()
         texts.store_snapshot(db, snapshot)
-        reading = texts.Reading(snapshot=snapshot.sha256, title=snapshot.title, published=snapshot.published)
+        reading = texts.Reading(
+            snapshot=snapshot.sha256,
+            published=snapshot.published,
+            notices=document.notices,
+            **dict(document.identity()),
+        )
     texts.store_reading(db, blob, reader, reading)
     return reading

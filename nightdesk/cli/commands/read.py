@@ -1,19 +1,15 @@
 """`read`."""
 
-from typing import TYPE_CHECKING, Any
-
 from nightdesk.cli.app import STAGES, Json, app
 from nightdesk.cli.output import print_json, say, show
 from queue_specs.errors import InputError
-
-if TYPE_CHECKING:
-    from worker.pipeline.read.document import Document
 
 
 @app.command(group=STAGES)
 def read(*inputs: str, as_json: Json = False) -> int:
     """Print the text that a run would read from each URL or file. Exits with 1 if none could be read."""
     from worker.pipeline.read import UnreadableError
+    from worker.pipeline.read.fields import document_fields
     from worker.pipeline.read.inputs import parse_input
 
     if not inputs:
@@ -26,25 +22,13 @@ def read(*inputs: str, as_json: Json = False) -> int:
             failures += 1
             say(f"{name}: {error}")
             if as_json:
-                print_json({"input": name, "text": "", "error": str(error)})
+                print_json({"input": name, "text": "", "error": str(error), "notices": [error.notice.model_dump()]})
             continue
+        for notice in document.notices:
+            say(f"{name}: {notice}")
         if as_json:
-            print_json({"input": name, **_fields(document)})
+            print_json({"input": name, **document_fields(document)})
         else:
             text = document.snapshot().text
             show(text if len(inputs) == 1 else f"==> {name} <==\n{text}\n")
     return int(failures == len(inputs))
-
-
-def _fields(document: "Document") -> dict[str, Any]:
-    snapshot = document.snapshot()
-    links = dict.fromkeys(link for block in document.blocks for link in block.links)
-    tables = [block.table for block in document.blocks if block.table]
-    return {
-        **snapshot.model_dump(mode="json"),
-        "snapshot": snapshot.sha256,
-        "links": [
-            {"text": text, "url": url} for text, url in links if not url.lower().startswith(("#", "javascript:"))
-        ],
-        "tables": [{"columns": table.columns, "rows": table.rows} for table in tables],
-    }

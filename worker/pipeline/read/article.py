@@ -11,12 +11,14 @@ from itertools import pairwise
 
 from lxml.html import HtmlElement
 
-from worker.pipeline.read.document import Block, one_line
+from worker.pipeline.read.characters import one_line
+from worker.pipeline.read.document import Block
 from worker.pipeline.read.markup import Placed, blocks_in, main_region, parse_html
 
 PROSE = 80
 """Bytes of UTF-8 from which a block counts as a paragraph; a Chinese one needs fewer characters."""
 _TEXT_TAGS = frozenset(("p", "li", "dd", "dt", "blockquote", "table"))
+_RUNNING_TEXT = frozenset(("paragraph", "item", "step", "quotation", "note"))
 _LABEL = re.compile(
     r"\W*(advert(isement|ising)?|anzeige|publicidade?|sponsored|(\d+ )?comments|loading|share( this\b.{0,25})?"
     r"|(image|photo|slide) \d+ (of|/) \d+|(story|article) continues.{0,30}|continue reading.{0,10})\W*",
@@ -42,7 +44,7 @@ def main_text(root: HtmlElement, title: str) -> list[Block]:
         if _weight(placed, second) > 2 * _weight(placed, votes):
             votes = second
     if not _weight(placed, votes):
-        return [block for _, block in placed if block.kind != "text" or _linked(block) < 0.8]
+        return [block for _, block in placed if block.kind not in _RUNNING_TEXT or _linked(block) < 0.8]
     return _trimmed(_completed(placed, votes), title)
 
 
@@ -68,7 +70,7 @@ def _weight(placed: list[Placed], votes: list[bool]) -> int:
 def _is_plain(placed: list[Placed]) -> bool:
     """With its furniture gone, the page has nothing left that an extractor could rightly remove."""
     loose = sum(
-        _linked(block) > 0.5 or (block.kind == "text" and node.tag not in _TEXT_TAGS and len(block.text) < PROSE)
+        _linked(block) > 0.5 or (block.kind in _RUNNING_TEXT and node.tag not in _TEXT_TAGS and len(block.text) < PROSE)
         for node, block in placed
     )
     return loose <= len(placed) / 50
@@ -106,7 +108,7 @@ def _votes(placed: list[Placed], extracted: str) -> list[bool]:
     kept = one_line(extracted).replace(" ", "")
 
     def is_kept(block: Block) -> bool:
-        text = "".join((" ".join(block.table.rows[-1]) if block.table and block.table.rows else block.text).split())
+        text = "".join((" ".join(block.table.rows[-1].cells(block.text)) if block.table else block.text).split())
         return text[:60] in kept or text[-60:] in kept
 
     return [is_kept(block) for _, block in placed]
@@ -181,7 +183,7 @@ def _completed(placed: list[Placed], votes: list[bool]) -> list[Placed]:
 
     def belongs(number: int) -> bool:
         node, block = placed[number]
-        if block.kind != "text":
+        if block.kind not in _RUNNING_TEXT:
             return node in inside
         quoted = node.tag == "blockquote" or next(node.iterancestors("blockquote"), None) is not None
         beside = node.tag in _TEXT_TAGS and frame in (node.getparent(), node.getparent().getparent())
@@ -196,7 +198,7 @@ def _completed(placed: list[Placed], votes: list[bool]) -> list[Placed]:
     return [
         (node, block)
         for number, (node, block) in enumerate(placed[first : last + 1], first)
-        if block.kind != "text" or belongs(number) or (node.tag in _TEXT_TAGS and _linked(block) < 0.5)
+        if block.kind not in _RUNNING_TEXT or belongs(number) or (node.tag in _TEXT_TAGS and _linked(block) < 0.5)
     ]
 
 
@@ -215,7 +217,7 @@ def _trimmed(placed: list[Placed], title: str) -> list[Block]:
     opening = [
         block
         for number, block in enumerate(blocks[:start])
-        if (block.kind != "text" or _ENDS_SENTENCE.search(block.text) or len(block.text) > 50 or start > 4)
+        if (block.kind not in _RUNNING_TEXT or _ENDS_SENTENCE.search(block.text) or len(block.text) > 50 or start > 4)
         and not (_letters(block.text) == _letters(title) and block.level < 2)
     ]
     kept = opening + blocks[start:]
@@ -226,12 +228,12 @@ def _trimmed(placed: list[Placed], title: str) -> list[Block]:
 def _is_aside(node: HtmlElement, block: Block) -> bool:
     if block.kind in ("code", "table"):
         return False
-    if block.kind == "text" and _LABEL.fullmatch(block.text):
+    if block.kind in _RUNNING_TEXT and _LABEL.fullmatch(block.text):
         return True
     return (
         _linked(block) > 0.2
         and len(block.text) < 250
-        and block.kind == "text"
+        and block.kind in _RUNNING_TEXT
         and bool(
             _POINTER.match(block.text) or (_linked(block) > 0.95 and node.tag == "p" and len(block.text.split()) > 6)
         )

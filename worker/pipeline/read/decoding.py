@@ -4,7 +4,7 @@ import codecs
 import re
 
 from queue_specs.text import looks_western, mostly_latin, unicode_encoding
-from worker.pipeline.read.document import UnreadableError
+from worker.pipeline.read.notices import UnreadableError
 
 _DECLARED = re.compile(rb"<(?:meta\b[^>]{0,300}?charset|\?xml\b[^>]{0,100}?encoding)\s*=\s*[\"']?\s*([\w.:-]+)", re.I)
 # As in browsers: pages that name an encoding often use its later, wider form.
@@ -45,7 +45,7 @@ def decode(content: bytes, charset: str = "", *, markup: bool = False) -> str:
 
 def _refuse_binary(start: str) -> None:
     if len(_CONTROL.findall(start)) > max(2, len(start) / 30):
-        raise UnreadableError("not a text document")
+        raise UnreadableError("not a text document", kind="unsupported")
 
 
 def _unmarked(content: bytes, declared: list[str]) -> str:

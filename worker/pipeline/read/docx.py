@@ -8,7 +8,10 @@ from typing import Any
 
 from lxml import etree
 
-from worker.pipeline.read.document import Block, Document, UnreadableError, code, heading, paragraph, raised, table
+from worker.pipeline.read.characters import raised
+from worker.pipeline.read.document import Block, Document, code, heading, paragraph
+from worker.pipeline.read.notices import UnreadableError
+from worker.pipeline.read.tables import table_blocks
 
 MAX_UNPACKED = 50_000_000
 _NOT_SHOWN = ("{*}del", "{*}moveFrom", "{*}Fallback", "{*}rt", "{*}pPrChange", "{*}rPrChange", "{*}tabs")
@@ -65,8 +68,8 @@ def _blocks(parent: Element, styles: dict[str, Element]) -> Iterator[Block]:
             yield from _paragraph(node, styles)
             for box in boxes:
                 yield from _blocks(box, styles)
-        elif name == "tbl" and (block := _table(node)):
-            yield block
+        elif name == "tbl" and (blocks := _table(node)):
+            yield from blocks
         else:
             yield from _blocks(node, styles)
 
@@ -97,8 +100,8 @@ def _text(node: Element) -> str:
     return "".join(parts)
 
 
-def _table(node: Element) -> Block | None:
-    """None for a table that only frames or lays out text."""
+def _table(node: Element) -> list[Block]:
+    """Nothing for a table that only frames or lays out text."""
     rows: list[list[str]] = []
     for row in node.iterchildren("{*}tr"):
         cells = [""] * _count(_value(row, "trPr/gridBefore"), 0)
@@ -109,12 +112,12 @@ def _table(node: Element) -> Block | None:
             cells += [text] * _count(_value(cell, "tcPr/gridSpan"), 1)
         rows.append(cells)
     if len(rows) < 2 or max(map(len, rows)) < 2 or next(node.iterdescendants("{*}tbl"), None) is not None:
-        return None
+        return []
     # Authors seldom mark a header row, so the first row is one unless it holds figures or prose.
     marked = _value(node, "tr/trPr/tblHeader") is not None
     if marked or not any(len(cell) > 80 or re.fullmatch(r"(?!(19|20)\d\d$)\W?\d[\d.,% ]*", cell) for cell in rows[0]):
-        return table(rows[0], rows[1:])
-    return table([], rows)
+        return table_blocks(rows, header_rows=1)
+    return table_blocks(rows, header_rows=0)
 
 
 def _count(value: str | None, default: int) -> int:

@@ -7,8 +7,9 @@ from urllib.parse import urljoin
 
 from ledger.records.snapshots import Snapshot
 from worker.calls.waiting import sleep_through_waits
-from worker.pipeline.read.document import Document, UnreadableError
-from worker.pipeline.read.formats import MAX_BYTES, parse
+from worker.pipeline.read.document import Document
+from worker.pipeline.read.notices import UnreadableError
+from worker.pipeline.read.parsing import MAX_BYTES, parse
 
 FETCH_SECONDS = 60
 
@@ -30,16 +31,16 @@ def file_bytes(path: Path) -> bytes:
     try:
         status = path.stat()
         if stat.S_ISDIR(status.st_mode):
-            raise UnreadableError("a folder; name the files in it")
+            raise UnreadableError("a folder", "name the files in it", kind="unsupported")
         if not stat.S_ISREG(status.st_mode):
-            raise UnreadableError("not an ordinary file")
+            raise UnreadableError("not an ordinary file", kind="unsupported")
         if status.st_size > MAX_BYTES:
-            raise UnreadableError(f"larger than {MAX_BYTES // 1_000_000} MB")
+            raise UnreadableError(f"larger than {MAX_BYTES // 1_000_000} MB", kind="too_large")
         return path.read_bytes()
     except FileNotFoundError:
-        raise UnreadableError("no such file") from None
+        raise UnreadableError("no such file", kind="unavailable") from None
     except (OSError, ValueError) as error:
-        raise UnreadableError(f"cannot be opened ({getattr(error, 'strerror', error)})") from None
+        raise UnreadableError(f"cannot be opened ({getattr(error, 'strerror', error)})", kind="unavailable") from None
 
 
 def _fetched(url: str) -> Document:
@@ -48,7 +49,7 @@ def _fetched(url: str) -> Document:
     try:
         page = sleep_through_waits(lambda: get(url, seconds=FETCH_SECONDS))
     except FetchError as error:
-        raise UnreadableError(str(error)) from None
+        raise UnreadableError(str(error), kind="unavailable") from None
     document = parse(page.content, content_type=page.content_type, name=page.url)
     for block in document.blocks:
         block.links = [(words, _absolute(page.url, address)) for words, address in block.links]

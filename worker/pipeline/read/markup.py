@@ -7,7 +7,9 @@ import lxml.html
 from lxml import etree
 from lxml.html import HtmlElement
 
-from worker.pipeline.read.document import Block, code, heading, one_line, raised, table
+from worker.pipeline.read.characters import one_line, raised
+from worker.pipeline.read.document import Block, code, heading
+from worker.pipeline.read.tables import RawCell, table_blocks
 
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 BLOCK_TAGS = frozenset(
@@ -19,7 +21,6 @@ NEVER_TEXT = (
     "script style noscript template svg canvas iframe object video audio select textarea datalist map "
     "annotation annotation-xml rt rp title".split()
 )
-MAX_COLUMNS = 100
 LONGEST_TERM = 200
 # The parser would drop whatever follows a stray closing tag, which browsers show.
 _NOISE = re.compile(r"</(?:body|html)\s*>|<\?xml[^>]*>", re.I)
@@ -115,7 +116,7 @@ def _tie_to_terms(placed: list[Placed]) -> None:
         entry = node if node.tag == "dd" else next(node.iterancestors("dd"), None)
         block.term = None if entry is None else latest.get(entry.getparent())
         if node.tag == "dt":
-            latest[node.getparent()] = block if block.kind == "text" and len(block.text) <= LONGEST_TERM else None
+            latest[node.getparent()] = block if block.kind == "paragraph" and len(block.text) <= LONGEST_TERM else None
 
 
 def _own_text(node: HtmlElement) -> str:
@@ -161,27 +162,21 @@ def _data_table(node: HtmlElement) -> list[Block]:
     rows = [(row, cells) for row in node.iter("tr") if (cells := list(row.iterchildren("td", "th")))]
     if max((len(cells) for _, cells in rows), default=0) < 2:
         return []
-    grid = _grid([cells for _, cells in rows])
-    width = max(map(len, grid))
-    banners = 0
-    while len(rows[banners][1]) == 1:
-        banners += 1
-    top = banners
-    while top < len(rows) and _names_columns(*rows[top], first=top == banners):
-        top += 1
-    if top == len(rows) > banners + 1:
-        top = banners + 1
-    if top == banners and (
-        next(node.iter("pre", *HEADINGS), None) is not None or any(len(cell) > 600 for row in grid for cell in row)
+    first = next(number for number, (_, cells) in enumerate(rows) if len(cells) > 1)
+    heads = [_names_columns(row, cells, first=number == first) for number, (row, cells) in enumerate(rows)]
+    raw = [
+        [
+            RawCell(_text(cell, " "), _span(cell, "colspan"), _span(cell, "rowspan"), head or cell.tag == "th")
+            for cell in cells
+        ]
+        for (_, cells), head in zip(rows, heads, strict=True)
+    ]
+    if not heads[first] and (
+        next(node.iter("pre", *HEADINGS), None) is not None
+        or any(len(one_line(cell.text)) > 600 for row in raw for cell in row)
     ):
         return []
-    names = [dict.fromkeys(row[column] for row in grid[banners:top] if column < len(row)) for column in range(width)]
-    columns = [" ".join(filter(None, name)) for name in names] if top > banners else []
-    body = [
-        row[:1] if len(cells) == 1 and len(set(row)) == 1 else row for row, (_, cells) in zip(grid, rows, strict=True)
-    ]
-    above = [_text(caption, " ") for caption in node.iter("caption")] + [row[0] for row in grid[:banners]]
-    return [*(Block(one_line(text)) for text in above), table(columns, body[top:])]
+    return table_blocks(raw, caption=" ".join(_text(caption, " ") for caption in node.iter("caption")))
 
 
 def _names_columns(row: HtmlElement, cells: list[HtmlElement], *, first: bool) -> bool:
@@ -197,21 +192,6 @@ def _names_columns(row: HtmlElement, cells: list[HtmlElement], *, first: bool) -
     )
 
 
-def _grid(rows: list[list[HtmlElement]]) -> list[list[str]]:
-    """A cell that spans rows or columns stands in each of them."""
-    grid: list[dict[int, str]] = [{} for _ in rows]
-    for number, cells in enumerate(rows):
-        column = 0
-        for cell in cells:
-            while column in grid[number]:
-                column += 1
-            text, across = one_line(_text(cell, " ")), _span(cell, "colspan") if column < MAX_COLUMNS else 1
-            for row in grid[number : number + _span(cell, "rowspan")]:
-                row.update(dict.fromkeys(range(column, column + across), text))
-            column += across
-    return [[row.get(column, "") for column in range(max(row) + 1)] for row in grid]
-
-
 def _span(cell: HtmlElement, name: str) -> int:
     value = cell.get(name, "").strip()
-    return max(1, min(int(value), MAX_COLUMNS)) if value.isdecimal() and len(value) < 6 else 1
+    return max(1, int(value)) if value.isdecimal() and len(value) < 6 else 1

@@ -6,7 +6,7 @@ from datetime import date, datetime
 
 from lxml.html import HtmlElement
 
-from worker.pipeline.read.document import one_line
+from worker.pipeline.read.characters import one_line
 
 _DATE_NAMES = (
     "citation_publication_date citation_date article:published_time og:published_time datepublished "

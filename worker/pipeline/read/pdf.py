@@ -11,7 +11,9 @@ from contextlib import closing, suppress
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
-from worker.pipeline.read.document import Document, UnreadableError, one_line, raised
+from worker.pipeline.read.characters import one_line, raised
+from worker.pipeline.read.document import Document
+from worker.pipeline.read.notices import UnreadableError
 from worker.pipeline.read.pdf_layout import (
     CELL_GAP,
     HYPHEN,
@@ -151,7 +153,7 @@ def _line(
         left, right = min(first[0], last[0]), max(first[2], last[2])
         if word[-1].isdigit() or word[0].isdigit() or word[-2:-1].isdigit():
             word = "".join(
-                raised(letter) if _is_raised(box(index), line_top, line_bottom) else letter
+                raised(letter) if letter.isdigit() and _is_raised(box(index), line_top, line_bottom) else letter
                 for index, letter in enumerate(word, start)
             )
         if pieces and max(left - pieces[-1].right, pieces[-1].left - right) < CELL_GAP * size:

@@ -5,8 +5,10 @@ from collections import Counter
 from itertools import groupby, pairwise
 from statistics import median
 
-from worker.pipeline.read.document import UNSPACED, Block, Table
+from worker.pipeline.read.characters import UNSPACED
+from worker.pipeline.read.document import Block
 from worker.pipeline.read.pdf_layout import HYPHEN, PdfLine
+from worker.pipeline.read.tables import table_blocks
 
 _ENDED = re.compile(r"[.!?:。！？][\"'”’)\]]*[⁰¹²³⁴-⁹]*$")
 _BULLET = re.compile(r"[•‣◦▪●■] ?")
@@ -77,8 +79,8 @@ def _table(run: list[Paged]) -> list[Block]:
     blocks = []
     # A row with an empty cell cannot be matched to the names by counting, so it goes without them.
     for (page, complete), group in groupby(rows[named:], key=lambda row: (row[0], named and len(row[1]) == width)):
-        cells = Table(head if complete else [], [row for _, row in group])
-        blocks.append(Block("\n".join(cells.lines()), "table", page=page, table=cells))
+        cells = [head] * complete + [row for _, row in group]
+        blocks += table_blocks(cells, header_rows=int(complete), pages=[page] * len(cells))
     return blocks
 
 

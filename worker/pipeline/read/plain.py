@@ -2,7 +2,8 @@
 
 import re
 
-from worker.pipeline.read.document import UNSPACED, Block, Document, heading, paragraph
+from worker.pipeline.read.characters import UNSPACED
+from worker.pipeline.read.document import Block, Document, heading, paragraph
 
 BULLET = re.compile(r"\s*(?:[-*+•‣◦▪●]|\(?\d{1,3}[.)])\s+")
 _RULE = re.compile(r"\s*([-=~*_#^+])\1{2,}\s*")

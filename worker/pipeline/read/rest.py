@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from itertools import pairwise
 from textwrap import dedent
 
-from worker.pipeline.read.document import Block, Document, code, heading, paragraph, table
+from worker.pipeline.read.document import Block, Document, code, heading, paragraph
+from worker.pipeline.read.tables import table_blocks
 
 MAX_DEPTH = 30
 _ADORNMENT = re.compile(r"([!-/:-@\[-`{-~])\1{2,}")
@@ -83,11 +84,11 @@ def _blocks(lines: list[str], styles: list[str], depth: int) -> Iterator[Block]:
             end = at + 1
         elif _GRID_RULE.fullmatch(line):
             end = next((n for n in range(at, len(lines)) if not lines[n].startswith(("+", "|"))), len(lines))
-            yield _grid_table(lines[at:end])
+            yield from _grid_table(lines[at:end])
         elif _SIMPLE_RULE.fullmatch(line):
             ends = (n + 1 for n in range(at + 1, len(lines)) if lines[n] == line and not any(lines[n + 1 : n + 2]))
             end = next(ends, at + 1)
-            yield _simple_table(lines[at:end])
+            yield from _simple_table(lines[at:end])
         elif directive := _DIRECTIVE.fullmatch(line):
             yield from _directive(directive[1].lower(), directive[2] or "", _dedented(lines[at + 1 : end]), depth)
         elif marker := _NOTE.match(line) or _ITEM.match(line) or _FIELD.match(line):
@@ -119,7 +120,7 @@ def _directive(name: str, argument: str, body: list[str], depth: int) -> Iterato
             items = re.split(r"^\* +(?=-)", "\n".join(body), flags=re.M)[1:]
             rows = [re.split(r"^-(?: +|$)|^ {1,3}-(?: +|$)", item, flags=re.M)[1:] for item in items]
         headed = bool(stated) or any(re.match(":header-rows: *[1-9]", option) for option in options)
-        yield _table(rows, headed)
+        yield from _table(rows, headed)
     elif name in _VERSIONS:
         yield paragraph(f"{_VERSIONS[name]} version {argument}")
         yield from _blocks(body, [], depth + 1)
@@ -131,12 +132,12 @@ def _directive(name: str, argument: str, body: list[str], depth: int) -> Iterato
         yield from _blocks(body if unseen else [argument, *body], [], depth + 1)
 
 
-def _table(rows: list[list[str]], headed: bool) -> Block:
+def _table(rows: list[list[str]], headed: bool) -> list[Block]:
     cells = [[_words(cell.strip()) for cell in row] for row in rows]
-    return table(cells[0], cells[1:]) if headed and cells else table([], cells)
+    return table_blocks(cells, header_rows=int(headed))
 
 
-def _grid_table(lines: list[str]) -> Block:
+def _grid_table(lines: list[str]) -> list[Block]:
     rows: list[list[str]] = []
     headed = False
     for above, line in pairwise(lines):
@@ -151,7 +152,7 @@ def _grid_table(lines: list[str]) -> Block:
     return _table(rows, headed)
 
 
-def _simple_table(lines: list[str]) -> Block:
+def _simple_table(lines: list[str]) -> list[Block]:
     edges = [*(found.start() for found in re.finditer("=+", lines[0])), None]
     rows: list[list[str]] = []
     headed = False

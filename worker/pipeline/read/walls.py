@@ -2,7 +2,8 @@
 
 import re
 
-from worker.pipeline.read.document import Block, UnreadableError
+from worker.pipeline.read.document import Block
+from worker.pipeline.read.notices import UnreadableError
 
 SHORT = 1500
 """Characters. A longer text is never taken for a wall, unless nearly all of it is consent wording."""
@@ -96,19 +97,19 @@ def refuse_walls(title: str, blocks: list[Block], *, scripted: bool, notices: st
 
     names = [*re.split(r"\s+[|·–—-]\s+", title), *(block.text for block in blocks[:3] if block.kind == "heading")]
     if (size < SHORT and _BOT_TITLE.search(title) and (size < SHORT / 3 or share(_BOT))) or says(_BOT):
-        raise UnreadableError("a bot check, not the page")
+        raise UnreadableError("a bot check, not the page", kind="wall")
     named_missing = any(map(_MISSING_TITLE.search, names))
     if (named_missing and (size < SHORT / 3 or (size < SHORT and share(_MISSING)))) or says(_MISSING):
-        raise UnreadableError("a “not found” page (soft 404)")
+        raise UnreadableError("a “not found” page (soft 404)", kind="unavailable")
     if size < SHORT / 3 and any(map(_ERROR_TITLE.search, names)):
-        raise UnreadableError("an error page")
+        raise UnreadableError("an error page", kind="unavailable")
     if size < SHORT / 3 and share(_MAINTENANCE) > 0.15:
-        raise UnreadableError("a maintenance notice, not the page")
+        raise UnreadableError("a maintenance notice, not the page", kind="unavailable")
     about_consent = sum(len(text) for text in prose if _CONSENT_TOPIC.search(text) or _CONSENT.search(text))
     if (about_consent > 0.7 * size and share(_CONSENT) > 0.1) or (size < 40 and _CONSENT.search(notices)):
-        raise UnreadableError("a cookie wall, not the page")
+        raise UnreadableError("a cookie wall, not the page", kind="wall")
     if size < SHORT / 3 and share(_LOGIN) > 0.3:
-        raise UnreadableError("a login or subscription wall, not the page")
+        raise UnreadableError("a login or subscription wall, not the page", kind="wall")
     bare = all(block.kind == "heading" or block.text == title for block in blocks)
     if (size < SHORT / 3 and share(_SCRIPT) > 0.3) or (bare and size < 80 and (scripted or _SCRIPT.search(notices))):
-        raise UnreadableError("an empty shell that needs JavaScript to show its text")
+        raise UnreadableError("an empty shell that needs JavaScript to show its text", kind="needs_javascript")

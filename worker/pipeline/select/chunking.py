@@ -55,12 +55,12 @@ class Chunks:
     """The sections for which the page's title or a higher heading holds each term."""
 
 
-_cache: OrderedDict[tuple[str, str, str, int], tuple[Chunks, int]] = OrderedDict()
+_cache: OrderedDict[tuple[str, str, str, str, int], tuple[Chunks, int]] = OrderedDict()
 
 
 def chunks_of(page: Snapshot, language: str) -> Chunks:
     """Dimensions and cycles often read the same page, so the latest are kept."""
-    key = (page.sha256, page.title, language, len(page.headings))
+    key = (page.sha256, page.reader, page.title, language, len(page.headings))
     known = _cache.pop(key, None)
     chunks = known[0] if known else _chunk(page, language)
     _cache[key] = chunks, len(page.text)

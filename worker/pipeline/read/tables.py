@@ -1,0 +1,242 @@
+"""The one way from a format's raw cells to tables: titles, headers, group rows and notes are told apart here."""
+
+import re
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from worker.pipeline.read.cells import PlacedRow, RawCell, RawRow, is_figure, is_period, place
+from worker.pipeline.read.characters import one_line
+from worker.pipeline.read.document import Block, note, paragraph
+from worker.pipeline.read.grid import Grid, GridRow
+from worker.pipeline.read.headers import SAMPLE, column_headers, column_units, figure_columns, header_count, stands_out
+from worker.pipeline.read.notices import UnreadableError
+
+__all__ = ["RawCell", "RawRow", "table_blocks"]
+
+MAX_CHARACTERS = 60_000_000
+LONGEST_GROUP = 200
+_TOTAL = re.compile(r"(grand )?totals?\b", re.I)
+
+
+@dataclass(frozen=True)
+class _Hints:
+    header_rows: int | None
+    header_likely: bool
+    unsure_rows: Collection[int]
+    pages: Sequence[int]
+
+    def page(self, row: PlacedRow) -> int:
+        return self.pages[row.number] if self.pages else 0
+
+
+def table_blocks(
+    rows: Iterable[RawRow],
+    *,
+    caption: str = "",
+    header_rows: int | None = None,
+    header_likely: bool = False,
+    unsure_rows: Collection[int] = (),
+    pages: Sequence[int] = (),
+) -> list[Block]:
+    """The caption and titles as paragraphs, each table that the rows hold, and the notes beneath. Keep blank rows in.
+
+    `header_rows` is for a reader that knows how many rows name the columns, be it 0. Otherwise marked cells and the
+    rows' contents decide; `header_likely` says that in this format a first row of words is a header by custom.
+    `unsure_rows` numbers, from 0, those whose cells may stand in the wrong columns: they go without names.
+    `pages` has each row's page, from 0. A header that is repeated further down is dropped.
+    """
+    hints = _Hints(header_rows, header_likely, unsure_rows, pages)
+    placed, caption = place(rows), one_line(caption)
+    blocks = [Block(caption, page=pages[0] if pages else 0)] if caption else []
+    for run in _separate_tables(placed) if header_rows is None else [placed]:
+        if filled := _without_blanks(run):
+            blocks += _table(filled, caption, hints)
+    return blocks
+
+
+def _separate_tables(rows: list[PlacedRow]) -> Iterator[list[PlacedRow]]:
+    """A new table starts with a header of its own: a marked one, or one that stands out after a blank row."""
+    start, body = 0, list[PlacedRow]()
+    after_last, gap = 0, False
+    for number, row in enumerate(rows):
+        own = row.own()
+        if len(own) < 2:
+            gap |= not own
+            continue
+        marked = row.is_marked() and not row.from_above
+        if body and (gap or marked) and row.cells != body[0].cells:
+            below = [other for other in rows[number + 1 : number + 1 + SAMPLE // 5] if any(other.cells)]
+            if below and _starts_anew(row, body, below, marked=marked, gap=gap):
+                blanks = [at for at in range(after_last, number) if not any(rows[at].cells)]
+                cut = blanks[0] if blanks else after_last
+                yield rows[start:cut]
+                start, body = cut, []
+        if len(body) < SAMPLE:
+            body.append(row)
+        after_last, gap = number + 1, False
+    yield rows[start:]
+
+
+def _starts_anew(row: PlacedRow, body: list[PlacedRow], below: list[PlacedRow], *, marked: bool, gap: bool) -> bool:
+    if marked and not body[-1].is_marked() and not any(is_figure(cell) and not is_period(cell) for cell in row.cells):
+        return True
+    if not gap:
+        return False
+    used = {column for other in body for column in other.own()}
+    wider = len(row.own()) > len(used) and not used.issuperset(row.own())
+    return wider or stands_out(row, below[:1] if len(body) > 1 else []) or stands_out(row, body[1:])
+
+
+def _without_blanks(rows: list[PlacedRow]) -> list[PlacedRow]:
+    """Without empty rows, and the empty columns at either side."""
+    rows = [row for row in rows if any(row.cells)]
+    used = [column for column, cells in enumerate(zip(*(row.cells for row in rows), strict=True)) if any(cells)]
+    if not rows or used[-1] - used[0] + 1 == len(rows[0].cells):
+        return rows
+    left = used[0]
+    return [
+        PlacedRow(
+            row.number,
+            row.cells[left : used[-1] + 1],
+            *({column - left for column in marks} for marks in (row.from_left, row.from_above, row.marked)),
+        )
+        for row in rows
+    ]
+
+
+def _table(rows: list[PlacedRow], caption: str, hints: _Hints) -> list[Block]:
+    def aside(block: Block, row: PlacedRow) -> Block:
+        block.page = hints.page(row)
+        return block
+
+    top = 0 if hints.header_rows is not None else _title_count(rows)
+    bottom = len(rows)
+    while bottom > top + 1 and _is_footnote(rows[bottom - 1], rows[bottom - 2]):
+        bottom -= 1
+    titles = [aside(paragraph(_joined(row)), row) for row in rows[:top]]
+    notes = [aside(note(_joined(row)), row) for row in rows[bottom:]]
+    rows = _without_blanks(rows[top:bottom])
+    if not rows:
+        return titles
+    if hints.header_rows is None:
+        count = header_count(rows, likely=hints.header_likely)
+    else:
+        count = sum(row.number < hints.header_rows for row in rows)
+    repeats = [row.cells for row in rows[:count]] if len(rows[0].cells) > 1 else []
+    body = [row for row in rows[count:] if row.cells not in repeats]
+    head, body = (rows[:count], body) if body else ([], rows)
+    caption = " ".join(filter(None, [caption, *(title.text for title in titles)]))
+    columns, figures = column_headers(head), figure_columns(body)
+    grid = Grid(columns, _grouped(body, hints, named=bool(head)), caption, column_units(columns, caption, figures))
+    grid.label_columns = _label_columns(body, figures)
+    return [*titles, _block(grid), *notes]
+
+
+def _joined(row: PlacedRow) -> str:
+    return " ".join(row.cells[column] for column in row.own())
+
+
+def _title_count(rows: list[PlacedRow]) -> int:
+    """Above the header may stand a title, comments, and lines such as `Exported: | 2024-03-05`."""
+    width = len(rows[0].cells)
+    full = next((number for number, row in enumerate(rows) if len(row.own()) > 1), None)
+    if width < 2 or (full is None and not any(row.from_left for row in rows)):
+        return 0
+    widest = max(len(row.own()) for row in rows[:SAMPLE])
+    for number, row in enumerate(rows):
+        own, first = row.own(), row.cells[0]
+        apart = number + 1 < len(rows) and rows[number + 1].number > row.number + 1
+        alone = len(own) == 1 and (own == [0] or apart) and not row.from_above
+        if alone and number + 1 < len(rows) and rows[number + 1].from_above:
+            return number
+        if not (alone or (len(own) < widest and (first.startswith("#") or (len(own) == 2 and first.endswith(":"))))):
+            return number
+    return len(rows)
+
+
+def _is_footnote(row: PlacedRow, above: PlacedRow) -> bool:
+    if len(row.cells) < 2 or row.own() != [0] or row.from_above:
+        return False
+    text = row.cells[0]
+    worded = not is_figure(text) and (row.number > above.number + 1 or ": " in text or text[0] in "*†#")
+    return worded or len(row.from_left) >= len(row.cells) - 1
+
+
+def _group_rows(body: list[PlacedRow]) -> set[int]:
+    """A row with one cell may also be a row whose values are missing, so it takes more than that."""
+    if len(body[0].cells) < 2:
+        return set()
+    lone = [row for row in body[:-1] if not any(row.cells[1:]) or row.from_left]
+    lone = [row for row in lone if row.own() == [0] and not row.from_above]
+    numbers = {row.number for row in lone}
+    others = [row for row in body if row.number not in numbers] if lone else []
+    labels_marked = any(0 in row.marked for row in others)
+    sure = {
+        row.number
+        for row in lone
+        if row.from_left or row.cells[0].endswith(":") or (0 in row.marked and not labels_marked)
+    }
+    if sure or len(lone) < 2 or lone[0] is not body[0]:
+        return sure
+    labels = [row.cells[0] for row in others]
+    spaced = not any(above.number in numbers and row.number in numbers for above, row in pairwise(body))
+    complete = len(body[0].cells) > 2 and len(others) >= 2 * len(lone) and all(all(row.cells) for row in others)
+    return numbers if spaced and (len(set(labels)) < len(labels) or complete) else set()
+
+
+def _grouped(body: list[PlacedRow], hints: _Hints, *, named: bool) -> list[GridRow]:
+    group_rows = _group_rows(body)
+    totals = [row for row in body if _TOTAL.match(row.cells[0])] if group_rows else []
+    rows: list[GridRow] = []
+    groups: list[str] = []
+    opened: list[str] = []
+    for row in body:
+        sure = row.number not in hints.unsure_rows
+        if row.number in group_rows:
+            if len(row.cells[0]) <= LONGEST_GROUP:
+                opened.append(row.cells[0].rstrip(":") or row.cells[0])
+                continue
+            sure = False  # a remark across the table
+        if opened:
+            groups, opened = [*groups[: max(0, len(groups) - len(opened))], *opened], []
+            if len(groups) > 3:  # not levels, but lines of text
+                rows += [GridRow([text], [], False, hints.page(row)) for text in groups[:-1]]
+                groups = groups[-1:]
+        if row is body[-1] and totals and (len(totals) == 1 or totals[-2] is body[-2]) and totals[-1] is row:
+            groups = []  # the total of all groups
+        cells = row.cells
+        if row.from_left and not (named and sure):
+            cells = ["" if column in row.from_left else cell for column, cell in enumerate(cells)]
+        if any(cells):
+            rows.append(GridRow(cells, groups, sure, hints.page(row)))
+    return rows
+
+
+def _label_columns(body: list[PlacedRow], figures: set[int]) -> int:
+    rows = [row for row in body[:SAMPLE] if len(row.own()) > 1]
+    if not rows:
+        return 0
+    last = len(rows[0].cells) - 1
+    if marked := next((column for column in range(last) if not all(column in row.marked for row in rows)), last):
+        return marked
+    if 0 in figures and not all(is_period(row.cells[0][:7]) for row in rows):
+        return 0
+    count = 1
+    while count < last and count not in figures and any(count - 1 in row.from_above for row in rows):
+        count += 1
+    return count
+
+
+def _block(grid: Grid) -> Block:
+    names = sum(len(name) + 4 for headers in grid.columns for name in headers)
+    if sum(names + sum(map(len, (*row.cells, *row.groups))) for row in grid.rows) > MAX_CHARACTERS:
+        cause = f"a table whose rows make more than {MAX_CHARACTERS:,} characters"
+        raise UnreadableError(cause, "split it", kind="too_large")
+    text, table = grid.written()
+    turns = [
+        written.start
+        for (above, row), written in zip(pairwise(grid.rows), table.rows[1:], strict=True)
+        for _ in range(row.page - above.page)
+    ]
+    return Block(text, "table", page=grid.rows[0].page if grid.rows else 0, turns=turns, table=table)
