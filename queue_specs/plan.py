@@ -12,6 +12,7 @@ Phrase = Annotated[str, Field(min_length=1, max_length=2000)]
 
 YEAR = 366 * 86_400
 _STRICT = ConfigDict(extra="forbid", str_strip_whitespace=True, allow_inf_nan=False)
+_PROVIDERS_IN_0_1 = {"ddgs": "duckduckgo", "ddg": "duckduckgo", "searx": "searxng"}
 
 
 class Dimension(BaseModel):
@@ -88,6 +89,12 @@ class Plan(BaseModel):
         if twice := next((name for name in names if names.count(name) > 1), None):
             raise ValueError(f"{twice!r} is named twice. Merge the two, or rename one")
         return dimensions
+
+    @field_validator("providers")
+    @classmethod
+    def _stored_names_are_upgraded(cls, names: list[str] | None) -> list[str] | None:
+        """Release 0.1.0 took these spellings, and kept them in standing plans, runs and checkpoints."""
+        return names and [_PROVIDERS_IN_0_1.get(name.lower(), name) for name in names]
 
     @field_validator("created_at")
     @classmethod

@@ -4,10 +4,9 @@ import json
 import logging
 import re
 import threading
-from base64 import b64encode
 from datetime import UTC, date, datetime
 from importlib.metadata import version
-from urllib.parse import unquote, urlsplit
+from urllib.parse import urlsplit
 from uuid import UUID, uuid4
 
 from pydantic import SecretStr, field_validator
@@ -111,16 +110,13 @@ class Webhook:
             log.warning("%s; the next try is in %.0f s", trouble, max(backoff, asked))
 
     def _post(self, notice: Row) -> Reply:
-        from worker.pipeline.fetch.wire import exchange
+        from worker.pipeline.fetch.client import Bounds, send
 
         url = self._url.get_secret_value()
         headers = {"Content-Type": "application/json", "User-Agent": f"Nightdesk/{version('nightdesk')}"}
         headers["Idempotency-Key"] = str(notice.id)
-        if (parts := urlsplit(url)).username or parts.password:
-            login = f"{unquote(parts.username or '')}:{unquote(parts.password or '')}"
-            headers["Authorization"] = f"Basic {b64encode(login.encode()).decode()}"
-        body = notice.body.encode()
-        return exchange(url, headers=headers, body=body, seconds=SECONDS, max_bytes=0, truncate=True, allowed=None)
+        bounds = Bounds(SECONDS, max_bytes=0, allowed=None, truncate=True)
+        return send(url, bounds, headers, content=notice.body.encode())
 
 
 def _is_http_url(url: str) -> bool:

@@ -8,6 +8,8 @@ from ledger.records.base import Record
 from queue_specs.plan import SourceType
 
 RefetchResult = Literal["unchanged", "changed but quote present", "quote gone", "unreachable"]
+FetchFailure = Literal["timed_out", "unreachable", "unusable", "run_out_of_time"]
+"""`unusable` is any answer that gives no page, and any address that may not be fetched."""
 
 
 class Hit(Record):
@@ -43,6 +45,8 @@ class Fetch(Record):
     etag: str | None = None
     last_modified: str | None = None
     error: str = ""
+    """For people; code reads `failure` and `status`."""
+    failure: FetchFailure | None = None
     outage: bool = False
     """The network or the server failed, as against a page that is gone, forbidden or useless."""
 

@@ -39,6 +39,7 @@ class Fetch(SQLModel, table=True):
     etag: str | None = c.text(nullable=True)
     last_modified: str | None = c.text(nullable=True)
     error: str = c.text("")
+    failure: str | None = c.text(nullable=True)
 
 
 class ModelCall(SQLModel, table=True):

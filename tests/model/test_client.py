@@ -1,8 +1,6 @@
 import json
 from contextlib import suppress
 from dataclasses import replace
-from datetime import UTC, datetime, timedelta
-from email.utils import format_datetime
 
 import pytest
 from hypothesis import given
@@ -13,7 +11,7 @@ from tests.support.web import Reply
 from worker.calls.waiting import Wait
 from worker.models.chat.errors import BadReplyError, ModelError
 from worker.models.chat.prompts import Prompt, quoted, tokens
-from worker.models.chat.replies import Response, interpret, parse, retry_after
+from worker.models.chat.replies import Response, interpret, parse
 from worker.models.chat.settings import VARIABLES, ModelChoice
 from worker.pipeline.select.model import Selection
 from worker.pipeline.verify.model import Verdicts
@@ -206,11 +204,6 @@ def test_retries_are_bounded(chat, model, warned):
     chat.answers["any"] = failure(429, "Slow down", {"Retry-After": "0"})
     assert model.ask(prompt()) is None
     assert len(chat.requests) == 8
-
-
-def test_retry_after_may_be_a_date_or_junk():
-    assert 500 < retry_after(format_datetime(datetime.now(UTC) + timedelta(seconds=600))) <= 600
-    assert [retry_after(value) for value in ("Fri, 02 Jan 2015 03:04:05 GMT", "soon", "nan", None)] == [0] + [None] * 3
 
 
 def test_calls_are_paced_when_a_rate_is_set(chat, new_engine, monkeypatch):

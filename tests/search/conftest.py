@@ -6,6 +6,7 @@ import pytest
 
 from worker.calls.pace import MemoryPace
 from worker.calls.shared import MemoryCalls
+from worker.pipeline.fetch.addresses import _look_up
 from worker.pipeline.fetch.fetcher import Fetcher
 from worker.pipeline.fetch.settings import FetchSettings
 from worker.pipeline.fetch.turns import Turns
@@ -23,6 +24,7 @@ def names(monkeypatch):
         return real(host, port, type=socket.SOCK_STREAM, flags=socket.AI_NUMERICHOST)
 
     monkeypatch.setattr(socket, "getaddrinfo", resolve)
+    _look_up.cache_clear()
     for scheme in ("http", "https", "all", "no"):
         monkeypatch.delenv(f"{scheme}_proxy", raising=False)
         monkeypatch.delenv(f"{scheme.upper()}_PROXY", raising=False)

@@ -6,6 +6,7 @@ import zlib
 from email.utils import formatdate
 from ipaddress import ip_address, ip_network
 from shutil import which
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
@@ -15,11 +16,13 @@ from queue_specs.errors import InputError
 from tests.search.conftest import in_turn, new_fetcher
 from tests.support.web import Reply
 from worker.calls.pace import MemoryPace
+from worker.calls.retry_after import retry_after
 from worker.calls.shared import MemoryCalls
 from worker.calls.waiting import Wait
-from worker.pipeline.fetch import replies, wire
-from worker.pipeline.fetch.addresses import is_allowed
+from worker.pipeline.fetch import replies, transport
+from worker.pipeline.fetch.addresses import REMEMBERED_SECONDS, is_allowed
 from worker.pipeline.fetch.fetcher import Copy, FetchError, get
+from worker.tasks import pages
 
 TEXT = b"The tide comes in twice a day. " * 20
 
@@ -63,9 +66,10 @@ def test_a_redirect_into_a_private_range_is_never_dialled(web, new_web, names, d
     assert (set(dialled), inner.requests) == ({"127.0.0.1"}, [])
 
 
-def test_a_name_that_changes_its_answer_is_judged_again(web, names, dialled):
+def test_a_name_that_changes_its_answer_is_judged_again(web, names, dialled, slept):
     answers = iter([["127.0.0.2", "127.0.0.1"], ["127.0.0.2"]])
     names["fickle.test"] = lambda: next(answers)
+    web.routes["/robots.txt"] = lambda _: time.sleep(REMEMBERED_SECONDS) or Reply("")
     with pytest.raises(FetchError, match="private"):
         fetch(f"http://fickle.test:{port(web)}/a", allow_networks="127.0.0.1")
     assert dialled == ["127.0.0.1"]
@@ -90,7 +94,7 @@ def test_only_public_addresses_are_allowed_by_default():
 
 
 @pytest.mark.parametrize(
-    "target", ["file:///notes.txt", "ftp://a.test/", "http://me:pw@a.test/", "http://[a/", "http://a:b/"]
+    "target", ["file:///notes.txt", "ftp://a.test/", "http://me:pw@a.test/", "http://[a/", "http://a:b/", "mailto:a"]
 )
 def test_only_plain_web_addresses_are_fetched_even_by_redirect(web, dialled, target):
     with pytest.raises(FetchError, match=r"refused|valid"):
@@ -212,6 +216,21 @@ def test_any_retry_after_gives_a_bounded_pause_or_none(value):
     assert pause is None or 0 <= pause <= replies.LONGEST_HOLD
 
 
+def test_retry_after_may_be_seconds_milliseconds_a_date_or_junk():
+    assert 500 < retry_after({"retry-after": formatdate(time.time() + 600, usegmt=True)}) <= 600
+    assert retry_after({"retry-after": "2", "retry-after-ms": "1500"}) == 1.5
+    values = (" 7 ", "Fri, 02 Jan 2015 03:04:05 GMT", "soon", "nan", "")
+    assert [retry_after({"retry-after": value}) for value in values] == [7, 0, None, None, None]
+
+
+def test_a_sites_cookies_are_never_sent_back(web):
+    web.routes["/a"] = Reply(status=302, headers={"Location": "/b", "Set-Cookie": "visitor=7"})
+    web.routes["/b"] = Reply(TEXT)
+    for _visit in range(2):
+        fetch(f"{web.url}/a")
+    assert [request.headers.get("cookie") for request in web.asked("/b")] == [None, None]
+
+
 @pytest.mark.parametrize(
     ("status", "requests", "outage"), [(404, 1, False), (304, 1, False), (500, 2, True), (429, 3, True)]
 )
@@ -257,7 +276,7 @@ def test_the_deadline_ends_a_dripping_server_a_silent_one_and_a_stuck_resolver(w
     web.routes |= {"/drip": Reply(drip()), "/silent": lambda request: web.closing.wait() and Reply()}
     names["stuck.test"] = lambda: web.closing.wait() and []
     for url in (f"{web.url}/drip", f"{web.url}/silent", "http://stuck.test/"):
-        with pytest.raises(FetchError, match="timed out"):
+        with pytest.raises(replies.TooSlowError):
             fetch(url, seconds=0.5)
 
 
@@ -293,7 +312,20 @@ def test_https_checks_the_certificate_against_the_name(web, names, tmp_path, mon
     web._server.get_request = lambda: (context.wrap_socket(accept()[0], server_side=True), ("127.0.0.1", 0))
     web.routes["/a"] = Reply(TEXT)
     names |= {"site.test": ["127.0.0.1"], "other.test": ["127.0.0.1"]}
-    monkeypatch.setattr(wire, "_tls", lambda: ssl.create_default_context(cafile=certificate))
+    monkeypatch.setattr(transport, "_tls", lambda: ssl.create_default_context(cafile=certificate))
     assert fetch(f"https://site.test:{port(web)}/a").content == TEXT
     with pytest.raises(FetchError, match="certificate is not valid"):
         fetch(f"https://other.test:{port(web)}/a")
+
+
+def test_those_that_queued_behind_a_silent_page_do_not_each_sit_out_its_timeout(db, web, monkeypatch):
+    web.routes["/silent"] = lambda request: web.closing.wait() and Reply()
+    monkeypatch.setattr(pages, "fetcher_for", lambda job: new_fetcher(page_timeout=0.3))
+
+    def fetch_after_waiting(path, seconds_left=100):
+        job = SimpleNamespace(db=db, calls=MemoryCalls(), waits=1, seconds_left=lambda: seconds_left)
+        return pages.fetch_once(job, web.url + path).failure
+
+    assert [fetch_after_waiting(path) for path in ("/silent", "/gone") * 2] == ["timed_out", "unusable"] * 2
+    assert (len(web.asked("/silent")), len(web.asked("/gone"))) == (1, 2)
+    assert fetch_after_waiting("/late", seconds_left=0) == "run_out_of_time"

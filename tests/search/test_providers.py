@@ -1,18 +1,21 @@
 """Each provider against a local server that answers as the service is documented to."""
 
 import gzip
+import logging
 import time
 from dataclasses import dataclass
 from datetime import date
 from urllib.parse import parse_qs
 
+import httpx
 import pytest
 
+from queue_specs.plan import Plan
 from tests.search.conftest import in_turn, new_fetcher
 from tests.support.web import Reply
 from worker.calls.waiting import Wait
 from worker.pipeline.search.provider import Ask, RefusedError
-from worker.pipeline.search.registry import load
+from worker.pipeline.search.registry import choose_providers, load
 from worker.pipeline.search.searching import Searcher
 
 KEY = "s3cr3t/k+ey"
@@ -263,6 +266,23 @@ def test_a_key_does_not_follow_a_redirect_to_another_host(web, new_web):
     assert other.requests == []
 
 
+def test_a_key_in_a_query_string_reaches_no_log_and_no_error(web, caplog):
+    caplog.set_level(logging.DEBUG)
+    echo = Reply(status=302, headers={"Location": "http://[nowhere/?api_key=s3cr3t"})
+    causes = [ask("serpapi", web, reply).causes for reply in (echo, Reply("Oops", 500))]
+    assert all(causes)
+    assert "s3cr3t" not in caplog.text + "".join(causes)
+    httpx.get(f"{web.url}/the-programs-own")
+    assert "the-programs-own" in caplog.text
+
+
+def test_a_login_in_the_endpoint_is_sent_even_after_a_redirect_within_the_host(web):
+    web.routes["/search"] = Reply(status=301, headers={"Location": f"{web.url}/moved"})
+    web.routes["/moved"] = Reply(SHEETS["searxng"].results)
+    assert search(load("searxng", {"NIGHTDESK_SEARXNG_URL": web.url.replace("//", "//me:p%40ss@")})).hits
+    assert [request.headers["authorization"] for request in web.requests] == ["Basic bWU6cEBzcw=="] * 2
+
+
 @pytest.mark.parametrize(("name", "rights", "calls"), [("serper", "", 1), ("brave", "", 2), ("brave", "true", 1)])
 def test_the_same_request_is_paid_for_once_where_results_may_be_stored(web, name, rights, calls):
     web.routes[SHEETS[name].path], fetcher = Reply(SHEETS[name].results), new_fetcher()
@@ -329,3 +349,8 @@ def test_documentation_is_searched_through_its_sitemaps_which_are_fetched_once(w
     assert len(web.asked("/1.xml.gz")) == 1
     assert "/none: no sitemap" in warnings[0]
     assert "no sitemap" in search(load("docs", {}), documentation_sites=sites[1:]).causes
+
+
+def test_a_plan_stored_with_a_providers_old_spelling_still_runs(monkeypatch):
+    monkeypatch.setenv("NIGHTDESK_SEARXNG_URL", "http://search.test")
+    assert choose_providers(Plan.model_validate({"question": "Why?", "providers": ["SearX"]})) == ["searxng"]

@@ -7,7 +7,6 @@ from ledger import fetches, texts
 from ledger.records.sources import Fetch
 from worker.calls.shared import Json
 from worker.pipeline.fetch.fetcher import Copy, Fetcher, FetchError
-from worker.pipeline.fetch.replies import TooSlowError
 from worker.pipeline.fetch.robots import Robots
 from worker.pipeline.fetch.settings import FetchSettings
 from worker.pipeline.fetch.turns import Turns
@@ -17,7 +16,6 @@ from worker.tasks.stage import Job
 SAME_MOMENT = timedelta(seconds=30)
 """Runs that want a page again within this time share one request."""
 JUST_FAILED = 10
-OUT_OF_TIME = "the run's time ran out"
 _robots = Robots()
 _settings = cache(FetchSettings.load)
 
@@ -66,17 +64,19 @@ def _request(
     url: str,
 ) -> Json:
     # Units that queued behind a silent page would otherwise each sit out its timeout in turn.
-    if job.waits and (failure := fetches.recent_failure(job.db, url, JUST_FAILED)) and failure.error == "timed out":
-        raise _FailedError(failure.model_copy(update={"outage": True}))
+    if job.waits and (last := fetches.recent_failure(job.db, url, JUST_FAILED)) and last.failure == "timed_out":
+        raise _FailedError(last.model_copy(update={"outage": True}))
     stored = fetches.stored_copy(job.db, url)
     copy = Copy(stored.final_url, stored.etag, stored.last_modified) if stored else None
     try:
         page = fetcher_for(job).get(url, seconds=job.seconds_left(), copy=copy)
     except FetchError as error:
-        reason = OUT_OF_TIME if isinstance(error, TooSlowError) and job.seconds_left() <= 0 else str(error)
-        failure = Fetch(url=url, fetched_at=datetime.now(UTC), status=error.status, error=reason, outage=error.outage)
-        fetches.record(job.db, failure, host_of(url))
-        raise _FailedError(failure) from None
+        failed = Fetch(url=url, fetched_at=datetime.now(UTC), status=error.status, outage=error.outage)
+        failed.failure, failed.error = error.kind, str(error)
+        if error.kind == "timed_out" and job.seconds_left() <= 0:
+            failed.failure, failed.error = "run_out_of_time", "the run's time ran out"
+        fetches.record(job.db, failed, host_of(url))
+        raise _FailedError(failed) from None
     if stored and page.status == 304:
         fetch = stored.model_copy(update={"fetched_at": datetime.now(UTC), "status": 304})
     else:

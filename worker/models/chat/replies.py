@@ -1,12 +1,9 @@
 """Make sense of whatever a server sent back: first the HTTP reply, then the JSON in the model's words."""
 
 import json
-import math
 import re
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import UTC, datetime
-from email.utils import parsedate_to_datetime
 from typing import Any
 
 from pydantic import ValidationError
@@ -61,18 +58,6 @@ class Completion:
     cost: float | None = None
     cut_off: bool = False
     declined: bool = False
-
-
-def retry_after(seconds: str | None, milliseconds: str | None = None) -> float | None:
-    """From the headers Retry-After, which may be a date, and retry-after-ms."""
-    for value, scale in ((milliseconds, 0.001), (seconds, 1)):
-        with suppress(ValueError):
-            if math.isfinite(number := float(value or "")):
-                return max(0, number * scale)
-    with suppress(ValueError, OverflowError):
-        moment = parsedate_to_datetime(seconds or "")
-        return max(0, (moment.replace(tzinfo=moment.tzinfo or UTC) - datetime.now(UTC)).total_seconds())
-    return None
 
 
 def interpret(response: Response, prompt_tokens: int, choice: ModelChoice) -> Completion:

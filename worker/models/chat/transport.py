@@ -12,9 +12,10 @@ from functools import cache
 from typing import TYPE_CHECKING
 from urllib.parse import parse_qsl, urlsplit
 
+from worker.calls.retry_after import retry_after
 from worker.calls.shared import Json
 from worker.models.chat.errors import RetryableError, TimedOutError
-from worker.models.chat.replies import Response, retry_after
+from worker.models.chat.replies import Response
 from worker.models.chat.settings import ModelChoice
 
 if TYPE_CHECKING:
@@ -53,9 +54,7 @@ async def _within(seconds: float, request: Callable[[], Awaitable[str]]) -> Resp
         async with asyncio.timeout(seconds):
             return Response(200, await request())
     except openai.APIStatusError as error:
-        headers = error.response.headers
-        wait = retry_after(headers.get("retry-after"), headers.get("retry-after-ms"))
-        return Response(error.status_code, error.response.text, wait)
+        return Response(error.status_code, error.response.text, retry_after(error.response.headers))
     except TimeoutError:
         raise TimedOutError("it did not answer in time", f"no reply in {seconds:.0f} s") from None
     except openai.APIError as error:

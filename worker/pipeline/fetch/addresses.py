@@ -2,15 +2,17 @@
 
 import socket
 import threading
+import time
 from collections.abc import Sequence
 from concurrent.futures import Future
-from contextlib import suppress
+from functools import lru_cache
 from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address
 
 from worker.pipeline.fetch.replies import ConnectionFailedError, FetchError, TooSlowError
 
 Address = IPv4Address | IPv6Address
 Networks = Sequence[IPv4Network | IPv6Network]
+REMEMBERED_SECONDS = 10
 _NAT64 = IPv6Network("64:ff9b::/96")
 _GLOBAL_UNICAST = IPv6Network("2000::/3")
 _PROTOCOL_ASSIGNMENTS = IPv4Network("192.0.0.0/24")  # older Pythons call most of it global
@@ -41,23 +43,30 @@ def addresses_of(host: str, seconds: float, allowed: Networks | None) -> list[st
 
 
 def _resolve(host: str, seconds: float) -> list[Address]:
-    with suppress(ValueError):
-        return [ip_address(host)]
+    try:
+        found = _look_up(host, int(time.monotonic() / REMEMBERED_SECONDS)).result(seconds)
+    except TimeoutError:
+        raise TooSlowError(f"timed out looking up {host}") from None
+    if not found:
+        _look_up.cache_clear()  # so that a second try asks again
+        raise ConnectionFailedError(f"the name {host} could not be resolved")
+    return found
+
+
+@lru_cache(256)
+def _look_up(host: str, period: int) -> Future[list[Address]]:
+    """A look-up costs more CPU than a request, and a site's robots.txt and pages come in a row."""
     answer: Future[list[Address]] = Future()
 
-    def look_up() -> None:
+    def ask_the_system() -> None:
         try:
             rows = socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)
             answer.set_result(list(dict.fromkeys(ip_address(row[4][0]) for row in rows)))
         except (OSError, ValueError):
             answer.set_result([])
 
-    # The system's resolver takes no deadline.
-    threading.Thread(target=look_up, daemon=True).start()
     try:
-        found = answer.result(seconds)
-    except TimeoutError:
-        raise TooSlowError(f"timed out looking up {host}") from None
-    if not found:
-        raise ConnectionFailedError(f"the name {host} could not be resolved")
-    return found
+        answer.set_result([ip_address(host)])
+    except ValueError:
+        threading.Thread(target=ask_the_system, daemon=True).start()  # the system's resolver takes no deadline
+    return answer

@@ -162,18 +162,13 @@ class Fetcher:
             time.sleep(RETRY_PAUSE)
 
     def _exchange(self, url: str, deadline: float, conditions: Mapping[str, str], for_robots: bool) -> Reply:
-        from worker.pipeline.fetch.wire import exchange
+        from worker.pipeline.fetch.client import Bounds, send
 
         if (seconds := deadline - time.monotonic()) <= 0:
             raise TooSlowError("timed out")
-        return exchange(
-            url,
-            headers={"User-Agent": user_agent(self.settings.contact), "Accept": ACCEPT, **conditions},
-            seconds=seconds,
-            max_bytes=robots.MAX_BYTES if for_robots else self.settings.max_page_bytes,
-            allowed=self.settings.allow_networks,
-            truncate=for_robots,
-        )
+        max_bytes = robots.MAX_BYTES if for_robots else self.settings.max_page_bytes
+        bounds = Bounds(seconds, max_bytes, self.settings.allow_networks, truncate=for_robots)
+        return send(url, bounds, {"User-Agent": user_agent(self.settings.contact), "Accept": ACCEPT, **conditions})
 
 
 def _checked(url: str) -> SplitResult:

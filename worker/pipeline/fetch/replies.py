@@ -1,11 +1,11 @@
 """What a server answers, and the ways in which a request fails."""
 
-import time
 from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import UTC
-from email.utils import parsedate_to_datetime
 from http import HTTPStatus
+
+from ledger.records.sources import FetchFailure
+from worker.calls.retry_after import retry_after
 
 REDIRECTS = (301, 302, 303, 307, 308)
 LONGEST_HOLD = 3600.0
@@ -13,6 +13,8 @@ LONGEST_HOLD = 3600.0
 
 class FetchError(Exception):
     """Why a page could not be had, in words for the report."""
+
+    kind: FetchFailure = "unusable"
 
     def __init__(self, reason: str, status: int | None = None) -> None:
         super().__init__(reason)
@@ -25,7 +27,7 @@ class FetchError(Exception):
 
 
 class UnreachableError(FetchError):
-    pass
+    kind: FetchFailure = "unreachable"
 
 
 class ConnectionFailedError(UnreachableError):
@@ -33,7 +35,7 @@ class ConnectionFailedError(UnreachableError):
 
 
 class TooSlowError(UnreachableError):
-    pass
+    kind: FetchFailure = "timed_out"
 
 
 class RedirectError(FetchError):
@@ -61,13 +63,5 @@ class Reply:
 
     @property
     def retry_after(self) -> float | None:
-        """Seconds, from either form of the header. None if it is absent or junk."""
-        value = self.headers.get("retry-after", "").strip()
-        if value.isascii() and value.replace(".", "", 1).isdigit():
-            return min(float(value), LONGEST_HOLD)
-        try:
-            moment = parsedate_to_datetime(value)
-            seconds = moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() - time.time()
-        except (ValueError, OverflowError):
-            return None
-        return min(max(seconds, 0.0), LONGEST_HOLD)
+        seconds = retry_after(self.headers)
+        return seconds and min(seconds, LONGEST_HOLD)

@@ -2,12 +2,11 @@
 
 import re
 from abc import ABC, abstractmethod
-from base64 import b64encode
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from datetime import date
 from typing import Any, ClassVar, Literal
-from urllib.parse import quote_plus, unquote, urlencode, urljoin, urlsplit
+from urllib.parse import quote_plus, urlencode, urljoin, urlsplit
 
 from ledger.records.sources import Hit
 from worker.calls.shared import Json
@@ -167,25 +166,15 @@ class Service(Provider):
         headers: Mapping[str, str] | None = None,
     ) -> Reply:
         """GET, or POST `body`. Redirects are followed only within the host, since the request holds a key."""
-        from worker.pipeline.fetch.wire import exchange
+        from worker.pipeline.fetch.client import Bounds, send
 
         sent = {"User-Agent": user_agent(self.contact), "Accept": "application/json", **(headers or {})}
-        address = urlsplit(url)
-        login, _, place = address.netloc.rpartition("@")
-        if login:
-            sent["Authorization"] = f"Basic {b64encode(unquote(login).encode()).decode()}"
-        url = address._replace(netloc=place, query=urlencode(params or {})).geturl()
+        address, bounds = urlsplit(url), Bounds(seconds, MAX_REPLY_BYTES, allowed=None, error_bodies=True)
+        login, at, place = address.netloc.rpartition("@")
+        target = address._replace(query=urlencode(params)) if params else address
         for _hop in range(3):
             try:
-                reply = exchange(
-                    url,
-                    headers=sent,
-                    json=body,
-                    seconds=seconds,
-                    max_bytes=MAX_REPLY_BYTES,
-                    allowed=None,
-                    error_bodies=True,
-                )
+                reply = send(target.geturl(), bounds, sent, json=body)
             except TooSlowError:
                 raise SilentError(f"{place} did not answer in time") from None
             except FetchError as error:
@@ -193,9 +182,10 @@ class Service(Provider):
                 raise kind(f"{place}: {error}") from None
             if reply.status not in REDIRECTS:
                 return reply
-            target = urlsplit(url := urljoin(url, reply.headers.get("location", "")))
+            target = urlsplit(urljoin(target.geturl(), reply.headers.get("location", "")))
             if target.hostname != address.hostname or target.scheme not in ("https", address.scheme):
                 break
+            target = target._replace(netloc=login + at + target.netloc.rpartition("@")[2])
         raise ProviderError(f"it redirects elsewhere; correct NIGHTDESK_{self.name.upper()}_URL")
 
     def checked(self, reply: Reply, detail: Any = "") -> Json:

@@ -12,7 +12,6 @@ from worker.pipeline.search.provider import Provider
 
 KEYLESS = ("duckduckgo", "wikipedia", "openalex", "arxiv", "github")
 SCHOLARLY = ("openalex", "arxiv")
-_ALIASES = {"ddgs": "duckduckgo", "ddg": "duckduckgo", "searx": "searxng"}
 
 
 @cache
@@ -67,7 +66,7 @@ def narrowness(providers: Sequence[Provider]) -> str:
 
 
 def _usable(names: Sequence[str], settings: Mapping[str, str], place: str) -> list[str]:
-    names = [_ALIASES.get(name.strip().lower(), name.strip().lower()) for name in names]
+    names = [name.strip().lower() for name in names]
     for name in names:
         if remedy := load(name, settings, place).lacks():
             raise PlanError(f"{place}: the search provider {name} is not set up. To use it, {remedy}.")

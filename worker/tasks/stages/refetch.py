@@ -10,7 +10,7 @@ from ledger.runs import Run
 from ledger.units import NewUnit
 from worker.pipeline.analyse.confidence import rate
 from worker.pipeline.analyse.statistics import statistics
-from worker.tasks.pages import OUT_OF_TIME, fetch_again
+from worker.tasks.pages import fetch_again
 from worker.tasks.readings import read_once
 from worker.tasks.settings import COMPUTE
 from worker.tasks.stage import Job, LockedRun, Stage, UnitResult
@@ -37,7 +37,7 @@ class Refetch(Stage):
 
     def work(self, job: Job) -> Fetch | None:
         fetch = fetch_again(job, Fetch.model_validate(job.input))
-        return None if fetch.error == OUT_OF_TIME else fetch
+        return None if fetch.failure == "run_out_of_time" else fetch
 
     def gather(self, locked: LockedRun, outcomes: list[UnitResult]) -> None:
         for source in locked.dossier.sources:

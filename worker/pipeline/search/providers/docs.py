@@ -11,6 +11,7 @@ from xml.etree import ElementTree
 from ledger.records.sources import Hit
 from worker.calls.shared import Json
 from worker.language.terms import index_terms
+from worker.pipeline.fetch.bodies import inflate
 from worker.pipeline.fetch.replies import FetchError
 from worker.pipeline.search.provider import Ask, Provider, ProviderError, Session
 from worker.pipeline.search.urls import canonical, clean_url
@@ -69,8 +70,6 @@ def _walk(sitemaps: list[str], within: str, session: Session) -> list[str]:
 
 def _shared_listing(url: str, session: Session) -> Json:
     def make() -> Json:
-        from worker.pipeline.fetch.wire import inflate
-
         try:
             content = session.fetcher.get(url, seconds=session.deadline - time.monotonic()).content
         except FetchError as error:
