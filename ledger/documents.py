@@ -7,9 +7,6 @@ from uuid import UUID
 
 from ledger.database import Row, Sql
 from ledger.records.base import sha256
-from ledger.records.dossier import Dossier
-
-MOST_NOTES = 50
 
 
 class NewDocument(NamedTuple):
@@ -35,12 +32,6 @@ def attach_all(db: Sql, run_id: UUID, batch: Sequence[NewDocument]) -> None:
         for digest, document in zip(digests, batch, strict=True)
     ]
     db.insert("document", rows, keep_existing=True)
-
-
-def note_skipped(dossier: Dossier, notes: list[str]) -> None:
-    """The dossier is saved at every step, so thousands of notes are cut short."""
-    more = [f"{len(notes) - MOST_NOTES:,} more documents were skipped"] * (len(notes) > MOST_NOTES)
-    dossier.skipped += [note for note in notes[:MOST_NOTES] + more if note not in dossier.skipped]
 
 
 def unindexed(db: Sql, run_id: UUID, version: int) -> Sequence[Row]:

@@ -8,7 +8,7 @@ from uuid import UUID, uuid4
 
 from ledger.database import Row, Sql, Transaction
 from ledger.records.base import Record, fingerprint
-from ledger.records.dossier import Checkpoint, Dossier
+from ledger.records.dossier import Checkpoint, Dossier, open_dossier
 from ledger.records.lifecycle import Setup, StopReason
 from ledger.records.night import NightTerms
 from queue_specs.plan import Plan
@@ -142,7 +142,7 @@ def create(tx: Transaction, start: Checkpoint, *, name: str, origin: Origin, int
 
 
 def dossier_of(db: Sql, run_id: UUID) -> Dossier:
-    return Dossier.model_validate_json(db.value("SELECT state::text FROM dossier WHERE run_id = :id", id=run_id))
+    return open_dossier(db.value("SELECT state::text FROM dossier WHERE run_id = :id", id=run_id))
 
 
 def checkpoint_of(db: Sql, run_id: UUID) -> Checkpoint:

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from ledger import documents
 from ledger.documents import NewDocument
+from ledger.records.sources import SkippedDocument
 from queue_specs.errors import PlanError
 from scheduler.workspace import Workspace
 from worker.pipeline.read import UnreadableError, reader_key
@@ -53,10 +54,12 @@ def load_documents(locked: LockedRun, workspace: Workspace) -> None:
             documents.attach_all(locked.tx, locked.run.id, batch)
             batch, stored, stored_at = [], total, time.monotonic()
     documents.attach_all(locked.tx, locked.run.id, batch)
-    notes = scan.notes()
-    documents.note_skipped(locked.dossier, notes)
+    locked.dossier.skip_documents("scan", scan.skipped)
+    if (other_kinds := scan.other_kinds()) and other_kinds not in locked.dossier.skipped:
+        locked.dossier.skipped.append(other_kinds)
     if not count:
-        cause = f"no document was found{f' ({notes[0]})' if notes else ''}"
+        example = other_kinds or next(iter(scan.skipped), None)
+        cause = f"no document was found{f' ({example})' if example else ''}"
         if not (locked.run.setup.providers or plan.urls):
             raise PlanError(f"'documents': {cause}. Name HTML, PDF, Markdown, reStructuredText, text or DOCX files.")
         locked.dossier.warn(f"In the plan's 'documents', {cause}.")
@@ -68,7 +71,7 @@ class _Scan:
     tops: list[Path]
     output: Path | None
     """The plan's own result, which must not become its source on the next run."""
-    _skipped: list[str] = field(default_factory=list)
+    skipped: list[SkippedDocument] = field(default_factory=list)
     _other_kinds: Counter[str] = field(default_factory=Counter)
     _visited: set[Path] = field(default_factory=set)
     _names: set[str] = field(default_factory=set)
@@ -82,13 +85,13 @@ class _Scan:
                 try:
                     yield self._visit(path, name, pending)
                 except UnreadableError as error:
-                    self._skipped.append(f"{name}: {error}")
+                    self.skipped.append(SkippedDocument(path=name, cause=str(error)))
                 except OSError as error:
-                    self._skipped.append(f"{name}: cannot be opened ({error.strerror})")
+                    self.skipped.append(SkippedDocument(path=name, cause=f"cannot be opened ({error.strerror})"))
 
-    def notes(self) -> list[str]:
+    def other_kinds(self) -> str:
         kinds = ", ".join(f"{count} {suffix}" for suffix, count in self._other_kinds.most_common(8))
-        return [f"Files of kinds that are not read: {kinds}"] * bool(kinds) + self._skipped
+        return kinds and f"Files of kinds that are not read: {kinds}"
 
     def _top_name(self, top: Path) -> str:
         """Outside the workspace a path starts at the named folder, so a report tells nothing of what lies above."""

@@ -1,7 +1,10 @@
 """Everything that one run knows, from its plan to its reviewed draft."""
 
+import json
 from datetime import datetime
-from typing import Literal
+from typing import Annotated, Literal
+
+from pydantic import BeforeValidator
 
 from ledger.records.analysis import Analysis
 from ledger.records.base import Record
@@ -13,14 +16,19 @@ from ledger.records.lifecycle import EndStatus, Setup, StopReason
 from ledger.records.progress import Progress
 from ledger.records.report import Changes
 from ledger.records.snapshots import Snapshot
-from ledger.records.sources import SearchResult, Source, SourcesById
+from ledger.records.sources import SearchResult, SkippedDocument, Source, SourcesById
+from ledger.records.upgrade import VERSION, upgrade
 from ledger.records.usage import Usage
 from queue_specs.plan import Plan
 
 WarningTopic = Literal["sources", "statistics"]
+DocumentStep = Literal["scan", "index"]
+MOST_LISTED = 50
+"""Skipped documents that a step lists. The dossier is saved often, so thousands are only counted."""
 
 
 class Dossier(Record):
+    version: int = VERSION
     run_id: str = ""
     slug: str = ""
     plan: Plan
@@ -54,7 +62,10 @@ class Dossier(Record):
     warning_topics: dict[str, WarningTopic] = {}
     """For each warning that a later cycle may make untrue, what it is about."""
     skipped: list[str] = []
-    """What was left undone and why, beyond the sources that failed."""
+    """What was left undone and why, beyond the sources that failed and the documents that were skipped."""
+    skipped_documents: list[SkippedDocument] = []
+    unlisted_documents: dict[DocumentStep, int] = {}
+    """How many more each step skipped. A resumed run takes the steps again."""
     outage: bool = False
     """A service was down, so the research is thinner than the plan asked."""
     stop_reason: StopReason | None = None
@@ -91,6 +102,10 @@ class Dossier(Record):
     def sources_by_id(self) -> SourcesById:
         return {source.id: source for source in self.sources}
 
+    @property
+    def unlisted_count(self) -> int:
+        return sum(self.unlisted_documents.values())
+
     def source(self, source_id: int) -> Source:
         return self.sources[source_id - 1]
 
@@ -100,6 +115,10 @@ class Dossier(Record):
     def add_queries(self, queries: list[Query]) -> None:
         for query in queries:
             self.queries.append(query.model_copy(update={"id": len(self.queries) + 1, "cycle": self.cycle}))
+
+    def skip_documents(self, step: DocumentStep, documents: list[SkippedDocument]) -> None:
+        self.skipped_documents += [each for each in documents[:MOST_LISTED] if each not in self.skipped_documents]
+        self.unlisted_documents[step] = len(documents[MOST_LISTED:])
 
     def warn(self, warning: str, topic: WarningTopic | None = None) -> None:
         if warning not in self.warnings:
@@ -112,10 +131,15 @@ class Dossier(Record):
         self.warning_topics = {warning: its for warning, its in self.warning_topics.items() if its != topic}
 
 
+def open_dossier(stored: str) -> Dossier:
+    """From the JSON that any version stored."""
+    return Dossier.model_validate(upgrade(json.loads(stored)))
+
+
 class Checkpoint(Record):
     """Enough to go on from `stage`, even in an empty workspace."""
 
     format: Literal[1] = 1
     stage: str
-    dossier: Dossier
+    dossier: Annotated[Dossier, BeforeValidator(upgrade)]
     snapshots: list[Snapshot] = []

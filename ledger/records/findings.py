@@ -4,6 +4,7 @@ from typing import Literal
 
 from ledger.records.base import Record
 from ledger.records.briefs import Passage
+from ledger.records.sources import RefetchResult
 
 CheckName = Literal["quote", "numbers", "support", "refetch"]
 Verdict = Literal["supported", "contradicted", "unsupported"]
@@ -47,6 +48,8 @@ class Finding(Record):
     relevance: float = 0
     evidence: list[Evidence]
     checks: dict[CheckName, Check] = {}
+    refetch_result: RefetchResult | None = None
+    """The worst that became of its quotes; None if no page of theirs was fetched again."""
     confidence: float = 0
     independent_sources: int = 1
 

@@ -69,6 +69,8 @@ class Source(Record):
     state: Literal["candidate", "chosen", "read", "failed"] = "candidate"
     reason: str = ""
     """Why it failed or was passed over."""
+    absent: bool = False
+    """A file that an earlier run cited is no longer among the plan's documents."""
     chosen_for: dict[str, int] = {}
     """For each dimension that reads it, the cycle in which it was chosen."""
     fetch: Fetch | None = None
@@ -77,6 +79,19 @@ class Source(Record):
     refetch_snapshot: str | None = None
     refetch_result: RefetchResult | None = None
     """The worst that became of any quote from it; None if it was not fetched again."""
+
+
+class SkippedDocument(Record):
+    """A local file or folder that could not be opened or read."""
+
+    path: str
+    cause: str
+
+    def covers(self, path: str) -> bool:
+        return f"{path}/".startswith(f"{self.path}/")
+
+    def __str__(self) -> str:
+        return f"{self.path}: {self.cause}"
 
 
 SourcesById = Mapping[int, Source]

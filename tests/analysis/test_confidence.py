@@ -49,13 +49,13 @@ def test_a_quote_that_a_model_attaches_counts_only_if_it_says_the_same():
 
 
 @pytest.mark.parametrize(
-    ("result", "reason", "value"),
-    [("passed", "unchanged", 0.9), ("failed", "unreachable: 503", 0.77), ("failed", "quote gone", 0.54)],
+    ("result", "seen", "value"),
+    [("passed", "unchanged", 0.9), ("failed", "unreachable", 0.77), ("failed", "quote gone", 0.54)],
 )
-def test_a_failed_refetch_lowers_confidence_once_however_often_it_is_rated(result, reason, value):
+def test_a_failed_refetch_lowers_confidence_once_however_often_it_is_rated(result, seen, value):
     research = Research().says(LONG, reliability=1)
     [finding] = research.analyse().findings
-    finding.checks["refetch"] = Check(result=result, reason=reason)
+    finding.checks["refetch"], finding.refetch_result = Check(result=result, reason="as it was seen"), seen
     rate(finding, research.dossier.sources_by_id)
     rate(finding, research.dossier.sources_by_id)
     assert finding.confidence == pytest.approx(value, abs=0.011)

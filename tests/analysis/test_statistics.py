@@ -65,17 +65,16 @@ def test_a_candidate_that_failed_a_check_says_which(check, why):
     assert (rejected.value, rejected.verdict, rejected.reason) == (12e6, "rejected", f"{why}: it does not")
 
 
-@pytest.mark.parametrize(
-    ("reason", "why"), [("unreachable", "source unreachable"), ("quote gone", "excerpt not found")]
-)
-def test_a_failed_refetch_rejects_a_statistic_and_the_warning_follows(reason, why):
+@pytest.mark.parametrize(("seen", "why"), [("unreachable", "source unreachable"), ("quote gone", "excerpt not found")])
+def test_a_failed_refetch_rejects_a_statistic_and_the_warning_follows(seen, why):
     research = hunt().says(CARS, TOLL)
     dossier, analysis = research.dossier, research.analyse()
     dossier.warn("Only 1 of the 2 statistics asked for could be verified.", "statistics")
     warn_of_few_statistics(dossier)
     assert dossier.warnings == []
 
-    analysis.findings[0].checks["refetch"] = Check(result="failed", reason=reason)
+    analysis.findings[0].checks["refetch"] = Check(result="failed", reason="as it was seen")
+    analysis.findings[0].refetch_result = seen
     analysis.statistics = statistics(analysis.findings, dossier.checked, dossier.sources_by_id, dossier.plan, "en")
     warn_of_few_statistics(dossier)
     assert [each.verdict for each in analysis.statistics] == ["verified", "rejected"]

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ledger.records.analysis import Contradiction
-from ledger.records.dossier import Dossier
+from ledger.records.dossier import open_dossier
 from ledger.records.usage import Usage
 from tests.changes.edits import edits
 from tests.changes.runs import Shelf, counts, edited
@@ -139,8 +139,8 @@ def test_page_text_stays_text():
 
 
 def test_a_dossier_from_before_this_feature_opens():
-    stored = tides().dossier.model_dump_json(exclude={"changes", "follow_up"})
-    earlier, later = (Dossier.model_validate_json(stored) for _ in range(2))
+    stored = tides().dossier.model_dump_json(exclude={"changes", "follow_up", "version"})
+    earlier, later = (open_dossier(stored) for _ in range(2))
     assert Shelf().compare(earlier, later).unchanged == len(earlier.findings)
 
 

@@ -68,8 +68,8 @@ def test_a_scan_takes_documents_and_leaves_what_is_hidden_ours_or_outside(db, ro
     locked = admit(db, root, ".", "sub", output_path="out.md")
     index(locked)
     assert sorted(found(locked, "tide")) == sorted(kept)
-    noted = [note.partition(":")[0] for note in locked.dossier.skipped]
-    assert noted == ["Files of kinds that are not read", "pipe.txt", "away", "peek.md"]
+    assert [each.path for each in locked.dossier.skipped_documents] == ["pipe.txt", "away", "peek.md"]
+    assert locked.dossier.skipped == ["Files of kinds that are not read: 1 .py"]
 
 
 def test_folders_outside_the_workspace_get_relative_names_of_their_own(db, root):
@@ -95,7 +95,18 @@ def test_a_file_that_kills_its_parser_costs_only_itself(db, root):
     locked = admit(db, root, ".")
     index(locked, fatal="c.md")
     assert sorted(found(locked, "tide")) == ["b.md", "d.md", "e.md"]
-    assert locked.dossier.skipped == ["c.md: could not be read: it killed its process"]
+    assert [str(each) for each in locked.dossier.skipped_documents] == [
+        "c.md: could not be read: it killed its process"
+    ]
+
+
+def test_skipped_documents_keep_their_whole_paths_and_are_counted_once_however_many(db, root):
+    write(root, {"a.md": "Tide."} | {f"minutes: {number:02}.md": "" for number in range(60)})
+    locked = admit(db, root, ".")
+    index(locked)
+    index(locked)
+    listed = [each.path for each in locked.dossier.skipped_documents]
+    assert (listed[0], len(listed), locked.dossier.unlisted_count) == ("minutes: 00.md", 50, 10)
 
 
 def test_a_plan_with_nothing_to_read_says_why(db, root):

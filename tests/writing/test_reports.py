@@ -12,6 +12,7 @@ from ledger.records.findings import Check, Evidence
 from ledger.records.lifecycle import Setup
 from ledger.records.report import FinalReport
 from ledger.records.snapshots import Heading, Snapshot
+from ledger.records.sources import SkippedDocument
 from tests.writing.dossiers import QUOTES, Case, tides
 from worker.render import labels
 from worker.render.files import failure_files, render
@@ -189,7 +190,8 @@ def test_citations_lead_to_the_words_or_the_page_and_local_files_show_their_path
 
 def test_only_checks_that_ran_are_counted_and_a_lost_quote_shows():
     case = tides()
-    case.dossier.findings[0].checks["refetch"] = Check(result="failed", reason="quote gone")
+    case.dossier.findings[0].checks["refetch"] = Check(result="failed", reason="the page has changed")
+    case.dossier.findings[0].refetch_result = "quote gone"
     for finding in case.dossier.findings[:2]:
         finding.checks["support"] = Check(result="skipped", reason="no judge", judge="absent")
     files = case.files()
@@ -201,7 +203,7 @@ def test_only_checks_that_ran_are_counted_and_a_lost_quote_shows():
 
 def test_provenance_gives_queries_hashes_checks_and_what_was_skipped():
     case = tides()
-    case.dossier.skipped = ["scan.pdf: it has no text"]
+    case.dossier.skip_documents("index", [SkippedDocument(path="scan.pdf", cause="it has no text")])
     text = case.files()["provenance.md"]
     assert "| semidiurnal lunar forcing | 13 hits from searxng |" in text
     assert all(digest in text for digest in case.snapshots)

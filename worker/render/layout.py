@@ -176,7 +176,7 @@ class Layout:
     def _doubts(self, finding: Finding) -> list[str]:
         cautions = []
         if (refetch := finding.checks.get("refetch")) and refetch.result == "failed":
-            cautions.append(self.words["quote_gone" if "quote gone" in refetch.reason.lower() else "unreachable"])
+            cautions.append(self.words["quote_gone" if finding.refetch_result == "quote gone" else "unreachable"])
         if any(self.dossier.source(evidence.source).retracted for evidence in finding.evidence):
             cautions.append(self.words["retracted"])
         return cautions

@@ -28,7 +28,9 @@ def provenance(dossier: Dossier) -> str:
         [query.cycle, md(query.dimension), md(query.purpose), md(query.text), _result(query, searches.get(query.id))]
         for query in dossier.queries
     ]
-    skipped = [*_unread(dossier.sources), *map(md, dossier.skipped)]
+    unlisted = [f"{dossier.unlisted_count:,} more documents were skipped"] if dossier.unlisted_count else []
+    notes = [*map(str, dossier.skipped_documents), *unlisted, *dossier.skipped]
+    skipped = [*_unread(dossier.sources), *map(md, notes)]
     return document(
         f"# Provenance: {md(dossier.plan.question)}",
         mock_label(dossier.setup),

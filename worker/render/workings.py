@@ -41,7 +41,9 @@ def researcher_output(dossier: Dossier, brief: Brief) -> str:
         **brief.model_dump(mode="json"),
         sources=[s.model_dump(include={"id", "url", "title", "state", "reason", "snapshot"}) for s in sources],
         findings=[
-            _finding(dossier.sources_by_id, finding, exclude={"id", "confidence", "independent_sources"})
+            _finding(
+                dossier.sources_by_id, finding, exclude={"id", "confidence", "independent_sources", "refetch_result"}
+            )
             for finding in dossier.checked
             if finding.dimension == brief.dimension
         ],

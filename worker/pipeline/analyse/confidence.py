@@ -54,7 +54,7 @@ def _checks(finding: Finding) -> float:
     if finding.author == "model" and not (support and support.result == "passed"):
         factor *= UNJUDGED
     if refetch and refetch.result == "failed":
-        factor *= QUOTE_GONE if "quote gone" in refetch.reason.lower() else UNREACHABLE
+        factor *= QUOTE_GONE if finding.refetch_result == "quote gone" else UNREACHABLE
     return factor
 
 

@@ -113,7 +113,7 @@ def _rejection(finding: Finding, source: Source) -> str:
         return f"not supported: {failed['support']}"
     # The check fails for the worst of a finding's sources, which need not be this one.
     if "refetch" in failed and source.refetch_result not in ("unchanged", "changed but quote present"):
-        gone = "quote gone" in failed["refetch"].lower()
+        gone = finding.refetch_result == "quote gone"
         return f"{'excerpt not found' if gone else 'source unreachable'} on re-fetch: {failed['refetch']}"
     return "source retracted" if source.retracted else ""
 

@@ -12,7 +12,6 @@ from queue_specs.plan import Plan
 from worker.pipeline.search.urls import canonical, in_domains
 from worker.render.links import quote_link, source_url
 
-ABSENT = "the file is no longer among the plan's documents"
 SAME_COPY = "the later run used the same stored copy; with a max_age of 0 it would have fetched the page"
 GONE = (404, 410)
 
@@ -37,7 +36,7 @@ class Visit:
     @property
     def is_gone(self) -> bool:
         fetch = self.source.fetch
-        return fetch.status in GONE if fetch else self.source.reason == ABSENT
+        return fetch.status in GONE if fetch else self.source.absent
 
     def quote(self, evidence: Evidence, finding: int | None = None) -> DatedQuote:
         source = self.source

@@ -38,7 +38,7 @@ def cite(
         if assessment.passed and _follows_another_sentence(claim, evidence, snapshots):
             reason = "the claim follows another sentence of a source, not this quote"
             wrong = Check(result="failed", reason=reason, judge=RULES)
-            assessment = replace(assessment, support=wrong, verdict="unsupported")
+            assessment = replace(assessment, support=wrong, verdict="unsupported", models=())
         return Citing(used, case, assessment)
 
     wanted = set(index_terms(claim))

@@ -46,6 +46,8 @@ class Assessment:
     verbatim: bool = False
     translation: bool = False
     """The claim is in another language than its quotes, so that rules could not compare the wording."""
+    models: tuple[str, ...] = ()
+    """Those whose judgement of support it holds, beside that of the rules."""
 
     @property
     def passed(self) -> bool:
@@ -92,7 +94,7 @@ def assess(case: Case) -> Assessment:
         mixed := mixture(claim, [parse_text(each, language) for each in case.quotes], context)
     ):
         return _assessment(numbers, mixed)
-    return _assessment(numbers, _support(claim, quote, context))
+    return _support(numbers, claim, quote, context)
 
 
 def second_opinions(cases: list[Case], assessments: list[Assessment], ask: SecondJudge | None) -> list[Assessment]:
@@ -115,6 +117,7 @@ def second_opinions(cases: list[Case], assessments: list[Assessment], ask: Secon
         else:
             # The model's own reason is unchecked prose, so it is not kept beside a claim that is shown.
             result[n] = replace(first, support=first.support.model_copy(update={"judge": judges}))
+        result[n] = replace(result[n], models=(*result[n].models, opinion.judge))
     return result
 
 
@@ -141,7 +144,7 @@ def _languages(claim: str, evidence: str) -> tuple[str, str]:
     return one, other
 
 
-def _support(claim: ParsedText, quote: ParsedText, context: ParsedText | None) -> Judgement:
+def _support(numbers: Check, claim: ParsedText, quote: ParsedText, context: ParsedText | None) -> Assessment:
     implied = understood(claim, quote, context)
     unnamed = rules.foreign_name(foreign_names(claim, quote, implied))
     if final := (
@@ -150,7 +153,7 @@ def _support(claim: ParsedText, quote: ParsedText, context: ParsedText | None) -
         or rules.exchanged_roles(claim, quote)
         or rules.moved_subject(claim, quote)
     ):
-        return final
+        return _assessment(numbers, final)
     opposed = rules.negation(claim, quote) or rules.reversal(claim, quote)
     altered = (
         rules.certainty(claim, quote)
@@ -166,11 +169,12 @@ def _support(claim: ParsedText, quote: ParsedText, context: ParsedText | None) -
         odds = model.probabilities(*pair)
         if 1 / CLOSE_CALL < _clearance(odds, least, trust) < CLOSE_CALL and (second := entailment.load_second()):
             model, odds = second, second.probabilities(*pair)
-        return _by_entailment(model.name, odds, _clearance(odds, least, trust) >= 1, doubt)
+        judgement = _by_entailment(model.name, odds, _clearance(odds, least, trust) >= 1, doubt)
+        return replace(_assessment(numbers, judgement), models=(model.name,))
     reason = "the quote holds the claim's names and main words, and no rule speaks against it"
     if implied:
         reason += f"; it is taken to speak of {' '.join(word.written for word in implied)}"
-    return doubt or Judgement(verdict="supported", reason=reason)
+    return _assessment(numbers, doubt or Judgement(verdict="supported", reason=reason))
 
 
 def _clearance(odds: entailment.Probabilities, least: float, trust: float) -> float:

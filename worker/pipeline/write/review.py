@@ -116,7 +116,7 @@ class _Reviewer:
     def _try(self, line: _UnderReview, findings: list[Finding]) -> str:
         """Keep the line if these findings support it; else say why they do not."""
         citing = cite(line.written.text, [each.evidence for each in findings], self.snapshots, self.language)
-        self.judges |= dict.fromkeys(filter(None, citing.assessment.support.judge.split(" and ")))
+        self.judges |= dict.fromkeys(citing.assessment.models)
         # A translation is compared with no more than it cites: any finding without a number would fit it.
         if not (citing.assessment.passed or (citing.assessment.translation and not line.problem)):
             return citing.assessment.judgement.reason
@@ -136,7 +136,7 @@ class _Reviewer:
         citings = [line.citing for line in lines if line.citing]
         cases, assessments = [each.case for each in citings], [each.assessment for each in citings]
         for line, final in zip(lines, second_opinions(cases, assessments, self.second_judge), strict=True):
-            self.judges |= dict.fromkeys(filter(None, final.support.judge.split(" and ")))
+            self.judges |= dict.fromkeys(final.models)
             if not final.passed:
                 line.kept, line.problem = None, final.judgement.reason
             elif final.translation:

@@ -3,6 +3,7 @@
 from collections import Counter
 
 from ledger import documents, texts, units
+from ledger.records.sources import SkippedDocument
 from ledger.runs import Run
 from ledger.units import NewUnit
 from worker.language.terms import INDEX_VERSION, index_terms
@@ -13,7 +14,6 @@ from worker.tasks.stage import Job, LockedRun, Stage, StageError, UnitResult
 
 BATCH_FILES = 40
 BATCH_BYTES = 2_000_000
-_ALONE, _TOGETHER = "file ", "batch "
 
 
 class IndexDocuments(Stage):
@@ -27,12 +27,14 @@ class IndexDocuments(Stage):
     def units(self, locked: LockedRun) -> list[NewUnit]:
         if not (locked.run.plan.documents or locked.run.setup.mock):
             return []
+        waiting = documents.unindexed(locked.tx, locked.run.id, INDEX_VERSION)
         failed = units.given_up(locked.tx, locked.run.id, self.name)
-        most = 1 if any(key.startswith(_TOGETHER) for key in failed) else BATCH_FILES
+        failed_batches = failed.keys() - {_key_alone(row.path) for row in waiting}
+        most = 1 if failed_batches else BATCH_FILES
         batches: list[list[list[str]]] = []
         room = 0
-        for row in documents.unindexed(locked.tx, locked.run.id, INDEX_VERSION):
-            if _ALONE + row.path in failed:
+        for row in waiting:
+            if _key_alone(row.path) in failed:
                 continue
             size = BATCH_BYTES if PDF in row.reader else row.size
             if size >= room or len(batches[-1]) == most:
@@ -42,7 +44,10 @@ class IndexDocuments(Stage):
             room -= size
         return [
             NewUnit(
-                (_TOGETHER if rest else _ALONE) + first[0], first[0], {"documents": [first, *rest]}, one_try=bool(rest)
+                f"batch {first[0]}" if rest else _key_alone(first[0]),
+                first[0],
+                {"documents": [first, *rest]},
+                one_try=bool(rest),
             )
             for first, *rest in batches
         ]
@@ -58,15 +63,22 @@ class IndexDocuments(Stage):
         run, dossier = locked.run, locked.dossier
         if not run.plan.documents or dossier.stop_reason:
             return None
-        if any(outcome.error and outcome.key.startswith(_TOGETHER) for outcome in outcomes):
+        failed = units.given_up(locked.tx, run.id, self.name)
+        waiting = documents.unindexed(locked.tx, run.id, INDEX_VERSION) if failed else []
+        fatal = {key: row.path for row in waiting if (key := _key_alone(row.path)) in failed}
+        if any(outcome.error and outcome.key not in fatal for outcome in outcomes):
             return self.name
-        failed = units.given_up(locked.tx, run.id, self.name).items()
-        notes = [f"{key[len(_ALONE) :]}: could not be read: {why}" for key, why in failed if key.startswith(_ALONE)]
-        notes += [f"{row.path}: {row.error}" for row in documents.unreadable(locked.tx, run.id)]
-        documents.note_skipped(dossier, notes)
-        if notes:
+        skipped = [SkippedDocument(path=path, cause=f"could not be read: {failed[key]}") for key, path in fatal.items()]
+        skipped += [SkippedDocument(path=row.path, cause=row.error) for row in documents.unreadable(locked.tx, run.id)]
+        dossier.skip_documents("index", skipped)
+        if skipped:
             alone = not (run.setup.providers or run.plan.urls)
             if alone and not documents.any_indexed(locked.tx, run.id, INDEX_VERSION):
-                raise StageError(f"None of the documents could be read ({'; '.join(notes[:3])}). Name other files.")
-            dossier.warn(f"{len(notes):,} of the documents could not be read, such as {notes[0]}.")
+                examples = "; ".join(map(str, skipped[:3]))
+                raise StageError(f"None of the documents could be read ({examples}). Name other files.")
+            dossier.warn(f"{len(skipped):,} of the documents could not be read, such as {skipped[0]}.")
         return None
+
+
+def _key_alone(path: str) -> str:
+    return f"file {path}"

@@ -82,7 +82,10 @@ class Reread(Stage):
                 if now := _seen(source, evidence, readings.get(source.id)):
                     seen.append(now)
                     source.refetch_result = max(now[0], source.refetch_result or now[0], key=BEST_FIRST.index)
-            finding.checks["refetch"] = _check(seen) if seen else _skipped(dossier, finding)
+            # The worst of a finding's sources decides, so that the reader hears of every link that no longer holds.
+            worst = max(seen, key=lambda each: BEST_FIRST.index(each[0]), default=None)
+            finding.refetch_result = worst[0] if worst else None
+            finding.checks["refetch"] = _check(*worst) if worst else _skipped(dossier, finding)
             rate(finding, sources)
         dossier.analysis.statistics = statistics(
             dossier.findings, dossier.checked, sources, dossier.plan, dossier.language
@@ -109,9 +112,7 @@ def _seen(source: Source, evidence: Evidence, reading: dict[str, Any] | None) ->
     return "changed but quote present", ""
 
 
-def _check(seen: list[Seen]) -> Check:
-    """The worst of a finding's sources decides, so that the reader hears of every link that no longer holds."""
-    result, detail = max(seen, key=lambda each: BEST_FIRST.index(each[0]))
+def _check(result: RefetchResult, detail: str) -> Check:
     return Check(result="failed", reason=f"{result}: {detail}") if detail else Check(result="passed", reason=result)
 
 

@@ -9,7 +9,7 @@ from ledger.records.dossier import Dossier
 from ledger.records.sources import Fetch, Source
 from ledger.runs import Run
 from ledger.units import NewUnit
-from worker.pipeline.compare.sides import ABSENT, watched_quotes
+from worker.pipeline.compare.sides import watched_quotes
 from worker.tasks.pages import fetch_once
 from worker.tasks.readings import read_once
 from worker.tasks.settings import COMPUTE
@@ -90,17 +90,16 @@ def _look_up(locked: LockedRun, files: list[Source]) -> None:
     """The index stage has read the run's documents already."""
     dossier = locked.dossier
     given = documents.readings(locked.tx, locked.run.id, [source.url for source in files])
-    skipped = dict(note.partition(": ")[::2] for note in dossier.skipped)
     for source in files:
         if row := given.get(source.url):
             error = row.error or ("" if row.snapshot else "it could not be read")
             _take(source, texts.Reading(snapshot=row.snapshot, title=row.title or "", error=error))
-        elif causes := [why for path, why in skipped.items() if f"{source.url}/".startswith(f"{path}/")]:
+        elif causes := [each.cause for each in dossier.skipped_documents if each.covers(source.url)]:
             source.reason = causes[0]
-        elif len(skipped) > documents.MOST_NOTES:
+        elif dossier.unlisted_count:
             source.reason = "it may be among the many documents that were skipped"
         elif not dossier.stop_reason:
-            source.reason = ABSENT
+            source.absent, source.reason = True, "the file is no longer among the plan's documents"
 
 
 def _take(source: Source, reading: texts.Reading) -> None:
