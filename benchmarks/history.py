@@ -25,7 +25,7 @@ import psutil
 import psycopg
 
 from ledger.database import Database, Transaction
-from ledger.history import finding_index, past_runs, words
+from ledger.history import finding_search, past_runs, words
 from ledger.history.filters import Period
 from ledger.names import find_run
 from ledger.schema import migrate
@@ -136,7 +136,7 @@ def build(tx: Transaction, runs: int) -> None:
 
 def cases(db: Database, runs: int) -> dict[str, Callable[[], object]]:
     word, slug = vocabulary(), f"question-{runs // 2}"
-    search, long_ago = partial(finding_index.search, db), Period.of(None, f"{runs * 9 // 10}h")
+    search, long_ago = partial(finding_search.search, db), Period.of(None, f"{runs * 9 // 10}h")
     return {
         "runs": lambda: past_runs.listed(db, limit=51),
         "runs --json (all)": lambda: past_runs.listed(db),
@@ -169,7 +169,7 @@ def database_time() -> Iterator[list[float]]:
     """From sending each statement to having its last row, without Python's work on the rows."""
     moments: list[float] = []
 
-    execute = psycopg.Connection.execute
+    execute = psycopg.Cursor.execute
 
     def timed(*arguments: Any, **options: Any) -> Any:
         moments.append(time.perf_counter())
@@ -177,7 +177,7 @@ def database_time() -> Iterator[list[float]]:
         moments.append(time.perf_counter())
         return cursor
 
-    with patch.object(psycopg.Connection, "execute", timed):
+    with patch.object(psycopg.Cursor, "execute", timed):
         yield moments
     if not moments:
         sys.exit("No statement was timed: the ledger no longer sends them this way.")

@@ -1,6 +1,7 @@
 """Connections to Postgres. Every query in the ledger takes an `Sql`: the database, or a transaction in it.
 
-It speaks to the driver itself: importing SQLAlchemy would take a third of every process's start.
+It speaks to the driver itself: importing SQLAlchemy would take a third of every process's start. `ledger.session`
+lends these connections to SQLModel.
 """
 
 import json
@@ -93,7 +94,7 @@ class Sql(ABC):
     """Statements take their values as `:name`."""
 
     @abstractmethod
-    def _run(self, work: Callable[[Connection], T]) -> T: ...
+    def with_connection(self, work: Callable[[Connection], T]) -> T: ...
 
     def rows(self, statement: str, /, **values: Any) -> Sequence[Row]:
         def ask(connection: Connection) -> list[Row]:
@@ -103,7 +104,7 @@ class Sql(ABC):
                 return []
             return list(map(_row_maker(tuple(map(result.fname, range(result.nfields)))), cursor.fetchall()))
 
-        return self._run(ask)
+        return self.with_connection(ask)
 
     def row(self, statement: str, /, **values: Any) -> Row | None:
         rows = self.rows(statement, **values)
@@ -115,7 +116,7 @@ class Sql(ABC):
 
     def execute(self, statement: str, /, **values: Any) -> int:
         """Returns the number of rows changed."""
-        return self._run(lambda connection: connection.execute(_for_the_driver(statement), values).rowcount)
+        return self.with_connection(lambda connection: connection.execute(_for_the_driver(statement), values).rowcount)
 
     def insert(self, table: str, rows: Sequence[Mapping[str, Any]], *, keep_existing: bool = False) -> None:
         """Every row has the same columns."""
@@ -126,14 +127,14 @@ class Sql(ABC):
         if len(rows) == 1:  # the driver's way with many rows costs more than it saves
             self.execute(statement, **rows[0])
         else:
-            self._run(lambda connection: connection.cursor().executemany(_for_the_driver(statement), rows))
+            self.with_connection(lambda connection: connection.cursor().executemany(_for_the_driver(statement), rows))
 
 
 class Transaction(Sql):
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
 
-    def _run(self, work: Callable[[Connection], T]) -> T:
+    def with_connection(self, work: Callable[[Connection], T]) -> T:
         return work(self._connection)
 
     def savepoint(self) -> AbstractContextManager[object]:
@@ -203,7 +204,7 @@ class Database(Sql):
                     raise psycopg.OperationalError("the connection is lost")
             return result
 
-        return self._run(in_transaction)
+        return self.with_connection(in_transaction)
 
     def close(self) -> None:
         self._own_pool().empty()
@@ -213,7 +214,7 @@ class Database(Sql):
             self._pool = _Pool(self.connect, self._connections)
         return self._pool
 
-    def _run(self, work: Callable[[Connection], T]) -> T:
+    def with_connection(self, work: Callable[[Connection], T]) -> T:
         def attempt() -> T:
             with self._own_pool().lend() as connection:
                 return work(connection)

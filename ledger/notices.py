@@ -1,7 +1,7 @@
 """What the webhook has been told, and what it is still to be told."""
 
 from datetime import datetime, timedelta
-from typing import Any, Literal
+from typing import Literal
 from uuid import UUID
 
 from ledger.database import Row, Sql, Transaction
@@ -41,6 +41,10 @@ def add(tx: Transaction, notice_id: UUID, body: str, told_until: datetime) -> No
     tx.execute("DELETE FROM notice WHERE status <> 'pending' AND created_at < now() - :kept", kept=KEPT)
 
 
+def any_pending(db: Sql) -> bool:
+    return db.row("SELECT FROM notice WHERE status = 'pending' LIMIT 1") is not None
+
+
 def any_due(db: Sql, within: float = 0) -> bool:
     statement = f"SELECT FROM notice WHERE status = 'pending' AND {_DUE_AT} <= now() + :within LIMIT 1"
     return db.row(statement, within=timedelta(seconds=within)) is not None
@@ -75,14 +79,3 @@ def put_off(db: Sql, notice_id: UUID, error: str, *, backoff: float, asked: floa
         backoff=timedelta(seconds=backoff),
         asked=timedelta(seconds=asked),
     )
-
-
-def undelivered(db: Sql) -> list[dict[str, Any]]:
-    """Those still being tried, and the latest if it was given up. Newest first."""
-    rows = db.rows(
-        f"""SELECT id, created_at, status, attempts, CASE WHEN status = 'pending' THEN {_DUE_AT} END AS next_at, error
-            FROM notice WHERE EXISTS (SELECT FROM notice_mark) AND (
-                status = 'pending' OR (status = 'failed' AND created_at = (SELECT max(created_at) FROM notice)))
-            ORDER BY created_at DESC"""
-    )
-    return [row._asdict() for row in rows]

@@ -1,8 +1,6 @@
 """Standing plans: one for a slug, with the time of its next run."""
 
-from collections.abc import Sequence
 from datetime import datetime
-from typing import Any
 from uuid import UUID
 
 from ledger.database import Row, Sql, Transaction
@@ -29,11 +27,6 @@ def add(tx: Transaction, slug: str, name: str, plan: Plan, intake_id: UUID, zone
 def remove(db: Sql, slug: str) -> bool:
     """Returns whether there was one."""
     return db.execute("DELETE FROM standing_plan WHERE slug = :slug", slug=slug) > 0
-
-
-def listed(db: Sql) -> list[dict[str, Any]]:
-    """The next to run comes first."""
-    return [row._asdict() for row in db.rows("SELECT * FROM standing_plans ORDER BY next_at, slug")]
 
 
 def any_exist(db: Sql) -> bool:
@@ -68,13 +61,6 @@ def set_error(tx: Transaction, slug: str, error: str) -> None:
         slug=slug,
         error=error,
         failed=bool(error),
-    )
-
-
-def failing(db: Sql) -> Sequence[Row]:
-    return db.rows(
-        """SELECT slug, plan ->> 'question' AS question, failed_at, error FROM standing_plan
-           WHERE error <> '' ORDER BY failed_at DESC"""
     )
 
 

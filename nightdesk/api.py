@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any, Literal, get_origin
 from uuid import UUID
 
-from ledger.history import past_runs
 from ledger.history.filters import Period
 from ledger.records.report import Changes
 from nightdesk.cli.output import say
@@ -15,7 +14,6 @@ from nightdesk.cli.running import describe
 from nightdesk.servers.embedded import has_database
 from nightdesk.service.access import open_ledger
 from nightdesk.service.checkpoints import CheckpointWriter, from_checkpoint
-from nightdesk.service.comparing import changes_between
 from nightdesk.service.foreground import open_desk
 from nightdesk.service.plans import submit_plan
 from nightdesk.service.results import PastRun, Result, Status
@@ -170,12 +168,14 @@ def history(
         until: Likewise. A day counts whole.
         limit: At most this many.
     """
+    from ledger.history import past_runs  # late: a run starts without SQLAlchemy
+
     statuses, period = [status] if isinstance(status, str) else list(status or ()), Period.of(since, until)
     if not has_database(Workspace.current().root):
         return []
     with open_ledger() as db:
         rows = past_runs.listed(db, text, statuses=statuses, period=period, limit=limit)
-    return [PastRun.model_validate(row | {"id": str(row["id"])}) for row in rows]
+    return [PastRun.model_validate(dict(row) | {"id": str(row.id)}) for row in rows]
 
 
 def diff(first: str | PastRun | Result, second: str | PastRun | Result | None = None, /) -> Changes:
@@ -188,6 +188,8 @@ def diff(first: str | PastRun | Result, second: str | PastRun | Result | None = 
     Raises:
         InputError: There is no such run, it has not ended, or none came before it.
     """
+    from nightdesk.service.comparing import changes_between  # late: a run starts without SQLAlchemy
+
     names = [_run_name(run) for run in ([first] if second is None else [first, second])]
     with open_ledger() as db:
         return changes_between(db, *names)

@@ -7,8 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from ledger import digest as queries
-from ledger import standing
-from ledger.database import Database, Row, Sql, Transaction
+from ledger.database import Database, Sql, Transaction
 from scheduler.export import delivery_name
 from scheduler.files import write_whole
 from scheduler.workspace import Workspace
@@ -35,7 +34,7 @@ def gather(db: Sql, since: datetime | None = None, *, earlier: int = 0) -> Diges
     ]
     recent += [
         Entry(status="rejected", slug=it.slug, question=it.question, at=it.failed_at, attention=True, cause=it.error)
-        for it in standing.failing(db)
+        for it in queries.failing_plans(db)
     ]
     changed, rest = [each for each in recent if each.has_changed], [each for each in recent if not each.has_changed]
     for row in queries.replaced_with_changes(db, since):
@@ -86,7 +85,7 @@ def _warn_once(warning: str) -> None:
     log.warning(warning)
 
 
-def _entry(row: Row) -> Entry:
+def _entry(row: queries.DigestRun) -> Entry:
     unwritten = row.export_note if row.finished_at and not row.exported_at else ""
     cause = " ".join(filter(None, [_cause(row), unwritten]))
     return Entry(
@@ -103,8 +102,8 @@ def _entry(row: Row) -> Entry:
         contradictions=row.contradictions,
         cost=row.cost,
         saving=row.saving or 0,
-        held_for=row.held_until and row.held_for,
-        held_until=row.held_until,
+        held_for=row.held_for if row.still_held_until else None,
+        held_until=row.still_held_until,
         warnings=[*row.warnings, *filter(None, [row.exported_at and row.export_note])],
         mock=bool(row.mock),
         exported=bool(row.exported_at),
@@ -112,9 +111,9 @@ def _entry(row: Row) -> Entry:
     )
 
 
-def _cause(row: Row) -> str:
+def _cause(row: queries.DigestRun) -> str:
     if row.status == "failed":
-        return str(row.error) or "No cause was recorded."
+        return row.error or "No cause was recorded."
     if row.status == "no_evidence":
         return f"No finding came of {count(row.sources_read, 'source')} read; provenance.md lists what was tried."
     if row.status in ("partial", "cancelled"):

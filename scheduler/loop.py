@@ -46,7 +46,7 @@ class Scheduler:
         may_queue = empty or time.monotonic() - self._inbox_empty_at > 2 * LONG_SETTLE
         if may_queue and self.timetable.queue_due(watch.clock(self.db)):
             self.rounds.has_news, empty = True, False
-        empty = not self.rounds.run() and empty
+        empty = not self.rounds.run(more_coming=not empty) and empty
         self._empty_since = (self._empty_since or time.monotonic()) if empty else None
         if self.webhook:
             if empty:
@@ -61,7 +61,7 @@ class Scheduler:
         left = self._empty_since + PARTING_EFFORT - time.monotonic()
         if left > 0 and (self.webhook.is_sending() or notices.any_due(self.db, within=left)):
             return False
-        if any(notice["status"] == "pending" for notice in notices.undelivered(self.db)):
+        if notices.any_pending(self.db):
             log.warning("the webhook has not taken the digest yet; it is sent again at the next start")
         return True
 

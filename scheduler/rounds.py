@@ -13,7 +13,6 @@ from ledger.database import Database, DatabaseDownError
 from queue_specs.errors import PlanError
 from scheduler.admission import Admission
 from scheduler.batching import tend_batches
-from scheduler.digest import write_index
 from scheduler.documents import load_documents
 from scheduler.export import export
 from scheduler.recovery import Recovery
@@ -51,8 +50,11 @@ class Rounds:
         self._swept_at, self._indexed_at = 0.0, time.monotonic()
         self._listener: psycopg.Connection[Any] | None = None
 
-    def run(self) -> int:
-        """Returns how many runs are not yet exported, leaving out those that wait for the next night."""
+    def run(self, *, more_coming: bool = False) -> int:
+        """Returns how many runs are not yet exported, leaving out those that wait for the next night.
+
+        With `more_coming`, plans are about to be queued, and the digest waits as it does for open runs.
+        """
         admitted, holds_changed = self._admission.admit(self.only, self.settings.max_active)
         self.has_news |= holds_changed
         for run_id in admitted:
@@ -63,8 +65,10 @@ class Rounds:
                 export(self.db, self.workspace, run_id)
             self.has_news = True
         unfinished = watch.unfinished(self.db, self.only)
-        if self.has_news and (not unfinished or time.monotonic() - self._indexed_at > INDEX_EVERY):
+        if self.has_news and (not (unfinished or more_coming) or time.monotonic() - self._indexed_at > INDEX_EVERY):
             with _stopping_nothing_else("write the digest"):
+                from scheduler.digest import write_index  # late: a run starts without SQLAlchemy
+
                 write_index(self.db, self.workspace)
             self.has_news, self._indexed_at = False, time.monotonic()
         if time.monotonic() - self._swept_at >= TICK:

@@ -14,7 +14,6 @@ from pydantic import SecretStr, field_validator
 from ledger import notices
 from ledger.database import Database, DatabaseDownError, Row, Transaction
 from queue_specs.environment import Settings
-from scheduler.digest import gather
 from scheduler.workspace import Workspace
 from worker.pipeline.fetch.replies import REDIRECTS, FetchError, Reply
 from worker.render import digest as layout
@@ -53,6 +52,8 @@ class Webhook:
         """Store a notice of all that has happened since the last one, if anything has."""
 
         def under_lock(tx: Transaction) -> None:
+            from scheduler.digest import gather  # late: a run starts without SQLAlchemy
+
             tx.lock("notices")
             if news := notices.news(tx):
                 notice_id, (since, until) = uuid4(), news

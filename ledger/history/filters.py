@@ -1,16 +1,13 @@
-"""What the listings share: periods, domains, and conditions that are put together at run time."""
+"""The listings' filters as a user writes them: periods, domains and limits."""
 
 import re
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
-from typing import Any
 from urllib.parse import urlsplit
 
-from ledger.database import Sql
 from queue_specs.errors import InputError
 
-Row = dict[str, Any]
 Moment = str | date
 _HOURS = {"h": 1, "d": 24, "w": 168}
 _MOST_ROWS = 2**62
@@ -77,28 +74,3 @@ def row_limit(limit: int | None) -> int | None:
     if limit is not None and limit < 0:
         raise InputError(f"'limit': {limit} is negative. Give a number of rows, or 0 for all.")
     return min(limit, _MOST_ROWS) if limit else None
-
-
-@dataclass
-class Where:
-    """Only the conditions that were asked for, so that the planner sees no `OR … IS NULL`."""
-
-    conditions: list[str] = field(default_factory=list)
-    values: dict[str, Any] = field(default_factory=dict)
-
-    def add(self, condition: str, **values: Any) -> None:
-        """Left out if one of its values is None."""
-        if all(value is not None for value in values.values()):
-            self.conditions.append(condition)
-            self.values |= values
-
-    def within(self, column: str, period: Period) -> None:
-        self.add(f"{column} >= :period_start", period_start=period.start)
-        self.add(f"{column} < :period_end", period_end=period.end)
-
-    def __str__(self) -> str:
-        return " AND ".join(self.conditions) or "true"
-
-
-def select(db: Sql, statement: str, /, **values: Any) -> list[Row]:
-    return [row._asdict() for row in db.rows(statement, **values)]

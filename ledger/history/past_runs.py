@@ -4,43 +4,70 @@ from collections.abc import Collection
 from typing import get_args
 from uuid import UUID
 
+from sqlmodel import Double, col, extract, func, select
+
 from ledger.database import Sql
-from ledger.history import words
-from ledger.history.filters import ALWAYS, Period, Row, Where, row_limit, select
+from ledger.history.conditions import has_words, within
+from ledger.history.filters import ALWAYS, Period, row_limit
+from ledger.history.results import PurposeSpending, RecordedError, RunStory, RunSummary, TimelineEvent
 from ledger.records.lifecycle import EndStatus
+from ledger.session import read_rows, select_fields
+from ledger.tables.views import ErrorsView, EventsView, ModelCallsView, RunsView
 from queue_specs.errors import InputError
 
 STATUSES = ("queued", "running", *get_args(EndStatus))
+_RUNS = select_fields(RunSummary, RunsView)
 
 
 def listed(
     db: Sql, text: str = "", *, statuses: Collection[str] = (), period: Period = ALWAYS, limit: int | None = None
-) -> list[Row]:
-    """Rows of the view `runs`, newest first. Each word of `text` must be in the question or the slug."""
+) -> list[RunSummary]:
+    """The newest first. Each word of `text` must be in the question or the slug."""
     if unknown := [status for status in statuses if status not in STATUSES]:
         raise InputError(f"'status': there is no {unknown[0]!r}. Choose among {', '.join(STATUSES)}.")
-    where = Where()
-    where.add("status = ANY(:statuses)", statuses=list(statuses) or None)
-    where.within("received_at", period)
-    for number, pattern in enumerate(words.patterns(text)):
-        where.add(f"(question || ' ' || slug) ~ :word{number}", **{f"word{number}": pattern})
-    return select(
-        db,
-        f"SELECT * FROM runs WHERE {where} ORDER BY received_at DESC, id LIMIT :limit",
-        limit=row_limit(limit),
-        **where.values,
+    runs = _RUNS.where(
+        *within(col(RunsView.received_at), period), *has_words(col(RunsView.question), col(RunsView.slug), text)
+    )
+    if statuses:
+        runs = runs.where(col(RunsView.status).in_(statuses))
+    newest_first = runs.order_by(col(RunsView.received_at).desc(), col(RunsView.id))
+    return read_rows(db, RunSummary, newest_first.limit(row_limit(limit)))
+
+
+def story(db: Sql, run_id: UUID) -> RunStory:
+    [run] = read_rows(db, RunSummary, _RUNS.where(col(RunsView.id) == run_id))
+    return RunStory(
+        **dict(run), timeline=_timeline(db, run_id), spending=_spending(db, run_id), errors=_errors(db, run_id)
     )
 
 
-def story(db: Sql, run_id: UUID) -> Row:
-    """Its row of `runs`, with its `timeline`, its `spending` by purpose, and its `errors`."""
-    run = select(db, "SELECT * FROM runs WHERE id = :run", run=run_id)[0]
-    timeline = """SELECT at, extract(epoch FROM lead(at) OVER (ORDER BY id) - at)::float AS seconds, kind, detail
-                  FROM events WHERE run_id = :run ORDER BY id"""
-    spending = """SELECT purpose, model, count(*) AS calls, count(*) FILTER (WHERE cached) AS cached,
-                         sum(prompt_tokens) AS prompt_tokens, sum(completion_tokens) AS completion_tokens,
-                         sum(cost) AS cost, sum(saving) AS saving
-                  FROM model_calls WHERE run_id = :run GROUP BY purpose, model ORDER BY min(made_at)"""
-    errors = "SELECT stage, subject, error FROM errors WHERE run_id = :run ORDER BY stage, subject"
-    parts = {"timeline": timeline, "spending": spending, "errors": errors}
-    return run | {name: select(db, statement, run=run_id) for name, statement in parts.items()}
+def _timeline(db: Sql, run_id: UUID) -> list[TimelineEvent]:
+    until_next = func.lead(EventsView.at).over(order_by=col(EventsView.id)) - EventsView.at
+    events = select_fields(TimelineEvent, EventsView).add_columns(
+        extract("epoch", until_next).cast(Double).label("seconds")
+    )
+    return read_rows(db, TimelineEvent, events.where(col(EventsView.run_id) == run_id).order_by(col(EventsView.id)))
+
+
+def _spending(db: Sql, run_id: UUID) -> list[PurposeSpending]:
+    call = ModelCallsView
+    totals = (
+        select(call.purpose, call.model)
+        .add_columns(
+            func.count().label("calls"),
+            func.count().filter(col(call.cached)).label("cached"),
+            func.sum(call.prompt_tokens).label("prompt_tokens"),
+            func.sum(call.completion_tokens).label("completion_tokens"),
+            func.sum(call.cost).label("cost"),
+            func.sum(call.saving).label("saving"),
+        )
+        .where(col(call.run_id) == run_id)
+        .group_by(call.purpose, call.model)
+        .order_by(func.min(call.made_at))
+    )
+    return read_rows(db, PurposeSpending, totals)
+
+
+def _errors(db: Sql, run_id: UUID) -> list[RecordedError]:
+    errors = select_fields(RecordedError, ErrorsView).where(col(ErrorsView.run_id) == run_id)
+    return read_rows(db, RecordedError, errors.order_by(ErrorsView.stage, ErrorsView.subject))

@@ -13,7 +13,6 @@ import psycopg
 from psycopg import errors
 
 from ledger.database import Database, DatabaseDownError
-from ledger.history.filters import Row
 from queue_specs.errors import InputError, NightdeskError
 
 _AS_A_VIEW = "CREATE TEMPORARY VIEW asked AS SELECT FROM (\n"
@@ -34,7 +33,7 @@ _ONLY_READS = "`sql` only reads, and takes one SELECT, WITH, TABLE or VALUES. Fo
 @dataclass(frozen=True)
 class QueryResult:
     columns: list[str]
-    rows: list[Row]
+    rows: list[dict[str, Any]]
 
 
 def ask(db: Database, text: str, *, timeout: float, limit: int | None = None) -> QueryResult:
@@ -112,9 +111,3 @@ def _distinct(names: list[str]) -> list[str]:
 
 def _plain(value: Any) -> Any:
     return f"\\x{value.hex()}" if isinstance(value, bytes) else value
-
-
-VIEWS = """SELECT relname AS view, array_agg(attname::text ORDER BY attnum) AS columns
-           FROM pg_class JOIN pg_attribute ON attrelid = pg_class.oid
-           WHERE relkind = 'v' AND relnamespace = (SELECT relnamespace FROM pg_class WHERE oid = 'run'::regclass)
-           GROUP BY relname ORDER BY relname"""

@@ -2,14 +2,20 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any, TypeVar
 
-from ledger.history import finding_index, past_runs, past_sources
-from ledger.history.filters import Period, Row, row_limit
+from pydantic import BaseModel
+
+from ledger.history import finding_search, past_runs, past_sources
+from ledger.history.filters import Period, row_limit
+from ledger.history.results import FailingHost, PastSource, RunStory, RunSummary, ScoredFinding
 from ledger.names import find_run
 from nightdesk.cli.output import print_json, print_rows, say, show
 from nightdesk.service.access import open_ledger
 from queue_specs.errors import InputError
 
+Row = dict[str, Any]
+Item = TypeVar("Item", bound=BaseModel | Row)
 TABLE_ROWS = 50
 BEST_FINDINGS = 20
 
@@ -31,9 +37,13 @@ class Form:
         """A table that nobody limited is cut short, and needs one more row to know that it was."""
         return TABLE_ROWS + 1 if limit is None and self.is_table else row_limit(limit)
 
-    def print(self, rows: Sequence[Row], limit: int | None, in_table: Callable[[Row], Row], *, if_empty: str) -> None:
+    def print(self, rows: Sequence[Item], limit: int | None, in_table: Callable[[Item], Row], *, if_empty: str) -> None:
         if not self.is_table:
-            print_rows(rows, as_json=self.as_json, as_csv=self.as_csv)
+            print_rows(
+                [row.model_dump() if isinstance(row, BaseModel) else row for row in rows],
+                as_json=self.as_json,
+                as_csv=self.as_csv,
+            )
             return
         shown = rows[:TABLE_ROWS] if limit is None else rows
         print_rows([in_table(row) for row in shown])
@@ -48,13 +58,13 @@ def split(values: list[str] | None) -> list[str]:
 
 
 def runs(text: str, statuses: list[str], period: Period, limit: int | None, form: Form) -> None:
-    def in_table(run: Row) -> Row:
-        return {"id": _short(run["id"]), "received": run["received_at"]} | {
-            "status": run["status"],
-            "findings": run["findings"],
-            "cost": _dollars(run["cost"]),
-            "slug": run["slug"],
-            "question": run["question"],
+    def in_table(run: RunSummary) -> Row:
+        return {"id": _short(run.id), "received": run.received_at} | {
+            "status": run.status,
+            "findings": run.findings,
+            "cost": _dollars(run.cost),
+            "slug": run.slug,
+            "question": run.question,
         }
 
     with open_ledger() as db:
@@ -66,36 +76,37 @@ def story(name: str, form: Form) -> None:
     with open_ledger() as db:
         run = past_runs.story(db, find_run(db, name))
     if form.as_json:
-        print_json(run)
+        print_json(run.model_dump())
     elif form.as_csv:
-        print_rows(run["timeline"], as_csv=True)
+        print_rows([dict(event) for event in run.timeline], as_csv=True)
     else:
         _tell(run)
 
 
-def _tell(run: Row) -> None:
-    detail = (run["stop_reason"] or "").replace("_", " ") if run["finished_at"] else run["stage"]
-    confidence = "" if run["confidence"] is None else f", confidence {run['confidence']:.2f}"
+def _tell(run: RunStory) -> None:
+    detail = (run.stop_reason or "").replace("_", " ") if run.finished_at else run.stage
+    confidence = "" if run.confidence is None else f", confidence {run.confidence:.2f}"
     facts = [
-        ("Run", f"{run['slug']} ({run['id']})"),
-        ("Status", f"{run['status']} ({detail})" if detail else run["status"]),
-        ("Engine", run["model"] or ("mock" if run["mock"] else run["engine"])),
-        ("Work", f"{run['worked_seconds']:.1f} s; cycles: {run['cycles']}; sources read: {run['sources_read']}"),
-        ("Findings", f"{run['findings']}{confidence}; contradictions: {run['contradictions']}"),
-        ("Cost", f"{_dollars(run['cost'])} for {run['tokens']:,} tokens"),
-        ("Answer", run["summary"]),
-        *(("Warning", warning) for warning in run["warnings"]),
+        ("Run", f"{run.slug} ({run.id})"),
+        ("Status", f"{run.status} ({detail})" if detail else run.status),
+        ("Engine", run.model or ("mock" if run.mock else run.engine)),
+        ("Work", f"{run.worked_seconds:.1f} s; cycles: {run.cycles}; sources read: {run.sources_read}"),
+        ("Findings", f"{run.findings}{confidence}; contradictions: {run.contradictions}"),
+        ("Cost", f"{_dollars(run.cost)} for {run.tokens:,} tokens"),
+        ("Answer", run.summary),
+        *(("Warning", warning) for warning in run.warnings),
     ]
-    show(f"{run['question']}\n")
+    show(f"{run.question}\n")
     for label, value in facts:
         if value:
             show(f"{label:<9} {value}")
     timeline = [
-        event | {"at": f"{event['at'].astimezone():%Y-%m-%d %H:%M:%S}", "seconds": round(event["seconds"] or 0.0, 1)}
-        for event in run["timeline"]
+        dict(event) | {"at": f"{event.at.astimezone():%Y-%m-%d %H:%M:%S}", "seconds": round(event.seconds or 0.0, 1)}
+        for event in run.timeline
     ]
-    spending = [row | {name: _dollars(row[name]) for name in ("cost", "saving")} for row in run["spending"]]
-    for heading, rows in {"Timeline": timeline, "Model calls": spending, "Errors": run["errors"]}.items():
+    spending = [dict(row) | {"cost": _dollars(row.cost), "saving": _dollars(row.saving)} for row in run.spending]
+    errors = [dict(error) for error in run.errors]
+    for heading, rows in {"Timeline": timeline, "Model calls": spending, "Errors": errors}.items():
         if rows:
             show(f"\n{heading}")
             print_rows(rows)
@@ -112,18 +123,18 @@ def findings(
     exhaustive: bool,
     form: Form,
 ) -> None:
-    def in_table(finding: Row) -> Row:
-        failed = "" if finding["passed"] else "[failed a check] "
+    def in_table(finding: ScoredFinding) -> Row:
+        failed = "" if finding.passed else "[failed a check] "
         return {
-            "run": f"{_short(finding['run_id'])}\n{finding['received_at'].astimezone():%Y-%m-%d}",
-            "id": finding["id"],
-            "confidence": f"{finding['confidence']:.2f}",
-            "claim": f"{failed}{finding['claim']}\n{finding['url']}",
+            "run": f"{_short(finding.run_id)}\n{finding.received_at.astimezone():%Y-%m-%d}",
+            "id": finding.id,
+            "confidence": f"{finding.confidence:.2f}",
+            "claim": f"{failed}{finding.claim}\n{finding.url}",
         }
 
     limit = (0 if run and not text else BEST_FINDINGS) if limit is None else limit
     with open_ledger() as db:
-        found = finding_index.search(
+        found = finding_search.search(
             db,
             text,
             run_id=None if run is None else find_run(db, run),
@@ -144,12 +155,12 @@ def findings(
 def sources(
     text: str, run: str | None, domain: str | None, period: Period, cited: bool, limit: int | None, form: Form
 ) -> None:
-    def in_table(source: Row) -> Row:
-        slugs = source["cited_by"]
+    def in_table(source: PastSource) -> Row:
+        slugs = source.cited_by
         return {
-            "source": "\n".join(dict.fromkeys([source["title"], source["url"]])).strip(),
-            "last read": source["last_read_at"],
-            "runs": source["runs"],
+            "source": "\n".join(dict.fromkeys([source.title, source.url])).strip(),
+            "last read": source.last_read_at,
+            "runs": source.runs,
             "cited by": ", ".join(slugs[:3]) + (f" and {len(slugs) - 3} more" if slugs[3:] else ""),
         }
 
@@ -160,18 +171,18 @@ def sources(
         )
         hosts = past_sources.failing(db, domain=domain, period=period, limit=5) if form.is_table else []
     form.print(rows, limit, in_table, if_empty="No source matches.")
-    if lasting := [host["host"] for host in hosts if host["failures_in_a_row"] > 1]:
+    if lasting := [host.host for host in hosts if host.failures_in_a_row > 1]:
         say(f"Hosts that keep failing: {', '.join(lasting)}. See: nightdesk sources --failing")
 
 
 def failing_hosts(domain: str | None, period: Period, limit: int | None, form: Form) -> None:
-    def in_table(host: Row) -> Row:
+    def in_table(host: FailingHost) -> Row:
         return {
-            "host": host["host"],
-            "failed": f"{host['failures']} of {host['requests']}",
-            "in a row": host["failures_in_a_row"],
-            "last failure": host["last_failure_at"],
-            "error": host["last_error"],
+            "host": host.host,
+            "failed": f"{host.failures} of {host.requests}",
+            "in a row": host.failures_in_a_row,
+            "last failure": host.last_failure_at,
+            "error": host.last_error,
         }
 
     with open_ledger() as db:

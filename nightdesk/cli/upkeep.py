@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from ledger.history import pruning, read_only
+from ledger.history import overview, pruning, read_only
 from ledger.history.filters import age_of
 from nightdesk.cli.listings import Form
 from nightdesk.cli.output import plain, print_rows, say
@@ -21,8 +21,10 @@ from queue_specs.errors import InputError
 def sql(query: str | None, timeout: float, limit: int | None, form: Form) -> None:
     """Without a query, the list of views."""
     if query is None:
-        query = read_only.VIEWS
-    elif query in ("", "-"):
+        with open_ledger() as db:
+            form.print(overview.views(db, limit=form.rows_to_fetch(limit)), limit, dict, if_empty="No rows.")
+        return
+    if query in ("", "-"):
         query = "" if sys.stdin.isatty() else sys.stdin.buffer.read().decode("utf-8-sig", "surrogateescape")
     with open_ledger() as db:
         answer = read_only.ask(db, query, timeout=timeout, limit=form.rows_to_fetch(limit))

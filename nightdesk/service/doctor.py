@@ -8,8 +8,9 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Literal
 
-from ledger import notices, schema
+from ledger import schema
 from ledger.database import Database
+from ledger.history import overview
 from ledger.records.night import NightTerms
 from nightdesk.servers.embedded import has_database
 from nightdesk.servers.flower import FlowerSettings
@@ -163,7 +164,7 @@ def _time_zone() -> str:
 def _webhook() -> str:
     if has_database(root := workspace_root()):
         with database_up(root) as url, closing(Database(url, patience=0)) as db:
-            for notice in notices.undelivered(db) if schema.revision(db) == schema.HEAD else []:
-                if notice["error"]:
+            for notice in overview.undelivered_notices(db) if schema.revision(db) == schema.HEAD else []:
+                if notice.error:
                     raise WeaknessError(status.describe_notice(notice))
     return "set, and no digest has failed to arrive; nothing was sent as a trial"

@@ -10,7 +10,6 @@ from pydantic import BaseModel, Field, PrivateAttr
 
 from ledger import reports, runs
 from ledger.database import Sql
-from ledger.names import find_run
 from ledger.records.report import FinalReport
 from nightdesk.service.access import open_ledger
 from queue_specs.errors import InputError, NightdeskError
@@ -98,5 +97,7 @@ class PastRun(BaseModel):
 
     def result(self) -> Result:
         """The whole result, from the ledger. Raises `InputError` if the run has not ended."""
+        from ledger.names import find_run  # late: a run starts without SQLAlchemy
+
         with open_ledger() as db:
             return Result._of(db, find_run(db, self.id))

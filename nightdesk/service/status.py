@@ -5,6 +5,7 @@ from typing import Any
 
 from ledger import batch_requests, watch, workers
 from ledger.database import Row, Sql
+from ledger.history.results import UndeliveredNotice
 from scheduler.loop import ROLE as SCHEDULER
 from worker.render.outcome import next_night
 from worker.tasks.settings import QUEUES
@@ -36,12 +37,12 @@ def open_runs(db: Sql) -> list[dict[str, Any]]:
     ]
 
 
-def describe_notice(notice: dict[str, Any]) -> str:
-    subject = f"The digest of {notice['created_at'].astimezone():%Y-%m-%d %H:%M}"
-    if not notice["error"]:
+def describe_notice(notice: UndeliveredNotice) -> str:
+    subject = f"The digest of {notice.created_at.astimezone():%Y-%m-%d %H:%M}"
+    if not notice.error:
         return f"{subject} is on its way to the webhook."
-    then = f"The next try is due at {notice['next_at'].astimezone():%H:%M:%S}" if notice["next_at"] else "Given up"
-    return f"{subject} did not reach the webhook: {notice['error']}. {then}; check NIGHTDESK_WEBHOOK_URL."
+    then = f"The next try is due at {notice.next_at.astimezone():%H:%M:%S}" if notice.next_at else "Given up"
+    return f"{subject} did not reach the webhook: {notice.error}. {then}; check NIGHTDESK_WEBHOOK_URL."
 
 
 def _waiting_for(run: Row, staffed: Collection[str], batched: Row | None) -> str:

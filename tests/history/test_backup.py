@@ -5,7 +5,7 @@ from contextlib import closing
 import pytest
 
 from ledger.database import Database
-from ledger.history import finding_index
+from ledger.history import finding_search
 from ledger.tables import metadata
 from queue_specs.errors import InputError, NightdeskError
 from tests.conftest import new_database
@@ -34,7 +34,7 @@ def test_a_backup_fills_a_new_workspace_whose_database_db_holds_up(db, backup, b
             with closing(Database(holder.stdout.readline().strip())) as restored:
                 assert contents(restored) == contents(db)
                 add_run(restored, "later", "潮汐 again.")
-                assert len(finding_index.search(restored, "潮汐").rows) == 2
+                assert len(finding_search.search(restored, "潮汐").rows) == 2
             assert bare_home.run("db", "--", "psql", "-Atc", "SELECT count(*) FROM runs").stdout == "2\n"
         finally:
             holder.send_signal(signal.SIGTERM)

@@ -117,6 +117,7 @@ def test_a_host_that_keeps_failing_comes_before_one_that_recovered(db, rows, com
         ("down.example", 2, 2, "HTTP 503"),
         ("recovered.example", 4, 0, "timeout"),
     ]
+    assert [host["host"] for host in rows("sources", "--failing", "--domain", "down.example")] == ["down.example"]
     assert "keep failing: down.example." in command("sources").err
 
 

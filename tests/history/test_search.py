@@ -5,7 +5,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from ledger.history import finding_index, words
+from ledger.history import finding_search, words
 from ledger.history.finding_index import BLOCK
 from queue_specs.errors import InputError
 from tests.history.ledgers import add_run, fact
@@ -51,7 +51,7 @@ def claims(rows):
 
 def test_words_are_found_in_any_form_and_script(db):
     add_run(db, "all", *CLAIMS.values())
-    found = {text: set(claims(finding_index.search(db, text).rows)) for text in ASKED}
+    found = {text: {row.claim for row in finding_search.search(db, text).rows} for text in ASKED}
     assert found == {text: {CLAIMS[name] for name in names} for text, names in ASKED.items()}
 
 
@@ -90,7 +90,7 @@ def test_findings_are_filtered_by_run_domain_date_confidence_and_check(db, rows)
 
 
 def test_a_very_common_word_ranks_the_newest_matches_and_says_so(db, rows, command, monkeypatch):
-    monkeypatch.setattr(finding_index, "RANKED", 2)
+    monkeypatch.setattr(finding_search, "RANKED", 2)
     for number in range(6):
         add_run(db, f"run-{number}", fact(f"Tide {number}.", confidence=1 - number / 10), days_ago=10 - number)
         db.execute("SELECT setval('finding_index_id_seq', :id)", id=(number + 1) * BLOCK * 2 // 3)
@@ -104,7 +104,7 @@ def test_a_very_common_word_ranks_the_newest_matches_and_says_so(db, rows, comma
 
 def test_a_huge_finding_does_not_cost_its_run(db):
     add_run(db, "huge", "x" * 5000 + " tide " * 20_000 + "".join(map(chr, range(0x4E00, 0x9F00))))
-    assert len(finding_index.search(db, "tides").rows) == 1
+    assert len(finding_search.search(db, "tides").rows) == 1
 
 
 @pytest.mark.parametrize("alphabet", [st.characters(), st.sampled_from([*"ab1.,'\"\\-:&|!()*#+ é潮汐я\0", " OR "])])

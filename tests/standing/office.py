@@ -1,4 +1,5 @@
-from ledger import runs, standing
+from ledger import runs
+from ledger.history import overview
 from scheduler.standing import Timetable
 from tests.spine.test_intake import PLAN, Queue
 
@@ -13,7 +14,7 @@ class Office(Queue):
         self.settle()
 
     def plans(self):
-        return {plan["slug"]: plan for plan in standing.listed(self.db)}
+        return {plan.slug: dict(plan) for plan in overview.standing_plans(self.db)}
 
     def next_at(self):
         return self.plans()["tides"]["next_at"]

@@ -8,6 +8,7 @@ import pytest
 from pydantic import SecretStr
 
 from ledger import notices
+from ledger.history import overview
 from nightdesk.service import doctor
 from queue_specs.errors import InputError
 from scheduler import loop
@@ -119,7 +120,7 @@ def test_a_retry_backs_off_and_sends_the_same_bytes_and_id(waiting, web, db):
     let_time_pass(db)
     waiting.send_due()
     assert len({(request.body, request.headers["idempotency-key"]) for request in web.requests}) == 1
-    assert (len(web.requests), stored(db).status, notices.undelivered(db)) == (12, "sent", [])
+    assert (len(web.requests), stored(db).status, overview.undelivered_notices(db)) == (12, "sent", [])
 
 
 def test_retries_end(waiting, web, db):
@@ -146,9 +147,9 @@ def test_a_refusal_or_a_redirect_is_given_up_at_once(waiting, web, db, status):
     for _ in range(2):
         waiting.send_due()
         let_time_pass(db)
-    [notice] = notices.undelivered(db)
-    assert (len(web.requests), notice["status"]) == (1, "failed")
-    assert f"HTTP {status}" in notice["error"]
+    [notice] = overview.undelivered_notices(db)
+    assert (len(web.requests), notice.status) == (1, "failed")
+    assert f"HTTP {status}" in notice.error
 
 
 def test_a_crash_after_the_post_repeats_it_under_its_id(waiting, web, db, monkeypatch):

@@ -10,7 +10,7 @@ from queue_specs.errors import InputError
 @app.command(group=QUEUE)
 def status(*, as_json: Json = False) -> None:
     """Show each open run's stage and what it waits for, and whether workers are alive."""
-    from ledger import notices, standing
+    from ledger.history import overview
     from nightdesk.servers.embedded import has_database
     from nightdesk.service import status as night
     from nightdesk.service.access import open_ledger
@@ -23,20 +23,20 @@ def status(*, as_json: Json = False) -> None:
     if has_database(workspace.root) or not files:
         with open_ledger() as db:
             roles, runs = night.roles(db), night.open_runs(db)
-            plans, unsent = standing.listed(db), notices.undelivered(db)
+            plans, unsent = overview.standing_plans(db), overview.undelivered_notices(db)
     if as_json:
         for row in (*roles, *runs, *({"kind": "file", "name": name} for name in files)):
             print_json(row)
         for notice in unsent:
-            print_json({"kind": "notice", **notice})
+            print_json({"kind": "notice", **dict(notice)})
         return
     print_rows(roles, columns=("role", "state", "processes"))
     show("" if runs else "\nNo run is open.")
     print_rows(runs, columns=("slug", "status", "stage", "cycle", "sources_read", "findings", "waiting_for"))
     if plans:
-        slug, due = plans[0]["slug"], plans[0]["next_at"].astimezone()
+        slug, due = plans[0].slug, plans[0].next_at.astimezone()
         show(f"\nStanding plans: {len(plans)}. The next is {slug}, due {due:%a %Y-%m-%d %H:%M}.")
-    for trouble in (*(plan["error"] for plan in plans if plan["error"]), *map(night.describe_notice, unsent)):
+    for trouble in (*(plan.error for plan in plans if plan.error), *map(night.describe_notice, unsent)):
         show(f"\n{trouble}")
     if files:
         show(f"\nPlan files waiting in {workspace.shown(workspace.queued)} for `nightdesk serve`: {len(files)}")

@@ -13,7 +13,7 @@ app.command(standing)
 @standing.default
 def list_them(*, as_json: Json = False) -> None:
     from ledger import workers
-    from ledger.standing import listed
+    from ledger.history.overview import standing_plans
     from nightdesk.servers.embedded import has_database
     from nightdesk.service.access import open_ledger
     from queue_specs.environment import workspace_root
@@ -22,15 +22,15 @@ def list_them(*, as_json: Json = False) -> None:
     plans, served = [], False
     if has_database(workspace_root()):
         with open_ledger() as db:
-            plans, served = listed(db), any(row.queue == ROLE for row in workers.alive(db))
+            plans, served = standing_plans(db), any(row.queue == ROLE for row in workers.alive(db))
     if as_json:
-        print_rows(plans, as_json=True)
+        print_rows([dict(plan) for plan in plans], as_json=True)
         return
-    rows = [plan | {"next_at": f"{plan['next_at'].astimezone():%a %Y-%m-%d %H:%M %Z}"} for plan in plans]
+    rows = [dict(plan) | {"next_at": f"{plan.next_at.astimezone():%a %Y-%m-%d %H:%M %Z}"} for plan in plans]
     print_rows(rows, columns=("slug", "schedule", "timezone", "next_at", "last_run_at", "last_status"))
     for plan in plans:
-        if plan["error"]:
-            show(f"\n{plan['error']}")
+        if plan.error:
+            show(f"\n{plan.error}")
     if not plans:
         say(f"No plan is standing in {workspace_root()}. One with a 'schedule' is, once `nightdesk serve` takes it.")
     elif not served:
@@ -46,13 +46,14 @@ def stop(*slugs: str, as_json: Json = False) -> None:
     slugs
         As `nightdesk standing` lists them.
     """
-    from ledger.standing import listed, open_run, remove
+    from ledger.history.overview import standing_plans
+    from ledger.standing import open_run, remove
     from nightdesk.service.access import open_ledger
 
     if not slugs:
         raise InputError("Nothing to stop. Name a slug; `nightdesk standing` lists them.")
     with open_ledger() as db:
-        plans = {plan["slug"]: plan for plan in listed(db)}
+        plans = {plan.slug: plan for plan in standing_plans(db)}
         if unknown := [slug for slug in slugs if slug not in plans]:
             raise InputError(
                 f"No standing plan is named {unknown[0]!r}, so none was stopped. `nightdesk standing` lists them."
@@ -60,7 +61,7 @@ def stop(*slugs: str, as_json: Json = False) -> None:
         for slug in dict.fromkeys(slugs):
             remove(db, slug)
             if as_json:
-                print_json(plans[slug] | {"next_at": None})
+                print_json(dict(plans[slug]) | {"next_at": None})
             else:
                 show(f"{slug} is stopped. To start it again, submit its plan.")
             if open_run(db, slug):
