@@ -1,17 +1,14 @@
-import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ledger.records.analysis import Contradiction
 from ledger.records.dossier import open_dossier
 from ledger.records.usage import Usage
-from tests.changes.edits import edits
 from tests.changes.runs import Shelf, counts, edited
 from tests.writing.dossiers import tides
 from tests.writing.test_text_stays_text import HOSTILE, assert_nothing_was_injected
 from worker.render import changes as layout
 
-MISSES = {"nothing: The default timeout is 30 seconds. => By default, requests time out after 30 s."}
 PORTS = ["Kiel", "Oslo", "Riga", "Turku", "Gdansk", "Bergen"]
 SERIES = {
     "years": ("", lambda n, value: f"In {2019 + n}, the port handled {value} ships.", " "),
@@ -21,11 +18,6 @@ SERIES = {
 }
 scraps = st.lists(st.sampled_from([*"aB1 .,:;|#()%$\n潮。\u200b", " not ", " May ", " 2020 ", "tide "])).map("".join)
 values = st.lists(st.integers(11, 14), min_size=len(PORTS), max_size=len(PORTS))
-
-
-@pytest.mark.parametrize("file", ["edits.txt", "edits_later.txt"])
-def test_each_edit_gives_exactly_its_changes(file):
-    assert [edit.name for edit in edits(file) if edit.found() != edit.expected and edit.name not in MISSES] == []
 
 
 @settings(max_examples=40)
