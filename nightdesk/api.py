@@ -1,28 +1,19 @@
 """`research`, `submit`, `history` and `diff`. They use the workspace and the settings that the command would."""
 
 import os
+import sys
 from collections.abc import Mapping, Sequence
 from datetime import date, datetime
 from pathlib import Path
-from typing import Any, Literal, get_origin
+from typing import Any, get_origin
 from uuid import UUID
 
-from ledger.history.filters import Period
 from ledger.records.report import Changes
-from nightdesk.cli.output import say
-from nightdesk.cli.running import describe
-from nightdesk.servers.embedded import has_database
-from nightdesk.service.access import open_ledger
-from nightdesk.service.checkpoints import CheckpointWriter, from_checkpoint
-from nightdesk.service.foreground import open_desk
-from nightdesk.service.plans import submit_plan
+from nightdesk.service import plans
+from nightdesk.service import research as researching
 from nightdesk.service.results import PastRun, Result, Status
 from queue_specs.errors import InputError
-from queue_specs.plan import OutputFormat, Plan, Scope, SourceType
-from queue_specs.reader import make_plan
-from scheduler import submissions
-from scheduler.submissions import Submission
-from scheduler.workspace import Workspace
+from queue_specs.plan import EngineName, OutputFormat, Plan, Scope, SourceType
 
 FilePath = str | os.PathLike[str]
 _LISTS = {"providers", *(name for name, field in Plan.model_fields.items() if get_origin(field.annotation) is list)}
@@ -53,7 +44,7 @@ def research(
     documentation_sites: Sequence[str] | None = None,
     urls: Sequence[str] | None = None,
     min_statistics: int | None = None,
-    engine: Literal["auto", "local", "model"] | None = None,
+    engine: EngineName | None = None,
     max_age: int | None = None,
     created_at: datetime | str | None = None,
     parallel: bool | None = None,
@@ -82,22 +73,14 @@ def research(
         InputError: An argument or a setting is wrong. Nothing has been started.
         NightdeskError: The servers could not be started or reached.
     """
-    given, workspace = dict(locals()), Workspace.current()
-    fields = _plan_fields(given, workspace)
+    fields = _plan_fields(locals())
     kept_at = None if checkpoint is None else _path("checkpoint", checkpoint)
-    if kept_at and kept_at.is_dir():
-        raise InputError(f"'checkpoint': {kept_at} is a folder. Name a file.")
     if resume is None:
-        plan = make_plan(fields, "research()")
-        submission = submissions.accept(plan, plan.question, workspace, confined=False, mock=mock)
+        plan = researching.from_fields(fields, "research()", mock=mock)
     else:
-        submission = _resumed(_path("resume", resume), fields)
-    say(describe(submission.start.dossier.setup))
-    with open_desk(workspace) as desk:
-        ids = desk.queue([submission])
-        keep = CheckpointWriter(desk.db, kept_at) if kept_at else lambda _: None
-        desk.watch(ids, lambda current: keep(current[0]))
-        return Result._of(desk.db, ids[0])
+        plan = researching.from_checkpoint(_path("resume", resume), fields)
+    print(*researching.announcements([plan]), sep="\n", file=sys.stderr)
+    return researching.run([plan], checkpoint=kept_at)[0].result
 
 
 def submit(
@@ -125,7 +108,7 @@ def submit(
     documentation_sites: Sequence[str] | None = None,
     urls: Sequence[str] | None = None,
     min_statistics: int | None = None,
-    engine: Literal["auto", "local", "model"] | None = None,
+    engine: EngineName | None = None,
     max_age: int | None = None,
     created_at: datetime | str | None = None,
     parallel: bool | None = None,
@@ -147,8 +130,7 @@ def submit(
     Raises:
         InputError: An argument or a setting is wrong.
     """
-    given, workspace = dict(locals()), Workspace.current()
-    return submit_plan(workspace, make_plan(_plan_fields(given, workspace), "submit()"), name)
+    return plans.submit(_plan_fields(locals()), "submit()", name).path
 
 
 def history(
@@ -168,13 +150,12 @@ def history(
         until: Likewise. A day counts whole.
         limit: At most this many.
     """
-    from ledger.history import past_runs  # late: a run starts without SQLAlchemy
+    from nightdesk.service import history as past  # late: a run starts without SQLAlchemy
 
-    statuses, period = [status] if isinstance(status, str) else list(status or ()), Period.of(since, until)
-    if not has_database(Workspace.current().root):
+    if not past.has_ledger():
         return []
-    with open_ledger() as db:
-        rows = past_runs.listed(db, text, statuses=statuses, period=period, limit=limit)
+    statuses = [status] if isinstance(status, str) else list(status or ())
+    rows = past.runs(text, statuses=statuses, since=since, until=until, limit=limit)
     return [PastRun.model_validate(dict(row) | {"id": str(row.id)}) for row in rows]
 
 
@@ -188,11 +169,9 @@ def diff(first: str | PastRun | Result, second: str | PastRun | Result | None = 
     Raises:
         InputError: There is no such run, it has not ended, or none came before it.
     """
-    from nightdesk.service.comparing import changes_between  # late: a run starts without SQLAlchemy
+    from nightdesk.service import comparing  # late, as above
 
-    names = [_run_name(run) for run in ([first] if second is None else [first, second])]
-    with open_ledger() as db:
-        return changes_between(db, *names)
+    return comparing.diff(_run_name(first), None if second is None else _run_name(second))
 
 
 def _run_name(run: object) -> str:
@@ -202,15 +181,15 @@ def _run_name(run: object) -> str:
     return str(name)
 
 
-def _plan_fields(arguments: Mapping[str, Any], workspace: Workspace) -> dict[str, Any]:
+def _plan_fields(arguments: Mapping[str, Any]) -> dict[str, Any]:
     fields = {name: value for name, value in arguments.items() if name in Plan.model_fields and value is not None}
     for name in _LISTS & fields.keys():
         value = fields[name]
         fields[name] = list(value) if hasattr(value, "__iter__") and not isinstance(value, str | Mapping) else [value]
     if "documents" in fields:
-        fields["documents"] = [workspace.shown(_path("documents", path)) for path in fields["documents"]]
+        fields["documents"] = [plans.path_in_plan(_path("documents", path)) for path in fields["documents"]]
     if "output_path" in fields:
-        fields["output_path"] = workspace.shown(_path("output_path", fields["output_path"]))
+        fields["output_path"] = plans.path_in_plan(_path("output_path", fields["output_path"]))
     return fields
 
 
@@ -218,12 +197,3 @@ def _path(argument: str, given: FilePath) -> Path:
     if not isinstance(given, str | os.PathLike) or not os.fspath(given).strip() or "\0" in os.fspath(given):
         raise InputError(f"'{argument}': {given!r} is not a path. Name a file.")
     return Path(given).expanduser().resolve()
-
-
-def _resumed(path: Path, fields: dict[str, Any]) -> Submission:
-    question = fields.pop("question", None)
-    submission = from_checkpoint(path, fields)
-    asked = submission.start.dossier.plan.question
-    if question is not None and question.split() != asked.split():
-        raise InputError(f"{path} is the checkpoint of another question: {asked!r}. Leave out one of the two.")
-    return submission

@@ -9,17 +9,18 @@ import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
-from typing import Any, Literal
+from typing import Any
 
 from ledger.records import briefs
 from ledger.records.dossier import Dossier
 from ledger.records.lifecycle import Setup
 from ledger.records.snapshots import Snapshot
 from ledger.records.sources import Hit
-from nightdesk.service.results import Result
+from nightdesk.service import checking, searching
+from nightdesk.service.results import Result, result_of
 from nightdesk.stage_values import Analysis, Judgement, Page, Passage, Query, Reflection
 from queue_specs.errors import InputError, NightdeskError
-from queue_specs.plan import OutputFormat, Plan, Scope
+from queue_specs.plan import EngineName, OutputFormat, Plan, Scope
 from queue_specs.reader import make_plan
 from queue_specs.slugs import slugify
 from worker.language.languages import detect
@@ -40,11 +41,10 @@ from worker.pipeline.search.provider import (
     ThrottledError,
     TransientError,
 )
-from worker.pipeline.search.searching import search_alone
 from worker.pipeline.search.sites import Sites
 from worker.pipeline.select.briefing import briefings
 from worker.pipeline.select.scoring import score
-from worker.pipeline.verify.support import Case, assess, second_opinions
+from worker.pipeline.verify.citing import context_of
 from worker.render.files import report_files
 from worker.render.final import final_report
 
@@ -74,7 +74,6 @@ __all__ = [
     "write",
 ]
 
-EngineName = Literal["auto", "local", "model"]
 Dimensions = Sequence[str | Mapping[str, Any]]
 
 
@@ -89,7 +88,7 @@ def queries(
 def search(query: str | Query, *, providers: Sequence[str] | None = None, limit: int = 10) -> list[Hit]:
     """The merged results of the configured providers. Raises `NightdeskError` for an outage: none means no match."""
     text = query.text if isinstance(query, Query) else query
-    return search_alone(text, providers=providers, limit=limit, warn=warnings.warn)
+    return [each.hit for each in searching.search(text, {"providers": providers}, limit=limit, warn=warnings.warn)]
 
 
 def read(source: str | os.PathLike[str] | Hit) -> Page:
@@ -184,14 +183,16 @@ def write(analysis: Analysis, *, output_format: OutputFormat = "report") -> Resu
         )
         _account(dossier, chosen)
     dossier.finished_at = datetime.now(UTC)
-    return Result._of_files(report_files(dossier, analysis._snapshots), output_format)
+    return result_of(report_files(dossier, analysis._snapshots), output_format)
 
 
 def check(claim: str, evidence: str | Passage, *, engine: EngineName = "auto") -> Judgement:
     """Whether a quote bears out a claim. A model can only refuse what the rules let through."""
-    case = Case(claim, (evidence.text if isinstance(evidence, Passage) else evidence,))
-    second = Engine.alone(_plan("Is the claim supported?", None, engine=engine)).second_judge()
-    judged = second_opinions([case], [assess(case)], second)[0].judgement
+    if isinstance(evidence, Passage):
+        pair = claim, evidence.text, context_of(_snapshot(evidence.page), evidence.start, evidence.end)
+    else:
+        pair = claim, evidence, ""
+    judged = checking.check_pairs([pair], engine=engine, warn=warnings.warn)[0]
     return Judgement(judged.verdict, judged.reason, judged.judge)
 
 

@@ -7,6 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field, field_validator, model_valida
 
 Scope = Literal["quick", "comprehensive", "deep"]
 OutputFormat = Literal["report", "summary", "brief", "json"]
+EngineName = Literal["auto", "local", "model"]
 SourceType = Literal["web_page", "pdf", "paper", "news", "documentation", "social_media", "database"]
 Phrase = Annotated[str, Field(min_length=1, max_length=2000)]
 
@@ -60,7 +61,7 @@ class Plan(BaseModel):
     )
     urls: list[Phrase] = Field([], max_length=500, description="Pages that must be read.")
     min_statistics: int | None = Field(None, ge=1, le=100, description="How many verified statistics to find.")
-    engine: Literal["auto", "local", "model"] = Field("auto", description="`auto` uses a model if one is configured.")
+    engine: EngineName = Field("auto", description="`auto` uses a model if one is configured.")
     max_age: int = Field(
         86_400, ge=0, le=50 * YEAR, description="Seconds for which searches, pages and replies are reused."
     )

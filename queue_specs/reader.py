@@ -15,6 +15,7 @@ from queue_specs.loose_json import Pairs, loads
 from queue_specs.plan import Dimension, Plan, SourceType
 from queue_specs.text import decode_typed
 
+SUFFIXES = (".json", ".jsonc", ".json5")
 MAX_BYTES = 1_000_000
 MAX_PLANS = 1000
 MAX_ITEMS = 1000
@@ -89,6 +90,10 @@ _SPELLINGS: dict[str, Spelling] = {
         ("max_cycles", "token_limit", "max_sources", "context_limit", "min_statistics", "priority"), spelled.count
     ),
 }
+
+
+def names_a_plan_file(name: str) -> bool:
+    return name.lower().endswith(SUFFIXES)
 
 
 def make_plan(fields: Mapping[str, Any], place: str = "plan") -> Plan:

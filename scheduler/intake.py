@@ -19,7 +19,7 @@ from uuid import UUID, uuid4
 from ledger import intakes, standing
 from ledger.database import Database, Transaction, may_pass
 from queue_specs.errors import IncompletePlanError, InputError, PlanError
-from queue_specs.reader import read_plans
+from queue_specs.reader import names_a_plan_file, read_plans
 from scheduler import submissions
 from scheduler.files import free_path, write_whole
 from scheduler.workspace import Workspace
@@ -30,7 +30,6 @@ SETTLE = 1.0
 LONG_SETTLE = 15.0
 """For a file that ends early or cannot be opened: writers pause for seconds, and some lock the file meanwhile."""
 CLAIM = ".claim-"
-SUFFIXES = (".json", ".jsonc", ".json5")
 MOST_AT_ONCE = 100
 """A thousand new plans must not keep the scheduler from its other work."""
 
@@ -164,10 +163,6 @@ class Inbox:
 
 def waiting_files(workspace: Workspace) -> list[str]:
     return sorted(filter(_is_plan, (path.name for path in workspace.queued.glob("*"))))
-
-
-def names_a_plan_file(name: str) -> bool:
-    return name.lower().endswith(SUFFIXES)
 
 
 def _is_claim(name: str) -> bool:

@@ -6,12 +6,10 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel
 
-from ledger.history import finding_search, past_runs, past_sources
-from ledger.history.filters import Period, row_limit
+from ledger.history.filters import row_limit
 from ledger.history.results import FailingHost, PastSource, RunStory, RunSummary, ScoredFinding
-from ledger.names import find_run
 from nightdesk.cli.output import print_json, print_rows, say, show
-from nightdesk.service.access import open_ledger
+from nightdesk.service import history
 from queue_specs.errors import InputError
 
 Row = dict[str, Any]
@@ -57,7 +55,7 @@ def split(values: list[str] | None) -> list[str]:
     return [part.strip() for value in values or [] for part in value.split(",")]
 
 
-def runs(text: str, statuses: list[str], period: Period, limit: int | None, form: Form) -> None:
+def runs(text: str, statuses: list[str], since: str | None, until: str | None, limit: int | None, form: Form) -> None:
     def in_table(run: RunSummary) -> Row:
         return {"id": _short(run.id), "received": run.received_at} | {
             "status": run.status,
@@ -67,14 +65,12 @@ def runs(text: str, statuses: list[str], period: Period, limit: int | None, form
             "question": run.question,
         }
 
-    with open_ledger() as db:
-        rows = past_runs.listed(db, text, statuses=statuses, period=period, limit=form.rows_to_fetch(limit))
+    rows = history.runs(text, statuses=statuses, since=since, until=until, limit=form.rows_to_fetch(limit))
     form.print(rows, limit, in_table, if_empty="No run matches.")
 
 
 def story(name: str, form: Form) -> None:
-    with open_ledger() as db:
-        run = past_runs.story(db, find_run(db, name))
+    run = history.story(name)
     if form.as_json:
         print_json(run.model_dump())
     elif form.as_csv:
@@ -116,7 +112,8 @@ def findings(
     text: str,
     run: str | None,
     domain: str | None,
-    period: Period,
+    since: str | None,
+    until: str | None,
     min_confidence: float | None,
     checks: list[str],
     limit: int | None,
@@ -133,18 +130,17 @@ def findings(
         }
 
     limit = (0 if run and not text else BEST_FINDINGS) if limit is None else limit
-    with open_ledger() as db:
-        found = finding_search.search(
-            db,
-            text,
-            run_id=None if run is None else find_run(db, run),
-            domain=domain,
-            period=period,
-            min_confidence=min_confidence,
-            checks=checks,
-            limit=limit,
-            exhaustive=exhaustive,
-        )
+    found = history.findings(
+        text,
+        run=run,
+        domain=domain,
+        since=since,
+        until=until,
+        min_confidence=min_confidence,
+        checks=checks,
+        limit=limit,
+        exhaustive=exhaustive,
+    )
     form.print(found.rows, limit, in_table, if_empty="No finding matches. Try fewer words or filters, or --check any.")
     if found.capped and text:
         say(f"Only the newest {found.matches:,} matches were ranked. Add words or filters, or --exhaustive.")
@@ -153,7 +149,14 @@ def findings(
 
 
 def sources(
-    text: str, run: str | None, domain: str | None, period: Period, cited: bool, limit: int | None, form: Form
+    text: str,
+    run: str | None,
+    domain: str | None,
+    since: str | None,
+    until: str | None,
+    cited: bool,
+    limit: int | None,
+    form: Form,
 ) -> None:
     def in_table(source: PastSource) -> Row:
         slugs = source.cited_by
@@ -164,18 +167,15 @@ def sources(
             "cited by": ", ".join(slugs[:3]) + (f" and {len(slugs) - 3} more" if slugs[3:] else ""),
         }
 
-    with open_ledger() as db:
-        run_id = None if run is None else find_run(db, run)
-        rows = past_sources.read(
-            db, text, run_id=run_id, domain=domain, period=period, cited=cited, limit=form.rows_to_fetch(limit)
-        )
-        hosts = past_sources.failing(db, domain=domain, period=period, limit=5) if form.is_table else []
-    form.print(rows, limit, in_table, if_empty="No source matches.")
-    if lasting := [host.host for host in hosts if host.failures_in_a_row > 1]:
-        say(f"Hosts that keep failing: {', '.join(lasting)}. See: nightdesk sources --failing")
+    read = history.sources(
+        text, run=run, domain=domain, since=since, until=until, cited=cited, limit=form.rows_to_fetch(limit)
+    )
+    form.print(read.sources, limit, in_table, if_empty="No source matches.")
+    if form.is_table and read.failing_hosts:
+        say(f"Hosts that keep failing: {', '.join(read.failing_hosts)}. See: nightdesk sources --failing")
 
 
-def failing_hosts(domain: str | None, period: Period, limit: int | None, form: Form) -> None:
+def failing_hosts(domain: str | None, since: str | None, until: str | None, limit: int | None, form: Form) -> None:
     def in_table(host: FailingHost) -> Row:
         return {
             "host": host.host,
@@ -185,8 +185,7 @@ def failing_hosts(domain: str | None, period: Period, limit: int | None, form: F
             "error": host.last_error,
         }
 
-    with open_ledger() as db:
-        rows = past_sources.failing(db, domain=domain, period=period, limit=form.rows_to_fetch(limit))
+    rows = history.failing_hosts(domain=domain, since=since, until=until, limit=form.rows_to_fetch(limit))
     form.print(rows, limit, in_table, if_empty="No request has failed.")
 
 

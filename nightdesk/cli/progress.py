@@ -1,7 +1,7 @@
 """Show runs as they go: a live table on a terminal, else a line for each change of stage."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 from rich.console import Console
@@ -9,29 +9,42 @@ from rich.live import Live
 from rich.table import Table
 from rich.text import Text
 
-from ledger.runs import Run
 from nightdesk.cli.output import plain, say
+from nightdesk.service.research import OnProgress, Progress
 
 MOST_ROWS = 20
 
 
-def _stage(run: Run) -> str:
+def _stage(run: Progress) -> str:
     return f"{run.stage}, cycle {run.cycle}" if run.status == "running" else run.status
 
 
 @contextmanager
-def progress() -> Iterator[Callable[[list[Run]], None]]:
+def progress() -> Iterator[OnProgress]:
+    try:
+        with _display() as display:
+            yield display
+    except KeyboardInterrupt:
+        say(
+            "Stopped. Nothing is lost: the same command, or `nightdesk serve`, goes on from here; "
+            "`nightdesk cancel` ends it."
+        )
+        raise
+
+
+@contextmanager
+def _display() -> Iterator[OnProgress]:
     console, started = Console(stderr=True), time.monotonic()
     shown: dict[object, str] = {}
 
-    def as_lines(runs: list[Run]) -> None:
+    def as_lines(runs: list[Progress]) -> None:
         for run in runs:
             if shown.get(run.id) != _stage(run):
                 shown[run.id] = _stage(run)
                 elapsed = time.monotonic() - started
                 say(f"{elapsed:5.1f} s  {run.slug}: {_stage(run)}; {run.sources_read} sources, {run.findings} findings")
 
-    def as_table(runs: list[Run]) -> None:
+    def as_table(runs: list[Progress]) -> None:
         table = Table("run", "stage", "sources", "findings", "time", box=None, pad_edge=False)
         for run in sorted(runs, key=lambda run: run.status != "running")[:MOST_ROWS]:
             elapsed = f"{time.monotonic() - started:.0f} s" if run.status == "running" else ""

@@ -105,12 +105,12 @@ def _supervise(root: Path, until_empty: bool, stop: threading.Event, relieved: C
             children.sign_off(_database(servers.database_url))
 
 
-def supervise_workers(queues: list[str]) -> None:
+def supervise_workers(only_queue: str | None) -> None:
     """`nightdesk worker`: no workspace and no servers of its own."""
     urls = server_urls()
     stop, children = _stop_on_signals(), Children(workspace_root(), {})
     try:
-        for queue in queues:
+        for queue in [only_queue] if only_queue else QUEUES:
             children.start(queue)
         _keep_alive(children, urls[0], stop)
     finally:

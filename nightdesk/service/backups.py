@@ -1,58 +1,20 @@
-"""Postgres's own programs, pointed at the workspace's ledger: psql, and backup and restore."""
+"""Back the ledger up, and restore it."""
 
-import os
-import shutil
-import subprocess
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
-from dataclasses import dataclass
 from pathlib import Path
-
-from psycopg.pq import Conninfo
 
 from ledger.database import Database, Transaction
 from ledger.schema import migrate
 from ledger.settings import LedgerSettings
 from nightdesk.servers.embedded import Servers
-from nightdesk.servers.programs import find_programs
+from nightdesk.servers.postgres_tools import Tools
 from nightdesk.service.access import open_ledger
 from queue_specs.environment import workspace_root
 from queue_specs.errors import InputError, NightdeskError
 from scheduler.files import partial_in
 
 _PASSING_STATE = {"worker", "probe", "notice_mark"}
-
-
-@dataclass(frozen=True)
-class Tools:
-    db: Database
-    _servers: Servers | None
-
-    @property
-    def environment(self) -> dict[str, str]:
-        """The password travels here, where other users of the machine cannot read it."""
-        options = Conninfo.parse(self.db.url.encode())
-        given = {option.envvar.decode(): option.val.decode() for option in options if option.envvar and option.val}
-        return {**os.environ, **given, "DATABASE_URL": self.db.url}
-
-    def command(self, arguments: Sequence[str]) -> list[str]:
-        """The embedded server's programs come first; for a server of the user's, the user's do."""
-        name = arguments[0]
-        if self._servers:
-            found = shutil.which(name, path=self._servers.programs.postgres) or shutil.which(name)
-        else:
-            found = shutil.which(name)
-            if not found and name.startswith(("psql", "pg_")):
-                found = shutil.which(name, path=find_programs(None).postgres)
-        if not found:
-            raise InputError(f"There is no program named {name!r}. Install it, or give its full path.")
-        return [found, *arguments[1:]]
-
-    def run(self, *arguments: str) -> str:
-        done = subprocess.run(self.command(arguments), env=self.environment, capture_output=True, text=True)
-        if done.returncode:
-            raise NightdeskError(done.stderr.strip() or f"{arguments[0]} ended with code {done.returncode}.")
-        return done.stdout
 
 
 @contextmanager

@@ -13,7 +13,6 @@ from ledger.runs import Run
 from queue_specs.errors import InputError
 from queue_specs.reader import make_plan
 from scheduler.files import write_where_asked
-from scheduler.submissions import Submission
 from worker.tasks.checkpoints import checkpoint_file
 from worker.tasks.setup import setup_for
 from worker.tasks.stages import STAGES
@@ -39,7 +38,7 @@ def revised(checkpoint: Checkpoint, fields: Mapping[str, Any]) -> Checkpoint:
     return checkpoint
 
 
-def from_checkpoint(path: Path, fields: Mapping[str, Any]) -> Submission:
+def read_checkpoint(path: Path) -> Checkpoint:
     remedy = "Name a file written by --checkpoint, or a report folder's checkpoint.json."
     try:
         checkpoint = Checkpoint.model_validate_json(path.read_bytes())
@@ -54,4 +53,4 @@ def from_checkpoint(path: Path, fields: Mapping[str, Any]) -> Submission:
     needed = {source.snapshot for source in checkpoint.dossier.sources if source.snapshot}
     if checkpoint.stage not in STAGES or not needed <= held:
         raise InputError(f"{path}: its stored texts have been changed or removed. {remedy}")
-    return Submission(checkpoint.dossier.slug or path.stem, revised(checkpoint, fields))
+    return checkpoint

@@ -7,13 +7,19 @@ from ledger import comparisons, runs, texts
 from ledger.database import Sql
 from ledger.names import find_run
 from ledger.records.report import Changes
+from nightdesk.service.access import open_ledger
 from queue_specs.errors import InputError
 from worker.pipeline.compare.comparison import compare
 from worker.tasks.stages.compare import side_of
 
 
-def changes_between(db: Sql, first: str, second: str | None = None) -> Changes:
+def diff(first: str, second: str | None = None) -> Changes:
     """With one name, from that run's baseline to it."""
+    with open_ledger() as db:
+        return _changes_between(db, first, second)
+
+
+def _changes_between(db: Sql, first: str, second: str | None) -> Changes:
     earlier_id = None if second is None else _ended(db, first)
     later_id = _ended(db, first if second is None else second)
     later = runs.dossier_of(db, later_id)

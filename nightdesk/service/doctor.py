@@ -111,7 +111,7 @@ def _database() -> str:
         if (revision := schema.revision(db) or "none") != schema.HEAD:
             schema.refuse_if_newer(schema.revision(db))
             raise WeaknessError(f"{found} is at revision {revision}, not {schema.HEAD}. Run `nightdesk migrate`.")
-        missing = [row["role"] for row in status.roles(db) if row["state"] != "alive"]
+        missing = [each.role for each in status.roles(db) if each.state != "alive"]
         if missing and (waiting := status.open_runs(db)):
             raise WeaknessError(
                 f"Open runs: {len(waiting)}; not at work: {', '.join(missing)}. Start `nightdesk serve`."

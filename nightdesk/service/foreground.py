@@ -29,7 +29,7 @@ GIVE_UP_AFTER = 60
 
 
 @dataclass
-class Desk:
+class Foreground:
     workspace: Workspace
     db: Database
     _servers: Servers
@@ -39,7 +39,7 @@ class Desk:
         ids = self.db.transact(lambda tx: [submissions.record(tx, plan, "command") for plan in plans])
         return list(dict.fromkeys(ids))
 
-    def watch(self, ids: Sequence[UUID], on_progress: Callable[[list[Run]], None] = lambda _: None) -> list[Run]:
+    def watch(self, ids: Sequence[UUID], on_round: Callable[[list[Run]], None]) -> list[Run]:
         """Returns once all have been exported."""
         last_well = time.monotonic()
         runs.hurry(self.db, ids)
@@ -55,7 +55,7 @@ class Desk:
                         raise
                     time.sleep(TICK)
                     continue
-                on_progress(current)
+                on_round(current)
                 waiting = [run for run in current if not run.exported_at]
                 if not waiting and not batches.to_cancel(self.db, ids):
                     return current
@@ -78,7 +78,7 @@ class Desk:
 
 
 @contextmanager
-def open_desk(workspace: Workspace) -> Iterator[Desk]:
+def open_foreground(workspace: Workspace) -> Iterator[Foreground]:
     check_settings()
     night_terms()
     state = workspace.root / STATE
@@ -93,7 +93,7 @@ def open_desk(workspace: Workspace) -> Iterator[Desk]:
                 check_broker(servers.broker_url)
                 migrate(db)
                 use_broker(servers.broker_url)
-                yield Desk(workspace, db, servers, children)
+                yield Foreground(workspace, db, servers, children)
                 grace = 0
             finally:
                 children.stop(grace)

@@ -1,33 +1,126 @@
-"""Queue an ended run again, from its checkpoint."""
+"""Run plans now, and wait for their reports."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 from uuid import UUID
 
-from ledger import runs
-from ledger.database import Transaction
-from nightdesk.service.checkpoints import revised
-from nightdesk.service.foreground import Desk
+from ledger.records.lifecycle import Setup
+from ledger.runs import Run
+from nightdesk.service.checkpoints import CheckpointWriter, read_checkpoint, revised
+from nightdesk.service.foreground import Foreground, open_foreground
+from nightdesk.service.results import Result, stored_result
 from queue_specs.errors import InputError
-from scheduler.export import export
+from queue_specs.reader import make_plan
+from scheduler import submissions
+from scheduler.files import write_where_asked
+from scheduler.submissions import Submission
+from scheduler.workspace import Workspace
 
-RESUMABLE = ("failed", "partial", "cancelled")
+
+@dataclass(frozen=True)
+class Progress:
+    id: UUID
+    slug: str
+    status: str
+    stage: str
+    cycle: int
+    sources_read: int
+    findings: int
 
 
-def reopen(desk: Desk, run_id: UUID, fields: Mapping[str, Any]) -> UUID:
-    """Returns the run to watch: this one, or an open run of the same plan. One that is still open is left as it is."""
-    export(desk.db, desk.workspace, run_id)  # what it delivered belongs in its history
+OnProgress = Callable[[list[Progress]], None]
 
-    def under_lock(tx: Transaction) -> UUID:
-        tx.lock("slugs")
-        run = runs.lock(tx, run_id)
-        if not run.finished_at:
-            return run_id
-        if run.status not in RESUMABLE:
-            raise InputError(f"{run.slug} ended as {run.status}, so there is nothing to resume. Run its plan again.")
-        if twin := runs.open_twin(tx, run_id):
-            return twin
-        runs.reopen(tx, run, revised(runs.checkpoint_of(tx, run_id), fields))
-        return run_id
 
-    return desk.db.transact(under_lock)
+@dataclass(frozen=True)
+class Delivery:
+    """An ended run whose folder has been written."""
+
+    result: Result
+    report_path: str
+    remarks: list[str]
+    """On copies of the report that were not written where they were asked for."""
+
+
+def from_fields(fields: Mapping[str, Any], place: str, *, mock: bool = False) -> Submission:
+    """`place` names the plan in an error."""
+    plan = make_plan(fields, place)
+    return submissions.accept(plan, plan.question, Workspace.current(), confined=False, mock=mock)
+
+
+def from_file(path: Path, fields: Mapping[str, Any], *, mock: bool = False) -> list[Submission]:
+    """The file's plans, with `fields` in place of their own."""
+    plans = [make_plan({**plan.model_dump(mode="json"), **fields}, path.name) for plan in submissions.plans_in(path)]
+    return submissions.accept_all(plans, path.name, Workspace.current(), confined=False, mock=mock)
+
+
+def from_checkpoint(path: Path, fields: Mapping[str, Any]) -> Submission:
+    """With `fields` in place of its plan's own. The question cannot be changed."""
+    checkpoint = read_checkpoint(path)
+    asked = checkpoint.dossier.plan.question
+    if fields.get("question", asked).split() != asked.split():
+        raise InputError(f"{path} is the checkpoint of another question: {asked!r}. Leave out one of the two.")
+    return Submission(checkpoint.dossier.slug or path.stem, revised(checkpoint, {**fields, "question": asked}))
+
+
+def announcements(plans: Sequence[Submission]) -> list[str]:
+    """What someone who is about to wait should know: where the question goes, and whether that takes long."""
+    dossiers = [plan.start.dossier for plan in plans]
+    lines = list(dict.fromkeys(_describe(dossier.setup) for dossier in dossiers))
+    if any(dossier.plan.batch_api and dossier.setup.model for dossier in dossiers):
+        lines.append("Model calls go through the Batch API, which can take hours. `nightdesk status` shows the wait.")
+    return lines
+
+
+def run(
+    plans: Sequence[Submission],
+    *,
+    output: Path | None = None,
+    checkpoint: Path | None = None,
+    on_progress: OnProgress | None = None,
+) -> list[Delivery]:
+    """Starts whatever is not running, and stops that again."""
+    _check_files(plans, output, checkpoint)
+    with open_foreground(Workspace.current()) as foreground:
+        deliveries = follow(foreground, foreground.queue(plans), on_progress, checkpoint)
+    if output:
+        write_where_asked(output, deliveries[0].result.report)
+    return deliveries
+
+
+def follow(
+    foreground: Foreground, ids: Sequence[UUID], on_progress: OnProgress | None, checkpoint: Path | None = None
+) -> list[Delivery]:
+    write_checkpoint = CheckpointWriter(foreground.db, checkpoint) if checkpoint else None
+
+    def on_round(current: list[Run]) -> None:
+        if on_progress:
+            on_progress([Progress(**run.model_dump(include=set(Progress.__annotations__))) for run in current])
+        if write_checkpoint:
+            write_checkpoint(current[0])
+
+    workspace = foreground.workspace
+    return [
+        Delivery(
+            stored_result(foreground.db, run.id),
+            workspace.shown(workspace.research / run.slug / "final.md"),
+            [run.export_note] if run.export_note else [],
+        )
+        for run in foreground.watch(ids, on_round)
+    ]
+
+
+def _check_files(plans: Sequence[Submission], *paths: Path | None) -> None:
+    for path in filter(None, paths):
+        if len(plans) > 1:
+            raise InputError(f"{path} is one file, but there are several plans. Run them one by one.")
+        if path.is_dir():
+            raise InputError(f"{path} is a folder. Name a file.")
+
+
+def _describe(setup: Setup) -> str:
+    if setup.mock:
+        return "Mock run: built-in sample documents, no network and no model."
+    engine = f"Model: {setup.model} at {setup.endpoint}" if setup.engine == "model" else "Model: none (local engine)"
+    return f"{engine}. Search: {', '.join(setup.providers) or 'only what the plan names'}."

@@ -1,9 +1,9 @@
-"""What the Python interface returns."""
+"""A run's result, and a run as a list of them shows it."""
 
 import os
 from datetime import datetime
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, Literal
 from uuid import UUID
 
 from pydantic import BaseModel, Field, PrivateAttr
@@ -58,19 +58,19 @@ class Result(FinalReport):
         """What a notebook shows."""
         return self._files.get("final.md")
 
-    @classmethod
-    def _of(cls, db: Sql, run_id: UUID) -> Self:
-        run, files = runs.get(db, run_id), reports.files(db, run_id)
-        if not run.finished_at:
-            raise InputError(f"The run {run.slug} is still {run.status}. Ask again when it has ended.")
-        return cls._of_files(files, run.plan.output_format)
 
-    @classmethod
-    def _of_files(cls, files: dict[str, str], output_format: OutputFormat) -> Self:
-        report = files["final.json" if output_format == "json" else "final.md"]
-        result = cls(**dict(FinalReport.model_validate_json(files["final.json"])), report=report)
-        result._files = {name: files[name] for name in _FILE_FOR.values() if name in files}
-        return result
+def stored_result(db: Sql, run_id: UUID) -> Result:
+    run = runs.get(db, run_id)
+    if not run.finished_at:
+        raise InputError(f"The run {run.slug} is still {run.status}. Ask again when it has ended.")
+    return result_of(reports.files(db, run_id), run.plan.output_format)
+
+
+def result_of(files: dict[str, str], output_format: OutputFormat) -> Result:
+    report = files["final.json" if output_format == "json" else "final.md"]
+    result = Result(**dict(FinalReport.model_validate_json(files["final.json"])), report=report)
+    result._files = {name: files[name] for name in _FILE_FOR.values() if name in files}
+    return result
 
 
 class PastRun(BaseModel):
@@ -100,4 +100,4 @@ class PastRun(BaseModel):
         from ledger.names import find_run  # late: a run starts without SQLAlchemy
 
         with open_ledger() as db:
-            return Result._of(db, find_run(db, self.id))
+            return stored_result(db, find_run(db, self.id))

@@ -1,38 +1,92 @@
 """What the night is doing now, and what each run waits for."""
 
 from collections.abc import Collection
-from typing import Any
+from contextlib import closing
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Literal
+from uuid import UUID
 
 from ledger import batch_requests, watch, workers
-from ledger.database import Row, Sql
-from ledger.history.results import UndeliveredNotice
+from ledger.database import Database, Row, Sql
+from ledger.history import overview
+from ledger.history.results import StandingPlanSummary, UndeliveredNotice
+from nightdesk.servers.embedded import has_database
+from nightdesk.service.access import open_ledger
+from scheduler.intake import waiting_files
 from scheduler.loop import ROLE as SCHEDULER
+from scheduler.workspace import Workspace
 from worker.render.outcome import next_night
-from worker.tasks.settings import QUEUES
+from worker.tasks.settings import QUEUES, server_urls
 
 
-def roles(db: Sql) -> list[dict[str, Any]]:
-    alive, rows = workers.alive(db), []
+@dataclass(frozen=True)
+class Role:
+    role: str
+    state: str
+    processes: list[str]
+
+
+@dataclass(frozen=True)
+class OpenRun:
+    id: UUID
+    slug: str
+    question: str
+    status: str
+    stage: str
+    cycle: int
+    sources_read: int
+    findings: int
+    waiting_for: str
+    held_until: datetime | None
+
+
+@dataclass(frozen=True)
+class NightStatus:
+    queue_folder: str
+    waiting_files: list[str]
+    roles: list[Role] = field(default_factory=list)
+    runs: list[OpenRun] = field(default_factory=list)
+    standing_plans: list[StandingPlanSummary] = field(default_factory=list)
+    unsent_notices: list[UndeliveredNotice] = field(default_factory=list)
+
+
+def night_status() -> NightStatus:
+    workspace = Workspace.current()
+    folder, files = workspace.shown(workspace.queued), waiting_files(workspace)
+    if files and not has_database(workspace.root):
+        return NightStatus(folder, files)
+    with open_ledger() as db:
+        return NightStatus(
+            folder, files, roles(db), open_runs(db), overview.standing_plans(db), overview.undelivered_notices(db)
+        )
+
+
+def alive_on_this_host(role: Literal["scheduler", "worker"]) -> list[str]:
+    """The scheduler, or the workers' queues, that have reported to the database lately."""
+    with closing(Database(server_urls()[0], patience=0)) as db:
+        return sorted(workers.alive_here(db) & set(QUEUES if role == "worker" else [SCHEDULER]))
+
+
+def roles(db: Sql) -> list[Role]:
+    alive, found = workers.alive(db), []
     for role in (SCHEDULER, *QUEUES):
         names = [row.name for row in alive if row.queue == role]
         state = "alive" if names else "none running"
         if names and role in QUEUES and workers.is_stalled(db, role):
             state = "alive, but taking no work"
-        rows.append({"kind": "role", "role": role, "state": state, "processes": names})
-    return rows
+        found.append(Role(role, state, names))
+    return found
 
 
-def open_runs(db: Sql) -> list[dict[str, Any]]:
+def open_runs(db: Sql) -> list[OpenRun]:
     staffed = {row.queue for row in workers.alive(db)}
-    shown = ("id", "slug", "question", "status", "stage", "cycle", "sources_read", "findings")
+    copied = ("id", "slug", "question", "status", "stage", "cycle", "sources_read", "findings", "held_until")
     batched = batch_requests.awaited(db)
     return [
-        {
-            "kind": "run",
-            **{name: getattr(row, name) for name in shown},
-            "waiting_for": _waiting_for(row, staffed, batched.get(row.id)),
-            "held_until": row.held_until,
-        }
+        OpenRun(
+            **{name: getattr(row, name) for name in copied}, waiting_for=_waiting_for(row, staffed, batched.get(row.id))
+        )
         for row in watch.open_runs(db)
     ]
 

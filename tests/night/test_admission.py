@@ -59,7 +59,7 @@ def test_plans_that_wait_for_room_under_the_cap_say_so_and_let_local_ones_pass(d
     local = [queue(engine) for engine in ("model", "model", "local", "local")][2]
     assert capped.admit(None, 2)[0] == [local]
     workers.report_alive(db, "this", "scheduler", temporary=False)
-    waits = [row["waiting_for"] for row in status.open_runs(db) if row["status"] == "queued"]
+    waits = [run.waiting_for for run in status.open_runs(db) if run.status == "queued"]
     assert ["cap" in wait for wait in waits] == [True, True, False, False]
 
 

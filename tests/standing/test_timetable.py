@@ -5,7 +5,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from ledger import runs, standing, watch
-from nightdesk.service.plans import submit_plan
+from nightdesk.service.plans import submit
 from queue_specs.plan import Plan
 from scheduler import submissions
 from scheduler.digest import gather
@@ -121,9 +121,10 @@ def test_a_file_that_moves_to_another_slug_names_the_plan_it_leaves_standing(sta
     assert "tides, from an earlier tides.json, still stands" in caplog.text
 
 
-def test_submitting_twice_before_the_scheduler_comes_gives_one_standing_plan(office):
+def test_submitting_twice_before_the_scheduler_comes_gives_one_standing_plan(office, monkeypatch):
+    monkeypatch.setenv("NIGHTDESK_HOME", str(office.workspace.root))
     for line in ("0 2 * * 1", "0 3 * * 1"):
-        submit_plan(office.workspace, Plan(**PLAN, schedule=line), "tides")
+        submit(PLAN | {"schedule": line}, "submit()", "tides")
     office.settle()
     assert [plan["schedule"] for plan in office.plans().values()] == ["0 3 * * 1"]
 

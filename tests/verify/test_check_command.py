@@ -1,11 +1,14 @@
 import json
 import subprocess
 import sys
+from dataclasses import asdict
 from pathlib import Path
 
 import pytest
 
+from nightdesk import stages
 from queue_specs.errors import InputError
+from tests.support.chat import Chat
 from worker.pipeline.verify.texts import check_text, claims_in
 
 BRIDGE = "The Sydney Harbour Bridge spans the harbour. It opened in 1932. Its arch rises 134 metres above the water."
@@ -68,3 +71,19 @@ def test_with_no_readable_source_nothing_is_called_unsupported(tmp_path):
 def test_questions_headings_and_marks_are_no_claims():
     text = "# Tide facts\n\nWhy two tides?\n\n1. The Moon pulls\nthe sea [2].\n- Tides lag daily."
     assert claims_in(text) == ["The Moon pulls the sea.", "Tides lag daily."]
+
+
+def test_the_command_and_the_function_give_the_same_verdict_with_either_engine(bare_home, web, monkeypatch):
+    claim, evidence = "The bridge opened in 1932.", "The Sydney Harbour Bridge opened in 1932."
+    chat = Chat(web)
+    chat.answers["any"] = {"verdicts": [{"pair": 1, "verdict": "unsupported"}]}
+    for name, value in chat.settings.items():
+        monkeypatch.setenv(name, value)
+    bare_home.write("bridge.txt", evidence)
+    bare_home.write("pairs.jsonl", {"claim": claim, "evidence": evidence})
+
+    for engine, verdict in (("local", "supported"), ("auto", "unsupported")):
+        of_pair = bare_home.lines("check", "--pairs", "pairs.jsonl", "--engine", engine)[0]
+        of_text = bare_home.lines("check", claim, "--sources", "bridge.txt", "--engine", engine, "--json")[0]
+        assert of_pair == asdict(stages.check(claim, evidence, engine=engine))
+        assert of_pair["verdict"] == of_text["verdict"] == verdict

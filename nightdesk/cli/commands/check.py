@@ -4,7 +4,7 @@ import json
 import sys
 from collections import Counter
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
@@ -12,6 +12,7 @@ from nightdesk.cli.app import STAGES, Json, app
 from nightdesk.cli.output import print_json, say, show
 from queue_specs.errors import InputError
 
+EngineName = Literal["auto", "local", "model"]
 _FILE_ENDINGS = (".txt", ".md", ".pdf", ".html", ".htm", ".docx", ".rst")
 
 
@@ -29,23 +30,25 @@ def check(
         str | None,
         Parameter(help='A file, or - for stdin, with {"claim", "evidence"} on each line.', allow_leading_hyphen=True),
     ] = None,
+    engine: Annotated[
+        EngineName, Parameter(help="With auto or model, the configured language model is a second judge.")
+    ] = "local",
     as_json: Json = False,
 ) -> None:
     """Fact-check a text against sources, or claims against their evidence. No verdict changes the exit code."""
     if pairs is not None and text is None and not sources:
-        _check_pairs(pairs)
+        _check_pairs(pairs, engine)
     elif pairs is None and text is not None and sources:
-        _check_text(text, sources, as_json)
+        _check_text(text, sources, engine, as_json)
     else:
         raise InputError("Use either `check TEXT --sources URL_OR_FILE...` or `check --pairs FILE`.")
 
 
-def _check_pairs(name: str) -> None:
-    from worker.pipeline.verify.support import judge
+def _check_pairs(name: str, engine: EngineName) -> None:
+    from nightdesk.service.checking import check_pairs
 
-    # All lines are read first, so that a bad one is reported before any verdict is printed.
-    for claim, evidence, context in _pairs(name):
-        print_json(judge(claim, evidence, context=context).model_dump())
+    for judgement in check_pairs(_pairs(name), engine=engine, warn=say):
+        print_json(judgement.model_dump())
 
 
 def _pairs(name: str) -> list[tuple[str, str, str]]:
@@ -83,10 +86,10 @@ def _valid(text: str) -> str:
     return text.encode(errors="replace").decode()
 
 
-def _check_text(argument: str, sources: list[str], as_json: bool) -> None:
-    from worker.pipeline.verify.texts import check_text
+def _check_text(argument: str, sources: list[str], engine: EngineName, as_json: bool) -> None:
+    from nightdesk.service.checking import check_text
 
-    results = check_text(_text_of(argument), sources, warn=say)
+    results = check_text(_text_of(argument), sources, engine=engine, warn=say)
     for result in results:
         if as_json:
             print_json(result.model_dump())
@@ -103,8 +106,7 @@ def _check_text(argument: str, sources: list[str], as_json: bool) -> None:
 def _text_of(argument: str) -> str:
     import os
 
-    from worker.pipeline.read import UnreadableError
-    from worker.pipeline.read.inputs import read_input
+    from nightdesk.service.checking import prose_of
 
     if argument == "-":
         return _utf8("-")
@@ -112,11 +114,4 @@ def _text_of(argument: str) -> str:
     # `os.path`, since `Path` raises for a text too long to be a file's name.
     if not (os.path.exists(argument) or (one_word and ("://" in argument or argument.endswith(_FILE_ENDINGS)))):  # noqa: PTH110
         return _valid(argument)
-    try:
-        snapshot = read_input(argument)
-    except UnreadableError as error:
-        raise InputError(f"{argument}: {error}. Give the text itself, or a file or URL that can be read.") from None
-    text = snapshot.text
-    for start, end in [*snapshot.code, *((heading.start, heading.end) for heading in snapshot.headings)]:
-        text = text[:start] + "\n" * (end - start) + text[end:]
-    return text
+    return prose_of(argument)

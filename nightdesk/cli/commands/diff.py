@@ -17,12 +17,10 @@ def diff(first: str, second: str | None = None, /, *, reworded: bool = False, as
     reworded
         Also show the quotes that now say the same in other words.
     """
-    from nightdesk.service.access import open_ledger
-    from nightdesk.service.comparing import changes_between
+    from nightdesk.service import comparing
     from worker.render.changes import text
 
-    with open_ledger() as db:
-        changes = changes_between(db, first, second)
+    changes = comparing.diff(first, second)
     if changes.baseline and changes.baseline.run_id == changes.run.run_id:
         say(f"Both name the same run. To compare it with the one before: nightdesk diff {first}")
     if as_json:

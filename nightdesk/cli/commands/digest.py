@@ -13,18 +13,10 @@ def digest(*, since: str | None = None, as_json: Json = False) -> None:
     since
         A day, a time, today, yesterday, or an age such as 12h, 7d or 2w. By default, 24 hours before the latest result.
     """
-    from ledger.history.filters import Period
-    from nightdesk.service.access import open_ledger
-    from scheduler.digest import gather, write_index
-    from scheduler.workspace import Workspace
+    from nightdesk.service import history
     from worker.render.digest import rows, text
 
-    start, workspace = Period.of(since, None).start, Workspace.current()
-    with open_ledger() as db:
-        gathered = gather(db, start)
-        if workspace.research.is_dir():
-            write_index(db, workspace)
-    folder = workspace.shown(workspace.research)
+    gathered, folder = history.digest(since)
     if not as_json:
         show(text(gathered, folder))
         return

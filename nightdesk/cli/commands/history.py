@@ -34,11 +34,10 @@ def runs(
     status
         queued, running, complete, partial, no_evidence, cancelled or failed. Join several with commas.
     """
-    from ledger.history.filters import Period
     from nightdesk.cli import listings
 
     form = listings.Form(as_json, as_csv)
-    listings.runs(" ".join([*words, text]), listings.split(status), Period.of(since, until), limit, form)
+    listings.runs(" ".join([*words, text]), listings.split(status), since, until, limit, form)
 
 
 @app.command(group=HISTORY)
@@ -82,12 +81,11 @@ def findings(
     exhaustive
         Rank every match, not only the newest 3,000.
     """
-    from ledger.history.filters import Period
     from nightdesk.cli import listings
 
-    form, period = listings.Form(as_json, as_csv), Period.of(since, until)
+    form = listings.Form(as_json, as_csv)
     listings.findings(
-        " ".join(words), run, domain, period, min_confidence, listings.split(check), limit, exhaustive, form
+        " ".join(words), run, domain, since, until, min_confidence, listings.split(check), limit, exhaustive, form
     )
 
 
@@ -115,14 +113,13 @@ def sources(
     failing
         List hosts whose requests failed, those with the most failures in a row first.
     """
-    from ledger.history.filters import Period
     from nightdesk.cli import listings
     from queue_specs.errors import InputError
 
-    form, period = listings.Form(as_json, as_csv), Period.of(since, until)
+    form = listings.Form(as_json, as_csv)
     if not failing:
-        listings.sources(" ".join(words), run, domain, period, cited, limit, form)
+        listings.sources(" ".join(words), run, domain, since, until, cited, limit, form)
     elif words or run or cited:
         raise InputError("--failing lists hosts, which all runs share. Narrow it with --domain, --since or --until.")
     else:
-        listings.failing_hosts(domain, period, limit, form)
+        listings.failing_hosts(domain, since, until, limit, form)

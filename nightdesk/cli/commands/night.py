@@ -3,43 +3,35 @@
 from typing import Literal
 
 from nightdesk.cli.app import QUEUE, ROLES, Json, app
-from nightdesk.cli.output import print_json, print_rows, say, show
-from queue_specs.errors import InputError
+from nightdesk.cli.output import print_json, print_rows, show
 
 
 @app.command(group=QUEUE)
 def status(*, as_json: Json = False) -> None:
     """Show each open run's stage and what it waits for, and whether workers are alive."""
-    from ledger.history import overview
-    from nightdesk.servers.embedded import has_database
-    from nightdesk.service import status as night
-    from nightdesk.service.access import open_ledger
-    from scheduler.intake import waiting_files
-    from scheduler.workspace import Workspace
+    from dataclasses import asdict
 
-    workspace = Workspace.current()
-    files, roles, runs = waiting_files(workspace), [], []
-    plans, unsent = [], []
-    if has_database(workspace.root) or not files:
-        with open_ledger() as db:
-            roles, runs = night.roles(db), night.open_runs(db)
-            plans, unsent = overview.standing_plans(db), overview.undelivered_notices(db)
+    from nightdesk.service.status import describe_notice, night_status
+
+    night = night_status()
+    roles, runs = list(map(asdict, night.roles)), list(map(asdict, night.runs))
     if as_json:
-        for row in (*roles, *runs, *({"kind": "file", "name": name} for name in files)):
-            print_json(row)
-        for notice in unsent:
-            print_json({"kind": "notice", **dict(notice)})
+        files = [{"name": name} for name in night.waiting_files]
+        notices = list(map(dict, night.unsent_notices))
+        for kind, rows in {"role": roles, "run": runs, "file": files, "notice": notices}.items():
+            for row in rows:
+                print_json({"kind": kind, **row})
         return
     print_rows(roles, columns=("role", "state", "processes"))
     show("" if runs else "\nNo run is open.")
     print_rows(runs, columns=("slug", "status", "stage", "cycle", "sources_read", "findings", "waiting_for"))
-    if plans:
+    if plans := night.standing_plans:
         slug, due = plans[0].slug, plans[0].next_at.astimezone()
         show(f"\nStanding plans: {len(plans)}. The next is {slug}, due {due:%a %Y-%m-%d %H:%M}.")
-    for trouble in (*(plan.error for plan in plans if plan.error), *map(night.describe_notice, unsent)):
+    for trouble in (*(plan.error for plan in plans if plan.error), *map(describe_notice, night.unsent_notices)):
         show(f"\n{trouble}")
-    if files:
-        show(f"\nPlan files waiting in {workspace.shown(workspace.queued)} for `nightdesk serve`: {len(files)}")
+    if night.waiting_files:
+        show(f"\nPlan files waiting in {night.queue_folder} for `nightdesk serve`: {len(night.waiting_files)}")
 
 
 @app.command(group=QUEUE)
@@ -51,25 +43,9 @@ def cancel(*runs: str) -> None:
     runs
         Slugs, ids or the starts of ids. A slug names all of its open runs.
     """
-    from ledger.names import find_run, open_runs_of
-    from nightdesk.cli.running import follow, summarise
-    from nightdesk.service.access import open_ledger
-    from nightdesk.service.foreground import open_desk
-    from scheduler.workspace import Workspace
-    from worker.tasks.flow import halt
+    from nightdesk.cli import running
 
-    if not runs:
-        raise InputError("Nothing to cancel. Name a run; `nightdesk status` lists the open ones.")
-    with open_ledger() as db:
-        halted = []
-        for name, ids in [(name, open_runs_of(db, name) or [find_run(db, name)]) for name in runs]:
-            halted += (stopped := [run_id for run_id in ids if halt(db, run_id, "cancelled")])
-            if not stopped:
-                say(f"{name} has already ended.")
-        if halted:
-            with open_desk(Workspace.current()) as desk:
-                for run in follow(desk, halted):
-                    summarise(desk, run)
+    running.cancel(runs)
 
 
 @app.command(group=QUEUE)
@@ -85,24 +61,10 @@ def resume(
     runs
         Slugs, ids or the starts of ids.
     """
-    from ledger.names import find_run
-    from nightdesk.cli.running import follow, summarise
-    from nightdesk.service.access import open_ledger
-    from nightdesk.service.foreground import open_desk
-    from nightdesk.service.research import reopen
-    from scheduler.workspace import Workspace
+    from nightdesk.cli import running
 
-    if not runs:
-        raise InputError("Nothing to resume. Name a run; `nightdesk runs` lists them.")
     limits = {"time_limit": time_limit, "token_limit": token_limit, "cost_limit": cost_limit}
-    given = {name: value for name, value in limits.items() if value is not None}
-    with open_ledger() as db:
-        ids = [find_run(db, name) for name in runs]
-        with open_desk(Workspace.current()) as desk:
-            ended = follow(desk, [reopen(desk, run_id, given) for run_id in ids])
-            for run in ended:
-                summarise(desk, run)
-    return int(any(run.status == "failed" for run in ended))
+    return running.resume(runs, {name: value for name, value in limits.items() if value is not None})
 
 
 @app.command(group=QUEUE)
@@ -128,13 +90,8 @@ def doctor(*, as_json: Json = False) -> int:
 @app.command(group=ROLES)
 def health(role: Literal["scheduler", "worker"]) -> int:
     """Exit 0 if the role is running on this host and reaches the database, for container health checks."""
-    from contextlib import closing
+    from nightdesk.service.status import alive_on_this_host
 
-    from ledger import workers
-    from ledger.database import Database
-    from worker.tasks.settings import QUEUES, server_urls
-
-    with closing(Database(server_urls()[0], patience=0)) as db:
-        alive = workers.alive_here(db) & set(QUEUES if role == "worker" else [role])
-    show(f"alive: {', '.join(sorted(alive))}" if alive else f"No {role} on this host has reported lately.")
+    alive = alive_on_this_host(role)
+    show(f"alive: {', '.join(alive)}" if alive else f"No {role} on this host has reported lately.")
     return 0 if alive else 1

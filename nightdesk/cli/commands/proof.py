@@ -20,11 +20,10 @@ def why(run: str, finding: str, /, *, as_json: Json = False) -> None:
     finding
         The finding's number, its `id` in final.json.
     """
-    from nightdesk.proof.why import lines, trace
-    from nightdesk.service.access import open_ledger
+    from nightdesk.proof.why import lines
+    from nightdesk.service import proof
 
-    with open_ledger() as db:
-        traced = trace(db, run, finding)
+    traced = proof.why(run, finding)
     if as_json:
         print_json(traced)
     else:
@@ -42,11 +41,9 @@ def export(run: str, /, folder: Annotated[Path | None, Parameter(name=["--output
     folder
         A new or empty folder; by default <slug>-<start of the id>, here.
     """
-    from nightdesk.proof import export as exporting
-    from nightdesk.service.access import open_ledger
+    from nightdesk.service import proof
 
-    with open_ledger() as db:
-        done = exporting.export(db, run, folder)
+    done = proof.export(run, folder)
     say(f"Snapshots: {done.snapshots}\nSeal: {done.seal} (keep it apart from the folder, for `audit --seal`)")
     if done.local_documents:
         say(f"The folder holds the whole text of every local document cited ({done.local_documents}).")

@@ -52,10 +52,9 @@ def worker(*, queue: Literal["network", "compute"] | None = None) -> None:
     """
     from nightdesk.servers import supervisor
     from worker.tasks.logs import configure_logging
-    from worker.tasks.settings import QUEUES
 
     configure_logging("worker")
-    supervisor.supervise_workers([queue] if queue else list(QUEUES))
+    supervisor.supervise_workers(queue)
 
 
 @app.command(group=ROLES)
@@ -71,9 +70,7 @@ def flower() -> int:
 @app.command(group=ROLES)
 def migrate() -> None:
     """Bring the database up to date."""
-    from ledger.schema import HEAD
     from nightdesk.cli.output import show
-    from nightdesk.service.access import open_ledger
+    from nightdesk.service import upkeep
 
-    with open_ledger(create=True):
-        show(f"The database is at revision {HEAD}.")
+    show(f"The database is at revision {upkeep.migrate()}.")

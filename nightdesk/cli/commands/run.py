@@ -76,8 +76,8 @@ def run(
         Research built-in sample documents, with no network.
     """
     given = {name: value for name, value in locals().items() if value is not None}
-    from nightdesk.cli.running import run_now
+    from nightdesk.cli import running
     from queue_specs.plan import Plan
 
     fields = {name: value for name, value in given.items() if name in Plan.model_fields}
-    return run_now(plans, fields, output=output, checkpoint=checkpoint, resume=resume, mock=mock)
+    return running.run(plans, fields, output=output, checkpoint=checkpoint, resume=resume, mock=mock)

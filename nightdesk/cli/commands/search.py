@@ -6,7 +6,6 @@ from cyclopts import Parameter
 
 from nightdesk.cli.app import STAGES, Json, app
 from nightdesk.cli.output import print_json, say, show
-from queue_specs.errors import InputError
 
 Names = Annotated[list[str] | None, Parameter(consume_multiple=True)]
 
@@ -44,14 +43,9 @@ def search(
     documentation_sites
         Search these sites by their sitemaps too.
     """
+    from nightdesk.service.searching import search
     from queue_specs.environment import comma_list
-    from queue_specs.reader import make_plan
-    from worker.pipeline.search.candidates import web_source
-    from worker.pipeline.search.searching import search_alone
-    from worker.pipeline.search.sites import Sites
 
-    if not (text := " ".join(query).strip()):
-        raise InputError("Nothing to search for. Give a query.")
     lists = {
         "providers": providers,
         "include_domains": include_domains,
@@ -59,17 +53,15 @@ def search(
         "documentation_sites": documentation_sites,
     }
     fields = {name: comma_list(",".join(values)) for name, values in lists.items() if values}
-    fields |= {name: value for name, value in (("since", since), ("until", until)) if value}
-    hits = search_alone(text, limit=limit, plan=make_plan({"question": text, **fields}), warn=say)
-    sites = Sites.load()
-    for rank, hit in enumerate(hits, 1):
-        source = web_source(hit, sites)
+    hits = search(" ".join(query).strip(), {**fields, "since": since, "until": until}, limit=limit, warn=say)
+    for rank, rated in enumerate(hits, 1):
+        hit = rated.hit
         if as_json:
-            print_json({"rank": rank, **hit.model_dump(), "site": source.site, "reliability": source.reliability})
+            print_json({"rank": rank, **hit.model_dump(), "site": rated.site, "reliability": rated.reliability})
             continue
-        facts = [source.type.replace("_", " "), f"reliability {source.reliability:.2f}", hit.published, hit.provider]
+        facts = [rated.type.replace("_", " "), f"reliability {rated.reliability:.2f}", hit.published, hit.provider]
         about = " · ".join(map(str, filter(None, ["RETRACTED" if hit.retracted else "", *facts])))
-        show("\n    ".join(filter(None, [f"{rank:>2}. {hit.title or source.site}", hit.url, about, hit.snippet])))
+        show("\n    ".join(filter(None, [f"{rank:>2}. {hit.title or rated.site}", hit.url, about, hit.snippet])))
     if not hits:
         say("Nothing matched.")
     return 0

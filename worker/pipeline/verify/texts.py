@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 
-from ledger.records.findings import CheckedClaim
+from ledger.records.findings import CheckedClaim, Judgement
 from ledger.records.snapshots import Snapshot
 from queue_specs.errors import InputError
 from worker.language.languages import detect
@@ -18,7 +18,7 @@ from worker.language.terms import index_terms
 from worker.pipeline.read import UnreadableError
 from worker.pipeline.read.inputs import read_input
 from worker.pipeline.verify.citing import context_of
-from worker.pipeline.verify.support import Case, assess
+from worker.pipeline.verify.support import Case, SecondJudge, assess, second_opinions
 
 CANDIDATES = 3
 RELATED = 0.25
@@ -31,7 +31,11 @@ _BULLET = re.compile(r"^\s*(?:[-*•>]|\d{1,3}[.)])\s+", re.MULTILINE)
 
 
 def check_text(
-    text: str, sources: Iterable[str | os.PathLike[str]], *, warn: Callable[[str], None] = warnings.warn
+    text: str,
+    sources: Iterable[str | os.PathLike[str]],
+    *,
+    second_judge: SecondJudge | None = None,
+    warn: Callable[[str], None] = warnings.warn,
 ) -> list[CheckedClaim]:
     """A verdict on each claim of `text`, with its quote. `sources` are URLs and files; one that cannot be read is
     passed to `warn`, unless none can be."""
@@ -47,7 +51,7 @@ def check_text(
         raise InputError(f"No source could be read ({'; '.join(faults) or 'none was named'}). Name a URL or a file.")
     for fault in faults:
         warn(f"{fault}. The claims were checked without it.")
-    return check_claims(claims, snapshots)
+    return _check_claims(claims, snapshots, second_judge)
 
 
 def _names(sources: Iterable[str | os.PathLike[str]]) -> Iterator[str]:
@@ -70,9 +74,23 @@ def claims_in(text: str) -> list[str]:
     return list(dict.fromkeys(s for s in sentences if len(index_terms(s)) > 1 and not s.endswith(("?", "？", ":"))))
 
 
-def check_claims(claims: list[str], snapshots: Mapping[str, Snapshot]) -> list[CheckedClaim]:
-    library = _Library(snapshots)
-    return [library.check(claim) for claim in claims]
+def judge_cases(cases: list[Case], second_judge: SecondJudge | None) -> list[Judgement]:
+    return [each.judgement for each in second_opinions(cases, list(map(assess, cases)), second_judge)]
+
+
+def _check_claims(
+    claims: list[str], snapshots: Mapping[str, Snapshot], second_judge: SecondJudge | None
+) -> list[CheckedClaim]:
+    """The second judge sees only the passage that was found to support a claim."""
+    checked = list(map(_Library(snapshots).check, claims))
+    cases = {
+        n: Case(each.claim, (each.quote,), context_of(snapshots[each.source], each.start or 0, each.end or 0))
+        for n, each in enumerate(checked)
+        if second_judge and each.source and each.verdict == "supported"
+    }
+    for n, judgement in zip(cases, judge_cases(list(cases.values()), second_judge), strict=True):
+        checked[n] = checked[n].model_copy(update=judgement.model_dump())
+    return checked
 
 
 class _Library:

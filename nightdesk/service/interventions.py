@@ -1,0 +1,69 @@
+"""Cancel a run or resume it, and wait for the report that comes of that."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+from uuid import UUID
+
+from ledger import runs
+from ledger.database import Transaction
+from ledger.names import find_run, open_runs_of
+from nightdesk.service.access import open_ledger
+from nightdesk.service.checkpoints import revised
+from nightdesk.service.foreground import Foreground, open_foreground
+from nightdesk.service.research import Delivery, OnProgress, follow
+from queue_specs.errors import InputError
+from scheduler.export import export
+from scheduler.workspace import Workspace
+from worker.tasks.flow import halt
+
+RESUMABLE = ("failed", "partial", "cancelled")
+
+
+@dataclass(frozen=True)
+class Cancellation:
+    deliveries: list[Delivery]
+    already_ended: list[str]
+
+
+def resume(names: Sequence[str], limits: Mapping[str, Any], on_progress: OnProgress | None = None) -> list[Delivery]:
+    """Each run goes on from its checkpoint, with `limits` in place of its plan's."""
+    if not names:
+        raise InputError("Nothing to resume. Name a run; `nightdesk runs` lists them.")
+    with open_ledger() as db:
+        ids = [find_run(db, name) for name in names]
+        with open_foreground(Workspace.current()) as foreground:
+            return follow(foreground, [_reopen(foreground, run_id, limits) for run_id in ids], on_progress)
+
+
+def cancel(names: Sequence[str], on_progress: OnProgress | None = None) -> Cancellation:
+    """Stop spending on runs, and deliver what they have. A slug names all of its open runs."""
+    if not names:
+        raise InputError("Nothing to cancel. Name a run; `nightdesk status` lists the open ones.")
+    with open_ledger() as db:
+        named = {name: open_runs_of(db, name) or [find_run(db, name)] for name in names}
+        halted = {name: [run_id for run_id in ids if halt(db, run_id, "cancelled")] for name, ids in named.items()}
+        already_ended = [name for name, ids in halted.items() if not ids]
+        if not (wrapping_up := list(dict.fromkeys(run_id for ids in halted.values() for run_id in ids))):
+            return Cancellation([], already_ended)
+        with open_foreground(Workspace.current()) as foreground:
+            return Cancellation(follow(foreground, wrapping_up, on_progress), already_ended)
+
+
+def _reopen(foreground: Foreground, run_id: UUID, fields: Mapping[str, Any]) -> UUID:
+    """Returns the run to watch: this one, or an open run of the same plan. One that is still open is left as it is."""
+    export(foreground.db, foreground.workspace, run_id)  # what it delivered belongs in its history
+
+    def under_lock(tx: Transaction) -> UUID:
+        tx.lock("slugs")
+        run = runs.lock(tx, run_id)
+        if not run.finished_at:
+            return run_id
+        if run.status not in RESUMABLE:
+            raise InputError(f"{run.slug} ended as {run.status}, so there is nothing to resume. Run its plan again.")
+        if twin := runs.open_twin(tx, run_id):
+            return twin
+        runs.reopen(tx, run, revised(runs.checkpoint_of(tx, run_id), fields))
+        return run_id
+
+    return foreground.db.transact(under_lock)
