@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from importlib import import_module
 from uuid import UUID
 
 from ledger import batches, runs, workers
@@ -65,6 +66,8 @@ class Foreground:
                     raise NightdeskError(
                         f"{waiting[0].export_note} The report is safe in the ledger; `nightdesk serve` will write it."
                     )
+                if any(run.step > 1 for run in waiting):
+                    import_module("scheduler.digest")  # slow, so done while the workers work rather than after them
                 rounds.wait()
 
     def _staff(self) -> None:

@@ -10,7 +10,9 @@ from ledger.database import Database, DatabaseDownError
 from ledger.history import past_runs
 from ledger.session import in_session, read_values
 from ledger.tables.views import View
+from scheduler.loop import Scheduler
 from tests.history.ledgers import add_run
+from tests.spine.test_intake import Queue
 
 BACKEND = select(func.pg_backend_pid())
 
@@ -69,3 +71,16 @@ def test_help_workers_and_the_start_of_a_run_do_not_import_sqlalchemy():
     night = "nightdesk.servers.supervisor, nightdesk.servers.roles, scheduler.loop, worker.tasks.flow"
     probe = f"import sys, {command}, {night}; assert 'sqlalchemy' not in sys.modules"
     subprocess.run([sys.executable, "-c", probe], check=True)
+
+
+def test_the_scheduler_leaves_the_digest_until_the_plans_that_are_arriving_have_been_taken(db, tmp_path):
+    queue = Queue(db, tmp_path.resolve())
+    scheduler, index = Scheduler(db, queue.workspace), queue.workspace.research / "index.md"
+    scheduler.inbox = queue.inbox
+    queue.write("broken.json", {"question": ""})
+    scheduler.turn()
+    assert not index.exists()
+
+    queue.settle()
+    scheduler.turn()
+    assert "broken.json" in index.read_text()
