@@ -6,6 +6,8 @@ x-nightdesk: &nightdesk
   init: true
   restart: unless-stopped
   user: "${NIGHTDESK_UID:-1000}:${NIGHTDESK_GID:-1000}"
+  # A model that is served on this machine is at host.docker.internal; localhost is the container itself.
+  extra_hosts: ["host.docker.internal:host-gateway"]
   env_file:
     - path: .env
       required: false

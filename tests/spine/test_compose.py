@@ -28,6 +28,11 @@ def test_ports_are_on_loopback_and_no_secret_has_a_default():
     assert "json" in yaml.safe_load((PROJECT / "deploy/searxng.yml").read_text())["search"]["formats"]
 
 
+def test_every_role_can_reach_a_model_on_the_host():
+    for name in ("scheduler", "worker"):
+        assert "host.docker.internal:host-gateway" in SERVICES[name]["extra_hosts"]
+
+
 def test_its_commands_run_a_plan_and_flower_shows_the_tasks_on_several_workers(servers, home, web):
     def healthy(name):
         path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"

@@ -2,8 +2,9 @@
 
 import os
 from typing import Annotated
+from urllib.parse import parse_qsl, urlencode
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from ledger.settings import LedgerSettings, server_url
 from queue_specs.environment import Settings
@@ -16,8 +17,21 @@ COMPUTE = "compute"
 QUEUES = (NETWORK, COMPUTE)
 
 
+def _verified(url: str) -> str:
+    """Unless the URL says so, in lower case, Celery refuses TLS or leaves the certificate unchecked."""
+    address, _, query = url.partition("?")
+    if not address.lower().startswith("rediss:"):
+        return url
+    options = dict(parse_qsl(query))
+    options["ssl_cert_reqs"] = options.get("ssl_cert_reqs", "required").lower().removeprefix("cert_")
+    return f"{address}?{urlencode(options)}"
+
+
+BrokerUrl = Annotated[str, server_url("redis", "rediss"), AfterValidator(_verified)]
+
+
 class WorkerSettings(Settings):
-    broker_url: Annotated[str, server_url("redis", "rediss")] | None = Field(None, repr=False)
+    broker_url: BrokerUrl | None = Field(None, repr=False)
     threads: int = Field(128, ge=1, le=1024)
     processes: int = Field(default_factory=lambda: min(os.cpu_count() or 1, 4), ge=1, le=256)
     longest_task: float = Field(1800, gt=0)
