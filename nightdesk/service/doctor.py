@@ -11,6 +11,7 @@ from typing import Literal
 from ledger import schema
 from ledger.database import Database
 from ledger.history import overview
+from ledger.pooling import refuse_transaction_pooling
 from ledger.records.night import NightTerms
 from nightdesk.servers.embedded import has_database
 from nightdesk.servers.flower import FlowerSettings
@@ -107,6 +108,7 @@ def _database() -> str:
     if not has_database(root := workspace_root()):
         return f"none yet; Postgres {find_programs(None).major} is ready to start with the first run"
     with database_up(root) as url, closing(Database(url, patience=0)) as db:
+        refuse_transaction_pooling(db)
         found = f"Postgres {db.value('SHOW server_version')}"
         if (revision := schema.revision(db) or "none") != schema.HEAD:
             schema.refuse_if_newer(schema.revision(db))
@@ -134,7 +136,10 @@ def _providers() -> str:
 
 
 def _trial_search(provider: str) -> str:
-    return f"{len(search_alone(TRIAL.question, providers=[provider]))} results for a trial query"
+    found = f"{len(search_alone(TRIAL.question, providers=[provider]))} results for a trial query"
+    if handicap := registry.load(provider, environment()).handicap:
+        raise WeaknessError(f"{found}, but {handicap}.")
+    return found
 
 
 def _embeddings() -> str:

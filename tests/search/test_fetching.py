@@ -1,11 +1,9 @@
 import gzip
 import ssl
-import subprocess
 import time
 import zlib
 from email.utils import formatdate
 from ipaddress import ip_address, ip_network
-from shutil import which
 from types import SimpleNamespace
 
 import pytest
@@ -14,6 +12,7 @@ from hypothesis import strategies as st
 
 from queue_specs.errors import InputError
 from tests.search.conftest import in_turn, new_fetcher
+from tests.support.tls import self_signed
 from tests.support.web import Reply
 from worker.calls.pace import MemoryPace
 from worker.calls.retry_after import retry_after
@@ -172,6 +171,15 @@ def test_a_host_has_one_pace_over_all_its_ports_and_holds_up_no_other(new_web, s
     assert fetcher.get(other.page("/a", "Tides"), seconds=60).status == 200
 
 
+def test_a_crawl_delay_as_long_as_arxivs_is_kept_in_full(web, slept):
+    web.routes |= {"/robots.txt": Reply("User-agent: *\nCrawl-delay: 15"), "/a": Reply(TEXT)}
+    fetcher = new_fetcher()
+    fetcher.get(f"{web.url}/a", seconds=60)
+    with pytest.raises(Wait) as parked:
+        fetcher.get(f"{web.url}/a", seconds=60)
+    assert 11 < parked.value.seconds <= 15
+
+
 def test_a_short_retry_after_is_slept_through(web, slept):
     web.routes["/a"] = in_turn(Reply(status=429, headers={"Retry-After": "2"}), Reply(TEXT))
     assert fetch(f"{web.url}/a").content == TEXT
@@ -301,11 +309,8 @@ def test_proxy_variables_are_used_but_open_no_way_to_private_addresses(web, new_
     assert {request.headers["host"] for request in proxy.requests} == {"outside.test"}
 
 
-@pytest.mark.skipif(not which("openssl"), reason="openssl makes the certificate")
 def test_https_checks_the_certificate_against_the_name(web, names, tmp_path, monkeypatch):
-    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
-    command = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=site.test -addext subjectAltName=DNS:site.test"
-    subprocess.run([*command.split(), "-keyout", key, "-out", certificate], check=True, capture_output=True)
+    certificate, key = self_signed(tmp_path, "DNS:site.test")
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     context.load_cert_chain(certificate, key)
     accept = web._server.get_request

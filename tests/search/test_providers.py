@@ -3,9 +3,8 @@
 import gzip
 import logging
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
-from urllib.parse import parse_qs
 
 import httpx
 import pytest
@@ -127,8 +126,9 @@ def provider(name, web, **settings):
 
 
 def search(*providers, text="why do tides rise", fetcher=None, warn=print, **limits):
-    searcher = Searcher(fetcher or new_fetcher(), time.monotonic() + 600, warn)
-    for _parking in range(5):
+    fetcher, deadline = fetcher or new_fetcher(), time.monotonic() + 600
+    for waits in range(5):
+        searcher = Searcher(replace(fetcher, turns=replace(fetcher.turns, waits=waits)), deadline, warn)
         try:
             return searcher.search(Ask(text, **limits), providers)
         except Wait as wait:
@@ -308,20 +308,6 @@ def test_a_provider_in_reserve_is_asked_only_for_its_own_queries_or_in_an_outage
     web.routes["/search"] = Reply(status=502)
     found = search(*both)
     assert (found.answered, list(found.failures), len(found.hits)) == (["arxiv"], ["searxng"], 1)
-
-
-def test_duckduckgo_tells_a_block_from_an_empty_result(web, monkeypatch):
-    engine = pytest.importorskip("ddgs.engines.duckduckgo").Duckduckgo
-    monkeypatch.setattr(engine, "search_url", f"{web.url}/html/")
-    result = f'<html><div class="result__body"><h2>Tides</h2><a href="{URL}">Twice a day</a></div></html>'
-    web.routes["/html/"] = lambda request: Reply(
-        "<html></html>" if parse_qs(request.body)[b"q"] == [b"zzz"] else result
-    )
-    assert [hit.url for hit in search(load("duckduckgo", {})).hits] == [URL]
-    nothing = search(load("duckduckgo", {}), text="zzz")
-    assert (nothing.hits, nothing.answered) == ([], ["duckduckgo"])
-    web.routes["/html/"] = Reply("Anomaly", 202)
-    assert "blocking" in search(load("duckduckgo", {})).causes
 
 
 def sitemap(root, entry, urls):

@@ -17,6 +17,10 @@ class Pace(Protocol):
         """Give nobody the turn for `seconds`, as after a Retry-After."""
         ...
 
+    def release(self, key: str) -> None:
+        """Give back a turn before its time is up."""
+        ...
+
 
 def await_turn(pace: Pace, key: str, interval: float) -> None:
     """Sleep through a short wait; raise `Wait` for a long one."""
@@ -42,3 +46,7 @@ class MemoryPace:
     def hold(self, key: str, seconds: float) -> None:
         with self._lock:
             self._free_at[key] = max(self._free_at.get(key, 0), time.monotonic() + seconds)
+
+    def release(self, key: str) -> None:
+        with self._lock:
+            self._free_at.pop(key, None)

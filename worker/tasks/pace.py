@@ -28,3 +28,7 @@ class RedisPace:
         with suppress(RedisError):
             if self.redis.pttl(name) < milliseconds:
                 self.redis.set(name, 1, px=milliseconds)
+
+    def release(self, key: str) -> None:
+        with suppress(RedisError):
+            self.redis.delete(f"nightdesk:pace:{key}")

@@ -6,6 +6,7 @@ from queue_specs.plan import Plan
 from worker.models.chat.settings import ModelSettings, choose_model, configured_models
 from worker.pipeline.fetch.settings import FetchSettings
 from worker.pipeline.search.registry import choose_providers
+from worker.pipeline.search.settings import SearchSettings
 from worker.pipeline.search.sites import Sites
 from worker.tasks.logs import LogSettings
 from worker.tasks.settings import WorkerSettings
@@ -13,7 +14,7 @@ from worker.tasks.settings import WorkerSettings
 
 def check_settings() -> None:
     """Raises `InputError`, so that a mistyped setting stops a command at once and not each run in the night."""
-    for settings in (LedgerSettings, WorkerSettings, LogSettings, FetchSettings, ModelSettings, Sites):
+    for settings in (LedgerSettings, WorkerSettings, LogSettings, FetchSettings, SearchSettings, ModelSettings, Sites):
         settings.load()
     configured_models()
 

@@ -29,7 +29,8 @@ __all__ = ["Download", "FetchError", "Fetcher", "get"]
 
 MAX_REDIRECTS = 10
 MAX_URL_LENGTH = 4000
-LONGEST_CRAWL_DELAY = 10.0
+LONGEST_CRAWL_DELAY = 20.0
+"""arXiv asks for 15. A longer one would not let a redirect be followed within a page's time."""
 RETRY_PAUSE, THROTTLE_PAUSE = 0.25, 1.0
 ACCEPT = "text/html,application/xhtml+xml,application/pdf,text/*;q=0.9,*/*;q=0.5"
 PACE_ALONE = MemoryPace()

@@ -17,6 +17,7 @@ PAUSES, PAUSES_REMEMBERED = 3, 900
 class PausedError(Exception):
     def __init__(self, seconds: float) -> None:
         super().__init__(f"it asked for a pause that lasts another {seconds:.0f} s")
+        self.seconds = seconds
 
 
 @dataclass(frozen=True)

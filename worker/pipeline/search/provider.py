@@ -1,6 +1,7 @@
 """What a search provider is. Another package adds one by a `nightdesk.providers` entry point."""
 
 import re
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
@@ -17,6 +18,8 @@ from worker.pipeline.fetch.settings import user_agent
 from worker.pipeline.search.results import json_of, plain_text
 
 MAX_REPLY_BYTES = 5_000_000
+ALWAYS_FOUND = "weather"
+"""A query that tells a blocked engine from one that has found nothing."""
 
 
 class ProviderError(Exception):
@@ -24,7 +27,7 @@ class ProviderError(Exception):
 
 
 class TransientError(ProviderError):
-    """Worth another try."""
+    """The service is away or in trouble, and the query is worth another try."""
 
 
 class SilentError(TransientError):
@@ -32,6 +35,8 @@ class SilentError(TransientError):
 
 
 class ThrottledError(TransientError):
+    """The service wants fewer requests: none for `seconds`, if that is known."""
+
     def __init__(self, reason: str, seconds: float | None = None) -> None:
         super().__init__(reason)
         self.seconds = seconds
@@ -93,6 +98,8 @@ class Provider(ABC):
     interval: float = 0
     """Seconds between requests, over all workers."""
     may_store: bool = True
+    handicap: str = ""
+    """What slows it until the user acts, and the remedy. A query that others have answered does not wait for it."""
 
     def __init__(self, name: str, environment: Mapping[str, str]) -> None:
         self.name = name
@@ -130,6 +137,10 @@ class Service(Provider):
     page_size: ClassVar[int] = 10
     most_pages: ClassVar[int] = 1
     matches_all_words: ClassVar[bool] = False
+    most_at_once: int | None = None
+    most_a_minute: int | None = None
+    usual_pause: ClassVar[float | None] = None
+    """Seconds to stay away when it throttles without saying for how long; by default a few."""
 
     @abstractmethod
     def request(self, ask: Ask) -> Json:
@@ -169,10 +180,11 @@ class Service(Provider):
         from worker.pipeline.fetch.client import Bounds, send
 
         sent = {"User-Agent": user_agent(self.contact), "Accept": "application/json", **(headers or {})}
-        address, bounds = urlsplit(url), Bounds(seconds, MAX_REPLY_BYTES, allowed=None, error_bodies=True)
+        address, deadline = urlsplit(url), time.monotonic() + seconds
         login, at, place = address.netloc.rpartition("@")
         target = address._replace(query=urlencode(params)) if params else address
         for _hop in range(3):
+            bounds = Bounds(deadline - time.monotonic(), MAX_REPLY_BYTES, allowed=None, error_bodies=True)
             try:
                 reply = send(target.geturl(), bounds, sent, json=body)
             except TooSlowError:

@@ -3,14 +3,16 @@
 import logging
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 
 from ledger.records.sources import Hit
 from queue_specs.environment import environment
 from queue_specs.errors import InputError, NightdeskError
 from queue_specs.plan import Plan
+from worker.calls import slots
 from worker.calls.shared import Json, MemoryCalls
+from worker.calls.waiting import LONGEST_SLEEP, Wait
 from worker.language.languages import detect
 from worker.pipeline.fetch.fetcher import PACE_ALONE, Fetcher
 from worker.pipeline.fetch.replies import LONGEST_HOLD
@@ -97,6 +99,11 @@ class Searcher:
             except ProviderError as error:
                 found.failures[provider.name] = error
                 continue
+            except Wait:
+                if all_of_them or not (provider.handicap and any(lists)):
+                    raise
+                self.warn(f"Some queries went without {provider.name}: {provider.handicap}.")
+                continue
             found.answered.append(provider.name)
             lists.append([hit for hit in hits if is_wanted(hit, ask)])
             found.outside += len(hits) - len(lists[-1])
@@ -122,26 +129,26 @@ class Searcher:
         return [Hit.model_validate(hit) for hit in reply["hits"]]
 
     def _persist(self, service: Service, request: Json, deadline: float) -> list[Hit]:
-        key, turns, tries = f"provider:{service.name}", self.fetcher.turns, 0
+        tries, throttled = 0, None
         while True:
             if time.monotonic() < service.refusal[0]:
                 raise RefusedError(service.refusal[1])
-            try:
-                (turns.take_next if tries else turns.take)(key, service.interval)
-            except PausedError:
-                raise ThrottledError("too many requests: it asked for a long pause") from None
-            if (seconds := min(REQUEST_SECONDS, deadline - time.monotonic())) <= 0:
-                raise SilentError("there was no time left to ask it")
             tries += 1
             try:
-                with _understood():
+                with self._turn(service, again=tries > 1), _understood():
+                    if (seconds := min(REQUEST_SECONDS, deadline - time.monotonic())) <= 0:
+                        raise ProviderError("there was no time left to ask it")
                     return service.find(request, seconds)
+            except PausedError as paused:
+                reason = "too many requests: it needs a long pause"
+                raise throttled or ThrottledError(reason, paused.seconds) from None
             except RefusedError as error:
                 service.refusal = time.monotonic() + REFUSAL_SECONDS, str(error)
                 raise
             except ThrottledError as error:
-                pause = 3.0 ** (tries - 1) if error.seconds is None else error.seconds
-                turns.pause(key, service.interval, min(max(pause, BACKOFF), LONGEST_HOLD))
+                throttled = error
+                pause = (service.usual_pause or 3.0 ** (tries - 1)) if error.seconds is None else error.seconds
+                self.fetcher.turns.pause(_key(service), service.interval, min(max(pause, BACKOFF), LONGEST_HOLD))
                 if tries == TRIES:
                     raise
             except TransientError as error:
@@ -149,6 +156,23 @@ class Searcher:
                 if tries >= (2 if isinstance(error, SilentError) else TRIES) or time.monotonic() + pause > deadline:
                     raise
                 time.sleep(pause)
+
+    @contextmanager
+    def _turn(self, service: Service, *, again: bool) -> Iterator[None]:
+        """Within all of the service's limits. Raises `Wait`, or `PausedError` if its pause is too long to wait out."""
+        key, turns = _key(service), self.fetcher.turns
+        with ExitStack() as held:
+            if service.most_at_once:
+                lease = REQUEST_SECONDS + service.interval + 3 * LONGEST_SLEEP
+                held.enter_context(slots.connection(turns.pace, key, service.most_at_once, lease=lease))
+            (turns.take_next if again else turns.take)(key, service.interval)
+            if service.most_a_minute:
+                slots.count_request(turns.pace, key, service.most_a_minute)
+            yield
+
+
+def _key(service: Service) -> str:
+    return f"provider:{service.name}"
 
 
 @contextmanager

@@ -81,6 +81,11 @@ def site_of(url: str) -> str:
     return _parts(host)[0] if host else url
 
 
+def is_suffix(domain: str) -> bool:
+    """As `gov` and `nhs.uk` are: a registry's ending, and no one site."""
+    return "." not in domain or _parts(domain)[1] == domain
+
+
 @lru_cache(4096)
 def _parts(host: str) -> tuple[str, str]:
     """The site, and the public suffix if a registry runs it."""

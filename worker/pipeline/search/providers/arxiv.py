@@ -4,7 +4,7 @@ from xml.etree import ElementTree
 
 from ledger.records.sources import Hit
 from worker.calls.shared import Json
-from worker.pipeline.search.provider import Ask, ProviderError, Service, TransientError
+from worker.pipeline.search.provider import Ask, ProviderError, Service, ThrottledError, TransientError
 from worker.pipeline.search.results import date_of, plain_text
 
 
@@ -13,6 +13,8 @@ class Arxiv(Service):
     default_endpoint = "https://export.arxiv.org"
     interval = 3.0
     matches_all_words = True
+    most_at_once = 1
+    usual_pause = 30
 
     def request(self, ask: Ask) -> Json:
         words = (" OR " if ask.loose else " AND ").join(f"all:{word}" for word in ask.keywords(6))
@@ -25,6 +27,8 @@ class Arxiv(Service):
     def find(self, request: Json, seconds: float) -> list[Hit]:
         headers = {"Accept": "application/atom+xml"}
         reply = self.send(f"{self.endpoint}/api/query", seconds, params=request, headers=headers)
+        if reply.status == 406:  # its other way to throttle
+            raise ThrottledError(f"too many requests: {reply.status_line}", reply.retry_after)
         self.check_status(reply)
         try:
             feed = ElementTree.fromstring(reply.content)

@@ -13,16 +13,20 @@ class SerpApi(Service):
     default_endpoint = "https://serpapi.com"
     interval = 0.1
     most_pages = 5
+    usual_pause = 90  # its cap is by the hour
 
     def request(self, ask: Ask) -> Json:
         paging = {"start": ask.page * self.page_size}
-        return {"engine": "google", "q": ask.with_sites(), "hl": ask.language} | paging | google_dates(ask)
+        language = "zh-cn" if ask.language == "zh" else ask.language
+        return {"engine": "google", "q": ask.with_sites(), "hl": language} | paging | google_dates(ask)
 
     def find(self, request: Json, seconds: float) -> list[Hit]:
         reply = self.send(f"{self.endpoint}/search.json", seconds, params=request | {"api_key": self.key})
         error = str(json_of(reply).get("error", ""))
         if "run out of searches" in error.lower():
             raise self.no_credit(error)
+        if reply.status == 400 and request.get("hl", "en") != "en":  # it takes only the languages on its own list
+            return self.find({name: value for name, value in request.items() if name != "hl"}, seconds)
         data = self.checked(reply, error)
         # An empty result is a success that carries an `error` too.
         if error and dig(data, "search_metadata", "status") != "Success":

@@ -1,9 +1,12 @@
 """Tavily."""
 
+from datetime import timedelta
+
 from ledger.records.sources import Hit
 from worker.calls.shared import Json
 from worker.pipeline.search.provider import Ask, Service
 from worker.pipeline.search.results import dig, hits_from, json_of
+from worker.pipeline.search.sites import is_suffix
 
 
 class Tavily(Service):
@@ -14,14 +17,17 @@ class Tavily(Service):
     interval = 0.6
 
     def request(self, ask: Ask) -> Json:
+        # It refuses equal dates, and a list of suffixes alone. Hits are held to the plan's limits afterwards.
+        until = ask.until + timedelta(days=1) if ask.until and ask.until == ask.since else ask.until
+        only_suffixes = bool(ask.include_domains) and all(map(is_suffix, ask.include_domains))
         request = {
-            "query": ask.text[:399],
-            "max_results": min(ask.limit, 20),
+            "query": ask.with_sites(399) if only_suffixes else ask.text[:399],
+            "max_results": 20 if only_suffixes else min(ask.limit, 20),
             "search_depth": "basic",
             "start_date": ask.since and ask.since.isoformat(),
-            "end_date": ask.until and ask.until.isoformat(),
-            "include_domains": list(ask.include_domains[:300]),
-            "exclude_domains": list(ask.exclude_domains[:150]),
+            "end_date": until and until.isoformat(),
+            "include_domains": [] if only_suffixes else list(ask.include_domains[:300]),
+            "exclude_domains": [domain for domain in ask.exclude_domains if not is_suffix(domain)][:150],
         }
         return {name: value for name, value in request.items() if value}
 
