@@ -27,7 +27,7 @@ def unicode_encoding(data: bytes) -> str | None:
     return None
 
 
-def mostly_latin(data: bytes) -> bool:
+def _mostly_latin(data: bytes) -> bool:
     """Accents come singly; other scripts give runs of high bytes."""
     letters = data.translate(None, _WESTERN_PUNCTUATION)
     return sum(map(len, _HIGH_RUN.findall(letters))) <= len(letters.translate(None, bytes(range(128)))) / 2
@@ -35,7 +35,7 @@ def mostly_latin(data: bytes) -> bool:
 
 def looks_western(data: bytes) -> bool:
     """Whether bytes that are not UTF-8 make sense as Windows-1252."""
-    return mostly_latin(data) and not _MISREAD.search(data.decode("cp1252", "replace"))
+    return _mostly_latin(data) and not _MISREAD.search(data.decode("cp1252", "replace"))
 
 
 def decode_typed(data: bytes) -> str:

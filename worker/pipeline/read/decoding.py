@@ -1,85 +1,53 @@
-"""Bytes to text. A declared encoding is believed only if the bytes bear it out."""
+"""Bytes to text."""
 
-import codecs
 import re
+from typing import NamedTuple
 
-from queue_specs.text import looks_western, mostly_latin, unicode_encoding
-from worker.pipeline.read.notices import UnreadableError
+from ledger.records.snapshots import ReadingNotice
+from queue_specs.text import looks_western, unicode_encoding
+from worker.pipeline.read.notices import UnreadableError, notice
 
-_DECLARED = re.compile(rb"<(?:meta\b[^>]{0,300}?charset|\?xml\b[^>]{0,100}?encoding)\s*=\s*[\"']?\s*([\w.:-]+)", re.I)
-# As in browsers: pages that name an encoding often use its later, wider form.
-_WIDER = {
-    "ascii": "cp1252",
-    "iso8859-1": "cp1252",
-    "iso8859-9": "cp1254",
-    "gb2312": "gb18030",
-    "gbk": "gb18030",
-    "big5": "cp950",
-    "shift_jis": "cp932",
-    "euc_kr": "cp949",
-    "tis-620": "cp874",
-}
-_LABELS = {"windows-874": "cp874", "windows-31j": "cp932", "iso-8859-8-i": "iso8859-8"}
-_IN_USE = (
-    "cp1252 cp1250 iso8859_2 cp1251 koi8_r cp866 cp1253 iso8859_7 cp1254 cp1255 cp1256 cp1257 cp874 "
-    "gb18030 cp950 cp932 euc_jp cp949"
-).split()
+_SAID_OF_ANY_PAGE = (None, "cp1252", "utf-8")
+_WESTERN_SITE = "http://example.fr"
 _CONTROL = re.compile("[\x00-\x08\x0e-\x1a\x1c-\x1f]")
 _COLOUR_CODE = re.compile(r"\x1b\[[\d;]*[mK]")
-_TAG = re.compile(rb"<[^<>]*>")
 
 
-def decode(content: bytes, charset: str = "", *, markup: bool = False) -> str:
-    """`charset` is the server's word; `markup` lets the text declare its own. Lines end in LF."""
-    if marked := unicode_encoding(content):
-        text = content.decode(marked, "replace")
-    else:
-        _refuse_binary(content[:4000].decode("latin-1"))
-        found = _DECLARED.search(content[:16_000]) if markup else None
-        declared = [name for name in map(_codec, (charset, found[1].decode() if found else "")) if name]
-        text = _unmarked(content, declared)
-    _refuse_binary(text[:4000])
-    text = _COLOUR_CODE.sub("", text).replace("\xa0", " ")
-    return text.replace("\r\n", "\n").replace("\r", "\n").replace("\x00", "")
+class Decoded(NamedTuple):
+    text: str
+    """Its lines end in LF."""
+    notices: list[ReadingNotice]
 
 
-def _refuse_binary(start: str) -> None:
-    if len(_CONTROL.findall(start)) > max(2, len(start) / 30):
+def decode_text(content: bytes, charset: str = "") -> Decoded:
+    """`charset` is the word of a server or of a mail's header."""
+    encoding, notices = unicode_encoding(content) or "utf-8", []
+    text = content.decode(encoding, "replace")
+    if len(_CONTROL.findall(text, 0, 4000)) > max(2, len(text[:4000]) / 30):
         raise UnreadableError("not a text document", kind="unsupported")
-
-
-def _unmarked(content: bytes, declared: list[str]) -> str:
-    if declared and declared[0].startswith("iso2022"):
-        return content.decode(declared[0], "replace")
-    # Other encodings are almost never valid UTF-8 by chance, so this overrules any declaration.
-    text = content.decode("utf-8", "replace")
-    broken = text.count("\ufffd") - content.count(b"\xef\xbf\xbd")
-    if not broken or len(text) - len(text.encode("ascii", "ignore")) - broken > 2 * broken:
-        return text
-    # Servers say Latin-1 by default, so a more specific word in the page itself comes first.
-    for encoding in sorted(declared, key=lambda name: name == "cp1252"):
+    if encoding == "utf-8" and not _is_utf8(text):
+        encoding, guessed = _legacy_encoding(content, charset)
         text = content.decode(encoding, "replace")
-        believable = encoding != "cp1252" or mostly_latin(content)
-        if believable and text.count("\ufffd") <= (len(text) - len(text.encode("ascii", "ignore"))) / 20:
-            return text
-    return content.decode(_guess(content), "replace")
+        if guessed:
+            guess = notice("encoding_guessed", f"the encoding had to be guessed: {encoding}")
+            notices.append(guess.model_copy(update={"encoding": encoding}))
+    text = _COLOUR_CODE.sub("", text).replace("\xa0", " ")
+    return Decoded(text.replace("\r\n", "\n").replace("\r", "\n").replace("\x00", ""), notices)
 
 
-def _codec(label: str) -> str | None:
-    try:
-        name = codecs.lookup(_LABELS.get(label.lower(), label.lower().removeprefix("x-"))).name
-        b"a".decode(name, "replace")
-    except (LookupError, UnicodeError):
-        return None
-    return None if name.startswith("utf") or "escape" in name else _WIDER.get(name, name)
+def _is_utf8(text: str) -> bool:
+    """A stray byte, or a character cut off at the end, does not make it another encoding."""
+    broken = text.count("\ufffd")
+    return len(text) - len(text.encode("ascii", "ignore")) > 3 * broken if broken else "\x1b$" not in text
 
 
-def _guess(content: bytes) -> str:
-    sample = b" ".join(part for part in _TAG.sub(b"\n", content).splitlines() if not part.isascii())[:50_000]
-    # Detectors mistake Western text with few accents for its neighbours, and Western is by far the most common.
-    if looks_western(sample):
-        return "cp1252"
-    from charset_normalizer import from_bytes
+def _legacy_encoding(content: bytes, charset: str) -> tuple[str, bool]:
+    """What a browser would take it for, and whether that is a guess."""
+    from w3lib.encoding import html_body_declared_encoding, html_to_unicode, resolve_encoding
 
-    guess = from_bytes(sample, cp_isolation=_IN_USE, preemptive_behaviour=False).best()
-    return guess.encoding if guess else "cp1252"
+    stated = [resolve_encoding(charset), html_body_declared_encoding(content)]
+    label = next((name for name in stated if name not in _SAID_OF_ANY_PAGE), None)
+    # Without this hint, a lone £ or µ in English text is taken for a Polish or Chinese letter.
+    site = _WESTERN_SITE if looks_western(content) else None
+    encoding, _ = html_to_unicode(label and f"text/html; charset={label}", content.replace(b"<", b" "), url=site)
+    return encoding, not label and encoding not in stated

@@ -7,6 +7,8 @@ from typing import Literal
 
 HTML, MARKDOWN, REST, TEXT, CSV, XML = "text/html", "text/markdown", "text/x-rst", "text/plain", "text/csv", "text/xml"
 PDF, DOCX = "application/pdf", "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
+MHTML = "application/x-mimearchive"
+_SAVED_PAGE = re.compile(rb'From: ["<]Saved by ')
 _PDF_HEADER = re.compile(rb"%PDF-[12]\.\d[ \t]*[\r\n%]")
 
 
@@ -19,8 +21,8 @@ class Format:
     """`module:function` in this package. It returns a `Document`, or raises `UnreadableError`."""
     suffixes: tuple[str, ...] = ()
     """A folder is searched for these."""
-    takes: Literal["bytes", "text", "markup"] = "text"
-    """What the reader is given. Markup is text that may declare its own encoding."""
+    takes: Literal["bytes", "text"] = "text"
+    """What the reader is given."""
     other_media: tuple[str, ...] = ()
     signature: Callable[[bytes], object] | None = None
     """Knows the format by its bytes, whatever they are labelled."""
@@ -34,8 +36,13 @@ def _is_pdf(content: bytes) -> bool:
     return content[:1024].lstrip()[:5] == b"%PDF-" or bool(_PDF_HEADER.search(content[:1024]) and b"endobj" in content)
 
 
+def _is_saved_page(content: bytes) -> bool:
+    return _SAVED_PAGE.match(content) is not None
+
+
 FORMATS = (
-    Format("HTML", HTML, "html:read_html", (".html", ".htm", ".xhtml"), "markup", ("application/xhtml+xml",)),
+    Format("HTML", HTML, "html:read_html", (".html", ".htm", ".xhtml"), other_media=("application/xhtml+xml",)),
+    Format("MHTML", MHTML, "mhtml:read_mhtml", (".mhtml", ".mht"), "bytes", ("multipart/related",), _is_saved_page),
     Format("PDF", PDF, "pdf:read_pdf", (".pdf",), "bytes", signature=_is_pdf, by_label=False),
     Format("DOCX", DOCX, "docx:read_docx", (".docx",), "bytes", zip_member=r"word/document\d*\.xml", by_label=False),
     Format(
@@ -48,7 +55,7 @@ FORMATS = (
     Format("reStructuredText", REST, "rest:read_rest", (".rst", ".rest"), other_media=("text/prs.fallenstein.rst",)),
     Format("CSV", CSV, "delimited:read_delimited", (".csv", ".tsv"), other_media=("text/tab-separated-values",)),
     Format("text", TEXT, "plain:read_plain", (".txt", ".text")),
-    Format("XML", XML, "html:read_xml", takes="markup"),
+    Format("XML", XML, "html:read_xml"),
 )
 SUFFIXES = {suffix: each.media for each in FORMATS for suffix in each.suffixes}
 BY_MEDIA = {media: each for each in FORMATS for media in (each.media, *each.other_media)}

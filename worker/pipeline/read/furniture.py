@@ -5,12 +5,12 @@ from functools import lru_cache
 
 from lxml.html import HtmlElement
 
-from worker.pipeline.read.markup import HEADINGS
+from worker.pipeline.read.appearance import drop, is_hidden
+from worker.pipeline.read.tree import HEADINGS
 
 _TAGS = frozenset(("nav", "dialog", "button", "footer"))
 _CONTENT_TAGS = frozenset((*HEADINGS, "main", "td", "th", "tr", "a", "em", "strong", "b", "i", "blockquote"))
 _ROLES = frozenset("navigation banner contentinfo search dialog alertdialog menu menubar toolbar tooltip".split())
-_HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
 _ALWAYS = re.compile(
     r"\b(nav ?(header|footer|bar)|breadcrumbs?|header ?link|hash link|anchorjs link|mw editsection|sphinxsidebar"
     r"|sr only|screen reader text|visually ?hidden|skip link|navbox|catlinks|printfooter|linenos"
@@ -40,7 +40,7 @@ def remove_furniture(body: HtmlElement, description: str, *, documentation: bool
     while pending:
         node = pending.pop()
         # A wrapper may carry any name; what holds most of the page's prose is not furniture.
-        if (_is_hidden(node) and _prose(node) <= max(200, 0.8 * total)) or (
+        if (is_hidden(node) and _prose(node) <= max(200, 0.8 * total)) or (
             _is_furniture(node, documentation) and not _holds_the_text(node, total, description)
         ):
             removed.append(node)
@@ -48,13 +48,8 @@ def remove_furniture(body: HtmlElement, description: str, *, documentation: bool
             pending += node
     notices = " ".join(node.text_content()[:500] for node in removed) if total < 5000 else ""
     for node in removed:
-        node.drop_tree()
+        drop(node)
     return notices
-
-
-def _is_hidden(node: HtmlElement) -> bool:
-    style = node.get("style")
-    return node.get("hidden") not in (None, "until-found") or bool(style and _HIDDEN.search(style))
 
 
 def _is_furniture(node: HtmlElement, documentation: bool) -> bool:

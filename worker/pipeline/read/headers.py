@@ -18,7 +18,8 @@ _SCALE = re.compile(r"[%‰$€£¥]|\b(thousand|million|billion)s?\b|^in |000",
 def figure_columns(rows: Sequence[PlacedRow]) -> set[int]:
     """Those that hold mostly figures."""
     found = set()
-    for column, cells in enumerate(zip(*(row.cells for row in rows[:SAMPLE]), strict=True)):
+    sample = [row.cells for row in rows[:SAMPLE] if not (row.from_left and _is_band(row))]
+    for column, cells in enumerate(zip(*sample, strict=True)):
         filled = [cell for cell in cells if any(map(str.isalnum, cell))]
         if filled and sum(map(is_figure, filled)) > 0.6 * len(filled):
             found.add(column)

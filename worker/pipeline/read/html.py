@@ -5,11 +5,14 @@ import re
 from lxml import etree
 from lxml.html import HtmlElement
 
+from worker.pipeline.read.appearance import as_shown
 from worker.pipeline.read.article import main_text
 from worker.pipeline.read.document import Document, paragraph
 from worker.pipeline.read.furniture import remove_furniture
-from worker.pipeline.read.markup import blocks_in, main_region, parse_html, strip_unread
-from worker.pipeline.read.metadata import meta_values, page_title, publication_date
+from worker.pipeline.read.markup import blocks_in
+from worker.pipeline.read.metadata import meta_values, page_title, publication_date, publisher
+from worker.pipeline.read.panels import open_panels
+from worker.pipeline.read.tree import main_region, parse_html
 from worker.pipeline.read.walls import refuse_walls
 
 _DOCUMENTATION_TOOLS = re.compile(
@@ -23,7 +26,7 @@ _DOCUMENTATION_ASSETS = re.compile(r"_static/(documentation_options|doctools|pyg
 def read_html(source: str) -> Document:
     root = parse_html(source)
     meta = meta_values(root)
-    title, published = page_title(root, meta), publication_date(root, meta)
+    title, published, issuer = page_title(root, meta), publication_date(root, meta), publisher(root, meta)
     full_title = " ".join((root.findtext("head/title") or "").split())
     documentation = bool(
         _DOCUMENTATION_TOOLS.search(meta.get("generator", "")) or _DOCUMENTATION_ASSETS.search(source, 0, 10_000)
@@ -31,13 +34,14 @@ def read_html(source: str) -> Document:
     scripted = root.find(".//script") is not None
     notices = " ".join(node.text_content()[:500] for node in root.iter("noscript"))
     _unwrap_fallback(root)
-    strip_unread(root)
+    as_shown(root, source)
+    open_panels(root, source)
     notices += remove_furniture(
         root, meta.get("og:description") or meta.get("description", ""), documentation=documentation
     )
     blocks = [block for _, block in blocks_in(main_region(root))] if documentation else main_text(root, title)
     refuse_walls(full_title, blocks, scripted=scripted, notices=notices)
-    return Document(blocks, title, published)
+    return Document(blocks, title, published, issuer=issuer)
 
 
 def read_xml(source: str) -> Document:

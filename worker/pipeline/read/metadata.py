@@ -1,12 +1,12 @@
-"""A page's title and the day on which it says it was published."""
+"""A page's title, its publisher and the day on which it says it was published."""
 
 import re
-from contextlib import suppress
-from datetime import date, datetime
+from datetime import date
 
 from lxml.html import HtmlElement
 
 from worker.pipeline.read.characters import one_line
+from worker.pipeline.read.identity import stated_day
 
 _DATE_NAMES = (
     "citation_publication_date citation_date article:published_time og:published_time datepublished "
@@ -14,7 +14,8 @@ _DATE_NAMES = (
     "parsely-pub-date sailthru.date pubdate publishdate publish-date publish_date publication_date date".split()
 )
 _LINKED_DATE = re.compile(r'"datePublished"\s*:\s*"([^"]{6,40})"')
-_YEAR_FIRST = re.compile(r"\s*(\d{4})[-/.年]?(\d\d?)[-/.月]?(\d\d?)(?!\d)")
+_ISSUER_NAMES = ("citation_publisher", "dc.publisher", "dcterms.publisher", "og:site_name", "publisher", "author")
+_LINKED_PUBLISHER = re.compile(r'"publisher"\s*:\s*\{[^{}]{0,300}?"name"\s*:\s*"([^"\\]{1,200})"')
 _SITE_NAME = re.compile(r"\s+(?:[|·•»–—-]|::)\s+")
 
 
@@ -56,18 +57,11 @@ def publication_date(root: HtmlElement, meta: dict[str, str]) -> date | None:
         if "publish" in marks or node.get("pubdate") is not None or in_article:
             stated.append(node.get("datetime") or node.text_content())
             break
-    return next(filter(None, map(stated_date, stated)), None)
+    return next(filter(None, map(stated_day, stated)), None)
 
 
-def stated_date(text: str) -> date | None:
-    """None unless the year, month and day are all beyond doubt."""
-    with suppress(ValueError, OverflowError):
-        if len(text) >= 8 and (found := _YEAR_FIRST.match(text)):
-            day = date(*map(int, found.groups()))
-            return day if 1000 < day.year < 2100 else None
-        if re.search(r"[A-Za-z]{3}", text) and len(text) < 60:
-            from dateutil.parser import parse
-
-            days = {parse(text, ignoretz=True, default=datetime(n, n, n)).date() for n in (1, 2)}  # noqa: DTZ001
-            return days.pop() if len(days) == 1 else None
-    return None
+def publisher(root: HtmlElement, meta: dict[str, str]) -> str:
+    stated = [meta.get(name, "") for name in _ISSUER_NAMES]
+    scripts = (script.text or "" for script in root.iter("script") if script.get("type") == "application/ld+json")
+    stated[-1:-1] = [found[1] for found in map(_LINKED_PUBLISHER.search, scripts) if found]
+    return next((name for name in stated if name.strip() and "://" not in name), "")

@@ -7,9 +7,10 @@ from importlib import import_module
 from pathlib import PurePosixPath
 
 from ledger.records.snapshots import Snapshot
-from worker.pipeline.read.decoding import decode
+from worker.pipeline.read.decoding import decode_text
 from worker.pipeline.read.document import READER_VERSION, Document
 from worker.pipeline.read.formats import BY_MEDIA, FORMATS, HTML, SUFFIXES, TEXT, XML, Format
+from worker.pipeline.read.identity import identify
 from worker.pipeline.read.notices import UnreadableError
 
 MAX_BYTES = 50_000_000
@@ -56,6 +57,7 @@ def parse(content: bytes, *, content_type: str = "", name: str = "") -> Document
     if not document.blocks:
         raise UnreadableError("empty: it holds no text", kind="empty")
     document.path = name
+    identify(document)
     return document
 
 
@@ -83,10 +85,12 @@ def _parse(content: bytes, media: str, charset: str) -> Document:
     known = _by_content(content) or labelled
     if known and known.takes == "bytes":
         return _call(known, content)
-    source = decode(content, charset, markup=not known or known.takes == "markup")
+    source, notices = decode_text(content, charset)
     if not source.strip():
         raise UnreadableError("empty: it holds no text", kind="empty")
-    return _call(_text_format(source, media, known), source)
+    document = _call(_text_format(source, media, known), source)
+    document.notices += notices
+    return document
 
 
 def _by_content(content: bytes) -> Format | None:

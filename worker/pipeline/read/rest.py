@@ -3,11 +3,11 @@
 import csv
 import re
 from collections.abc import Iterator
-from itertools import pairwise
 from textwrap import dedent
 
-from worker.pipeline.read.document import Block, Document, code, heading, paragraph
-from worker.pipeline.read.tables import table_blocks
+from worker.pipeline.read.characters import lowered, raised
+from worker.pipeline.read.document import Block, Document, Kind, code, heading, paragraph
+from worker.pipeline.read.tables import RawCell, table_blocks
 
 MAX_DEPTH = 30
 _ADORNMENT = re.compile(r"([!-/:-@\[-`{-~])\1{2,}")
@@ -23,9 +23,12 @@ _SILENT = frozenset(
     "toctree index image include literalinclude raw contents highlight meta module currentmodule moduleauthor "
     "sectionauthor testsetup testcleanup tabularcolumns default-role role sectnum".split()
 )
+_NOTES = frozenset("attention caution danger error hint important note seealso tip warning".split())
+_QUOTES = frozenset(("epigraph", "highlights", "pull-quote"))
+_SHIFTS = {"sup": raised, "superscript": raised, "sub": lowered, "subscript": lowered}
 _VERSIONS = {"versionadded": "Added in", "versionchanged": "Changed in", "deprecated": "Deprecated since"}
 _INLINE = re.compile(
-    r"``(?P<literal>.+?)``(?!`)|(?::(?P<role>[\w:+.-]+):)?`(?P<phrase>[^`]+)`(?:__?|:[\w:-]+:)?"
+    r"``(?P<literal>.+?)``(?!`)|(?::(?P<role>[\w:+.-]+):)?`(?P<phrase>[^`]+)`(?:__?|:(?P<late_role>[\w:-]+):)?"
     r"|(?<![\w*\\])(?P<stars>\*\*?)(?P<stressed>[^\s*](?:[^*]{0,500}[^\s*])?)(?P=stars)(?![\w*])"
     r"| ?\[(?:#[\w-]*|\*|\d+)\]_|\\(?P<escaped>.)|(?<=[A-Za-z0-9])(?<![_\w]_)__?(?=[\s.,;:)]|$)",
     re.S,
@@ -41,6 +44,10 @@ def read_rest(source: str) -> Document:
 def _words(text: str) -> str:
     def plain(found: re.Match[str]) -> str:
         if phrase := found["phrase"]:
+            if shift := _SHIFTS.get(found["role"] or found["late_role"]):
+                return shift(phrase)
+            if found["role"] == "math":
+                return phrase
             if found["role"] in ("pep", "rfc"):
                 return f"{found['role'].upper()} {phrase}"
             label = re.sub(r"\s*<[^<>]+>$", "", phrase) or phrase.strip("<>")
@@ -72,7 +79,11 @@ def _blocks(lines: list[str], styles: list[str], depth: int) -> Iterator[Block]:
         end, was_literal, literal = _indented_end(lines, at + 1), literal, False
         if line[0] == " ":
             inner = _dedented(lines[at:end])
-            yield from [code("\n".join(inner))] if was_literal else _blocks(inner, styles, depth + 1)
+            if was_literal:
+                yield code("\n".join(inner))
+            else:  # with no blank line above, it defines the term there
+                quoted = at > 0 and not lines[at - 1]
+                yield from _as("quotation" if quoted else "paragraph", _blocks(inner, styles, depth + 1))
         elif (over := bool(_ADORNMENT.fullmatch(line) and second and third == line)) or (
             _ADORNMENT.fullmatch(second) and not _ADORNMENT.fullmatch(line)
         ):
@@ -84,16 +95,20 @@ def _blocks(lines: list[str], styles: list[str], depth: int) -> Iterator[Block]:
             end = at + 1
         elif _GRID_RULE.fullmatch(line):
             end = next((n for n in range(at, len(lines)) if not lines[n].startswith(("+", "|"))), len(lines))
-            yield from _grid_table(lines[at:end])
+            yield from _drawn_table(lines[at:end])
         elif _SIMPLE_RULE.fullmatch(line):
             ends = (n + 1 for n in range(at + 1, len(lines)) if lines[n] == line and not any(lines[n + 1 : n + 2]))
             end = next(ends, at + 1)
-            yield from _simple_table(lines[at:end])
+            yield from _drawn_table(lines[at:end])
         elif directive := _DIRECTIVE.fullmatch(line):
             yield from _directive(directive[1].lower(), directive[2] or "", _dedented(lines[at + 1 : end]), depth)
         elif marker := _NOTE.match(line) or _ITEM.match(line) or _FIELD.match(line):
             label = f"{marker[1]}: " if marker.re is _FIELD else ""
-            yield from _blocks([label + line[marker.end() :], *_dedented(lines[at + 1 : end])], styles, depth + 1)
+            entry = _blocks([label + line[marker.end() :], *_dedented(lines[at + 1 : end])], styles, depth + 1)
+            if marker.re is _ITEM and marker[0][0] != "|":
+                yield from _as_item(marker[0].strip(), entry)
+            else:
+                yield from _as("note" if marker.re is _NOTE else "paragraph", entry)
         elif line != ".." and not line.startswith((".. ", "__ ")):
             doctest = line.startswith(">>>")
             ends = (n for n in range(at, len(lines)) if not lines[n] or (lines[n][0] == " " and not doctest))
@@ -105,6 +120,22 @@ def _blocks(lines: list[str], styles: list[str], depth: int) -> Iterator[Block]:
         at = end
 
 
+def _as(kind: Kind, blocks: Iterator[Block]) -> Iterator[Block]:
+    for block in blocks:
+        if block.kind == "paragraph":
+            block.kind = kind
+        yield block
+
+
+def _as_item(marker: str, blocks: Iterator[Block]) -> Iterator[Block]:
+    for number, block in enumerate(blocks):
+        block.depth += 1
+        if number == 0 and block.kind == "paragraph":
+            block.kind = "item" if len(marker) == 1 else "step"
+            block.label = "" if len(marker) == 1 or "#" in marker else marker
+        yield block
+
+
 def _directive(name: str, argument: str, body: list[str], depth: int) -> Iterator[Block]:
     options = []
     while body and _FIELD.match(body[0]):
@@ -112,15 +143,23 @@ def _directive(name: str, argument: str, body: list[str], depth: int) -> Iterato
     if name in _CODE:
         yield code("\n".join([argument * (name == "math"), *body]))
     elif name in ("list-table", "csv-table"):
-        yield paragraph(_words(argument))
         stated = [option.removeprefix(":header:").strip() for option in options if option.startswith(":header:")]
         if name == "csv-table":
             rows = list(csv.reader(filter(None, stated + body), skipinitialspace=True))
         else:
             items = re.split(r"^\* +(?=-)", "\n".join(body), flags=re.M)[1:]
             rows = [re.split(r"^-(?: +|$)|^ {1,3}-(?: +|$)", item, flags=re.M)[1:] for item in items]
-        headed = bool(stated) or any(re.match(":header-rows: *[1-9]", option) for option in options)
-        yield from _table(rows, headed)
+        counts = (int(found[1]) for option in options if (found := re.match(r":header-rows: *([0-9])", option)))
+        cells = [[_words(cell.strip()) for cell in row] for row in rows]
+        yield from table_blocks(cells, caption=_words(argument), header_rows=len(stated) + sum(counts) or None)
+    elif name == "table":
+        blocks = list(_blocks(body, [], depth + 1))
+        for block in blocks:
+            if block.table:
+                block.table.caption = _words(argument)
+        yield from [paragraph(_words(argument)), *blocks]
+    elif name in _NOTES or name in _QUOTES:
+        yield from _as("note" if name in _NOTES else "quotation", _blocks([argument, *body], [], depth + 1))
     elif name in _VERSIONS:
         yield paragraph(f"{_VERSIONS[name]} version {argument}")
         yield from _blocks(body, [], depth + 1)
@@ -132,36 +171,19 @@ def _directive(name: str, argument: str, body: list[str], depth: int) -> Iterato
         yield from _blocks(body if unseen else [argument, *body], [], depth + 1)
 
 
-def _table(rows: list[list[str]], headed: bool) -> list[Block]:
-    cells = [[_words(cell.strip()) for cell in row] for row in rows]
-    return table_blocks(cells, header_rows=int(headed))
+def _drawn_table(lines: list[str]) -> list[Block]:
+    from docutils.parsers.rst.tableparser import GridTableParser, SimpleTableParser, TableMarkupError
+    from docutils.statemachine import StringList
 
-
-def _grid_table(lines: list[str]) -> list[Block]:
-    rows: list[list[str]] = []
-    headed = False
-    for above, line in pairwise(lines):
-        if line.startswith("+"):
-            headed |= "=" in line and len(rows) == 1
-            continue
-        cells = re.split(r"(?<=\s)\||\|(?=\s)", line[1:-1])
-        if above.startswith("+") or len(cells) != len(rows[-1]):
-            rows.append(cells)
-        else:
-            rows[-1] = [f"{before}\n{cell}" for before, cell in zip(rows[-1], cells, strict=True)]
-    return _table(rows, headed)
-
-
-def _simple_table(lines: list[str]) -> list[Block]:
-    edges = [*(found.start() for found in re.finditer("=+", lines[0])), None]
-    rows: list[list[str]] = []
-    headed = False
-    for line in lines[1:-1]:
-        cells = [line[start:end] for start, end in pairwise(edges)]
-        if line == lines[0]:
-            headed = len(rows) == 1
-        elif rows and not cells[0].strip():
-            rows[-1] = [f"{before}\n{cell}" for before, cell in zip(rows[-1], cells, strict=True)]
-        elif line.strip("- "):
-            rows.append(cells)
-    return _table(rows, headed)
+    parser = GridTableParser() if lines[0][0] == "+" else SimpleTableParser()
+    drawn = StringList(lines)
+    drawn.pad_double_width(parser.double_width_pad_char)
+    try:
+        _, head, body = parser.parse(drawn)
+    except (TableMarkupError, AssertionError, IndexError):  # its lines do not meet, so it is kept as it was drawn
+        return [code("\n".join(lines))]
+    rows = [
+        [cell and RawCell(_words("\n".join(cell[3]).strip()), cell[1] + 1, cell[0] + 1) for cell in row]
+        for row in (*head, *body)
+    ]
+    return table_blocks(rows, header_rows=len(head) or None)
