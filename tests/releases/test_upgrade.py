@@ -6,7 +6,7 @@ import pytest
 
 from ledger import runs
 from ledger.records.dossier import Checkpoint, Dossier
-from nightdesk.service.checkpoints import from_checkpoint
+from nightdesk.service.research import from_checkpoint
 from queue_specs.errors import InputError
 from queue_specs.plan import Plan
 
