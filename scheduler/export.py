@@ -2,6 +2,7 @@
 
 import json
 import logging
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 from uuid import UUID
@@ -11,6 +12,7 @@ from ledger.database import Database, Sql, Transaction
 from ledger.runs import Run
 from queue_specs.errors import PlanError
 from scheduler.files import free_path, write_whole
+from scheduler.permissions import OWNER_ONLY, mode_of
 from scheduler.workspace import Workspace
 from worker.tasks.logs import log_context
 
@@ -45,6 +47,15 @@ def export(db: Database, workspace: Workspace, run_id: UUID) -> None:
     db.transact(under_lock)
 
 
+def protect_checkpoints(workspace: Workspace) -> None:
+    """Release 0.1.0 left them readable by everyone, with the whole of each text that their runs read."""
+    for pattern in ("*/checkpoint.json", "*/history/*/checkpoint.json"):
+        for path in workspace.research.glob(pattern):
+            with suppress(OSError):
+                if not path.is_symlink() and path.stat().st_mode & 0o077:
+                    path.chmod(OWNER_ONLY)
+
+
 def result_name(run: Run) -> str:
     return "final.json" if run.plan.output_format == "json" else "final.md"
 
@@ -60,7 +71,7 @@ def _write(db: Sql, workspace: Workspace, run: Run) -> str:
     folder.mkdir(parents=True, exist_ok=True)
     _make_room(folder, delivery, list(files))
     for name in sorted(set(files) - {LAST}):
-        write_whole(folder / name, files[name])
+        write_whole(folder / name, files[name], mode=mode_of(name, has_documents=bool(run.plan.documents)))
     try:
         remark = _copy_result(db, workspace, run, files)
     except (PlanError, OSError) as error:  # a further copy must not hold up the report, or the night

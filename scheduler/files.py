@@ -9,11 +9,12 @@ from pathlib import Path
 from uuid import uuid4
 
 from queue_specs.errors import NightdeskError
+from scheduler.permissions import BY_UMASK
 
 PARTIAL = ".nightdesk-partial-"
 
 
-def write_whole(path: Path, content: str | bytes, *, mode: int = 0o666) -> None:
+def write_whole(path: Path, content: str | bytes, *, mode: int = BY_UMASK) -> None:
     with partial_in(path.parent, mode=mode) as (partial, descriptor):
         with os.fdopen(descriptor, "wb", closefd=False) as file:
             file.write(content.encode() if isinstance(content, str) else content)
@@ -22,14 +23,14 @@ def write_whole(path: Path, content: str | bytes, *, mode: int = 0o666) -> None:
 
 
 @contextmanager
-def partial_in(folder: Path, *, mode: int = 0o666, is_folder: bool = False) -> Iterator[tuple[Path, int]]:
-    """A hidden file or folder to fill and rename, and its descriptor. It is locked for as long as its writer lives."""
+def partial_in(folder: Path, *, mode: int = BY_UMASK, is_folder: bool = False) -> Iterator[tuple[Path, int]]:
+    """A hidden file or private folder to fill and rename, and its descriptor. It is locked while its writer lives."""
     folder.mkdir(parents=True, exist_ok=True)
     remove_leftovers(folder)
     while True:
         partial = folder / f"{PARTIAL}{uuid4().hex}"
         if is_folder:
-            partial.mkdir()
+            partial.mkdir(mode=0o700)
             try:
                 descriptor = os.open(partial, os.O_RDONLY)
             except FileNotFoundError:
@@ -67,13 +68,13 @@ def _remove(path: Path) -> None:
         path.unlink(missing_ok=True)
 
 
-def write_where_asked(path: Path, content: str) -> None:
+def write_where_asked(path: Path, content: str, *, mode: int = BY_UMASK) -> None:
     """For a path that the user typed. It may be a link, a pipe or a device, which must not be replaced by a file."""
     try:
         if path.exists() and not path.is_file():
             path.write_text(content, encoding="utf-8")
         else:
-            write_whole(path.resolve(), content)
+            write_whole(path.resolve(), content, mode=mode)
     except OSError as error:
         raise NightdeskError(f"Cannot write {path}: {error.strerror}. The run itself is safe in the ledger.") from None
 

@@ -9,6 +9,7 @@ from ledger.database import Database, DatabaseDownError
 from ledger.schema import migrate
 from queue_specs.plan import Plan
 from scheduler.clock import ClockSettings
+from scheduler.export import protect_checkpoints
 from scheduler.files import remove_leftovers
 from scheduler.intake import LONG_SETTLE, Inbox
 from scheduler.rounds import TICK, Rounds
@@ -73,6 +74,7 @@ def serve(db: Database, workspace: Workspace, *, until_empty: bool) -> None:
     scheduler = Scheduler(db, workspace)
     for folder in (workspace.research, workspace.queued, workspace.rejected):
         remove_leftovers(folder)
+    protect_checkpoints(workspace)
     scheduler.inbox.observe()  # files settle while the database starts
     started = was_down = False
     name, reported = workers.name_of(ROLE, os.getpid()), 0.0

@@ -13,6 +13,7 @@ from ledger.records.snapshots import Snapshot
 from nightdesk.proof.manifest import FINAL, MANIFEST, Manifest, snapshot_path
 from queue_specs.errors import InputError, NightdeskError
 from scheduler.files import free_path, partial_in, remove_leftovers
+from scheduler.permissions import OWNER_ONLY
 
 # It holds every text that the run read, cited or not, and an export is meant to be handed on.
 LEFT_OUT = {"checkpoint.json"}
@@ -59,7 +60,7 @@ def contents(run_id: str, files: Mapping[str, str], snapshots: Mapping[str, Snap
 
 
 def write(folder: Path, content: Mapping[str, bytes]) -> None:
-    """The folder appears whole or not at all, and nothing is ever overwritten."""
+    """The folder appears whole or not at all, is its owner's alone, and overwrites nothing."""
     target = folder.resolve()
     remove_leftovers(target)
     try:
@@ -70,7 +71,8 @@ def write(folder: Path, content: Mapping[str, bytes]) -> None:
         # An empty folder may be a mount point or a shell's current one, so it is filled and not replaced.
         with partial_in(target if target.is_dir() else target.parent, is_folder=True) as (partial, _):
             for name, data in content.items():
-                (partial / name).parent.mkdir(parents=True, exist_ok=True)
+                (partial / name).parent.mkdir(mode=0o700, exist_ok=True)
+                (partial / name).touch(mode=OWNER_ONLY)
                 (partial / name).write_bytes(data)
             if target.is_dir():
                 for entry in sorted(partial.iterdir(), key=lambda entry: entry.name == MANIFEST):

@@ -14,7 +14,7 @@ from typing import Any, ClassVar
 import psutil
 
 from nightdesk.servers.programs import Programs
-from nightdesk.servers.system import unprivileged, wait_until_dead
+from nightdesk.servers.system import private_log, unprivileged, wait_until_dead
 from queue_specs.errors import NightdeskError
 
 START_WITHIN = 120
@@ -81,7 +81,7 @@ class Daemon(ABC):
             self._child.poll()
 
     def _spawn(self, command: list[str | Path], **user: Any) -> None:
-        with self.log.open("ab") as log:
+        with private_log(self.log) as log:
             self._child = subprocess.Popen(
                 command,
                 cwd=self.folder,

@@ -14,6 +14,8 @@ from typing import IO, Any
 
 import psutil
 
+from scheduler.permissions import OWNER_ONLY
+
 SHARED_FOLDER = Path("/var/lib/nightdesk")
 """For root only: what the user `nobody` could not reach where it would otherwise be."""
 _PORTS = range(20_000, 32_000)
@@ -26,6 +28,13 @@ def locked(path: Path) -> Iterator[None]:
     with path.open("a") as file:
         fcntl.flock(file, fcntl.LOCK_EX)
         yield
+
+
+def private_log(path: Path) -> IO[bytes]:
+    """Opened for appending. An error in it may quote a document."""
+    path.touch(mode=OWNER_ONLY)
+    path.chmod(OWNER_ONLY)
+    return path.open("ab")
 
 
 def join(path: Path) -> IO[str]:

@@ -13,6 +13,7 @@ from nightdesk.service.access import open_ledger
 from queue_specs.environment import workspace_root
 from queue_specs.errors import InputError, NightdeskError
 from scheduler.files import partial_in
+from scheduler.permissions import OWNER_ONLY
 
 _PASSING_STATE = {"worker", "probe", "notice_mark"}
 
@@ -39,7 +40,7 @@ def back_up(path: Path) -> None:
         try:
             # In a folder, since on some shares a file's lock would keep pg_dump out too.
             with partial_in(path.absolute().parent, is_folder=True) as (folder, _):
-                (partial := folder / "dump").touch(mode=0o600)  # it holds local documents and prompts
+                (partial := folder / "dump").touch(mode=OWNER_ONLY)  # it holds local documents and prompts
                 tools.run("pg_dump", "--format=custom", "--no-password", f"--file={partial}")
                 partial.replace(path)
         except OSError as error:

@@ -13,6 +13,7 @@ from ledger.runs import Run
 from queue_specs.errors import InputError
 from queue_specs.reader import make_plan
 from scheduler.files import write_where_asked
+from scheduler.permissions import OWNER_ONLY
 from worker.tasks.checkpoints import checkpoint_file
 from worker.tasks.setup import setup_for
 from worker.tasks.stages import STAGES
@@ -27,7 +28,7 @@ class CheckpointWriter:
     def __call__(self, run: Run) -> None:
         if run.step != self._step:
             self._step = run.step
-            write_where_asked(self.path, checkpoint_file(self.db, run.id))
+            write_where_asked(self.path, checkpoint_file(self.db, run.id), mode=OWNER_ONLY)
 
 
 def revised(checkpoint: Checkpoint, fields: Mapping[str, Any]) -> Checkpoint:

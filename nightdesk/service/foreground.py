@@ -85,7 +85,7 @@ def open_foreground(workspace: Workspace) -> Iterator[Foreground]:
     check_settings()
     night_terms()
     state = workspace.root / STATE
-    with Servers(workspace.root) as servers, (state / "workers.log").open("ab") as log:
+    with Servers(workspace.root) as servers, system.private_log(state / "workers.log") as log:
         children, grace = Children(workspace.root, servers.environment, log), GRACE
         with closing(Database(servers.database_url, patience=3, connections=2)) as db:
             try:

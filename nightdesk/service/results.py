@@ -15,6 +15,7 @@ from nightdesk.service.access import open_ledger
 from queue_specs.errors import InputError, NightdeskError
 from queue_specs.plan import OutputFormat
 from scheduler.files import write_whole
+from scheduler.permissions import mode_of
 
 Status = Literal["queued", "running", "complete", "partial", "no_evidence", "cancelled", "failed"]
 _FILE_FOR = {".md": "final.md", ".html": "final.html", ".json": "final.json"}
@@ -43,7 +44,8 @@ class Result(FinalReport):
         if name not in self._files:
             raise NightdeskError(f"This result has no {name}. Save it in another form.")
         try:
-            write_whole(target, self._files[name])
+            mode = mode_of(name, has_documents=any(source.local for source in self.sources))
+            write_whole(target, self._files[name], mode=mode)
         except OSError as error:
             raise NightdeskError(f"Cannot write {target}: {error.strerror}. Name another place.") from None
         return target
