@@ -1,5 +1,6 @@
 """What a user asks for. `reader.make_plan` takes the looser forms that people write."""
 
+import re
 from datetime import UTC, date, datetime
 from typing import Annotated, Literal, Self
 
@@ -12,6 +13,8 @@ SourceType = Literal["web_page", "pdf", "paper", "news", "documentation", "socia
 Phrase = Annotated[str, Field(min_length=1, max_length=2000)]
 
 YEAR = 366 * 86_400
+HIDDEN_LOGIN = "hidden@"
+_LOGIN = re.compile(r"^((?:\w+://)?)[^/?#]*@")
 _STRICT = ConfigDict(extra="forbid", str_strip_whitespace=True, allow_inf_nan=False)
 _PROVIDERS_IN_0_1 = {"ddgs": "duckduckgo", "ddg": "duckduckgo", "searx": "searxng"}
 
@@ -96,6 +99,12 @@ class Plan(BaseModel):
     def _stored_names_are_upgraded(cls, names: list[str] | None) -> list[str] | None:
         """Release 0.1.0 took these spellings, and kept them in standing plans, runs and checkpoints."""
         return names and [_PROVIDERS_IN_0_1.get(name.lower(), name) for name in names]
+
+    @field_validator("urls", "documentation_sites")
+    @classmethod
+    def _without_logins(cls, urls: list[str]) -> list[str]:
+        """A plan is copied into report folders. Such an address is never fetched, so its login is of no use."""
+        return [_LOGIN.sub(rf"\1{HIDDEN_LOGIN}", url) for url in urls]
 
     @field_validator("created_at")
     @classmethod

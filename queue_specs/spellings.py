@@ -20,7 +20,7 @@ _HOST = re.compile(r"[\w-]+(\.[\w-]+)*|[0-9a-f:]+")
 
 
 def shown(value: Any) -> str:
-    text = repr(value)
+    text = re.sub(r"[^\s'\"]*:\S*@", "...@", repr(value))  # a password in an address, however mistyped
     return text if len(text) <= 80 else f"{text[:77]}..."
 
 

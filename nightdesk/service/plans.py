@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from queue_specs.errors import NightdeskError, PlanError
-from queue_specs.plan import Plan
+from queue_specs.plan import HIDDEN_LOGIN, Plan
 from queue_specs.reader import make_plan
 from queue_specs.slugs import slugify
 from scheduler import submissions
@@ -65,13 +65,20 @@ def path_in_plan(typed: Path) -> str:
 
 
 def _notes(plan: Plan) -> list[str]:
-    notes = []
+    notes = [
+        f"{url} will not be read, since it holds a user name or password. Save the page, and name it in 'documents'."
+        for url in _with_logins(plan)
+    ]
     if plan.schedule:
         zone = operator_zone()
         slot = next_slot(plan.schedule, datetime.now(UTC), zone).astimezone(zone)
         due = f"next on {slot:%a %Y-%m-%d %H:%M} ({zone.key})"
         notes.append(f"It runs when `serve` takes it, and again on '{plan.schedule}': {due}.")
     return notes
+
+
+def _with_logins(plan: Plan) -> list[str]:
+    return [url for url in (*plan.urls, *plan.documentation_sites) if f"//{HIDDEN_LOGIN}" in url]
 
 
 def _drop(stem: str, content: bytes, notes: list[str]) -> Submitted:
