@@ -35,6 +35,7 @@ class DigestRun(BaseModel):
     warnings: list[str]
     error: str
     mock: bool | None
+    has_documents: bool
     held_for: str | None
     still_held_until: datetime | None
     saving: float | None
@@ -67,6 +68,7 @@ _SAVING = select(func.sum(ModelCall.saving)).where(ModelCall.run_id == Run.id)
 _TALLY = select(Comparison.tally).where(Comparison.run_id == Run.id, _FINISHED_AT.is_not(None)).correlate(Run)
 _RUNS = select_fields(DigestRun, Run).add_columns(
     col(Run.setup)["mock"].label("mock"),
+    col(Run.plan)["documents"][0].is_not(None).label("has_documents"),
     case((col(Run.held_until) > func.now(), Run.held_until)).label("still_held_until"),
     case((_USES_BATCH_API, _SAVING.scalar_subquery())).label("saving"),
     _TALLY.label("changes"),

@@ -24,10 +24,15 @@ ANSWER = 280
 ATTENTION = ("failed", "rejected", "partial", "no_evidence", "cancelled", "complete")
 
 
-def gather(db: Sql, since: datetime | None = None, *, earlier: int = 0) -> Digest:
+def gather(db: Sql, since: datetime | None = None, *, earlier: int = 0, hide_documents: bool = False) -> Digest:
+    """With `hide_documents`, of a run on local documents it tells only the outcome and where the report is."""
+
+    def entry(row: queries.DigestRun) -> Entry:
+        return _entry(_without_text(row) if hide_documents and row.has_documents else row)
+
     since = since or (queries.latest_result(db) or datetime.now(UTC)) - PERIOD
     ended = queries.ended(db, since, earlier=earlier)
-    recent = [_entry(row) for row in ended if row.finished_at >= since]
+    recent = [entry(row) for row in ended if row.finished_at >= since]
     recent += [
         Entry(status="rejected", file=row.file_name, at=row.received_at, attention=True, cause=row.rejection)
         for row in queries.rejections(db, since)
@@ -39,8 +44,8 @@ def gather(db: Sql, since: datetime | None = None, *, earlier: int = 0) -> Diges
     changed, rest = [each for each in recent if each.has_changed], [each for each in recent if not each.has_changed]
     for row in queries.replaced_with_changes(db, since):
         folder = f"history/{delivery_name(row.id, row.finished_at, row.sitting)}/"
-        changed.append(_entry(row).model_copy(update={"folder": folder}))
-    still_open = [_entry(row) for row in queries.still_open(db)]
+        changed.append(entry(row).model_copy(update={"folder": folder}))
+    still_open = [entry(row) for row in queries.still_open(db)]
     return Digest(
         since=since,
         cost=queries.cost(db, since),
@@ -51,7 +56,7 @@ def gather(db: Sql, since: datetime | None = None, *, earlier: int = 0) -> Diges
         unchanged=[each for each in rest if each.is_quiet and not each.attention],
         open=[each for each in still_open if not each.held_until],
         held=[each for each in still_open if each.held_until],
-        earlier=[_entry(row) for row in ended if row.finished_at < since],
+        earlier=[entry(row) for row in ended if row.finished_at < since],
     )
 
 
@@ -83,6 +88,13 @@ def _replace_ours(path: Path, content: str) -> None:
 @cache
 def _warn_once(warning: str) -> None:
     log.warning(warning)
+
+
+def _without_text(row: queries.DigestRun) -> queries.DigestRun:
+    """Warnings and errors can quote a document too."""
+    changes = row.changes and row.changes | {"highlights": []}
+    error = row.error and "Its report says why."
+    return row.model_copy(update={"summary": "", "warnings": [], "error": error, "changes": changes})
 
 
 def _entry(row: queries.DigestRun) -> Entry:

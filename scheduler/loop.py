@@ -27,9 +27,10 @@ PARTING_EFFORT = 20
 
 class Scheduler:
     def __init__(self, db: Database, workspace: Workspace) -> None:
-        self.db, url = db, WebhookSettings.load().webhook_url
+        self.db, settings = db, WebhookSettings.load()
         self.inbox, self.timetable, self.rounds = Inbox(db, workspace), Timetable(db, workspace), Rounds(db, workspace)
-        self.webhook = Webhook(db, workspace, url) if url else None
+        url, quotes_documents = settings.webhook_url, settings.webhook_quotes_documents
+        self.webhook = Webhook(db, workspace, url, quotes_documents=quotes_documents) if url else None
         self._inbox_empty_at = time.monotonic()
         self._empty_since: float | None = None
 

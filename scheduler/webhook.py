@@ -32,6 +32,7 @@ _CALLS_PEOPLE = re.compile(r"<(?=[!@#a-z])|(?<!\w)@(?=\w)", re.I)
 
 class WebhookSettings(Settings):
     webhook_url: SecretStr | None = None
+    webhook_quotes_documents: bool = False
 
     @field_validator("webhook_url")
     @classmethod
@@ -44,8 +45,8 @@ class WebhookSettings(Settings):
 class Webhook:
     """Any number of these may work on one ledger at once."""
 
-    def __init__(self, db: Database, workspace: Workspace, url: SecretStr) -> None:
-        self.db, self.workspace, self._url = db, workspace, url
+    def __init__(self, db: Database, workspace: Workspace, url: SecretStr, *, quotes_documents: bool = False) -> None:
+        self.db, self.workspace, self._url, self._quotes_documents = db, workspace, url, quotes_documents
         self._sender: threading.Thread | None = None
 
     def announce(self) -> None:
@@ -57,7 +58,8 @@ class Webhook:
             tx.lock("notices")
             if news := notices.news(tx):
                 notice_id, (since, until) = uuid4(), news
-                body = _body(notice_id, gather(tx, since), self.workspace.shown(self.workspace.research))
+                digest = gather(tx, since, hide_documents=not self._quotes_documents)
+                body = _body(notice_id, digest, self.workspace.shown(self.workspace.research))
                 notices.add(tx, notice_id, body, until)
 
         try:
