@@ -60,6 +60,15 @@ def result_name(run: Run) -> str:
     return "final.json" if run.plan.output_format == "json" else "final.md"
 
 
+def has_result(run: Run) -> bool:
+    """If not, its report is only a notice of what went wrong, which must not replace an earlier report."""
+    return run.status in ("complete", "no_evidence") or (run.status != "failed" and run.findings > 0)
+
+
+def left_alone(path: str) -> str:
+    return f"{path} was left as it was, since this run has no result"
+
+
 def delivery_name(run_id: UUID, finished_at: datetime | None, sitting: int) -> str:
     """Its folder in `history/`, once another delivery has taken its place."""
     return f"{finished_at:%Y-%m-%dT%H%M%SZ}-{str(run_id)[:8]}-{sitting}"
@@ -102,6 +111,8 @@ def _copy_result(db: Sql, workspace: Workspace, run: Run, files: dict[str, str])
     content, folder = files.get(result_name(run)), (workspace.research / run.slug).resolve()
     if not path or content is None or (path.parent == folder and path.name in files):
         return ""
+    if path.exists() and not has_result(run):
+        return left_alone(workspace.shown(path))
     remark = ""
     if path.exists() and not (path.is_file() and reports.is_ours(db, path.read_bytes())):
         asked, path = path, path.with_name(f"{path.stem}-{str(run.id)[:8]}{path.suffix}")

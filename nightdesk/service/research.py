@@ -14,6 +14,7 @@ from nightdesk.service.results import Result, stored_result
 from queue_specs.errors import InputError
 from queue_specs.reader import make_plan
 from scheduler import submissions
+from scheduler.export import has_result, left_alone
 from scheduler.files import write_where_asked
 from scheduler.submissions import Submission
 from scheduler.workspace import Workspace
@@ -83,14 +84,16 @@ def run(
     """Starts whatever is not running, and stops that again."""
     _check_files(plans, output, checkpoint)
     with open_foreground(Workspace.current()) as foreground:
-        deliveries = follow(foreground, foreground.queue(plans), on_progress, checkpoint)
-    if output:
-        write_where_asked(output, deliveries[0].result.report)
-    return deliveries
+        return follow(foreground, foreground.queue(plans), on_progress, output=output, checkpoint=checkpoint)
 
 
 def follow(
-    foreground: Foreground, ids: Sequence[UUID], on_progress: OnProgress | None, checkpoint: Path | None = None
+    foreground: Foreground,
+    ids: Sequence[UUID],
+    on_progress: OnProgress | None,
+    *,
+    output: Path | None = None,
+    checkpoint: Path | None = None,
 ) -> list[Delivery]:
     write_checkpoint = CheckpointWriter(foreground.db, checkpoint) if checkpoint else None
 
@@ -100,15 +103,17 @@ def follow(
         if write_checkpoint:
             write_checkpoint(current[0])
 
-    workspace = foreground.workspace
-    return [
-        Delivery(
-            stored_result(foreground.db, run.id),
-            workspace.shown(workspace.research / run.slug / "final.md"),
-            [run.export_note] if run.export_note else [],
-        )
-        for run in foreground.watch(ids, on_round)
-    ]
+    return [_delivery(foreground, run, output) for run in foreground.watch(ids, on_round)]
+
+
+def _delivery(foreground: Foreground, run: Run, output: Path | None) -> Delivery:
+    result, workspace = stored_result(foreground.db, run.id), foreground.workspace
+    remarks = [run.export_note] if run.export_note else []
+    if output and output.is_file() and not has_result(run):
+        remarks.append(left_alone(str(output)))
+    elif output:
+        write_where_asked(output, result.report)
+    return Delivery(result, workspace.shown(workspace.research / run.slug / "final.md"), remarks)
 
 
 def _check_files(plans: Sequence[Submission], *paths: Path | None) -> None:
