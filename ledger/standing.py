@@ -24,9 +24,12 @@ def add(tx: Transaction, slug: str, name: str, plan: Plan, intake_id: UUID, zone
     )
 
 
-def remove(db: Sql, slug: str) -> bool:
-    """Returns whether there was one."""
-    return db.execute("DELETE FROM standing_plan WHERE slug = :slug", slug=slug) > 0
+def remove(db: Sql, slug: str) -> str | None:
+    """Returns its question, if there was one."""
+    question: str | None = db.value(
+        "DELETE FROM standing_plan WHERE slug = :slug RETURNING plan ->> 'question'", slug=slug
+    )
+    return question
 
 
 def any_exist(db: Sql) -> bool:

@@ -2,6 +2,7 @@
 
 import os
 import sys
+import warnings
 from collections.abc import Mapping, Sequence
 from datetime import date, datetime
 from pathlib import Path
@@ -130,7 +131,10 @@ def submit(
     Raises:
         InputError: An argument or a setting is wrong.
     """
-    return plans.submit(_plan_fields(locals()), "submit()", name).path
+    submitted = plans.submit(_plan_fields(locals()), "submit()", name)
+    if submitted.replacement:
+        warnings.warn(f"{submitted.shown}: {submitted.replacement}", stacklevel=2)
+    return submitted.path
 
 
 def history(

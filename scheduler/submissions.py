@@ -98,6 +98,11 @@ def _replace_standing_plan(tx: Transaction, dossier: Dossier, name: str, intake_
         standing.add(tx, slug, name, plan, intake_id, zone.key, next_at)
         deed = "replaces its standing plan" if stood else "is now a standing plan"
         log.info("%s %s, next due %s (%s)", slug, deed, f"{next_at.astimezone(zone):%a %Y-%m-%d %H:%M}", zone.key)
+        if stood and stood != plan.question:
+            dossier.warn(
+                f"This plan replaced the standing plan “{slug}”, which asked “{stood}”. "
+                "To have both, submit that one again under another name."
+            )
     elif stood:
         ended = f"This plan has no 'schedule', so the standing plan “{slug}” has ended."
         dossier.warn(ended)

@@ -13,6 +13,7 @@ from queue_specs.slugs import slugify
 from scheduler import submissions
 from scheduler.clock import operator_zone
 from scheduler.files import free_path, write_whole
+from scheduler.permissions import BY_UMASK, OWNER_ONLY
 from scheduler.slots import next_slot
 from scheduler.workspace import Workspace
 
@@ -30,6 +31,8 @@ class Submitted:
     shown: str
     """The path, relative to the workspace."""
     notes: list[str]
+    replacement: str
+    """Says so if it took the place of a waiting plan with another question."""
 
 
 def validate(path: Path) -> list[CheckedPlan]:
@@ -44,8 +47,9 @@ def submit_files(paths: Sequence[Path]) -> list[Submitted | PlanError]:
     outcomes: list[Submitted | PlanError] = []
     for path in paths:
         try:
-            notes = [note for checked in validate(path) for note in checked.notes]
-            outcomes.append(_drop(path.stem, path.read_bytes(), notes))
+            checked = validate(path)
+            _refuse_namesakes(path, paths)
+            outcomes.append(_drop(path.stem, path.read_bytes(), checked))
         except PlanError as error:
             outcomes.append(error)
     return outcomes
@@ -56,7 +60,7 @@ def submit(fields: Mapping[str, Any], place: str, name: str | None = None) -> Su
     plan = make_plan(fields, place)
     submissions.accept(plan, plan.question, Workspace.current(), confined=True)
     content = plan.model_dump_json(indent=2, exclude_defaults=True).encode()
-    return _drop(slugify(name or plan.question), content, _notes(plan))
+    return _drop(slugify(name or plan.question), content, [CheckedPlan(plan, _notes(plan))])
 
 
 def path_in_plan(typed: Path) -> str:
@@ -81,24 +85,44 @@ def _with_logins(plan: Plan) -> list[str]:
     return [url for url in (*plan.urls, *plan.documentation_sites) if f"//{HIDDEN_LOGIN}" in url]
 
 
-def _drop(stem: str, content: bytes, notes: list[str]) -> Submitted:
+def _refuse_namesakes(path: Path, together: Sequence[Path]) -> None:
+    """A standing plan is known by its file's name, so of two that share one, the later would end the earlier."""
+    own = _plans_in(path)
+    for other in together:
+        theirs = _plans_in(other) if slugify(other.stem) == slugify(path.stem) else []
+        if theirs and theirs != own and any(plan.schedule for plan in (*own, *theirs)):
+            raise PlanError(
+                f"{path}: not submitted, since {other} is another plan of the same name, and a standing plan is "
+                "known by its name. Rename one of the files."
+            )
+
+
+def _drop(stem: str, content: bytes, checked: Sequence[CheckedPlan]) -> Submitted:
     """A different plan that is waiting under the same name is kept, unless it has a schedule.
 
     Under another name it would get another slug, and then both would run again and again.
     """
-    workspace = Workspace.current()
+    workspace, plans, replacement = Workspace.current(), [each.plan for each in checked], ""
     path = workspace.queued / f"{stem.lstrip('.#~') or 'plan'}.json"
     try:
         if not (path.is_file() and path.read_bytes() == content):
-            path = path if _has_schedule(path) else free_path(path)
-            write_whole(path, content)
+            waiting = _plans_in(path)
+            if not (waiting and all(plan.schedule for plan in waiting)):
+                path = free_path(path)
+            elif lost := [old.question for old in waiting if all(old.question != new.question for new in plans)]:
+                replacement = (
+                    f"It replaces the waiting plan of that name, which asked “{lost[0]}”. "
+                    "To have both, submit that one again under another name."
+                )
+            write_whole(path, content, mode=OWNER_ONLY if any(map(_with_logins, plans)) else BY_UMASK)
     except OSError as error:
         raise NightdeskError(f"Cannot write to {workspace.queued}: {error.strerror}. Check the folder.") from None
-    return Submitted(path, workspace.shown(path), notes)
+    return Submitted(path, workspace.shown(path), [note for each in checked for note in each.notes], replacement)
 
 
-def _has_schedule(path: Path) -> bool:
+def _plans_in(path: Path) -> list[Plan]:
+    """None, if it is no file or holds a fault."""
     try:
-        return path.is_file() and all(plan.schedule for plan in submissions.plans_in(path))
+        return submissions.plans_in(path) if path.is_file() else []
     except PlanError:
-        return False
+        return []

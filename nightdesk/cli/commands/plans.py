@@ -49,6 +49,6 @@ def submit(*plans: str) -> int:
             say(str(outcome))
             continue
         show(outcome.shown)
-        for note in outcome.notes:
+        for note in filter(None, [outcome.replacement, *outcome.notes]):
             say(note)
     return 2 if any(isinstance(outcome, PlanError) for outcome in outcomes) else 0
