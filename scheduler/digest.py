@@ -15,6 +15,7 @@ from worker.render import digest as layout
 from worker.render.digest import Digest, Entry
 from worker.render.escaping import one_line, shorten
 from worker.render.outcome import OUTAGE, STOPS, count
+from worker.render.signature import signed
 
 log = logging.getLogger(__name__)
 PERIOD = timedelta(hours=24)
@@ -70,7 +71,7 @@ def write_index(db: Database, workspace: Workspace) -> None:
         digest = gather(tx, earlier=EARLIER)
         for name, content in (("index.md", layout.markdown(digest)), ("index.html", layout.html(digest))):
             try:
-                _replace_ours(workspace.research / name, content)
+                _replace_ours(workspace.research / name, signed(content))
             except OSError as error:
                 _warn_once(f"Cannot write {name}: {error.strerror}. `nightdesk digest` prints the same.")
 

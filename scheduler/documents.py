@@ -8,7 +8,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from ledger import documents
+from ledger import documents, reports
+from ledger.database import Sql
 from ledger.documents import NewDocument
 from ledger.records.sources import SkippedDocument
 from queue_specs.errors import PlanError
@@ -17,6 +18,7 @@ from worker.pipeline.read import UnreadableError, reader_key
 from worker.pipeline.read.formats import SUFFIXES
 from worker.pipeline.read.inputs import file_bytes
 from worker.pipeline.read.samples import sample_documents
+from worker.render.signature import is_signed
 from worker.tasks.stage import LockedRun
 
 MAX_FILES = 20_000
@@ -39,7 +41,7 @@ def load_documents(locked: LockedRun, workspace: Workspace) -> None:
         return
     confined = locked.run.origin != "command"
     tops = [workspace.resolve(written, "documents", confined=confined) for written in plan.documents]
-    scan = _Scan(workspace, tops, workspace.output_file(plan, confined=confined))
+    scan = _Scan(locked.tx, workspace, tops, workspace.output_file(plan, confined=confined))
     batch: list[NewDocument] = []
     count, total, stored, stored_at = 0, 0, 0, time.monotonic()
     for document in scan.documents():
@@ -67,6 +69,7 @@ def load_documents(locked: LockedRun, workspace: Workspace) -> None:
 
 @dataclass
 class _Scan:
+    db: Sql
     workspace: Workspace
     tops: list[Path]
     output: Path | None
@@ -126,7 +129,11 @@ class _Scan:
             self._other_kinds[_printable(path.suffix.lower()) or "without a suffix"] += 1
             return None
         self._visited.add(real)
-        return NewDocument(name, file_bytes(real), reader_key("", path.name))
+        content = file_bytes(real)
+        # The ledger also knows what carries no signature: JSON, and the reports of release 0.1.0.
+        if path not in self.tops and (is_signed(content) or reports.is_ours(self.db, content)):
+            raise UnreadableError("written by Nightdesk; name the file itself to have it read")
+        return NewDocument(name, content, reader_key("", path.name))
 
     @cached_property
     def _research(self) -> Path:
@@ -144,7 +151,9 @@ def _printable(name: str) -> str:
 
 
 def _is_generated(folder: Path) -> bool:
-    """Installed packages, and the copy of its sources that Sphinx puts beside its pages."""
+    """Installed packages, and the copies of sources that lie beside an exported report or Sphinx's pages."""
+    if folder.name == "snapshots" and all((folder.parent / name).exists() for name in ("manifest.json", "final.json")):
+        return True
     sphinx_copy = folder.name == "_sources" and (folder.parent / "searchindex.js").exists()
     return sphinx_copy or folder.name in _TOOL_FOLDERS or (folder / "pyvenv.cfg").exists()
 

@@ -10,6 +10,7 @@ from worker.render.final import final_report
 from worker.render.html import report_page
 from worker.render.layout import Layout
 from worker.render.provenance import provenance
+from worker.render.signature import signed
 
 _MARKDOWN = {"report": markdown.report, "summary": markdown.summary, "brief": markdown.brief, "json": markdown.report}
 
@@ -24,7 +25,7 @@ def render(dossier: Dossier, output_format: OutputFormat) -> str:
 def report_files(dossier: Dossier, snapshots: Mapping[str, Snapshot]) -> dict[str, str]:
     """By file name. `snapshots` holds those that are cited; they give each quote its surroundings."""
     layout = Layout(dossier)
-    return {
+    files = {
         "plan.json": dossier.plan.model_dump_json(indent=2) + "\n",
         "plan.md": workings.plan(dossier),
         **{
@@ -42,15 +43,21 @@ def report_files(dossier: Dossier, snapshots: Mapping[str, Snapshot]) -> dict[st
         "final.html": report_page(layout, snapshots),
         "final.json": render(dossier, "json"),
     }
+    return _signed(files)
 
 
 def failure_files(dossier: Dossier) -> dict[str, str]:
     """The least that every run leaves, for when `report_files` itself fails: nothing that was researched is used."""
     kept = {"run_id", "slug", "plan", "setup", "started_at", "finished_at", "usage", "stop_reason", "error"}
     bare = Dossier.model_validate(dossier.model_dump(include=kept))
-    return {
+    files = {
         "plan.json": bare.plan.model_dump_json(indent=2) + "\n",
         "final.md": render(bare, "brief"),
         "final.html": report_page(Layout(bare), {}),
         "final.json": render(bare, "json"),
     }
+    return _signed(files)
+
+
+def _signed(files: Mapping[str, str]) -> dict[str, str]:
+    return {name: text if name.endswith(".json") else signed(text) for name, text in files.items()}

@@ -16,9 +16,10 @@ from worker.language.quantities import quantities
 from worker.language.sentences import sentence_spans
 from worker.language.terms import index_terms
 from worker.pipeline.read import UnreadableError
-from worker.pipeline.read.inputs import read_input
+from worker.pipeline.read.inputs import file_bytes, read_input
 from worker.pipeline.verify.citing import context_of
 from worker.pipeline.verify.support import Case, SecondJudge, assess, second_opinions
+from worker.render.signature import is_signed
 
 CANDIDATES = 3
 RELATED = 0.25
@@ -55,14 +56,22 @@ def check_text(
 
 
 def _names(sources: Iterable[str | os.PathLike[str]]) -> Iterator[str]:
-    """A folder stands for the files below it that are not hidden."""
+    """A folder stands for the files below it that are neither hidden nor Nightdesk's own reports."""
     for name in (os.fspath(source) for source in sources):
         if not os.path.isdir(name):  # noqa: PTH112 (Path's raises for a long URL)
             yield name
             continue
         for path in sorted(Path(name).rglob("*")):
-            if path.is_file() and not any(part.startswith(".") for part in path.relative_to(name).parts):
+            is_hidden = any(part.startswith(".") for part in path.relative_to(name).parts)
+            if path.is_file() and not is_hidden and not _is_a_report(path):
                 yield str(path)
+
+
+def _is_a_report(path: Path) -> bool:
+    try:
+        return is_signed(file_bytes(path))
+    except UnreadableError:
+        return False  # reading it will say why
 
 
 def claims_in(text: str) -> list[str]:
