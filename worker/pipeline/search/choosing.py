@@ -26,6 +26,12 @@ def relevance(rank: int) -> float:
     return 1 / (FUSION + rank)
 
 
+def best_hits(sources: Sequence[Source]) -> set[int]:
+    """The ids of those that no run should go on without: each query's first hit, and the best over all queries."""
+    by_agreement = sorted(sources, key=lambda source: -sum(map(relevance, source.ranks.values())))
+    return {source.id for place, source in enumerate(by_agreement) if place < TOP_HITS or 1 in source.ranks.values()}
+
+
 def wanted_types(plan: Plan) -> dict[SourceType, int]:
     """How many sources of each type the run should read at least."""
     return dict.fromkeys(plan.required_source_types, 1) | ({"paper": DEEP_PAPERS} if plan.scope == "deep" else {})

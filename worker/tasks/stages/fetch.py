@@ -10,7 +10,7 @@ from ledger.units import NewUnit
 from worker.calls.shared import Json
 from worker.pipeline.read import reader_key
 from worker.pipeline.search.candidates import outside_dates
-from worker.pipeline.search.choosing import choose
+from worker.pipeline.search.choosing import best_hits, choose
 from worker.pipeline.search.sites import process_sites
 from worker.pipeline.search.urls import canonical, host_of, in_domains
 from worker.tasks.pages import fetch_once
@@ -29,12 +29,21 @@ class FetchPages(Stage):
     reaches_out = True
 
     def units(self, locked: LockedRun) -> list[NewUnit]:
-        if not locked.dossier.fetch_rounds:
-            choose_sources(locked.dossier)
-        locked.dossier.fetch_rounds += 1
+        dossier = locked.dossier
+        if not dossier.fetch_rounds:
+            choose_sources(dossier)
+        dossier.fetch_rounds += 1
+        in_play = [s for s in dossier.sources if s.state != "failed" and dossier.cycle in s.chosen_for.values()]
+        best = best_hits(in_play)
         return [
-            NewUnit(str(source.id), source.url, {"url": source.url}, next(iter(source.chosen_for), ""), source.required)
-            for source in _chosen(locked.dossier)
+            NewUnit(
+                str(source.id),
+                source.url,
+                {"url": source.url},
+                lane=next(iter(source.chosen_for), ""),
+                required=source.required or source.id in best,
+            )
+            for source in _chosen(dossier)
         ]
 
     def quorum(self, locked: LockedRun, count: int) -> int:
