@@ -21,7 +21,7 @@ from ledger.records.upgrade import VERSION, upgrade
 from ledger.records.usage import Usage
 from queue_specs.plan import Plan
 
-WarningTopic = Literal["sources", "statistics"]
+WarningTopic = Literal["sources", "statistics", "findings"]
 DocumentStep = Literal["scan", "index"]
 MOST_LISTED = 50
 """Skipped documents that a step lists. The dossier is saved often, so thousands are only counted."""

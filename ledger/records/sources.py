@@ -75,6 +75,8 @@ class Source(Record):
     """For each dimension that reads it, the cycle in which it was chosen."""
     fetch: Fetch | None = None
     snapshot: str | None = None
+    renewed: bool = False
+    """Review found the page changed, and the run took up its new text. That is done once for a page."""
     refetch: Fetch | None = None
     refetch_snapshot: str | None = None
     refetch_result: RefetchResult | None = None

@@ -34,10 +34,13 @@ def fetcher_for(job: Job) -> Fetcher:
 def fetch_once(job: Job, url: str) -> Fetch:
     """A failure is recorded and returned, but not shared. A stale copy is revalidated, not downloaded again."""
     try:
-        reply, _ = job.calls.once("fetch", {"url": url}, lambda: _request(job, url))
+        reply, reused = job.calls.once("fetch", {"url": url}, lambda: _request(job, url))
     except _FailedError as failed:
         return failed.fetch
-    return Fetch.model_validate(reply)
+    fetch = Fetch.model_validate(reply)
+    # Since then, some run's review may have seen the page change.
+    latest = fetches.stored_copy(job.db, url) if reused else None
+    return latest if latest and latest.blob != fetch.blob and latest.fetched_at > fetch.fetched_at else fetch
 
 
 def fetch_again(job: Job, earlier: Fetch) -> Fetch:

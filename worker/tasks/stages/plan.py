@@ -39,7 +39,7 @@ class Reflect(Stage):
         dossier.passages = {}
         if reflection.decision == "stop":
             if dossier.findings and (gap := shortfalls(plan, progress).get("findings")):
-                dossier.warn(f"{gap} The report holds those that passed.")
+                dossier.warn(f"{gap} The report holds those that passed.", "findings")
             return None
         archive.store(locked.tx, locked.run.id, dossier)
         dossier.cycle += 1

@@ -1,8 +1,12 @@
-"""In review, fetch each cited page again and see whether its quotes still stand. The snapshot stays either way."""
+"""In review, fetch each cited page again. If its text has changed, the last cycle's findings are drawn afresh.
+
+A page that then changes once more, or cannot be had, keeps its snapshot, and its findings say what became of it.
+"""
 
 from typing import Any
 
-from ledger import texts
+from ledger import runs, texts
+from ledger.records.analysis import Analysis
 from ledger.records.dossier import Dossier
 from ledger.records.findings import Check, Evidence, Finding
 from ledger.records.sources import Fetch, RefetchResult, Source
@@ -68,13 +72,20 @@ class Reread(Stage):
         if not reading.snapshot:
             return {"error": reading.error}
         text = _spaced(texts.snapshots(job.db, [reading.snapshot])[reading.snapshot].text)
-        return {"snapshot": reading.snapshot, "gone": [q for q in job.input["quotes"] if _spaced(q) not in text]}
+        gone = [quote for quote in job.input["quotes"] if _spaced(quote) not in text]
+        return {**reading.model_dump(include={"snapshot", "title", "published"}), "gone": gone}
 
-    def gather(self, locked: LockedRun, outcomes: list[UnitResult]) -> None:
+    def gather(self, locked: LockedRun, outcomes: list[UnitResult]) -> str | None:
         dossier, sources = locked.dossier, locked.dossier.sources_by_id
         readings = {int(outcome.key): outcome.value or {"error": outcome.error} for outcome in outcomes}
         for source_id, reading in readings.items():
             dossier.source(source_id).refetch_snapshot = reading.get("snapshot")
+        if changed := [s for s in sources.values() if s.refetch_snapshot not in (None, s.snapshot) and not s.renewed]:
+            for source in changed:
+                runs.note(locked.tx, locked.run.id, "page changed", source.url)
+                _renew(source, texts.Reading.model_validate(readings[source.id]), dossier.cycle)
+            _take_back_cycle(dossier, {source.id for source in changed})
+            return "score"
         for finding in dossier.findings:
             seen = []
             for evidence in finding.evidence:
@@ -91,6 +102,25 @@ class Reread(Stage):
             dossier.findings, dossier.checked, sources, dossier.plan, dossier.language
         )
         warn_of_few_statistics(dossier)
+        return None
+
+
+def _renew(source: Source, reading: texts.Reading, cycle: int) -> None:
+    source.fetch, source.snapshot, source.renewed = source.refetch, reading.snapshot, True
+    source.title, source.published = reading.title or source.title, reading.published or source.published
+    source.chosen_for = dict.fromkeys(source.chosen_for, cycle)
+
+
+def _take_back_cycle(dossier: Dossier, changed: set[int]) -> None:
+    """Also what earlier cycles drew from the changed pages. Model calls whose words stay the same are reused."""
+    dossier.checked = [
+        finding
+        for finding in dossier.checked
+        if finding.cycle < dossier.cycle and changed.isdisjoint(each.source for each in finding.evidence)
+    ]
+    dossier.reflections = [each for each in dossier.reflections if each.cycle < dossier.cycle]
+    dossier.analysis, dossier.draft = Analysis(), None
+    dossier.withdraw_warnings("findings")
 
 
 def _spaced(text: str) -> str:
