@@ -108,8 +108,6 @@ class Postgres(Daemon):
         return False
 
     def _launch(self, programs: Programs) -> None:
-        if not self.folder.exists():
-            self._create(programs)
         options = {"port": self.port, "listen_addresses": "127.0.0.1", "unix_socket_directories": ""}
         options |= {"max_connections": 200, "shared_buffers": "64MB", "log_checkpoints": "off"}
         if programs.major >= 18:
@@ -117,7 +115,7 @@ class Postgres(Daemon):
         flags = [f"--{name}={value}" for name, value in options.items()]
         self._spawn([programs.postgres / "postgres", "-D", self.folder, *flags], **unprivileged())
 
-    def _create(self, programs: Programs) -> None:
+    def create(self, programs: Programs) -> None:
         """Built beside its place and then moved, so that a crash never leaves half a database."""
         user, site = unprivileged(), self.folder.parent
         site.mkdir(mode=0o700, exist_ok=True)
@@ -129,16 +127,25 @@ class Postgres(Daemon):
             for path in (site, secret):
                 os.chown(path, user["user"], user["group"])
         initdb = ["-D", new, "-U", "nightdesk", "--pwfile", secret, "-A", "scram-sha-256", "-E", "UTF8", "--locale=C"]
-        steps: list[list[Any]] = [["initdb", *initdb], ["postgres", "--single", "-D", new, "postgres"]]
-        for program, *arguments in steps:
-            command = [programs.postgres / program, *arguments]
-            done = subprocess.run(
-                command, input="CREATE DATABASE nightdesk\n", cwd=site, capture_output=True, text=True, **user
-            )
-            if done.returncode:
-                raise NightdeskError(f"The database could not be created in {site}: {done.stderr.strip()}")
+        self._run_alone([programs.postgres / "initdb", *initdb])
+        self._run_alone(
+            [programs.postgres / "postgres", "--single", "-D", new, "postgres"], "CREATE DATABASE nightdesk"
+        )
         secret.unlink()
         new.rename(self.folder)
+
+    def set_password(self, programs: Programs) -> None:
+        """While it is stopped."""
+        command = [programs.postgres / "postgres", "--single", "-D", self.folder, "postgres"]
+        self._run_alone(command, f"ALTER ROLE nightdesk PASSWORD '{self.password}'")
+
+    def _run_alone(self, command: list[Any], statement: str = "") -> None:
+        site = self.folder.parent
+        done = subprocess.run(
+            command, input=f"{statement}\n", cwd=site, capture_output=True, text=True, **unprivileged()
+        )
+        if done.returncode:
+            raise NightdeskError(f"The database in {site} could not be set up: {done.stderr.strip()}")
 
 
 class Valkey(Daemon):

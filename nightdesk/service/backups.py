@@ -24,7 +24,7 @@ def open_tools(*, for_restore: bool = False) -> Iterator[Tools]:
         db = None if for_restore else stack.enter_context(open_ledger())
         servers = None
         if not (url := LedgerSettings.load().database_url):
-            servers = stack.enter_context(Servers(workspace_root(), broker=False))
+            servers = stack.enter_context(Servers(workspace_root(), broker=False, may_be_empty=for_restore))
             servers.ensure()
             url = servers.database_url
         yield Tools(db or stack.enter_context(closing(Database(url, connections=1))), servers)
