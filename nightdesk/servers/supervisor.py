@@ -19,6 +19,7 @@ from nightdesk.servers.children import Children
 from nightdesk.servers.embedded import STATE, Servers
 from nightdesk.servers.flower import FlowerSettings
 from nightdesk.servers.roles import FLOWER_USER
+from nightdesk.servers.setting_names import warn_of_unknown_names
 from queue_specs.environment import workspace_root
 from queue_specs.errors import InputError, NightdeskError
 from scheduler.files import write_whole
@@ -48,6 +49,7 @@ def serve(root: Path, *, until_empty: bool) -> int:
     If the supervisor dies, it is started again. If the guard dies, the supervisor carries on,
     until its work is done or another `serve` comes to take over.
     """
+    warn_of_unknown_names()
     guards, guard = root / STATE / "serve.lock", os.getpid()
     try:
         presence = system.join(guards)
@@ -107,6 +109,7 @@ def _supervise(root: Path, until_empty: bool, stop: threading.Event, relieved: C
 
 def supervise_workers(only_queue: str | None) -> None:
     """`nightdesk worker`: no workspace and no servers of its own."""
+    warn_of_unknown_names()
     urls = server_urls()
     stop, children = _stop_on_signals(), Children(workspace_root(), {})
     try:

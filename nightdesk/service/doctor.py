@@ -16,6 +16,7 @@ from ledger.records.night import NightTerms
 from nightdesk.servers.embedded import has_database
 from nightdesk.servers.flower import FlowerSettings
 from nightdesk.servers.programs import find_programs
+from nightdesk.servers.setting_names import check_names
 from nightdesk.service import status
 from nightdesk.service.access import database_up
 from queue_specs.environment import environment, workspace_root
@@ -76,7 +77,10 @@ def _settings() -> str:
     check_settings()
     for settings in (SchedulerSettings, FlowerSettings, ClockSettings, WebhookSettings):
         settings.load()
-    return f"workspace {workspace_root()}{_night(night_terms())}"
+    found = f"workspace {workspace_root()}{_night(night_terms())}"
+    if unknown := check_names():
+        raise WeaknessError(" ".join(unknown))
+    return found
 
 
 def _night(terms: NightTerms | None) -> str:

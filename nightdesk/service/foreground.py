@@ -14,6 +14,7 @@ from ledger.schema import migrate
 from nightdesk.servers import system
 from nightdesk.servers.children import Children
 from nightdesk.servers.embedded import STATE, Servers
+from nightdesk.servers.setting_names import check_names
 from queue_specs.errors import NightdeskError
 from scheduler import submissions
 from scheduler.night_settings import night_terms
@@ -82,6 +83,7 @@ class Foreground:
 
 @contextmanager
 def open_foreground(workspace: Workspace) -> Iterator[Foreground]:
+    check_names()
     check_settings()
     night_terms()
     state = workspace.root / STATE

@@ -32,9 +32,11 @@ def scheduler(*, until_empty: bool = False) -> int:
         Exit once the queue folder is empty and every due run is exported.
     """
     from nightdesk.servers.roles import run_scheduler
+    from nightdesk.servers.setting_names import warn_of_unknown_names
     from worker.tasks.logs import configure_logging
 
     configure_logging("scheduler")
+    warn_of_unknown_names()
     try:
         return run_scheduler(until_empty=until_empty)
     except KeyboardInterrupt:
