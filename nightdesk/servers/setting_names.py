@@ -1,10 +1,9 @@
 """Find the NIGHTDESK_ names that nothing reads. A mistyped limit would leave a night without it."""
 
 import logging
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from importlib import import_module
-from typing import Any
 
 from queue_specs.environment import Settings, environment
 from queue_specs.errors import InputError, PlanError
@@ -89,23 +88,21 @@ def _known_names(values: dict[str, str]) -> Iterator[Iterable[str]]:
     yield _read_by_providers(values)
 
 
-class _Watched(dict[str, str]):
+class _Watched(Mapping[str, str]):
     """An environment that notes the names asked of it."""
 
     def __init__(self, values: dict[str, str]) -> None:
-        super().__init__(values)
-        self.asked: set[str] = set()
-
-    def __contains__(self, name: object) -> bool:
-        self.asked.add(str(name))
-        return super().__contains__(name)
+        self._values, self.asked = values, set[str]()
 
     def __getitem__(self, name: str) -> str:
         self.asked.add(name)
-        return super().__getitem__(name)
+        return self._values[name]
 
-    def get(self, name: str, default: Any = None) -> Any:
-        return self[name] if name in self else default
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._values)
+
+    def __len__(self) -> int:
+        return len(self._values)
 
 
 def _read_by_providers(values: dict[str, str]) -> set[str]:

@@ -10,6 +10,7 @@ import pytest
 from redis import Redis, RedisError
 
 from tests.faults.conftest import HELD
+from tests.support import tides
 from tests.support.home import until
 
 
@@ -186,9 +187,19 @@ def test_tasks_that_hang_in_either_pool_are_given_up_and_the_run_goes_on(home, n
     assert [tuple(row) for row in failed] == [(stage, "it did not finish within 8 s") for stage in ("fetch", "read")]
 
 
-def test_a_step_that_has_enough_goes_on_without_its_straggler(home, night, db):
-    home.settings["NIGHTDESK_STRAGGLER_WAIT"] = "2"
+@pytest.mark.parametrize(("place", "is_waited_for"), [(0, True), (4, False)])
+def test_a_step_that_has_enough_goes_on_without_a_straggler_but_waits_for_a_best_hit(
+    home, night, web, db, place, is_waited_for
+):
+    hits = [web.page(f"/copy/{n}", f"Tides {n}", *tides.PAGES["Tides"]) for n in range(4)]
+    hits.insert(place, web.url + HELD)
+    home.settings |= web.searxng(hits) | {"NIGHTDESK_STRAGGLER_WAIT": "0.5"}
     night.drop(1)
-    home.run("serve", "--until-empty")
-    night.assert_finished(db, sources=2)
-    assert "too slow" in (home.research / "tides-0/provenance.md").read_text()
+    serve = home.start("serve", "--until-empty")
+    if is_waited_for:
+        idle = "SELECT max(touched_at) < now() - interval '3 seconds' FROM unit WHERE stage = 'fetch'"
+        until(lambda: db.value(idle))
+        night.go_on()
+    assert serve.wait() == 0
+    night.assert_finished(db, sources=4 + is_waited_for)
+    assert ("too slow" in (home.research / "tides-0/provenance.md").read_text()) != is_waited_for

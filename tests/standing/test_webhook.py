@@ -216,3 +216,23 @@ def test_the_text_fits_a_chat_message_and_calls_nobody(hook, office, web):
     text, digest = web.requests[0].json["text"], web.requests[0].json["digest"]
     assert (len(text) <= LONGEST_TEXT, len(digest)) == (True, 30)
     assert ["<5%" in text, "<!channel" in text, "@here" in text] == [True, False, False]
+
+
+@pytest.mark.parametrize("is_asked_for", [False, True])
+def test_sentences_from_local_documents_are_sent_only_when_a_setting_asks(office, web, monkeypatch, is_asked_for):
+    web.routes[PATH] = Reply("ok")
+    monkeypatch.setenv("NIGHTDESK_WEBHOOK_URL", web.url + PATH)
+    monkeypatch.setenv("NIGHTDESK_WEBHOOK_QUOTES_DOCUMENTS", str(is_asked_for))
+    hook = started(office).webhook
+    (office.workspace.root / "pay.md").write_text("Salaries")
+    office.drop(plan=WEEKLY | {"documents": ["pay.md"]})
+    office.end_runs()
+    office.db.execute(
+        """UPDATE run SET status = 'failed', summary = 'salary', error = 'salary', warnings = '["salary"]'"""
+    )
+    tally = {"baseline": "1", "changed": 1, "highlights": ["salary"]}
+    office.db.insert("comparison", [{"run_id": office.runs()[0].id, "tally": tally, "snapshots": []}])
+    tell(hook)
+    [request] = web.requests
+    assert ("salary" in request.body.decode()) == is_asked_for
+    assert "1 finding changed" in request.json["text"]
