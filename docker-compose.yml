@@ -83,6 +83,7 @@ services:
   worker:
     <<: *nightdesk
     command: ["worker"]
+    stop_grace_period: 200s  # open model calls end first; keep it above NIGHTDESK_MODEL_TIMEOUT
     volumes: ["models:/cache"]
     healthcheck:
       <<: *health

@@ -39,6 +39,7 @@ class DigestRun(BaseModel):
     held_for: str | None
     still_held_until: datetime | None
     saving: float | None
+    uncertain_cost: float | None
     changes: dict[str, Any] | None
     """The tally of its comparison with the run before."""
 
@@ -65,12 +66,16 @@ class FailingPlan(BaseModel):
 _FINISHED_AT = col(Run.finished_at)
 _USES_BATCH_API = col(Run.plan).contains({"batch_api": True})
 _SAVING = select(func.sum(ModelCall.saving)).where(ModelCall.run_id == Run.id)
+_UNCERTAIN = select(func.sum(ModelCall.most_cost)).where(
+    ModelCall.run_id == Run.id, ModelCall.status == "reserved", ~col(ModelCall.cached), _FINISHED_AT.is_not(None)
+)
 _TALLY = select(Comparison.tally).where(Comparison.run_id == Run.id, _FINISHED_AT.is_not(None)).correlate(Run)
 _RUNS = select_fields(DigestRun, Run).add_columns(
     col(Run.setup)["mock"].label("mock"),
     col(Run.plan)["documents"][0].is_not(None).label("has_documents"),
     case((col(Run.held_until) > func.now(), Run.held_until)).label("still_held_until"),
     case((_USES_BATCH_API, _SAVING.scalar_subquery())).label("saving"),
+    _UNCERTAIN.scalar_subquery().label("uncertain_cost"),
     _TALLY.label("changes"),
 )
 
@@ -141,6 +146,11 @@ def failing_plans(db: Sql) -> list[FailingPlan]:
 def cost(db: Sql, since: datetime) -> float:
     """Of every run that ended from `since` on, those that a later run of their slug replaced included."""
     return read_values(db, select(func.sum(Run.cost)).where(since <= _FINISHED_AT))[0] or 0.0
+
+
+def uncertain_cost(db: Sql, since: datetime) -> float:
+    """The most that those runs may have been billed besides."""
+    return read_values(db, _UNCERTAIN.where(since <= _FINISHED_AT))[0] or 0.0
 
 
 def saving(db: Sql, since: datetime) -> float:

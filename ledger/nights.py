@@ -7,7 +7,6 @@ from uuid import UUID
 
 from ledger.database import Row, Sql
 from ledger.records.night import Account, NightTerms, Spend
-from ledger.records.usage import Usage
 from ledger.runs import AMONG, Only, among
 from ledger.spending import UNDER_WAY, note, notes
 
@@ -19,18 +18,17 @@ _PUBLISHED = "the terms of the night"
 
 def account(db: Sql, since: datetime) -> Account:
     rows = db.rows(
-        f"""SELECT status = 'reserved' AS reserved, under_way, bool_or(batched) AS batched, sum(cost) AS cost,
-                   sum(prompt_tokens) AS prompt_tokens, sum(completion_tokens) AS completion_tokens
-            FROM model_call AS call, LATERAL (SELECT status = 'reserved' AND {UNDER_WAY} AS under_way) AS judged
+        f"""SELECT CASE WHEN NOT under_way THEN 'spent' WHEN batched THEN 'batched' ELSE 'direct' END AS part,
+                   sum(CASE WHEN reserved THEN most_tokens ELSE prompt_tokens + completion_tokens END) AS tokens,
+                   sum(CASE WHEN reserved THEN most_cost ELSE cost END) AS cost
+            FROM model_call AS call, LATERAL (
+                SELECT status = 'reserved' AS reserved, status = 'reserved' AND {UNDER_WAY} AS under_way) AS judged
             WHERE NOT cached AND (made_at >= :since OR status = 'reserved') AND (made_at >= :since OR under_way)
-            GROUP BY 1, 2""",
+            GROUP BY 1""",
         since=since,
     )
-    totals = {False: Spend(), True: Spend()}
-    for row in rows:
-        used = Usage.model_validate(row._asdict())
-        totals[row.under_way] += Spend.at_most(used) if row.reserved else Spend(used.tokens, used.cost)
-    return Account(totals[False], totals[True], any(row.under_way and row.batched for row in rows))
+    parts = {row.part: Spend(row.tokens, row.cost) for row in rows}
+    return Account(*(parts.get(part, Spend()) for part in ("spent", "direct", "batched")))
 
 
 def usual_tokens(db: Sql, scope: str) -> Row | None:

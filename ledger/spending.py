@@ -18,11 +18,14 @@ UNDER_WAY = """CASE WHEN call.batched THEN EXISTS (
 
 
 def usage(db: Sql, run_id: UUID) -> Usage:
+    """For a run that makes no more calls: what is still reserved then got no reply."""
     row = db.rows(
         """SELECT count(*) AS model_calls, count(*) FILTER (WHERE cached) AS cached_calls,
                   coalesce(sum(prompt_tokens), 0) AS prompt_tokens,
                   coalesce(sum(completion_tokens), 0) AS completion_tokens, coalesce(sum(cost), 0) AS cost,
-                  count(*) FILTER (WHERE batched) AS batched_calls, coalesce(sum(saving), 0) AS saving
+                  count(*) FILTER (WHERE batched) AS batched_calls, coalesce(sum(saving), 0) AS saving,
+                  (SELECT coalesce(sum(most_cost), 0) FROM model_call
+                   WHERE run_id = :run AND status = 'reserved' AND NOT cached) AS uncertain_cost
            FROM model_call WHERE run_id = :run AND status <> 'reserved'""",
         run=run_id,
     )[0]
@@ -42,6 +45,19 @@ def lock_account(tx: Transaction, run_id: UUID, sitting: int) -> list[ModelCall]
     return [ModelCall.model_validate(row._asdict()) for row in rows]
 
 
+def lost_cost(db: Sql, run_id: UUID, sitting: int) -> float:
+    """The most that the sitting's calls which were written off can have cost."""
+    query = """SELECT coalesce(sum(most_cost), 0) FROM model_call
+               WHERE run_id = :run AND sitting = :sitting AND starts_with(key, 'lost ')"""
+    return float(db.value(query, run=run_id, sitting=sitting))
+
+
+def open_calls(db: Sql, process: str) -> int:
+    """How many model calls are being made by holders whose names start with `process`."""
+    query = "SELECT count(*) FROM shared_call WHERE lease_until > now() AND kind = 'model' AND starts_with(holder, :it)"
+    return int(db.value(query, it=process))
+
+
 def stop_reason(db: Sql, run_id: UUID) -> StopReason | None:
     reason: StopReason | None = db.value("SELECT stop_reason FROM run WHERE id = :run", run=run_id)
     return reason
@@ -56,12 +72,13 @@ def record(db: Sql, run_id: UUID, sitting: int, made: ModelCall) -> None:
     """Replaces the call's reservation. A call that has ended stays as it is, so it never counts twice."""
     db.execute(
         """INSERT INTO model_call AS call (run_id, sitting, key, status, purpose, model, prompt, reply, error,
-                                           prompt_tokens, completion_tokens, cost, saving, cached, batched)
+                   prompt_tokens, completion_tokens, cost, most_tokens, most_cost, saving, cached, batched)
            VALUES (:run, :sitting, :key, :status, :purpose, :model, :prompt, :reply, :error,
-                   :prompt_tokens, :completion_tokens, :cost, :saving, :cached, :batched)
+                   :prompt_tokens, :completion_tokens, :cost, :most_tokens, :most_cost, :saving, :cached, :batched)
            ON CONFLICT (run_id, sitting, key) DO UPDATE SET status = :status, prompt = :prompt, reply = :reply,
                error = :error, prompt_tokens = :prompt_tokens, completion_tokens = :completion_tokens, cost = :cost,
-               saving = :saving, cached = :cached, batched = :batched,
+               most_tokens = :most_tokens, most_cost = :most_cost, saving = :saving, cached = :cached,
+               batched = :batched,
                made_at = CASE WHEN starts_with(:key, :late) THEN call.made_at ELSE now() END
            WHERE call.status = 'reserved'""",
         run=run_id,
@@ -94,11 +111,23 @@ def release(db: Sql, run_id: UUID, sitting: int, key: str) -> None:
 def write_off(db: Sql, run_id: UUID, sitting: int, key: str) -> None:
     """A call may have been billed, though no reply came. Its reservation is kept aside, where the night counts it."""
     db.execute(
-        """UPDATE model_call SET key = 'lost ' || gen_random_uuid()
+        """UPDATE model_call SET key = 'lost ' || key || ' ' || gen_random_uuid()
            WHERE run_id = :run AND sitting = :sitting AND key = :key AND status = 'reserved' AND NOT cached""",
         run=run_id,
         sitting=sitting,
         key=key,
+    )
+
+
+def narrow_lost(db: Sql, run_id: UUID, answered: ModelCall) -> None:
+    """An answer shows how many tokens its prompt has, so earlier tries of it that were lost cannot have taken more."""
+    db.execute(
+        """UPDATE model_call SET most_tokens = least(most_tokens, :tokens), most_cost = least(most_cost, :cost)
+           WHERE run_id = :run AND starts_with(key, :lost)""",
+        run=run_id,
+        lost=f"lost {answered.key} ",
+        tokens=answered.most_tokens,
+        cost=answered.most_cost,
     )
 
 

@@ -15,6 +15,11 @@ def name_of(queue: str, pid: int) -> str:
     return f"{queue}-{pid}@{socket.gethostname()}"
 
 
+def process_name(pid: int) -> str:
+    """How the name of every holder in that process starts."""
+    return f"{socket.gethostname()}:{pid}:"
+
+
 def report_alive(db: Sql, name: str, queue: str, *, temporary: bool) -> None:
     db.execute(
         """WITH forgotten AS (DELETE FROM worker WHERE seen_at < now() - interval '1 day' AND name <> :name)

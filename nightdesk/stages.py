@@ -267,3 +267,4 @@ def _account(dossier: Dossier, engine: Engine) -> None:
             usage.prompt_tokens += call.prompt_tokens
             usage.completion_tokens += call.completion_tokens
             usage.cost += call.cost
+        usage.uncertain_cost += engine.model.budget.lost_cost

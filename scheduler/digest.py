@@ -50,6 +50,7 @@ def gather(db: Sql, since: datetime | None = None, *, earlier: int = 0, hide_doc
     return Digest(
         since=since,
         cost=queries.cost(db, since),
+        uncertain_cost=queries.uncertain_cost(db, since),
         saving=queries.saving(db, since),
         changed=changed,
         attention=sorted((each for each in rest if each.attention), key=lambda each: ATTENTION.index(each.status)),
@@ -114,6 +115,7 @@ def _entry(row: queries.DigestRun) -> Entry:
         findings=row.findings,
         contradictions=row.contradictions,
         cost=row.cost,
+        uncertain_cost=row.uncertain_cost or 0,
         saving=row.saving or 0,
         held_for=row.held_for if row.still_held_until else None,
         held_until=row.still_held_until,

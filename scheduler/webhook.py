@@ -133,7 +133,7 @@ def _is_http_url(url: str) -> bool:
 
 def _body(notice_id: UUID, digest: layout.Digest, folder: str) -> str:
     body = {"format": 1, "id": notice_id, "created_at": datetime.now(UTC)}
-    body |= digest.model_dump(include={"since", "cost", "saving"})
+    body |= digest.model_dump(include={"since", "cost", "uncertain_cost", "saving"})
     body |= {"text": _for_chat(layout.text(digest, folder)), "digest": layout.rows(digest, folder)}
     return json.dumps(body, default=lambda value: value.isoformat() if isinstance(value, date) else str(value))
 

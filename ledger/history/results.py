@@ -41,6 +41,7 @@ class RunSummary(BaseModel):
     saving: float
     held_for: str | None
     held_until: datetime | None
+    uncertain_cost: float
 
 
 class TimelineEvent(BaseModel):

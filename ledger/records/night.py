@@ -6,13 +6,10 @@ from datetime import UTC, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
 from ledger.records.base import Record
-from ledger.records.usage import Usage
 
 DAY = timedelta(days=1)
 NOON = time(12)
 """Where one night ends and the next begins, if there is no window."""
-WORST_CASE = 3.5
-"""A prompt is estimated at a token for every so many bytes, and no tokenizer makes more than one token of a byte."""
 
 
 class Window(Record):
@@ -56,15 +53,14 @@ class Spend:
     tokens: float = 0
     cost: float = 0
 
-    @classmethod
-    def at_most(cls, estimate: Usage) -> "Spend":
-        return cls(WORST_CASE * estimate.prompt_tokens + estimate.completion_tokens, WORST_CASE * estimate.cost)
-
     def __add__(self, other: "Spend") -> "Spend":
         return Spend(self.tokens + other.tokens, self.cost + other.cost)
 
     def __sub__(self, other: "Spend") -> "Spend":
         return Spend(max(0, self.tokens - other.tokens), max(0, self.cost - other.cost))
+
+    def __mul__(self, factor: float) -> "Spend":
+        return Spend(factor * self.tokens, factor * self.cost)
 
     def up_to(self, other: "Spend") -> "Spend":
         return Spend(min(self.tokens, other.tokens), min(self.cost, other.cost))
@@ -79,10 +75,10 @@ class Account:
 
     spent: Spend
     """With the most that each call of unknown fate can have taken."""
-    under_way: Spend
-    """The most that the open calls can take."""
-    batched: bool
-    """Some open calls are with the Batch API, so they will not end soon."""
+    direct: Spend
+    """The most that the open direct calls can take."""
+    batched: Spend
+    """The same of the calls that are with the Batch API, which will not end soon."""
 
 
 def instant(wall: datetime, zone: ZoneInfo) -> datetime:

@@ -121,6 +121,8 @@ class ReportUsage(Published):
     completion_tokens: int = 0
     cost: float = 0
     """US dollars paid; a reply from the cache adds tokens but no cost."""
+    uncertain_cost: float = 0
+    """The most US dollars that may have been billed besides, for calls whose reply never came."""
     batched_calls: int = 0
     saving: float = 0
     """US dollars that the Batch API took off the list price."""

@@ -12,7 +12,7 @@ LATE = "late "
 
 
 class ModelCall(Record):
-    """One run's use of a model call: the most that it can take while `reserved`, then what it took."""
+    """One run's use of a model call: an estimate while `reserved`, then what it took."""
 
     key: str
     """The key of its shared call; for a second attempt, with `:2` after it."""
@@ -25,6 +25,9 @@ class ModelCall(Record):
     prompt_tokens: int = 0
     completion_tokens: int = 0
     cost: float = 0
+    most_tokens: int = 0
+    most_cost: float = 0
+    """With `most_tokens`, the worst case. It counts while the call is open, and for good if no reply comes."""
     saving: float = 0
     cached: bool = False
     batched: bool = False
@@ -37,6 +40,8 @@ class Usage(Record):
     completion_tokens: int = 0
     cost: float = 0
     """US dollars paid; a reply from the cache adds tokens but no cost."""
+    uncertain_cost: float = 0
+    """The most that may have been billed besides, for calls whose reply never came."""
     batched_calls: int = 0
     saving: float = 0
     """US dollars that the Batch API took off the list price."""

@@ -15,7 +15,10 @@ class SharedCall(SQLModel, table=True):
     """Owned by no run. Either someone holds its lease and is making the call, or it has a reply."""
 
     __tablename__ = "shared_call"
-    __table_args__ = (CheckConstraint("(reply IS NULL) = (lease_until IS NOT NULL)", name="shared_call_held_or_done"),)
+    __table_args__ = (
+        CheckConstraint("(reply IS NULL) = (lease_until IS NOT NULL)", name="shared_call_held_or_done"),
+        Index("shared_call_held", "kind", postgresql_where=sql("lease_until IS NOT NULL")),
+    )
 
     key: str = c.text(primary_key=True)
     kind: str = c.text()
@@ -68,6 +71,9 @@ class ModelCall(SQLModel, table=True):
     cached: bool = c.column(Boolean, "false")
     made_at: datetime = c.now(index=True)
     batched: bool = c.column(Boolean, "false")
+    most_tokens: int = c.count()
+    most_cost: float = c.amount()
+    """With `most_tokens`, what a reservation counts for under the night's cap."""
 
 
 class ModelMemory(SQLModel, table=True):

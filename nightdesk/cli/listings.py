@@ -11,6 +11,7 @@ from ledger.history.results import FailingHost, PastSource, RunStory, RunSummary
 from nightdesk.cli.output import print_json, print_rows, say, show
 from nightdesk.service import history
 from queue_specs.errors import InputError
+from worker.render.outcome import perhaps_more
 
 Row = dict[str, Any]
 Item = TypeVar("Item", bound=BaseModel | Row)
@@ -88,7 +89,7 @@ def _tell(run: RunStory) -> None:
         ("Engine", run.model or ("mock" if run.mock else run.engine)),
         ("Work", f"{run.worked_seconds:.1f} s; cycles: {run.cycles}; sources read: {run.sources_read}"),
         ("Findings", f"{run.findings}{confidence}; contradictions: {run.contradictions}"),
-        ("Cost", f"{_dollars(run.cost)} for {run.tokens:,} tokens"),
+        ("Cost", f"{_dollars(run.cost)} for {run.tokens:,} tokens{perhaps_more(run.uncertain_cost)}"),
         ("Answer", run.summary),
         *(("Warning", warning) for warning in run.warnings),
     ]

@@ -104,16 +104,32 @@ class Children:
                 log.warning("the %s worker is alive but takes no work", child.role)
                 child.kill()
 
-    def stop(self, grace: float) -> None:
-        """Workers get `grace` seconds to record the calls that are under way."""
-        if grace:
+    def stop(self, grace: float, db: "Sql") -> None:
+        """Workers get `grace` seconds, and then as long as their open model calls take, since those are paid for."""
+        try:
+            if grace or self._open_model_calls(db):
+                for child in self.by_role.values():
+                    child.process.terminate()
+                give_up = time.monotonic() + grace
+                while time.monotonic() < give_up and any(child.process.poll() is None for child in self._workers()):
+                    time.sleep(0.05)
+                if count := self._open_model_calls(db):
+                    log.warning("waiting for open model calls to end (%d); Ctrl-C abandons them", count)
+                while self._open_model_calls(db):
+                    time.sleep(0.2)
+        finally:
             for child in self.by_role.values():
-                child.process.terminate()
-            give_up = time.monotonic() + grace
-            while time.monotonic() < give_up and any(child.process.poll() is None for child in self._workers()):
-                time.sleep(0.05)
-        for child in self.by_role.values():
-            child.kill()
+                child.kill()
+
+    def _open_model_calls(self, db: "Sql") -> int:
+        from ledger import schema, spending, workers
+        from ledger.database import DatabaseDownError
+
+        living = [child.process.pid for child in self._workers() if child.process.poll() is None]
+        with suppress(DatabaseDownError):
+            if living and schema.revision(db):
+                return sum(spending.open_calls(db, workers.process_name(pid)) for pid in living)
+        return 0
 
     def sign_off(self, db: "Sql") -> None:
         """Tell the ledger at once that the stopped workers are gone, so that no command counts on them."""

@@ -103,8 +103,7 @@ def _supervise(root: Path, until_empty: bool, stop: threading.Event, relieved: C
 
             _keep_alive(children, servers.database_url, stop, done, servers.ensure)
         finally:
-            children.stop(GRACE if stop.is_set() else 0)
-            children.sign_off(_database(servers.database_url))
+            _stop(children, GRACE if stop.is_set() else 0, _database(servers.database_url))
 
 
 def supervise_workers(only_queue: str | None) -> None:
@@ -117,8 +116,15 @@ def supervise_workers(only_queue: str | None) -> None:
             children.start(queue)
         _keep_alive(children, urls[0], stop)
     finally:
-        children.stop(GRACE)
-        children.sign_off(_database(urls[0]))
+        _stop(children, GRACE, _database(urls[0]))
+
+
+def _stop(children: Children, grace: float, db: "Database") -> None:
+    with suppress(KeyboardInterrupt):  # a second Ctrl-C ends the wait
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        children.stop(grace, db)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    children.sign_off(db)
 
 
 def _keep_alive(

@@ -101,6 +101,6 @@ def open_foreground(workspace: Workspace) -> Iterator[Foreground]:
                 yield Foreground(workspace, db, servers, children)
                 grace = 0
             finally:
-                children.stop(grace)
                 db.patience = 0
+                children.stop(grace, db)
                 children.sign_off(db)

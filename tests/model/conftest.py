@@ -3,8 +3,9 @@ from uuid import uuid4
 
 import pytest
 
-from ledger import runs
+from ledger import nights, runs
 from ledger.records.dossier import Checkpoint, Dossier
+from ledger.records.night import NightTerms
 from ledger.units import Claim
 from queue_specs.plan import Plan
 from tests.model.batch_office import Office
@@ -48,6 +49,16 @@ def new_run(db, chat, monkeypatch):
         plan, slug = Plan(question="Why?", providers=[], urls=[chat.web.url], **fields), uuid4().hex
         first = Checkpoint(stage="plan", dossier=Dossier(slug=slug, plan=plan, setup=setup_for(plan)))
         return db.transact(lambda tx: runs.start(tx, runs.create(tx, first, name=slug, origin="queue")))
+
+    return start
+
+
+@pytest.fixture
+def capped_run(db, new_run):
+    def start(plan=(), **cap):
+        run = new_run(**dict(plan))
+        nights.set_terms(db, run.id, NightTerms(zone="UTC", **cap))
+        return run
 
     return start
 

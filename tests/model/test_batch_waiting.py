@@ -32,7 +32,7 @@ def test_a_batch_at_a_server_that_is_no_longer_set_up_does_not_hold_the_cap_for_
     office.turn()
     office.pass_time(hours=7)
     office.turn()
-    assert nights.account(db, run.started_at).under_way.tokens == 0
+    assert nights.account(db, run.started_at).batched.tokens == 0
     db.execute("UPDATE batch SET created_at = created_at - interval '4 days'")
     office.turn()
     assert office.gather() == []

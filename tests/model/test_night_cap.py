@@ -5,25 +5,13 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from ledger import nights, spending
-from ledger.records.night import WORST_CASE, NightTerms
+from ledger import nights, shared_calls, spending
 from ledger.records.usage import ModelCall
 from tests.model.test_client import GOOD, prompt
 from tests.support.batch_api import BatchApi
 from tests.support.chat import completion, prompt_of
 from worker.calls.waiting import Wait, sleep_through_waits
-from worker.models.chat.prompts import BYTES_PER_TOKEN
 from worker.tasks.budget import LedgerBudget
-
-
-@pytest.fixture
-def capped_run(db, new_run):
-    def start(plan=(), **cap):
-        run = new_run(**dict(plan))
-        nights.set_terms(db, run.id, NightTerms(zone="UTC", **cap))
-        return run
-
-    return start
 
 
 @pytest.mark.parametrize("cap", [{"token_limit": 6000}, {"cost_limit": 6}])
@@ -41,7 +29,6 @@ def test_the_cap_holds_for_calls_at_once_even_if_each_byte_is_billed_as_a_token(
 
     with ThreadPoolExecutor(12) as pool:
         answers = list(pool.map(ask, range(12)))
-    assert WORST_CASE >= BYTES_PER_TOKEN
     assert 4500 < db.value("SELECT sum(prompt_tokens + completion_tokens) FROM model_calls") <= 6000
     assert [job.stop_reason for job, _ in units] == [None if answer else "night_cap" for answer in answers]
     assert None in answers
@@ -57,14 +44,27 @@ def test_replies_from_the_cache_and_earlier_nights_do_not_count(db, chat, new_ru
     assert model.ask(prompt("new"))
 
 
-def test_a_call_that_died_with_its_worker_counts_for_the_night_but_not_for_its_run(db, capped_run, unit):
+def test_a_call_that_died_with_its_worker_is_an_uncertain_cost_which_its_answer_narrows(db, capped_run, unit):
     run = capped_run(token_limit=10_000)
-    call = ModelCall(key="k", purpose="planning", model="mock", prompt_tokens=100, completion_tokens=50)
+    call = ModelCall(key="k", purpose="planning", model="mock", most_tokens=400, most_cost=0.4)
     for _ in range(2):
         LedgerBudget(unit(run)[0]).reserve(call)
-    LedgerBudget(unit(run)[0]).settle(call.model_copy(update={"status": "done"}))
-    assert spending.usage(db, run.id).tokens == 150
-    assert nights.account(db, run.started_at).spent.tokens == 150 + 400
+    assert nights.account(db, run.started_at).spent.tokens == 800
+    answered = {"status": "done", "prompt_tokens": 100, "cost": 0.1, "most_tokens": 150, "most_cost": 0.15}
+    LedgerBudget(unit(run)[0]).settle(call.model_copy(update=answered))
+    usage = spending.usage(db, run.id)
+    assert (usage.tokens, usage.cost, usage.uncertain_cost) == (100, 0.1, 0.15)
+    assert nights.account(db, run.started_at).spent.tokens == 100 + 150
+
+
+def test_open_calls_leave_most_of_the_cap_for_after_a_crash(db, capped_run, unit):
+    run, opened = capped_run(token_limit=10_000), 0
+    with pytest.raises(Wait):  # noqa: PT012
+        while True:
+            shared_calls.claim(db, key := str(opened), "model", "worker", 0, None)
+            LedgerBudget(unit(run)[0]).reserve(ModelCall(key=key, purpose="planning", model="m", most_tokens=500))
+            opened += 1
+    assert opened == 5
 
 
 def test_calls_that_are_out_in_a_batch_keep_their_room_into_the_next_night(db, chat, capped_run, unit):

@@ -13,7 +13,7 @@ from worker.render import changes as changes_layout
 from worker.render.confidence import level, mark
 from worker.render.escaping import code, document, md, section, shorten
 from worker.render.html import page
-from worker.render.outcome import count, next_night
+from worker.render.outcome import count, next_night, perhaps_more
 
 SIGNATURE = "Nightdesk keeps this file up to date, and overwrites any change to it."
 NO_CHANGE, HELD = "No change", "Waiting for the next night"
@@ -37,6 +37,7 @@ class Entry(Record):
     findings: int = 0
     contradictions: int = 0
     cost: float = 0
+    uncertain_cost: float = 0
     saving: float = 0
     held_for: str | None = None
     held_until: datetime | None = None
@@ -92,7 +93,7 @@ class Entry(Record):
             if self.findings:
                 warn = "⚠️ " if self.contradictions else ""
                 facts += [count(self.findings, "finding"), warn + count(self.contradictions, "contradiction")]
-            facts.append(_cost(self.cost, self.saving))
+            facts.append(_cost(self))
         return [*facts, _local(self.at)] if self.at else facts
 
     @property
@@ -114,6 +115,7 @@ class Entry(Record):
 class Digest(Record):
     since: datetime
     cost: float = 0
+    uncertain_cost: float = 0
     saving: float = 0
     changed: list[Entry] = []
     attention: list[Entry] = []
@@ -138,7 +140,7 @@ class Digest(Record):
         tally = ", ".join(f"{n} {name}" for name, n in Counter(each.outcome.lower() for each in recent).items())
         changed = len({each.slug for each in self.changed})
         lead = f"{count(changed, 'standing question')} changed. " if changed else ""
-        cost = _cost(self.cost, self.saving)
+        cost = _cost(self)
         return f"{lead}{count(len(recent), 'plan')} since {_local(self.since)}: {tally}. Cost: {cost}."
 
     @property
@@ -200,8 +202,9 @@ def _markdown_entry(entry: Entry) -> str:
     return "- " + "  \n  ".join(filter(None, lines))
 
 
-def _cost(paid: float, saving: float) -> str:
-    return _dollars(paid) + (f" (the Batch API saved {_dollars(saving)})" if saving else "")
+def _cost(of: Entry | Digest) -> str:
+    saved = f" (the Batch API saved {_dollars(of.saving)})" if of.saving else ""
+    return _dollars(of.cost) + saved + perhaps_more(of.uncertain_cost)
 
 
 def _dollars(amount: float) -> str:

@@ -25,6 +25,11 @@ def next_night(held_for: str | None, until: datetime) -> str:
     return f"the next night, from {until.astimezone():%a %H:%M} ({why})"
 
 
+def perhaps_more(uncertain_cost: float) -> str:
+    """What follows a cost."""
+    return f", and up to USD {uncertain_cost:.4f} for calls whose reply never came" if uncertain_cost else ""
+
+
 def cause(dossier: Dossier) -> str:
     """Empty for a complete run."""
     if dossier.status == "failed":

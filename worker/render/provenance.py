@@ -77,7 +77,7 @@ def _facts(dossier: Dossier) -> list[str]:
         "Search providers": md(", ".join(setup.providers)) or "none",
         "Model calls": f"{usage.model_calls}, and {usage.cached_calls} answered from the cache",
         "Tokens": f"{usage.prompt_tokens:,} prompt, {usage.completion_tokens:,} completion",
-        "Cost": f"USD {usage.cost:.4f}",
+        "Cost": f"USD {usage.cost:.4f}" + outcome.perhaps_more(usage.uncertain_cost),
         **(
             {"Batch API": f"{batched}, which saved USD {usage.saving:.4f}"}
             if usage.batched_calls or usage.saving

@@ -1,7 +1,6 @@
 """The connections of one process."""
 
 import os
-import socket
 from dataclasses import dataclass
 from functools import cache
 
@@ -22,10 +21,6 @@ class Runtime:
     pace: RedisPace
     leases: Leases
     settings: WorkerSettings
-
-
-def process_name(pid: int) -> str:
-    return f"{socket.gethostname()}:{pid}:"
 
 
 def runtime() -> Runtime:

@@ -19,6 +19,7 @@ from ledger import workers
 from ledger.database import Database, DatabaseDownError
 from worker.models.chat.client import warm_up
 from worker.tasks.app import app, use_broker
+from worker.tasks.budget import stopping
 from worker.tasks.leases import RENEW_EVERY
 from worker.tasks.settings import COMPUTE, WorkerSettings, server_urls
 from worker.tasks.setup import check_settings
@@ -47,6 +48,7 @@ def serve(queue: str, *, temporary: bool) -> int:
             threading.Thread(target=warm_up, name="warm-up", daemon=True).start()
 
     signals.worker_ready.connect(on_ready, weak=False)
+    signals.worker_shutting_down.connect(lambda **_: stopping.set(), weak=False)
     signals.setup_logging.connect(lambda **_: None, weak=False)  # keeps Celery off our handlers
     warnings.filterwarnings("ignore", category=SecurityWarning)  # its worry about root is pickle; we take only JSON
     register_tasks(settings.longest_task)

@@ -15,6 +15,7 @@ from pydantic_core import to_jsonable_python
 
 from ledger import units, workers
 from ledger.database import Database, DatabaseDownError
+from ledger.workers import process_name
 from worker.calls.waiting import Wait
 from worker.tasks import flow
 from worker.tasks.app import app
@@ -22,7 +23,7 @@ from worker.tasks.batches.tending import tend
 from worker.tasks.calls import LedgerCalls
 from worker.tasks.leases import OVERRUN_WEIGHT, overran
 from worker.tasks.logs import log_context
-from worker.tasks.runtime import process_name, runtime
+from worker.tasks.runtime import runtime
 from worker.tasks.settings import server_urls
 from worker.tasks.stage import Job, Stage
 from worker.tasks.stages import STAGES

@@ -16,6 +16,8 @@ RESERVE = 0.3
 """Of the token and cost limits: only writing and review may use it."""
 CLOSING = ("writing", "review")
 QUICK_PROMPT_TOKENS = 8000
+AT_RISK = 0.25
+"""Of what is left under the cap, the most that open calls may hold together: a crash writes all of them off."""
 
 
 class Budget(Protocol):
@@ -42,13 +44,18 @@ class Budget(Protocol):
         ...
 
 
-def admit(plan: Plan, stopped: StopReason | None, others: Collection[ModelCall], call: ModelCall) -> None:
-    """Raises `LimitError` if the run cannot afford the call, or `Wait` if it may once its open calls have ended."""
+def admit(
+    plan: Plan, stopped: StopReason | None, others: Collection[ModelCall], call: ModelCall, lost_cost: float
+) -> None:
+    """Raises `LimitError` if the run cannot afford the call, or `Wait` if it may once its open calls have ended.
+
+    `lost_cost` is what calls that got no reply may have cost.
+    """
     if stopped and (stopped in HALTS or call.purpose not in CLOSING):
         raise LimitError("the run was stopping", stopped)
-    if over := _overrun(plan, [each for each in others if each.status != "reserved"], call):
+    if over := _overrun(plan, [each for each in others if each.status != "reserved"], call, lost_cost):
         raise over
-    if _overrun(plan, others, call):
+    if _overrun(plan, others, call, lost_cost):
         if any(each.batched and each.status == "reserved" for each in others):
             raise wait_for_batch()
         raise Wait(1, "the run's other model calls, which hold the rest of its budget")
@@ -56,11 +63,15 @@ def admit(plan: Plan, stopped: StopReason | None, others: Collection[ModelCall],
 
 def admit_tonight(terms: NightTerms, account: Account, call: ModelCall) -> None:
     """As `admit`, for the night's cap. Open calls count at their worst case, so that the cap is never passed."""
-    firm = account.spent + Spend.at_most(Usage.of([call]))
+    most = Spend(call.most_tokens, call.most_cost)
+    firm = account.spent + most
     if not firm.fits(terms):
         raise LimitError("the night's cap left no room for more calls", "night_cap")
-    if not (firm + account.under_way).fits(terms):
-        raise Wait(15 if account.batched else 1, "other model calls, which hold the rest of the night's cap")
+    fits = (firm + account.direct + account.batched).fits(terms)
+    at_risk = account.direct + most if account.direct.tokens and not call.batched else Spend()
+    if not (fits and (account.spent + at_risk * (1 / AT_RISK)).fits(terms)):
+        seconds = 15 if account.batched.tokens and not fits else 1
+        raise Wait(seconds, "other model calls, which hold the rest of the night's cap")
 
 
 def wait_for_batch() -> Wait:
@@ -68,11 +79,11 @@ def wait_for_batch() -> Wait:
     return Wait(3600, BATCH_API)
 
 
-def _overrun(plan: Plan, others: Collection[ModelCall], call: ModelCall) -> LimitError | None:
+def _overrun(plan: Plan, others: Collection[ModelCall], call: ModelCall, lost_cost: float) -> LimitError | None:
     total, share = Usage.of([*others, call]), 1 if call.purpose in CLOSING else 1 - RESERVE
     if total.tokens > share * plan.token_limit:
         return LimitError(f"the token limit of {plan.token_limit:,} left no room for more calls", "token_limit")
-    if plan.cost_limit is not None and call.cost and total.cost > share * plan.cost_limit:
+    if plan.cost_limit is not None and call.cost and total.cost + lost_cost > share * plan.cost_limit:
         return LimitError(f"the cost limit of ${plan.cost_limit:g} left no room for more calls", "cost_limit")
     if plan.scope == "quick" and total.prompt_tokens > QUICK_PROMPT_TOKENS:
         return LimitError(f"a quick plan uses at most {QUICK_PROMPT_TOKENS:,} prompt tokens", None)
@@ -84,6 +95,7 @@ class MemoryBudget:
 
     def __init__(self, plan: Plan) -> None:
         self.calls: dict[str, ModelCall] = {}
+        self.lost_cost = 0.0
         self.stop_reason: StopReason | None = None
         self._plan, self._deadline, self._lock = plan, time.monotonic() + plan.time_limit, threading.Lock()
 
@@ -94,7 +106,8 @@ class MemoryBudget:
         with self._lock:
             if (earlier := self.calls.get(call.key)) and earlier.status != "reserved":
                 return earlier
-            admit(self._plan, self.stop_reason, [each for each in self.calls.values() if each is not earlier], call)
+            others = [each for each in self.calls.values() if each is not earlier]
+            admit(self._plan, self.stop_reason, others, call, self.lost_cost)
             self.calls[call.key] = call
             return None
 
@@ -107,7 +120,8 @@ class MemoryBudget:
             self.calls.pop(key, None)
 
     def write_off(self, key: str) -> None:
-        self.release(key)
+        with self._lock:
+            self.lost_cost += self.calls.pop(key).most_cost
 
     def stop(self, reason: StopReason) -> None:
         self.stop_reason = self.stop_reason or reason

@@ -18,7 +18,7 @@ from worker.models.chat.errors import (
     BadReplyError,
     LimitError,
     ModelError,
-    TimedOutError,
+    RetryableError,
     TooLongError,
     UnavailableError,
 )
@@ -30,6 +30,8 @@ from worker.models.chat.settings import HOW_TO_CONFIGURE, ModelChoice, ModelSett
 
 KIND = "model"
 SHORTEST_CALL = 0.5
+THINKING_MARGIN = 2
+"""Thinking that no cap holds is taken, at worst, to be this many times the longest that was seen."""
 _SHRINKS = 4
 _CHECK_SECONDS = 90
 
@@ -121,7 +123,7 @@ class Model:
         reply, reused = self.calls.once(KIND, identity, lambda: self._make(key, request))
         if reused:
             # It is admitted like a paid call, so that a run from the cache takes the same course.
-            wanted = self._reservation(key, request).model_copy(update={"cost": 0, "cached": True})
+            wanted = self._reservation(key, request).model_copy(update={"cost": 0, "most_cost": 0, "cached": True})
             if not self.budget.reserve(wanted):
                 taken = {name: reply[name] for name in ("reply", "prompt_tokens", "completion_tokens")}
                 ended = {"status": "done", "prompt": request.text, **taken}
@@ -147,9 +149,8 @@ class Model:
     def _in_a_batch(self, key: str, request: Request) -> ModelCall | None:
         if not self.batches:
             return None
-        call = self._reservation(key, request)
-        call = call.model_copy(update={"prompt": request.text, "cost": BATCH_SHARE * call.cost, "batched": True})
-        body = self.server.dialect.body(self.name, request, call.completion_tokens)
+        call = self._reservation(key, request, BATCH_SHARE).model_copy(update={"prompt": request.text, "batched": True})
+        body = self.server.dialect.body(self.name, request, self._reply_cap(request))
         if not (completion := self.batches.answer(call, body)):
             return None
         failure: ModelError | None = None
@@ -162,9 +163,17 @@ class Model:
         return call
 
     def _directly(self, key: str, request: Request) -> ModelCall:
+        """Each try is reserved anew, since the one before may have been billed."""
+        while True:
+            try:
+                return self._try(key, request)
+            except RetryableError as error:
+                self.server.back_off(key, error)
+
+    def _try(self, key: str, request: Request) -> ModelCall:
         self._seconds(request)
         self.server.await_turn()
-        call = self._reservation(key, request)
+        call, cap = self._reservation(key, request), self._reply_cap(request)
         if earlier := self.budget.reserve(call):
             if earlier.status == "failed" and earlier.error not in (BadReplyError.EMPTY, BadReplyError.MALFORMED):
                 raise ModelError(earlier.error.partition(": ")[0])
@@ -172,16 +181,15 @@ class Model:
         completion = Completion("", 0, 0)
         failure: ModelError | None = None
         try:
-            completion = self.server.complete(key, request, call.completion_tokens, lambda: self._seconds(request))
+            completion = self.server.complete(request, cap, lambda: self._seconds(request))
             usable(completion, request)
-        except TimedOutError as error:
-            completion, failure = Completion("", request.prompt_tokens, 0), error  # it is probably billed
-            self.budget.write_off(key)
-        except LimitError:
-            self.budget.release(key)
-            raise
         except ModelError as error:
             failure = error
+            if error.may_be_billed:
+                self.budget.write_off(key)
+            if isinstance(error, RetryableError | LimitError):
+                self.budget.release(key)
+                raise
         except BaseException:
             self.budget.release(key)
             raise
@@ -191,28 +199,48 @@ class Model:
         self._learn_from(request, completion, failure)
         return call
 
-    def _learn_from(self, request: Request, completion: Completion, failure: ModelError | None) -> None:
+    def _learn_from(self, request: Request, made: Completion, failure: ModelError | None) -> None:
+        dialect, choice = self.server.dialect, self.server.choice
+        extra = max(made.hidden_tokens, made.completion_tokens - self._reply_cap(request))
+        listed = price(choice, self.settings, made.prompt_tokens, made.completion_tokens)
+        markup = price_of(made, choice, self.settings) / listed if listed else 1
+        if extra > dialect.extra_tokens or markup > dialect.markup:
+            self.server.recall()
+            dialect = self.server.dialect
+            self.server.learn(extra_tokens=max(extra, dialect.extra_tokens), markup=max(markup, dialect.markup))
         if failure and not isinstance(failure, BadReplyError):
             raise failure
-        if completion.cut_off and 2 * tokens(without_thoughts(completion.text)) < request.reply_tokens:
+        if made.cut_off and 2 * tokens(without_thoughts(made.text)) < request.reply_tokens:
             self.server.learn(thinks=True)
 
-    def _reservation(self, key: str, request: Request) -> ModelCall:
-        cap = self.server.dialect.reply_cap(request, self.server.window)
-        cost = price(self.server.choice, self.settings, request.prompt_tokens, cap)
-        if cost is None and self.plan.cost_limit is not None:
+    def _reply_cap(self, request: Request) -> int:
+        return self.server.dialect.reply_cap(request, self.server.window)
+
+    def _reservation(self, key: str, request: Request, share: float = 1) -> ModelCall:
+        """At that share of the price."""
+        if self.plan.cost_limit is not None and price(self.server.choice, self.settings, 1, 1) is None:
             self.warn(
                 f"The price of {self.name} is not known, so the cost limit could not be applied. "
                 "Set NIGHTDESK_MODEL_INPUT_PRICE and NIGHTDESK_MODEL_OUTPUT_PRICE."
             )
+        written = self._reply_cap(request) + self.server.dialect.extra_tokens
         return ModelCall(
             key=key,
             purpose=request.purpose,
             model=self.name,
             prompt_tokens=request.prompt_tokens,
-            completion_tokens=cap,
-            cost=cost or 0,
+            completion_tokens=written,
+            cost=share * self._price(request.prompt_tokens, written),
+            **self._worst_case(request, request.most_prompt_tokens, share),
         )
+
+    def _worst_case(self, request: Request, prompt_tokens: int, share: float = 1) -> Json:
+        written = self._reply_cap(request) + THINKING_MARGIN * self.server.dialect.extra_tokens
+        return {"most_tokens": prompt_tokens + written, "most_cost": share * self._price(prompt_tokens, written)}
+
+    def _price(self, prompt_tokens: int, completion_tokens: int) -> float:
+        listed = price(self.server.choice, self.settings, prompt_tokens, completion_tokens)
+        return self.server.dialect.markup * (listed or 0)
 
     def _ended(self, call: ModelCall, request: Request, made: Completion, failure: ModelError | None) -> ModelCall:
         return call.model_copy(
@@ -224,6 +252,7 @@ class Model:
                 "prompt_tokens": made.prompt_tokens,
                 "completion_tokens": made.completion_tokens,
                 "cost": price_of(made, self.server.choice, self.settings),
+                **({} if failure else self._worst_case(request, made.prompt_tokens)),
             }
         )
 

@@ -21,6 +21,10 @@ class Dialect(Record):
     switch_thinking_off: bool = False
     thinks: bool = False
     """Its reasoning counts against the cap on the reply, which must leave room for it."""
+    extra_tokens: int = 0
+    """The most that it has been seen to think in one call where the cap on the reply may not hold it."""
+    markup: float = 1
+    """The most that it has billed, as a multiple of the listed price."""
     window: int | None = None
 
     @classmethod
@@ -28,6 +32,8 @@ class Dialect(Record):
         host = urlsplit(endpoint).hostname or ""
         if host.endswith(("api.openai.com", ".openai.azure.com")):
             return cls(cap="max_completion_tokens")
+        if host.endswith("api.x.ai"):
+            return cls(extra_tokens=THINKING_TOKENS)
         return cls(switch_thinking_off=host in ("api.z.ai", "api.deepseek.com"))
 
     def reply_cap(self, request: Request, window: int) -> int:

@@ -6,6 +6,9 @@ from ledger.records.lifecycle import StopReason
 class ModelError(Exception):
     """The local engine takes the step."""
 
+    may_be_billed = False
+    """The server may have worked on the request, though no reply says what that cost."""
+
     def __init__(self, cause: str, detail: str = "") -> None:
         super().__init__(cause)
         self.detail = detail
@@ -25,8 +28,15 @@ class RetryableError(ModelError):
         self.retry_after, self.throttled = retry_after, throttled
 
 
+class BrokenOffError(RetryableError):
+    may_be_billed = True
+
+    def __init__(self, detail: str = "") -> None:
+        super().__init__("its reply broke off", detail)
+
+
 class TimedOutError(ModelError):
-    pass
+    may_be_billed = True
 
 
 class RejectedError(ModelError):

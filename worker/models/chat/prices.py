@@ -1,9 +1,14 @@
 """What tokens cost, by the user's own figures or the price list that `genai-prices` bundles."""
 
+import re
+
 from worker.models.chat.replies import Completion
 from worker.models.chat.settings import ModelChoice, ModelSettings
 
 BATCH_SHARE = 0.5
+REGIONAL_SURCHARGE = 1.1
+"""OpenAI asks this of its newer models at a regional address. Older ones are counted so too, to be safe."""
+_REGION = re.compile(r"(?<=^https://)\w+\.(?=api\.openai\.com(/|:|$))")
 
 
 def price(choice: ModelChoice, settings: ModelSettings, prompt_tokens: int, completion_tokens: int) -> float | None:
@@ -14,11 +19,13 @@ def price(choice: ModelChoice, settings: ModelSettings, prompt_tokens: int, comp
         return None
     from genai_prices import Usage, calc_price
 
+    address, regional = _REGION.subn("", choice.endpoint)
     try:
         usage = Usage(input_tokens=prompt_tokens, output_tokens=completion_tokens)
-        return float(calc_price(usage, model_ref=choice.name, provider_api_url=choice.endpoint).total_price)
+        listed = float(calc_price(usage, model_ref=choice.name, provider_api_url=address).total_price)
     except LookupError:
         return None
+    return listed * REGIONAL_SURCHARGE if regional else listed
 
 
 def price_of(made: Completion, choice: ModelChoice, settings: ModelSettings, share: float = 1) -> float:

@@ -86,6 +86,11 @@ class Request:
     def prompt_tokens(self) -> int:
         return tokens(self.text) + _FRAMING_TOKENS
 
+    @property
+    def most_prompt_tokens(self) -> int:
+        """No tokenizer makes more than one token of a byte."""
+        return math.ceil(BYTES_PER_TOKEN * self.prompt_tokens)
+
     def again(self) -> "Request":
         return replace(self, user=f"{self.user}\n\n{_AGAIN}")
 

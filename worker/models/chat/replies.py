@@ -11,6 +11,7 @@ from pydantic import ValidationError
 from worker.calls.shared import Json
 from worker.models.chat.errors import (
     BadReplyError,
+    BrokenOffError,
     ModelError,
     RejectedError,
     RetryableError,
@@ -37,6 +38,7 @@ _NO_SUCH_MODEL = re.compile(
     r"model.not.(found|exist)|(unknown|invalid|not a valid) model|model.{0,80}does not exist", re.I
 )
 _DECLINED = "it declined to answer"
+_GATEWAY_TIMEOUTS = (504, 524)
 _LONGEST_TEXT = 100_000
 _MOST_TOKENS = 10_000_000
 
@@ -58,6 +60,8 @@ class Completion:
     cost: float | None = None
     cut_off: bool = False
     declined: bool = False
+    hidden_tokens: int = 0
+    """Of `completion_tokens`, the thinking that the server counted apart."""
 
 
 def interpret(response: Response, prompt_tokens: int, choice: ModelChoice) -> Completion:
@@ -65,10 +69,15 @@ def interpret(response: Response, prompt_tokens: int, choice: ModelChoice) -> Co
     body = json_or_none(response.text)
     first = _first(field(body, "choices"))
     error = field(_first(body), "error") or field(first, "error")
-    if error or not 200 <= response.status < 300:
-        raise _failure(response, error or body or response.text, choice)
     finish, message = field(first, "finish_reason"), field(first, "message")
-    if not isinstance(message, dict) or finish in ("error", "network_error"):
+    if error or not 200 <= response.status < 300:
+        failure = _failure(response, error or body or response.text, choice)
+        # Beside a choice, the model had begun to answer. A gateway that gives up leaves it at work.
+        failure.may_be_billed = bool(first) or response.status in _GATEWAY_TIMEOUTS
+        raise failure
+    if finish in ("error", "network_error") or (body is None and response.text.lstrip()[:1] in ("", "{")):
+        raise BrokenOffError(response.text[:500])
+    if not isinstance(message, dict):
         raise RetryableError("its reply was not a chat completion", response.text[:500])
     if finish == "model_context_window_exceeded":
         raise TooLongError
@@ -77,14 +86,28 @@ def interpret(response: Response, prompt_tokens: int, choice: ModelChoice) -> Co
         content = "".join(part for each in content if isinstance(part := field(each, "text"), str))
     text = (content if isinstance(content, str) else "")[:_LONGEST_TEXT].encode(errors="replace").decode()
     thoughts = str(message.get("reasoning_content") or message.get("reasoning") or "")
+    read = int(_amount(usage, "prompt_tokens") or prompt_tokens)
+    written = int(_amount(usage, "completion_tokens") or tokens(text + thoughts))
+    # Gemini and xAI bill thinking that shows only in the total.
+    hidden = max(0, int(_amount(usage, "total_tokens") or 0) - read - written)
     return Completion(
         text=text,
-        prompt_tokens=int(_amount(usage, "prompt_tokens") or prompt_tokens),
-        completion_tokens=int(_amount(usage, "completion_tokens") or tokens(text + thoughts)),
-        cost=_amount(usage, "cost"),
+        prompt_tokens=read,
+        completion_tokens=written + hidden,
+        hidden_tokens=hidden,
+        cost=_billed(usage),
         cut_off=finish == "length",
         declined=bool(message.get("refusal")) or finish in ("content_filter", "sensitive"),
     )
+
+
+def _billed(usage: Any) -> float | None:
+    """With the user's own provider key, OpenRouter's `cost` is only its fee, and the provider bills the rest."""
+    cost = _amount(usage, "cost")
+    if not field(usage, "is_byok"):
+        return cost
+    upstream = _amount(field(usage, "cost_details"), "upstream_inference_cost")
+    return upstream + (cost or 0) if upstream else None
 
 
 def usable(completion: Completion, request: Request) -> None:

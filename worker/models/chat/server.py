@@ -76,20 +76,18 @@ class Server:
         rate = self._settings.model_calls_per_minute
         await_turn(self._pace, self._turn, 60 / rate if rate else 0)
 
-    def complete(self, key: str, request: Request, reply_cap: int, seconds: Callable[[], float]) -> Completion:
-        """For a caller that has had its turn. Only requests that the server did not take are sent again."""
+    def complete(self, request: Request, reply_cap: int, seconds: Callable[[], float]) -> Completion:
+        """For a caller that has had its turn. Only a request that the server did not take is sent again."""
         try:
-            while True:
-                try:
-                    return self._step_down(request, reply_cap, seconds)
-                except RetryableError as error:
-                    self._back_off(key, error)
-                self.await_turn()
+            return self._step_down(request, reply_cap, seconds)
         except UnavailableError as error:
-            if not self.recall():
-                log.error("the model is unavailable: %s", error)
-                self._notes.write(self._outage_note, str(error), error.seconds)
+            self._note_outage(error)
             raise
+
+    def _note_outage(self, error: UnavailableError) -> None:
+        if not self.recall():
+            log.error("the model is unavailable: %s", error)
+            self._notes.write(self._outage_note, str(error), error.seconds)
 
     def _step_down(self, request: Request, reply_cap: int, seconds: Callable[[], float]) -> Completion:
         tried = [self.dialect]
@@ -98,6 +96,8 @@ class Server:
             try:
                 completion = self._send(dialect, request, reply_cap, seconds())
             except (RejectedError, RetryableError) as error:
+                if error.may_be_billed:
+                    raise
                 following = dialect.without(error.detail)
                 if isinstance(error, RejectedError) and (not following or following in tried):
                     following = dialect.plainer()
@@ -121,7 +121,7 @@ class Server:
                 self._notes.write(self._outage_note, f"{cause} NIGHTDESK_MODEL_TIMEOUT", DOWN_SECONDS)
             raise
 
-    def _back_off(self, key: str, error: RetryableError) -> None:
+    def back_off(self, key: str, error: RetryableError) -> None:
         """The count is kept in a note, since a unit that parks starts again from the top."""
         note = fingerprint(["tries", key])
         tries = self._notes.read([note]).get(note, 0) + 1
@@ -131,5 +131,7 @@ class Server:
         self._notes.write(note, 0 if spent else tries, 2 * LONGEST_RETRY_AFTER)
         if spent:
             cause = f"{self.choice.endpoint} kept failing ({error}). Check the server and its limits"
-            raise UnavailableError(cause, error.detail, min(max(pause, DOWN_SECONDS), DIALECT_SECONDS))
+            outage = UnavailableError(cause, error.detail, min(max(pause, DOWN_SECONDS), DIALECT_SECONDS))
+            self._note_outage(outage)
+            raise outage
         self._pace.hold(self._turn, pause)

@@ -14,7 +14,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 from worker.calls.retry_after import retry_after
 from worker.calls.shared import Json
-from worker.models.chat.errors import RetryableError, TimedOutError
+from worker.models.chat.errors import BrokenOffError, RetryableError, TimedOutError
 from worker.models.chat.replies import Response
 from worker.models.chat.settings import ModelChoice
 
@@ -48,6 +48,7 @@ def exchange(choice: ModelChoice, request: Callable[["AsyncOpenAI"], Awaitable[s
 
 
 async def _within(seconds: float, request: Callable[[], Awaitable[str]]) -> Response:
+    import httpx2
     import openai
 
     try:
@@ -58,7 +59,10 @@ async def _within(seconds: float, request: Callable[[], Awaitable[str]]) -> Resp
     except TimeoutError:
         raise TimedOutError("it did not answer in time", f"no reply in {seconds:.0f} s") from None
     except openai.APIError as error:
-        raise RetryableError("it could not be reached", type(error.__cause__ or error).__name__) from None
+        cause = error.__cause__ or error
+        if isinstance(cause, httpx2.ReadError | httpx2.RemoteProtocolError | httpx2.DecodingError):
+            raise BrokenOffError(type(cause).__name__) from None
+        raise RetryableError("it could not be reached", type(cause).__name__) from None
 
 
 @cache
