@@ -10,9 +10,10 @@ from worker.pipeline.read.notices import UnreadableError
 MAX_CELLS = 2_000_000
 WIDEST_SPAN = 100
 _LEADER = re.compile(r"(?<=\S)(?<![.·…])(?: ?[.·…]){4,}$|^(?:[.·…] ?){3,}[.·…] (?=\S)")
+_CURRENCY = r"(?:[A-Z]{0,3}[$€£¥₹]|USD|EUR|GBP|CHF|JPY|CNY|RMB|INR|CAD|AUD|SEK|NOK|DKK|PLN)"
 _FIGURE = re.compile(
-    r"[-+−–(<>≤≥~≈±]{0,2} ?(?:[A-Z]{0,3}[$€£¥₹] ?|[A-Z]{3} )?[-−]?[.,]?\d[\d.,'’ /:–-]*(?:[eE][-+]?\d+)?"
-    r" ?(?:[%‰$€£¥₹]|[A-Z]{3})?\)?[*†‡⁰¹²³⁴-⁹]*(?: ?[(\[±][^A-Za-z]*)?"
+    rf"[-+−–(<>≤≥~≈±]{{0,2}} ?(?:{_CURRENCY} ?)?[-−(]?[.,]?\d[\d.,'’ /:–-]*(?:[eE][-+]?\d+)?"
+    rf"\)? ?(?:[%‰]|{_CURRENCY})?\)?[*†‡⁰¹²³⁴-⁹]*(?: ?[(\[±][^A-Za-z]*)?"
 )
 _PERIOD = re.compile(r"(?:1[89]|2[01])\d\d(?:[-–/](?:\d\d|\d{4}))?[*†‡⁰¹²³⁴-⁹]*(?: ?[(\[].*)?")
 

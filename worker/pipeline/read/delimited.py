@@ -13,12 +13,15 @@ from worker.pipeline.read.notices import UnreadableError
 from worker.pipeline.read.tables import table_blocks
 
 SAMPLE_ROWS = 200
+_FENCED = re.compile(r"```\w*\n(.*)\n```", re.S)
 _STATED = re.compile(r'\s*"?sep=(.)"?[,;\t]*\n', re.I)
 _KEPT_AS_TEXT = re.compile(r'="(.*)"')
 _NUMBER_WITH_COMMAS = re.compile(r"[-+]?\d[\d.]*(?:,\d+)+")
 
 
 def read_delimited(source: str) -> Document:
+    if fenced := _FENCED.fullmatch(source.strip()):
+        source = fenced[1]
     if stated := _STATED.match(source):
         source = source[stated.end() :]
     rows = _rows(source, stated[1] if stated else _delimiter(source))

@@ -25,7 +25,7 @@ class Grid:
 
     def written(self) -> tuple[str, Table]:
         """A line for each row, which names its groups and columns so that it can be quoted alone; and the offsets."""
-        names = [f"{' '.join(headers).rstrip(':')}: " if headers else "" for headers in self.columns]
+        names = [f"{' '.join(headers).rstrip(':,')}: " if headers else "" for headers in self.columns]
         lines, rows, start = [], [], 0
         for row in self.rows:
             line, bounds = _named(row, names) if names and row.named else _unnamed(row)

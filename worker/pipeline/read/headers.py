@@ -1,7 +1,9 @@
 """Which rows of a table name its columns, and what each column is called. In doubt, none does."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
+from itertools import pairwise
 
 from worker.pipeline.read.cells import PlacedRow, is_figure, is_period
 
@@ -10,7 +12,11 @@ LONGEST_NAME = 150
 SAMPLE = 50
 """The rows that are looked at to tell what a column holds."""
 _BRACKETED = re.compile(r"[(\[]([^()\[\]]{1,40})[)\]]$")
-_UNIT = re.compile(r"[(\[](?:in )?([^()\[\]]{1,40})[)\]]$|(?:, | in |^)([%‰$€£¥])$|(?<= )([%‰$€£¥])$")
+_UNIT = re.compile(r"[(\[](?:[Ii]n )?([^()\[\]]{1,40})[)\]]$|(?:^| )(‰|%|[A-Z]{0,3}[$€£¥]\S{0,9})$")
+_NAME_SIGN = re.compile(r"[\w%‰$€£¥]")
+_DATE_OR_RANGE = re.compile(r"\d+ ?[-–] ?\d+|[<>≤≥] ?\d+|\d{1,4}([-/.])\d\d?\1\d{2,4}")
+_MONEY = re.compile(r"%|[A-Z]{0,3}[$€£¥] ?(?:['’]?000|[A-Za-z]{1,9})?")
+_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 _NO_UNIT = re.compile(r"[\d\W]{3,}|\d+|[nN] ?=.*")
 _SCALE = re.compile(r"[%‰$€£¥]|\b(thousand|million|billion)s?\b|^in |000", re.I)
 
@@ -27,22 +33,23 @@ def figure_columns(rows: Sequence[PlacedRow]) -> set[int]:
 
 
 def may_name(row: PlacedRow, below: Sequence[PlacedRow]) -> bool:
-    """Whether it holds nothing but names. A year is one, unless its column holds other such numbers."""
+    """Whether it holds nothing but names. A year, a date or a range is one, unless its column holds more of them."""
     for column in row.own():
         cell = row.cells[column]
         if len(cell) > LONGEST_NAME:
             return False
-        if is_figure(cell) and not (is_period(cell) and _years_name(row, column, below)):
-            return False
+        if is_figure(cell):
+            alike = is_period if is_period(cell) else _DATE_OR_RANGE.fullmatch
+            cells = [other.cells[column] for other in below[:SAMPLE] if other.cells[column]]
+            if not alike(cell) or (sum(bool(alike(each)) for each in cells) > len(cells) / 2 and not _is_series(row)):
+                return False
     return True
 
 
-def _years_name(row: PlacedRow, column: int, below: Sequence[PlacedRow]) -> bool:
+def _is_series(row: PlacedRow) -> bool:
     years = [int(row.cells[each][:4]) for each in row.own() if is_period(row.cells[each])]
-    if len(set(years)) > 2 and years in (sorted(years), sorted(years, reverse=True)) and max(years) - min(years) < 60:
-        return True
-    cells = [other.cells[column] for other in below[:SAMPLE] if other.cells[column]]
-    return sum(map(is_period, cells)) <= len(cells) / 2
+    steps = {later - earlier for earlier, later in pairwise(years)}
+    return len(years) > 2 and len(steps) == 1 and 0 < abs(steps.pop()) <= 10
 
 
 def stands_out(row: PlacedRow, body: Sequence[PlacedRow]) -> bool:
@@ -64,7 +71,7 @@ def header_count(rows: Sequence[PlacedRow], *, likely: bool) -> int:
         return 0
     count = marked or 1
     last = min(MOST_ROWS, len(rows) - 1)
-    while count < last and _names_go_on(rows[count - 1], rows[count], rows[count + 1 : count + SAMPLE]):
+    while count < last and _names_go_on(rows[:count], rows[count], rows[count + 1 : count + SAMPLE]):
         count += 1
     return count
 
@@ -85,58 +92,81 @@ def _opens_with_names(rows: Sequence[PlacedRow], likely: bool) -> bool:
     if len(first.cells) == 2:  # a list of facts mixes words and figures
         columns = ([cell for row in below if (cell := row.cells[column])] for column in (0, 1))
         return all(first.cells) and any(cells and all(map(is_figure, cells)) for cells in columns)
-    return any(first.cells[column] for column in figure_columns(below) | figure_columns(below[1:]))
+    return any(first.cells[column] for column in _value_columns(below))
 
 
-def _names_go_on(above: PlacedRow, row: PlacedRow, below: Sequence[PlacedRow]) -> bool:
+def _value_columns(below: Sequence[PlacedRow]) -> set[int]:
+    """The first of these rows may yet turn out to be headers."""
+    return figure_columns(below) | figure_columns(below[len(below) // 2 :])
+
+
+def _names_go_on(head: Sequence[PlacedRow], row: PlacedRow, below: Sequence[PlacedRow]) -> bool:
     if _is_band(row) or not may_name(row, below):
         return False
     fresh = [column for column in row.own() if column not in row.from_above]
-    if row.from_above and any(column in above.from_left for column in fresh):
+    if row.from_above and any(column in head[-1].from_left for column in fresh):
         return True
-    figures = figure_columns(below)
-    if not figures or not all(any(map(str.isalnum, row.cells[each])) or "%" in row.cells[each] for each in fresh):
+    values = [column for column in _value_columns(below) if column in fresh]
+    if not values:
         return False
-    if not any(column in figures for column in fresh):
-        return False
-    if all(_BRACKETED.fullmatch(row.cells[column]) for column in fresh):
+    names = [row.cells[column] for column in values]
+    if all(_BRACKETED.fullmatch(name) or is_period(name) or _MONEY.fullmatch(name) for name in names):
         return True
-    shared = any(column in above.from_left or not above.cells[column] for column in fresh if column in figures)
-    return shared or (not row.cells[0] and all(other.cells[0] for other in below))
+    if not any(_NAME_SIGN.search(name) for name in names):  # dashes stand for missing values
+        return False
+    told_apart = {
+        tuple(each.cells[column] for each in head) for column in values if any(each.cells[column] for each in head)
+    }
+    labelled = sum(bool(other.cells[0]) for other in below) > 0.7 * len(below)
+    return len(told_apart) < len(values) or (labelled and (not row.cells[0] or row.cells[0][0] in "(["))
 
 
 def column_headers(rows: Sequence[PlacedRow]) -> list[list[str]]:
     """Each column's headers from the top down."""
     levels = [_spread(row, rows[number + 1 :]) for number, row in enumerate(rows)]
-    return [list(dict.fromkeys(filter(None, names))) for names in zip(*levels, strict=True)]
+    return [list(dict.fromkeys(name for name in names if name.strip("-–—"))) for names in zip(*levels, strict=True)]
 
 
 def _spread(row: PlacedRow, lower: Sequence[PlacedRow]) -> list[str]:
-    """Saved without its merges, a header stands over the first of its columns only."""
+    """Saved without its merges, a header stands over only one of its columns. The names beneath tell which they are."""
     cells = list(row.cells)
     if not lower or row.from_left:
         return cells
     under = lower[0].cells
-    names = [name for name in under if name]
-    starts = {under[column] for column in row.own() if under[column]}
-    repeated = len(set(names)) < len(names) and len(starts) == 1
-    hung_from_the_top = bool(cells[0]) and not under[0]
-    if repeated or hung_from_the_top:
+    if cells[0] and not under[0] and (len(row.own()) > 2 or cells[1]):  # names with no second level hang from the top
         for column in range(1, len(cells)):
             if not cells[column] and under[column] and under[column - 1]:
                 cells[column] = cells[column - 1]
-        if repeated and not hung_from_the_top:  # a last column, such as a total, may belong to no group
-            cells = [cell if row.cells[at] or names.count(under[at]) > 1 else "" for at, cell in enumerate(cells)]
+        return cells
+    for run in _runs(under):
+        if len(names := {cells[column] for column in run} - {""}) == 1:
+            cells[run[0] : run[-1] + 1] = [*names] * len(run)
     return cells
 
 
+def _runs(names: list[str]) -> list[list[int]]:
+    """Neighbouring columns that belong together: each round of names that repeat, or a series of years."""
+    counts = Counter(filter(None, names))
+    runs: list[list[int]] = []
+    seen: set[str] = set()
+    for column, name in enumerate(names):
+        if counts[name] > 1 or _YEAR.search(name):
+            if not runs or runs[-1][-1] < column - 1 or name in seen:
+                runs.append([])
+                seen = set()
+            runs[-1].append(column)
+            seen.add(name)
+    return runs
+
+
 def column_units(columns: list[list[str]], caption: str, figures: set[int]) -> list[str]:
-    """Only a column of figures has a unit: the one in its lowest header that has any, or else the caption's."""
-    stated = _BRACKETED.search(caption[-45:])
-    common = stated[1].removeprefix("in ") if stated and _SCALE.search(stated[1]) else ""
+    """Only a column of figures has a unit: that in its lowest header with one, or else in the corner or the caption."""
+    above = (*columns[0], caption) if columns and 0 not in figures else (caption,)
+    stated = (found[1] for text in above if (found := _BRACKETED.search(text[-45:])) and _SCALE.search(found[1]))
+    common = re.sub(r"^[Ii]n ", "", next(stated, ""))
     units = []
     for column, headers in enumerate(columns):
-        found = (match[match.lastindex or 0] for name in reversed(headers) if (match := _UNIT.search(name[-50:])))
-        own = next((unit for unit in found if not _NO_UNIT.fullmatch(unit) or "000" in unit), "")
+        own_units = (match[match.lastindex or 0] for name in reversed(headers) if (match := _UNIT.search(name[-50:])))
+        own = next((unit for unit in own_units if not _NO_UNIT.fullmatch(unit) or "000" in unit), "")
         units.append((own or (common if column else "")) if column in figures else "")
     return units

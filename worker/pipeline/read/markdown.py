@@ -15,7 +15,7 @@ from worker.pipeline.read.markup import blocks_in
 from worker.pipeline.read.panels import open_panels
 from worker.pipeline.read.tree import parse_html
 
-DEEPEST = 60
+DEEPEST = 40
 """Levels of the parser, of which a list takes two. What lies deeper is read as paragraphs."""
 _FRONT_MATTER = re.compile(r"\s*(---|\+\+\+)[ \t]*\n(?=[\w\"-]+\s*[:=])(.*?)\n(?:\1|\.\.\.)[ \t]*(?:\n|\Z)", re.S)
 _FIELD = re.compile(r"^(\w+)[ \t]*[:=][ \t]*(.+)$", re.M)

@@ -15,6 +15,7 @@ from worker.pipeline.read.tree import BLOCK_TAGS, HEADINGS, text_of
 LONGEST_TERM = 200
 _NOTE_ROLES = frozenset("note doc-footnote doc-endnote doc-endnotes doc-notice doc-tip".split())
 _NOTE_CLASSES = frozenset("admonition callout caution footnote footnotes important note tip warning".split())
+_FOOTNOTES = re.compile("footnote|endnote")
 _ROMAN = tuple(zip((100, 90, 50, 40, 10, 9, 5, 4, 1), "c xc l xl x ix v iv i".split(), strict=True))
 _WHOLE_NUMBER = re.compile(r"-?[0-9]{1,6}")
 
@@ -47,7 +48,7 @@ class _Walk:
             kind = "note"
         elif tag == "blockquote" and kind != "note":
             kind = "quotation"
-        if tag == "li" and kind == "paragraph":
+        if tag == "li" and kind != "quotation" and not (kind == "note" and self._in_footnotes()):
             parent, depth = node.getparent(), depth + 1
             self.item = (
                 ("step", self._label(node, parent)) if parent is not None and parent.tag == "ol" else ("item", "")
@@ -77,6 +78,9 @@ class _Walk:
         if text:
             self.links = []
         self.parts, self.after_break = [], at_break and bool(text)
+
+    def _in_footnotes(self) -> bool:
+        return any(_FOOTNOTES.search(f"{node.get('class')} {node.get('role')}") for node, _, _ in self.settings[-4:])
 
     def _label(self, node: HtmlElement, steps: HtmlElement) -> str:
         step = 1 if steps.get("reversed") is None else -1

@@ -28,7 +28,7 @@ _QUOTES = frozenset(("epigraph", "highlights", "pull-quote"))
 _SHIFTS = {"sup": raised, "superscript": raised, "sub": lowered, "subscript": lowered}
 _VERSIONS = {"versionadded": "Added in", "versionchanged": "Changed in", "deprecated": "Deprecated since"}
 _INLINE = re.compile(
-    r"``(?P<literal>.+?)``(?!`)|(?::(?P<role>[\w:+.-]+):)?`(?P<phrase>[^`]+)`(?:__?|:(?P<late_role>[\w:-]+):)?"
+    r"``(?P<literal>.+?)``(?!`)|(?::(?P<role>[\w:+.-]{1,50}):)?`(?P<phrase>[^`]+)`(?:__?|:(?P<late_role>[\w:-]+):)?"
     r"|(?<![\w*\\])(?P<stars>\*\*?)(?P<stressed>[^\s*](?:[^*]{0,500}[^\s*])?)(?P=stars)(?![\w*])"
     r"| ?\[(?:#[\w-]*|\*|\d+)\]_|\\(?P<escaped>.)|(?<=[A-Za-z0-9])(?<![_\w]_)__?(?=[\s.,;:)]|$)",
     re.S,

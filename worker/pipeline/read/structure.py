@@ -71,7 +71,7 @@ def _spans(located: list[Located], heading_starts: set[int]) -> list[BlockSpan]:
         else:
             kind = "list" if block.kind == "item" else "steps" if block.kind == "step" else block.kind
             span = BlockSpan(kind=kind, start=start, end=end, items=[])
-            if above and spans[-1].kind == "paragraph" and _leads_in(above.text, block):
+            if above and _leads_in(above, spans[-1], block):
                 lead_in = spans.pop()
                 span.start, span.lead_in_end = lead_in.start, lead_in.end
             spans.append(span)
@@ -94,8 +94,11 @@ def _goes_on(span: BlockSpan, block: Block) -> bool:
     return block.depth > first.depth or ((block.kind == "step") == (span.kind == "steps") and not restarts)
 
 
-def _leads_in(text: str, block: Block) -> bool:
-    if block.kind in ("paragraph", "note"):
+def _leads_in(above: Block, span: BlockSpan, block: Block) -> bool:
+    text = above.text
+    if span.kind == "note" and span.lead_in_end is None and block.kind != "paragraph":
+        return text.endswith(":")
+    if span.kind != "paragraph" or block.kind in ("paragraph", "note"):
         return False
     if text.endswith((":", "：")) or (block.table and block.table.caption.endswith(text)):
         return True

@@ -1,6 +1,7 @@
 """The one way from a format's raw cells to tables: titles, headers, group rows and notes are told apart here."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -61,7 +62,7 @@ def _separate_tables(rows: list[PlacedRow]) -> Iterator[list[PlacedRow]]:
     after_last, gap = 0, False
     for number, row in enumerate(rows):
         own = row.own()
-        if len(own) < 2:
+        if len(own) < 2 or (not body and len(own) == 2 and row.cells[0].endswith(":")):
             gap |= not own
             continue
         marked = row.is_marked() and not row.from_above
@@ -187,7 +188,7 @@ def _group_rows(body: list[PlacedRow]) -> set[int]:
 
 def _grouped(body: list[PlacedRow], hints: _Hints, *, named: bool) -> list[GridRow]:
     group_rows = _group_rows(body)
-    totals = [row for row in body if _TOTAL.match(row.cells[0])] if group_rows else []
+    labels = Counter(row.cells[0] for row in body) if group_rows else Counter()
     rows: list[GridRow] = []
     groups: list[str] = []
     opened: list[str] = []
@@ -203,13 +204,18 @@ def _grouped(body: list[PlacedRow], hints: _Hints, *, named: bool) -> list[GridR
             if len(groups) > 3:  # not levels, but lines of text
                 rows += [GridRow([text], [], False, hints.page(row)) for text in groups[:-1]]
                 groups = groups[-1:]
-        if row is body[-1] and totals and (len(totals) == 1 or totals[-2] is body[-2]) and totals[-1] is row:
-            groups = []  # the total of all groups
+        # A total that every group has is one of its rows. Any other ends its group, or sums up all of them.
+        closes = bool(groups and rows and rows[-1].groups is groups and _TOTAL.match(row.cells[0]))
+        repeated = labels[row.cells[0]] > 1 and row.cells[0] != rows[-1].cells[0] if closes else False
+        if closes and not repeated and row is body[-1] and groups[-1].lower() not in row.cells[0].lower():
+            groups = []
         cells = row.cells
         if row.from_left and not (named and sure):
             cells = ["" if column in row.from_left else cell for column, cell in enumerate(cells)]
         if any(cells):
             rows.append(GridRow(cells, groups, sure, hints.page(row)))
+        if closes and not repeated:
+            groups = groups[:-1]
     return rows
 
 
