@@ -76,7 +76,7 @@ def test_no_reply_raises_anything_but_a_model_error(value, status, junk):
     whole = {"choices": [{"message": {"content": value}}], "usage": value}
     for body in (value, whole):
         with suppress(ModelError):
-            interpret(Response(status, json.dumps(body)), 100, choice)
+            interpret(Response(status, json.dumps(body)), 100, 100, choice)
     for text in (json.dumps(value), json.dumps({"verdicts": value}), junk):
         with suppress(BadReplyError):
             parse(text, Verdicts)
@@ -126,10 +126,37 @@ def test_a_useless_reply_is_asked_for_once_more_in_other_words(chat, model, warn
     assert all(call.prompt_tokens for call in model.budget.calls.values())  # estimated, as no usage came
 
 
-def test_a_model_that_thinks_past_its_cap_is_given_more_room(chat, model):
-    chat.script = [completion("<think>Let me see", finish="length")]
+@pytest.mark.parametrize(
+    "cut_off",
+    [
+        completion("<think>Let me see", finish="length", usage={"completion_tokens": 100}),
+        failure(400, "Could not finish the message because max_tokens or model output limit was reached."),
+    ],
+)
+def test_a_model_that_thinks_past_its_cap_is_paid_for_it_and_given_more_room(chat, model, cut_off):
+    chat.script = [cut_off]
     assert model.ask(prompt())
     assert [request.json["max_tokens"] for request in chat.requests] == [100, 3100]
+    assert next(iter(model.budget.calls.values())).completion_tokens == 100
+
+
+def test_a_server_that_refuses_bounds_gets_a_strict_schema_without_them(chat, model):
+    def strict(request):
+        sent = json.dumps(request.json["response_format"])
+        refused = [word for word in ("maxItems", "minimum", "maximum") if word in sent]
+        return failure(400, f"response_format: property '{refused[0]}' is not supported") if refused else None
+
+    chat.answers["any"] = strict
+    for task in "ab":
+        assert model.ask(replace(prompt(task), shape=Selection))
+    assert [request.json["response_format"]["json_schema"]["strict"] for request in chat.requests] == [True] * 3
+    assert "maxItems" in chat.prompts[-1]
+
+
+def test_a_full_cache_is_not_taken_for_a_small_window(chat, model):
+    chat.script = [failure(500, "Context size has been exceeded.", type="server_error")]
+    items = [f"[{number}] {'tide ' * 40}" for number in range(1, 61)]
+    assert len(model.ask(prompt("a", items)).shown) == len(model.ask(prompt("b", items)).shown) == 60
 
 
 @pytest.mark.parametrize(
@@ -171,6 +198,7 @@ def test_passing_trouble_is_tried_again_and_counted_once(chat, model, trouble):
         (failure(400, "Your credit balance is too low"), "no credit"),
         (failure(402), "no credit"),
         (failure(404), "does not serve mock"),
+        (failure(403, "Project has no access to it", code="model_not_found"), "does not serve mock"),
         (failure(429, headers={"Retry-After": "7200"}), "kept failing"),
     ],
 )
@@ -229,6 +257,7 @@ def test_a_reply_that_drips_for_ever_meets_the_total_deadline(chat, web, new_eng
     "refusal",
     [
         failure(400, "the request exceeds the available context size", type="exceed_context_size_error", n_ctx=2048),
+        failure(429, "Request too large for mock on tokens per min (TPM): Limit 2048, Requested 3900."),
         failure(400, "Too long", code="context_length_exceeded"),
         completion(GOOD, usage={"prompt_tokens": 1024, "completion_tokens": 9}),
     ],

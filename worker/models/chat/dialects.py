@@ -10,6 +10,7 @@ from worker.models.chat.prompts import Request, schema_of
 
 THINKING_TOKENS = 3000
 _FORMAT_WORDS = re.compile(r"response.?format|json.?schema|json.?object|json mode|grammar|structured output", re.I)
+_BOUNDS = ("minimum", "maximum", "maxItems")
 
 
 class Dialect(Record):
@@ -17,6 +18,8 @@ class Dialect(Record):
 
     format: Literal["json_schema", "json_object", "text"] = "json_schema"
     cap: Literal["max_tokens", "max_completion_tokens"] = "max_tokens"
+    schema_bounds: bool = True
+    """Its strict schemas may bound a number or a list. The prompt states the bounds in any case."""
     system_role: bool = True
     switch_thinking_off: bool = False
     thinks: bool = False
@@ -32,6 +35,8 @@ class Dialect(Record):
         host = urlsplit(endpoint).hostname or ""
         if host.endswith(("api.openai.com", ".openai.azure.com")):
             return cls(cap="max_completion_tokens")
+        if host == "api.anthropic.com":
+            return cls(schema_bounds=False)
         if host.endswith("api.x.ai"):
             return cls(extra_tokens=THINKING_TOKENS)
         return cls(switch_thinking_off=host in ("api.z.ai", "api.deepseek.com"))
@@ -46,7 +51,8 @@ class Dialect(Record):
             messages = [{"role": "user", "content": request.text}]
         body: Json = {"model": model, "messages": messages, self.cap: reply_cap}
         if self.format == "json_schema":
-            schema = {"name": request.shape.__name__, "strict": True, "schema": schema_of(request.shape)}
+            form = schema_of(request.shape) if self.schema_bounds else _unbounded(schema_of(request.shape))
+            schema = {"name": request.shape.__name__, "strict": True, "schema": form}
             body["response_format"] = {"type": "json_schema", "json_schema": schema}
         elif self.format == "json_object":
             body["response_format"] = {"type": "json_object"}
@@ -63,8 +69,19 @@ class Dialect(Record):
             return self.model_copy(update={"switch_thinking_off": False, "thinks": True})
         if self.system_role and re.search(r"system.{0,3}(role|message|prompt)|role.{0,40}system", complaint, re.I):
             return self.model_copy(update={"system_role": False})
+        if self.format == "json_schema" and self.schema_bounds and any(word in complaint for word in _BOUNDS):
+            return self.model_copy(update={"schema_bounds": False})
         return self.plainer() if _FORMAT_WORDS.search(complaint) else None
 
     def plainer(self) -> "Dialect | None":
         following = {"json_schema": "json_object", "json_object": "text"}.get(self.format)
         return self.model_copy(update={"format": following}) if following else None
+
+
+def _unbounded(schema: Json) -> Json:
+    kept = {keyword: value for keyword, value in schema.items() if keyword not in _BOUNDS}
+    if "items" in kept:
+        kept["items"] = _unbounded(kept["items"])
+    if "properties" in kept:
+        kept["properties"] = {name: _unbounded(part) for name, part in kept["properties"].items()}
+    return kept

@@ -35,6 +35,13 @@ class BrokenOffError(RetryableError):
         super().__init__("its reply broke off", detail)
 
 
+class CacheFullError(RetryableError):
+    """The calls that were open together filled the memory that they share. That says nothing of the window."""
+
+    def __init__(self, detail: str = "") -> None:
+        super().__init__("its cache was full", detail)
+
+
 class TimedOutError(ModelError):
     may_be_billed = True
 

@@ -12,6 +12,7 @@ from worker.calls.shared import Json
 from worker.models.chat.errors import (
     BadReplyError,
     BrokenOffError,
+    CacheFullError,
     ModelError,
     RejectedError,
     RetryableError,
@@ -32,7 +33,10 @@ _WRONG_KEY = re.compile(
 _TOO_LONG = re.compile(
     r'context.(length|size|window)|prompt is too long|input is too long|too many tokens|"code": "?1261\b', re.I
 )
-_WINDOW = re.compile(r'(?:"n_ctx": |maximum context length is |context length of only |tokens > )(\d{3,8})\b')
+_OVER_THE_RATE = re.compile(r"request too large", re.I)
+_CACHE_FULL = re.compile(r"context size has been exceeded", re.I)
+_CAP_SPENT = re.compile(r"could not finish the message because max_tokens", re.I)
+_WINDOW = re.compile(r'(?:"n_ctx": |: Limit |maximum context length is |context length of only |tokens > )(\d{3,8})\b')
 _FILTERED = re.compile(r'content.(filter|policy|management)|moderation|flagged|"code": "?1301\b', re.I)
 _NO_SUCH_MODEL = re.compile(
     r"model.not.(found|exist)|(unknown|invalid|not a valid) model|model.{0,80}does not exist", re.I
@@ -64,12 +68,14 @@ class Completion:
     """Of `completion_tokens`, the thinking that the server counted apart."""
 
 
-def interpret(response: Response, prompt_tokens: int, choice: ModelChoice) -> Completion:
-    """Raises the `ModelError` that says what to do next. `prompt_tokens` stands in if the server counts none."""
+def interpret(response: Response, prompt_tokens: int, reply_cap: int, choice: ModelChoice) -> Completion:
+    """Raises the `ModelError` that says what to do next. The numbers stand in if the server counts no tokens."""
     body = json_or_none(response.text)
     first = _first(field(body, "choices"))
     error = field(_first(body), "error") or field(first, "error")
     finish, message = field(first, "finish_reason"), field(first, "message")
+    if response.status == 400 and _CAP_SPENT.search(response.text):  # it thought until the cap was reached
+        return Completion("", prompt_tokens, reply_cap, cut_off=True)
     if error or not 200 <= response.status < 300:
         failure = _failure(response, error or body or response.text, choice)
         # Beside a choice, the model had begun to answer. A gateway that gives up leaves it at work.
@@ -206,11 +212,14 @@ def _failure(response: Response, error: Any, choice: ModelChoice) -> ModelError:
         return UnavailableError(f"the account behind {names.key} has no credit left. Add credit", detail)
     if _FILTERED.search(detail):
         return ModelError(_DECLINED, detail)
-    if status in (401, 403) or _WRONG_KEY.search(detail):
+    if status == 401 or (status == 403 and not _NO_SUCH_MODEL.search(detail)) or _WRONG_KEY.search(detail):
         # With no detail: servers echo parts of the key.
         cause = "refused the key" if choice.key else "needs a key"
         return UnavailableError(f"{choice.endpoint} {cause} (HTTP {status}). Check {names.key}")
-    if status != 429 and (status == 413 or _TOO_LONG.search(detail)):
+    if status >= 500 and _CACHE_FULL.search(detail):
+        return CacheFullError(detail)
+    # A request that is larger than a whole minute's allowance would never pass, however long it waited.
+    if status == 413 or (_OVER_THE_RATE if status == 429 else _TOO_LONG).search(detail):
         window = _WINDOW.search(detail)
         return TooLongError(detail, int(window[1]) if window else None)
     if status in (404, 405) or status < 400 or _NO_SUCH_MODEL.search(detail):

@@ -114,7 +114,7 @@ class Server:
         body, timeout = dialect.body(self.choice.name, request, reply_cap), self._settings.model_timeout
         try:
             response = transport.send(self.choice, body, min(seconds, timeout))
-            return interpret(response, request.prompt_tokens, self.choice)
+            return interpret(response, request.prompt_tokens, reply_cap, self.choice)
         except TimedOutError:
             if seconds >= 0.9 * timeout:  # else the plan was short of time, which says nothing about the server
                 cause = f"{self.choice.endpoint} did not answer in {timeout:g} s. Check it, or raise"

@@ -68,7 +68,7 @@ def settle(db: Database, batch: Row, ending: Ending, choice: ModelChoice, settin
 def _completion(response: Response | None, call: ModelCall, choice: ModelChoice) -> Completion | None:
     """A line that failed is not billed. The direct call meets the same fault, and knows what to do about it."""
     with suppress(ModelError):
-        return interpret(response, call.prompt_tokens, choice) if response else None
+        return interpret(response, call.prompt_tokens, call.completion_tokens, choice) if response else None
     return None
 
 
