@@ -23,7 +23,7 @@ from queue_specs.errors import InputError, NightdeskError
 from queue_specs.plan import EngineName, OutputFormat, Plan, Scope
 from queue_specs.reader import make_plan
 from queue_specs.slugs import slugify
-from worker.language.languages import detect
+from worker.language.detection import detect
 from worker.language.sentences import sentence_spans
 from worker.models.chat.budget import MemoryBudget
 from worker.pipeline.analyse import analyst

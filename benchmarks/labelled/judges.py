@@ -11,7 +11,7 @@ from ledger.records.report import ComparedRun
 from ledger.records.snapshots import Snapshot
 from ledger.records.sources import Source
 from queue_specs.plan import Plan
-from worker.language.languages import detect
+from worker.language.detection import detect
 from worker.language.questions import questions
 from worker.language.sentences import sentence_spans
 from worker.language.terms import index_terms, terms

@@ -8,7 +8,7 @@ from ledger.records.base import sha256
 from ledger.records.report import Changes, FinalReport, ReportEvidence, ReportFinding, ReportStatistic
 from nightdesk.proof.manifest import FINAL, SNAPSHOTS, snapshot_path
 from worker.language.agreement import disagreement
-from worker.language.languages import detect
+from worker.language.detection import detect, detect_pair
 from worker.language.parsed_text import parse_text
 from worker.language.quantities import quantities
 from worker.render.escaping import one_line
@@ -26,7 +26,7 @@ def faults(report: FinalReport, files: Mapping[str, bytes]) -> Iterator[str]:
             if name != snapshot_path(sha256(content)):
                 yield f"{name} was changed"
     for finding in report.findings:
-        yield from (f"finding {finding.id}: {fault}" for fault in _of_finding(finding, texts))
+        yield from (f"finding {finding.id}: {fault}" for fault in _of_finding(finding, texts, report.language))
     for number, statistic in enumerate(report.statistics, 1):
         yield from (f"statistic {number}: {fault}" for fault in _of_statistic(statistic, texts, report.language))
     yield from _of_statements(report)
@@ -44,7 +44,7 @@ def _of_quote(evidence: ReportEvidence, texts: Mapping[str, str]) -> Iterator[st
         yield f"its quote is not characters {evidence.start} to {evidence.end} of the snapshot of {evidence.url}"
 
 
-def _of_finding(finding: ReportFinding, texts: Mapping[str, str]) -> Iterator[str]:
+def _of_finding(finding: ReportFinding, texts: Mapping[str, str], language: str) -> Iterator[str]:
     quotes = [evidence.quote for evidence in finding.evidence]
     for evidence in finding.evidence:
         yield from _of_quote(evidence, texts)
@@ -52,7 +52,7 @@ def _of_finding(finding: ReportFinding, texts: Mapping[str, str]) -> Iterator[st
         yield "it has no quote"
     elif finding.author == "source" and one_line(finding.claim) != one_line(quotes[0]):
         yield "its claim is given as the source's words, but differs from the quote"
-    elif fault := _wrong_number(finding.claim, quotes):
+    elif fault := _wrong_number(finding.claim, quotes, language):
         yield fault
 
 
@@ -97,18 +97,17 @@ def _of_statements(report: FinalReport) -> Iterator[str]:
             yield f"the statement “{statement.text}” cites no finding"
         elif all(statement.text != finding.claim for finding in cited):
             quotes = [evidence.quote for finding in cited for evidence in finding.evidence]
-            if fault := _wrong_number(statement.text, quotes):
+            if fault := _wrong_number(statement.text, quotes, report.language):
                 yield f"the statement “{statement.text}”: {fault}"
 
 
-def _wrong_number(claim: str, quotes: list[str]) -> str:
+def _wrong_number(claim: str, quotes: list[str], language: str) -> str:
     """Merging adds quotes to those that the claim was checked against, so one alone or the first few may serve."""
     reasons = []
     for evidence in dict.fromkeys([*quotes, *("\n".join(quotes[:count]) for count in range(2, len(quotes) + 1))]):
-        own, other = detect(claim), detect(evidence)
-        # English is also what `detect` answers when nothing tells, and the run then took the other text's language.
-        untold = [(told, told) for told in {own, other} - {"en"} if "en" in (own, other)]
-        for first, second in [(own, other), *untold]:
+        told = detect_pair(claim, evidence, language)
+        # An earlier release may have taken a short text for another language, and so "1.200" for another number.
+        for first, second in dict.fromkeys([told, detect_pair(claim, evidence), (told[1], told[1])]):
             if claim == evidence or not (fault := disagreement(parse_text(claim, first), parse_text(evidence, second))):
                 return ""
             reasons.append(fault.reason)

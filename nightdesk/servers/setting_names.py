@@ -30,6 +30,7 @@ SETTINGS_MODULES = (
     "worker.pipeline.fetch.settings",
     "worker.models.chat.settings",
     "scheduler.night_settings",
+    "worker.language.detection",
     "worker.models.entailment",
     "worker.pipeline.search.sites",
     "scheduler.webhook",

@@ -8,7 +8,7 @@ from ledger.records.dossier import Dossier
 from ledger.records.findings import Evidence, Finding
 from ledger.records.sources import Fetch, Source
 from queue_specs.plan import Plan
-from worker.language.languages import detect
+from worker.language.detection import detect
 from worker.language.sentences import sentence_spans
 from worker.pipeline.compare.comparison import compare
 from worker.pipeline.read import read

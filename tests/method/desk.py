@@ -8,7 +8,7 @@ from ledger.records.snapshots import Heading, Snapshot
 from ledger.records.sources import Source
 from queue_specs.plan import Plan
 from tests.support import tides
-from worker.language.languages import detect
+from worker.language.detection import detect
 from worker.language.terms import index_terms
 from worker.pipeline.analyse.analyst import analyse
 from worker.pipeline.plan.outline import outline

@@ -3,8 +3,8 @@
 import re
 from collections import Counter
 
-from worker.language.languages import UNSPACED
 from worker.language.names import names
+from worker.language.scripts import UNSPACED
 from worker.language.stopwords import CHINESE_FUNCTION_WORDS
 from worker.language.terms import terms
 

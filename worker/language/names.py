@@ -2,7 +2,7 @@
 
 import re
 
-from worker.language.languages import UNSPACED
+from worker.language.scripts import UNSPACED
 from worker.language.stopwords import STOPWORDS
 
 _TOKEN = re.compile(f"[^\\W{UNSPACED}]+(?:[-'’.&][^\\W{UNSPACED}]+)*")

@@ -8,9 +8,10 @@ from functools import cached_property, lru_cache
 from itertools import groupby
 
 from worker.language import cues
+from worker.language.detection import detect
 from worker.language.directions import directions
-from worker.language.languages import UNSPACED, detect
 from worker.language.quantities import Quantity, quantities
+from worker.language.scripts import UNSPACED
 from worker.language.sentences import sentence_spans
 from worker.language.terms import terms
 

@@ -1,4 +1,4 @@
-"""Words that carry grammar, not subject matter. They also tell languages of one script apart."""
+"""Words that carry grammar, not subject matter."""
 
 _LISTS = {
     "en": """a about after all also am an and any are as at be because been before being between both but by can could

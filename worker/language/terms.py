@@ -7,7 +7,7 @@ from functools import lru_cache
 
 import Stemmer
 
-from worker.language.languages import HANGUL, UNSPACED
+from worker.language.scripts import HANGUL, UNSPACED
 from worker.language.stopwords import CHINESE_FUNCTION_WORDS, STOPWORDS
 
 INDEX_VERSION = 4

@@ -4,7 +4,7 @@ from datetime import datetime
 
 from ledger.records.dossier import Dossier
 from ledger.records.sources import Source
-from worker.language.languages import detect
+from worker.language.detection import detect
 from worker.render.labels import report_language
 
 MOCK = "Mock run: this report was made from built-in sample documents, with no network. It is not real research."
@@ -59,7 +59,11 @@ def notes(dossier: Dossier) -> list[str]:
     """The run's warnings, and those that only the writer knows."""
     quoted = " ".join(finding.claim for finding in dossier.findings if finding.author == "source")
     extra = []
-    if quoted and dossier.plan.language and report_language(dossier.plan, dossier.language) != detect(quoted):
+    if (
+        quoted
+        and dossier.plan.language
+        and report_language(dossier.plan, dossier.language) != detect(quoted, dossier.language)
+    ):
         extra.append(
             f"The plan asks for a report in {dossier.plan.language}, but quotes are never translated: "
             "they stand in their sources' language."

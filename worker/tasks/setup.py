@@ -3,6 +3,7 @@
 from ledger.records.lifecycle import Setup
 from ledger.settings import LedgerSettings
 from queue_specs.plan import Plan
+from worker.language.detection import LanguageSettings
 from worker.models.chat.settings import ModelSettings, choose_model, configured_models
 from worker.pipeline.fetch.settings import FetchSettings
 from worker.pipeline.search.registry import choose_providers
@@ -14,7 +15,16 @@ from worker.tasks.settings import WorkerSettings
 
 def check_settings() -> None:
     """Raises `InputError`, so that a mistyped setting stops a command at once and not each run in the night."""
-    for settings in (LedgerSettings, WorkerSettings, LogSettings, FetchSettings, SearchSettings, ModelSettings, Sites):
+    for settings in (
+        LedgerSettings,
+        WorkerSettings,
+        LogSettings,
+        FetchSettings,
+        SearchSettings,
+        ModelSettings,
+        LanguageSettings,
+        Sites,
+    ):
         settings.load()
     configured_models()
 

@@ -10,6 +10,7 @@ from ledger.records.analysis import Contradiction
 from ledger.records.findings import Finding
 from ledger.records.sources import Source, SourcesById
 from worker.language.cues import OPPOSITES
+from worker.language.detection import detect
 from worker.language.names import names
 from worker.language.quantities import Quantity, directions
 from worker.language.questions import questions
@@ -25,7 +26,6 @@ from worker.pipeline.analyse.wording import (
     VALUE,
     Wording,
     is_word,
-    language_of,
     resembling_another,
     swaps_roles,
     wording,
@@ -152,7 +152,7 @@ def _record(a: _QuotedAssertion, b: _QuotedAssertion, clash: _Clash) -> Contradi
 def _quoted_assertions(finding: Finding, sources: SourcesById, usual_language: str) -> Iterator[_QuotedAssertion]:
     """From the first quote, which is the one that a reader is shown."""
     evidence = finding.evidence[0]
-    source, language = sources[evidence.source], language_of(evidence.quote, usual_language)
+    source, language = sources[evidence.source], detect(evidence.quote, usual_language)
     above = f"{source.title}\n{evidence.heading}"
     for assertion in assertions(evidence.quote, language):
         says = assertion.says

@@ -5,6 +5,7 @@ from collections import Counter
 
 from ledger.records.findings import Evidence, Finding
 from ledger.records.sources import SourcesById
+from worker.language.detection import detect
 from worker.language.names import names
 from worker.pipeline.analyse.clauses import assertions
 from worker.pipeline.analyse.wording import (
@@ -13,7 +14,6 @@ from worker.pipeline.analyse.wording import (
     VALUE,
     Wording,
     is_word,
-    language_of,
     resembling_another,
     swaps_roles,
     wording,
@@ -76,7 +76,7 @@ def _joined(a: Finding, b: Finding) -> Finding | None:
 
 def _tells_as_much(claim: str, quote: str, usual: str) -> bool:
     """A model's wording stands in for a quote only if it keeps the figures and most of the substance."""
-    languages = language_of(claim, usual), language_of(quote, usual)
+    languages = detect(claim, usual), detect(quote, usual)
     said, source = set(wording(claim, languages[0]).tokens), set(wording(quote, languages[1]).tokens)
     if any(token[0] in (VALUE, DATE) for token in source - said):
         return False
@@ -86,7 +86,7 @@ def _tells_as_much(claim: str, quote: str, usual: str) -> bool:
 def _by_statement(findings: list[Finding], sources: SourcesById, language: str) -> list[Finding]:
     """The fuller wording leads, since it holds all that the shorter one says."""
     alike = resembling_another([finding.claim for finding in findings], language, 0.4)
-    read = [(wording(f.claim, language_of(f.claim, language)), f) for n, f in enumerate(findings) if n in alike]
+    read = [(wording(f.claim, detect(f.claim, language)), f) for n, f in enumerate(findings) if n in alike]
     read.sort(key=lambda pair: (-len(pair[0].tokens), _is_retracted(sources, pair[1]), -pair[1].relevance))
     kept = [finding for n, finding in enumerate(findings) if n not in alike]
     saying: dict[tuple[str, ...], list[tuple[Wording, Finding]]] = {}
@@ -97,7 +97,7 @@ def _by_statement(findings: list[Finding], sources: SourcesById, language: str) 
                 break
         else:
             kept.append(finding)
-            for each in [said, *_gists(said, language_of(finding.claim, language))]:
+            for each in [said, *_gists(said, detect(finding.claim, language))]:
                 saying.setdefault(tuple(sorted(each.tokens)), []).append((each, finding))
     return kept
 

@@ -7,10 +7,11 @@ from ledger.records.analysis import Statistic
 from ledger.records.findings import Evidence, Finding
 from ledger.records.sources import Source, SourcesById
 from queue_specs.plan import Plan
+from worker.language.detection import detect
 from worker.language.quantities import Quantity, quantities
 from worker.language.sentences import sentence_spans
 from worker.pipeline.analyse.values import comparable
-from worker.pipeline.analyse.wording import is_word, language_of, wording
+from worker.pipeline.analyse.wording import is_word, wording
 
 LONGEST_NAME = 100
 NEAR_BEST = 0.8
@@ -67,10 +68,10 @@ def shortfall(found: Sequence[Statistic], wanted: int) -> str:
 def _of_finding(finding: Finding, sources: SourcesById, question: str, usual_language: str) -> Iterator[Statistic]:
     """A figure that passed is read from a quote, so its name and period are the source's words too."""
     worded = finding.passed and finding.author == "model"
-    claimed = quantities(finding.claim, language_of(finding.claim, usual_language)) if worded else []
+    claimed = quantities(finding.claim, detect(finding.claim, usual_language)) if worded else []
     for evidence in finding.evidence if worded else finding.evidence[:1]:
         text = evidence.quote if finding.passed else finding.claim
-        language, reason = language_of(text, usual_language), _rejection(finding, sources[evidence.source])
+        language, reason = detect(text, usual_language), _rejection(finding, sources[evidence.source])
         around = f"{sources[evidence.source].title} {evidence.heading} {text}"
         for start, end in sentence_spans(text, language):
             sentence = text[start:end]

@@ -9,8 +9,9 @@ from ledger.records.briefs import Outline
 from ledger.records.findings import Finding
 from ledger.records.sources import SourcesById
 from queue_specs.plan import Plan
-from worker.language.languages import UNSPACED, detect
+from worker.language.detection import detect
 from worker.language.names import names
+from worker.language.scripts import UNSPACED
 from worker.language.stopwords import CHINESE_FUNCTION_WORDS
 from worker.language.terms import terms, words
 

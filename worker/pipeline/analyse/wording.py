@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import combinations
 
-from worker.language.languages import detect
+from worker.language.detection import detect
 from worker.language.quantities import Direction, Quantity, directions, quantities
 from worker.language.terms import terms, words
 
@@ -108,14 +108,6 @@ def is_word(token: str) -> bool:
     return token[0] not in (NOT, UP, DOWN, VALUE, DATE)
 
 
-@lru_cache(maxsize=2048)
-def language_of(text: str, usual: str) -> str:
-    """A sentence is often too short to tell, and `detect` then says English."""
-    found = detect(text)
-    english = found == "en" and re.search(r"\b(?:the|and|of|is|are|with|that)\b", text, re.IGNORECASE)
-    return usual if found == "en" and not english and usual not in ("zh", "ja", "ko", "ru") else found
-
-
 @lru_cache(maxsize=4096)
 def wording(text: str, language: str) -> Wording:
     marks: list[tuple[int, int, str]] = [(*found.span(), NOT) for found in _NEGATION.finditer(text)]
@@ -150,7 +142,7 @@ def resembling_another(texts: list[str], usual: str, share: float) -> set[int]:
     Reading a wording costs ten times as much as this, and most findings resemble no other.
     """
     found: set[int] = set()
-    sets = [frozenset(terms(text, language_of(text, usual))) for text in texts]
+    sets = [frozenset(terms(text, detect(text, usual))) for text in texts]
     for (i, first), (j, second) in combinations(enumerate(sets), 2):
         fewer = min(len(first), len(second))
         if len(first & second) >= max(min(2, fewer - 1), share * fewer):

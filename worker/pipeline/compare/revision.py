@@ -11,7 +11,7 @@ from rapidfuzz.fuzz import partial_ratio_alignment
 
 from ledger.records.report import Difference
 from ledger.records.snapshots import Snapshot
-from worker.language.languages import detect
+from worker.language.detection import detect
 from worker.language.naming import names
 from worker.language.parsed_text import ParsedText, parse_text
 from worker.language.sentences import sentence_spans

@@ -9,8 +9,8 @@ from ledger.records.briefs import Brief, Gap, Outline
 from ledger.records.findings import Finding
 from ledger.records.progress import Progress
 from queue_specs.plan import Plan
+from worker.language.detection import detect
 from worker.language.keywords import content_words, shortened
-from worker.language.languages import detect
 from worker.language.questions import questions
 from worker.language.terms import terms
 from worker.pipeline.plan.strategies import STRATEGIES
@@ -83,7 +83,7 @@ def open_questions(plan: Plan, outline: Outline, progress: Progress) -> list[Gap
     wanted = [set(terms(" ".join(content_words(_DEGREE.sub("", each), language)), language)) for each in asked]
     quotes = [f"{evidence.heading} {evidence.quote}" for finding in progress.findings for evidence in finding.evidence]
     # A quote in another language answers in other words.
-    if detect(" ".join(quotes)) != language:
+    if detect(" ".join(quotes), language) != language:
         return []
     held, gaps = set(terms(" ".join(quotes), language)), []
     for number, question in enumerate(asked):

@@ -2,8 +2,8 @@
 
 from ledger.records.briefs import Brief, Outline
 from queue_specs.plan import Dimension, Plan
+from worker.language.detection import question_language
 from worker.language.keywords import keywords
-from worker.language.languages import detect
 from worker.pipeline.plan.dimensions import split, whole
 from worker.pipeline.plan.queries import first_queries
 from worker.pipeline.plan.strategies import STRATEGIES
@@ -15,7 +15,7 @@ RESEARCH_SHARE = 0.7
 
 
 def outline(plan: Plan) -> Outline:
-    language = detect(plan.question)
+    language = question_language(plan.question)
     if plan.dimensions:
         dimensions = _given(plan, language)
     elif plan.scope == "quick":

@@ -13,7 +13,7 @@ from queue_specs.plan import Plan
 from worker.calls import slots
 from worker.calls.shared import Json, MemoryCalls
 from worker.calls.waiting import LONGEST_SLEEP, Wait
-from worker.language.languages import detect
+from worker.language.detection import question_language
 from worker.pipeline.fetch.fetcher import PACE_ALONE, Fetcher
 from worker.pipeline.fetch.replies import LONGEST_HOLD
 from worker.pipeline.fetch.settings import FetchSettings
@@ -246,7 +246,7 @@ def search_alone(
     chosen = [load(name, settings) for name in choose_providers(plan)]
     if plan.providers is None and (notice := narrowness(chosen)):
         warn(notice)
-    ask = ask_for(plan, query, language=detect(query), limit=limit)
+    ask = ask_for(plan, query, language=question_language(query), limit=limit)
     all_of_them = plan.providers is not None or bool(narrowness(chosen))
     fetch_settings, calls, deadline = FetchSettings.load(), MemoryCalls(), time.monotonic() + ALONE_SECONDS
 

@@ -6,7 +6,7 @@ from collections import OrderedDict, defaultdict
 from dataclasses import dataclass, field
 
 from ledger.records.snapshots import Heading, Snapshot
-from worker.language.languages import UNSPACED
+from worker.language.scripts import UNSPACED
 from worker.language.sentences import sentence_spans
 from worker.language.terms import terms
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from ledger.records.findings import Check, Evidence
 from ledger.records.snapshots import Snapshot
-from worker.language.languages import detect
+from worker.language.detection import detect, detect_pair
 from worker.language.sentences import sentence_spans
 from worker.language.terms import index_terms
 from worker.pipeline.verify.support import RULES, Assessment, Case, assess
@@ -52,7 +52,7 @@ def cite(
             return Citing(sorted({each.used[0] for each in passing}), best.case, best.assessment)
     if len(alone) == 1:
         return alone[0]
-    translated = any(detect(item.quote) != detect(claim) for evidence in cited for item in evidence)
+    translated = any(len(set(detect_pair(claim, item.quote))) > 1 for evidence in cited for item in evidence)
     needed = order[:1]
     for n in order[1:]:
         # A translation shares no words with its quotes, so nothing tells which of them it needs.

@@ -1,15 +1,13 @@
 """Whether quotes bear a claim out. Rules always run; a model may be asked after them."""
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from ledger.records.findings import Check, Judgement, Verdict
 from worker.language.agreement import disagreement
-from worker.language.languages import detect
+from worker.language.detection import detect_pair
 from worker.language.naming import foreign_names, understood
 from worker.language.parsed_text import ParsedText, parse_text
-from worker.language.stopwords import STOPWORDS
 from worker.models import entailment
 from worker.pipeline.verify import rules
 from worker.pipeline.verify.pooling import mixture
@@ -70,7 +68,7 @@ def assess(case: Case) -> Assessment:
         same = Check(result="passed", reason="the claim is the quote, word for word", judge=RULES)
         return Assessment(same, same, "supported", verbatim=True)
     evidence = "\n".join(case.quotes)
-    claim_language, language = _languages(case.claim, evidence)
+    claim_language, language = detect_pair(case.claim, evidence, case.language or "en")
     claim, quote = parse_text(case.claim[:LONGEST_CLAIM], claim_language), parse_text(evidence, language)
     if len(case.claim) > LONGEST_CLAIM or len(claim.quantities) > MOST_FIGURES:
         reason = f"the claim has more than {LONGEST_CLAIM} characters or {MOST_FIGURES} figures; split it"
@@ -125,23 +123,6 @@ def _assessment(numbers: Check, judgement: Judgement) -> Assessment:
     passed = judgement.verdict == "supported"
     support = Check(result="passed" if passed else "failed", reason=judgement.reason, judge=judgement.judge)
     return Assessment(numbers, support, judgement.verdict)
-
-
-def _languages(claim: str, evidence: str) -> tuple[str, str]:
-    """English is also what `detect` answers when nothing tells; such a text takes the other's language."""
-    one, other = detect(claim), detect(evidence)
-    if one != other and "en" in (one, other):
-        text, language = (claim, other) if one == "en" else (evidence, one)
-        known = STOPWORDS.get(language, frozenset())
-        words = set(re.findall(r"\w+", text.lower()))
-        if "a" <= min(known, default="") <= "z" and len(words & STOPWORDS["en"]) <= len(words & known):
-            return language, language
-        # "Dan", "to" and "co" are Dutch or Polish words too, and can outvote the rest of a short English sentence.
-        doubted = claim if one != "en" else evidence
-        plain, english = {word for word in re.findall(r"\w+", doubted) if word.islower()}, words | STOPWORDS["en"]
-        if doubted.isascii() and len(plain & english) > len(plain & known) + len(plain - english - known) / 2:
-            return "en", "en"
-    return one, other
 
 
 def _support(numbers: Check, claim: ParsedText, quote: ParsedText, context: ParsedText | None) -> Assessment:

@@ -11,7 +11,7 @@ from pathlib import Path
 from ledger.records.findings import CheckedClaim, Judgement
 from ledger.records.snapshots import Snapshot
 from queue_specs.errors import InputError
-from worker.language.languages import detect
+from worker.language.detection import detect
 from worker.language.quantities import quantities
 from worker.language.sentences import sentence_spans
 from worker.language.terms import index_terms

@@ -6,7 +6,7 @@ from functools import cached_property
 from queue_specs.plan import Plan
 from worker.language.agreement import states
 from worker.language.cues import VAGUE_AMOUNTS
-from worker.language.languages import detect
+from worker.language.detection import detect
 from worker.language.links import links
 from worker.language.names import names
 from worker.language.parsed_text import ParsedText, parse_text, visible
@@ -45,7 +45,7 @@ class Grounds:
         for link in links(text):
             if not any(link in links(known) for known in self._texts):
                 return f'neither the plan nor a cited quote holds the address "{link}"'
-        language = detect(text) if len(text.split()) > 5 else self._language
+        language = detect(text, self._language)
         if number := self._new_number(parse_text(text, language)):
             return f'neither the plan nor a cited quote states "{number}"'
         for name in names(text):

@@ -9,7 +9,7 @@ from ledger.records.drafts import Draft, Fault, Review, Section, Statement
 from ledger.records.findings import Finding
 from ledger.records.snapshots import Snapshot
 from queue_specs.plan import Plan
-from worker.language.languages import detect
+from worker.language.detection import detect
 from worker.language.sentences import sentence_spans
 from worker.language.terms import index_terms
 from worker.pipeline.verify.citing import Citing, cite

@@ -5,7 +5,7 @@ from ledger.records.dossier import Dossier
 from ledger.records.findings import Finding
 from ledger.runs import Run
 from ledger.units import NewUnit
-from worker.language.languages import detect
+from worker.language.detection import detect
 from worker.render.labels import report_language
 from worker.tasks.engines import engine_for
 from worker.tasks.settings import COMPUTE, NETWORK
@@ -54,4 +54,5 @@ def _needs_translation(dossier: Dossier) -> bool:
     quotes: dict[int, str] = {}
     for item in (item for finding in dossier.checked if finding.passed for item in finding.evidence):
         quotes[item.source] = f"{quotes.get(item.source, '')} {item.quote}"[:400]
-    return any(detect(text) != report_language(dossier.plan, dossier.language) for text in quotes.values())
+    language = report_language(dossier.plan, dossier.language)
+    return any(detect(text, language) != language for text in quotes.values())
