@@ -50,4 +50,4 @@ def _legacy_encoding(content: bytes, charset: str) -> tuple[str, bool]:
     # Without this hint, a lone £ or µ in English text is taken for a Polish or Chinese letter.
     site = _WESTERN_SITE if looks_western(content) else None
     encoding, _ = html_to_unicode(label and f"text/html; charset={label}", content.replace(b"<", b" "), url=site)
-    return encoding, not label and encoding not in stated
+    return encoding, not label and encoding not in (*stated, "utf-8")

@@ -69,6 +69,8 @@ def header_count(rows: Sequence[PlacedRow], *, likely: bool) -> int:
         marked, likely = 0, True
     if len(rows) < 2 or not (marked or _opens_with_names(rows, likely)):
         return 0
+    if marked == 1 and len(rows[0].cells) == 2 and rows[0].cells[0] and not may_name(rows[0], rows[1:]):
+        return 0  # a list of facts, in a format that demands a header
     count = marked or 1
     last = min(MOST_ROWS, len(rows) - 1)
     while count < last and _names_go_on(rows[:count], rows[count], rows[count + 1 : count + SAMPLE]):
@@ -81,8 +83,8 @@ def _is_band(row: PlacedRow) -> bool:
 
 
 def _opens_with_names(rows: Sequence[PlacedRow], likely: bool) -> bool:
-    first, below = rows[0], rows[1 : SAMPLE + 1]
-    if not may_name(first, below):
+    first, below = rows[0], [row for row in rows[1 : SAMPLE + 1] if row.cells != rows[0].cells]
+    if not below or not may_name(first, below):
         return False
     labelled = all(0 in row.marked or row.cells[0].endswith(":") for row in (first, *below))
     if labelled and len(first.cells) == 2 and 1 not in first.marked:  # a form: each row is a name and its value
@@ -91,7 +93,7 @@ def _opens_with_names(rows: Sequence[PlacedRow], likely: bool) -> bool:
         return True
     if len(first.cells) == 2:  # a list of facts mixes words and figures
         columns = ([cell for row in below if (cell := row.cells[column])] for column in (0, 1))
-        return all(first.cells) and any(cells and all(map(is_figure, cells)) for cells in columns)
+        return bool(first.cells[1]) and any(cells and all(map(is_figure, cells)) for cells in columns)
     return any(first.cells[column] for column in _value_columns(below))
 
 
@@ -135,13 +137,18 @@ def _spread(row: PlacedRow, lower: Sequence[PlacedRow]) -> list[str]:
     under = lower[0].cells
     if cells[0] and not under[0] and (len(row.own()) > 2 or cells[1]):  # names with no second level hang from the top
         for column in range(1, len(cells)):
-            if not cells[column] and under[column] and under[column - 1]:
+            if not cells[column] and _are_alike(under[column - 1], under[column]):
                 cells[column] = cells[column - 1]
         return cells
     for run in _runs(under):
         if len(names := {cells[column] for column in run} - {""}) == 1:
             cells[run[0] : run[-1] + 1] = [*names] * len(run)
     return cells
+
+
+def _are_alike(name: str, other: str) -> bool:
+    """The second line of a name that wraps starts in lower case, unlike the name beside it."""
+    return bool(name and other) and name[0].islower() == other[0].islower()
 
 
 def _runs(names: list[str]) -> list[list[int]]:

@@ -18,7 +18,7 @@ _DATE = (
     rf"(?P<date>\d{{4}}[-/.]\d\d?[-/.]\d\d?|\d\d?[./-]\d\d?[./-]\d{{4}}|(?:\d\d?(?:st|nd|rd|th)? )?{_MONTH}"
     r"(?: \d\d?(?:st|nd|rd|th)?)?,? \d{4})(?!\d)"
 )
-_FIELD_START = r"(?:^|[.,;|·•(–—-] ?|(?<=\d) )"
+_FIELD_START = r"(?:^|[.,;|·•(–—-] ?|(?<=\d) | (?=\w+:))"
 _DATED = re.compile(
     rf"{_FIELD_START}(?:(?:last |date )?(?:updated|revised|issued|published|approved|adopted)"
     rf"|(?:issue |revision )?dated?|effective(?: date)?|in force|valid(?= from)|as of)"
