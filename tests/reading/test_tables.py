@@ -18,6 +18,7 @@ def lines(rows, **hints):
         (["Port|In|Out", "Brenn||9"], ["Port: Brenn; Out: 9"]),
         (["Brenn||9", "Tovey|3|4"], ["Brenn | | 9", "Tovey | 3 | 4"]),
         (["Owner|Varn", "Budget|4 million", "Crew|12"], ["Owner | Varn", "Budget | 4 million", "Crew | 12"]),
+        (["Owner:|Varn", "Crew:|12"], ["Owner: Varn", "Crew: 12"]),
         (["Brenn|1990|2004", "Tovey|1985|2011"], ["Brenn | 1990 | 2004", "Tovey | 1985 | 2011"]),
         (["|2023|2024", "Brenn.......|4|5"], ["Brenn; 2023: 4; 2024: 5"]),
         (["Age|0–17|18–64", "Brenn|4|5"], ["Age: Brenn; 0–17: 4; 18–64: 5"]),

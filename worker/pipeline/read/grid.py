@@ -58,7 +58,7 @@ def _unnamed(row: GridRow) -> tuple[str, list[int]]:
     line, bounds = "".join(f"{group}; " for group in row.groups), list[int]()
     filled = [column for column, cell in enumerate(row.cells) if cell]
     for column, cell in enumerate(row.cells):
-        if 0 < column <= filled[-1]:
+        if 0 < column <= filled[-1] and not (column == 1 and cell and line.endswith(":")):
             line += " |" if line and line[-1] != " " else "|"
         if cell:
             line += f" {cell}" if column else cell

@@ -45,11 +45,16 @@ def identify(document: Document) -> None:
     if not document.issuer:
         document.issuer = next((found["issuer"] for found in map(_ISSUER.search, lines) if found), "")
     if not document.version:
-        versions = (*map(_VERSION.search, lines), _VERSION_IN_TITLE.search(document.title[:LONGEST_LINE]))
+        versions = (*map(_version_in, lines), _VERSION_IN_TITLE.search(document.title[:LONGEST_LINE]))
         document.version = next((found["version"] for found in versions if found), "")
     if not document.dated:
         dates = (*map(_DATED.search, lines), *map(_DATE_ALONE.fullmatch, lines))
         document.dated = next(filter(None, (stated_date(found["date"]) for found in dates if found)), "")
+
+
+def _version_in(line: str) -> re.Match[str] | None:
+    """In the middle of a sentence it is the version of something else."""
+    return _VERSION.search(line) if len(line) < 80 or " · " in line or " | " in line else _VERSION.match(line)
 
 
 def _may_identify(kind: str, table: Table | None) -> bool:

@@ -12,6 +12,7 @@ _RULE = re.compile(r"[-=+|: ─━═┼╪├┤┬┴┌┐└┘│]*")
 _BAR = re.compile(r"[|│]")
 _GAP = re.compile(r"\S(?: {2,}|\t| ?[|│] ?)\S")
 _LEADER = re.compile(r"(?: ?\.){4,}")
+_ITEM = re.compile(r"\s*(?:[-*•]|\d{1,3}[.)]) \S")
 _MARKER = re.compile(r"[-*+•‣◦▪●]|\(?\w{1,3}[.)]|\[\w+\]")
 
 
@@ -25,14 +26,16 @@ def typed_table(lines: list[str]) -> list[Block]:
     if len(filled) < 2:
         return []
     rows = _parted(filled) or _lined_up(filled)
-    if not rows or all(_MARKER.fullmatch(row[0].strip()) or not row[0].strip() for row in rows):
+    if not rows or all(_ITEM.match(line) for line in filled):
+        return []
+    if all(_MARKER.fullmatch(row[0].strip()) or not row[0].strip() for row in rows):
         return []
     ruled = next((number for number, line in enumerate(lines[1:-1], 1) if _is_rule(line)), 0)
     names = sum(not _is_rule(line) for line in lines[:ruled])
     raw: list[RawRow] = list(rows)
     if names == 1 and not any(is_figure(cell.strip()) and len(cell.strip()) != 4 for cell in rows[0]):
         raw[0] = [RawCell(cell, header=True) for cell in rows[0]]
-    return table_blocks(raw, header_likely="\t" in filled[0] and len(rows[0]) > 2)
+    return table_blocks(raw, header_likely="\t" in filled[0] and len(rows[0]) > 2 and all(rows[0]))
 
 
 def _is_rule(line: str) -> bool:
