@@ -63,7 +63,7 @@ def load_documents(locked: LockedRun, workspace: Workspace) -> None:
         example = other_kinds or next(iter(scan.skipped), None)
         cause = f"no document was found{f' ({example})' if example else ''}"
         if not (locked.run.setup.providers or plan.urls):
-            raise PlanError(f"'documents': {cause}. Name HTML, PDF, Markdown, reStructuredText, text or DOCX files.")
+            raise PlanError(f"'documents': {cause}. Name documents, workbooks, slides, mails or web pages.")
         locked.dossier.warn(f"In the plan's 'documents', {cause}.")
 
 

@@ -1,7 +1,4 @@
-"""Small PDF and DOCX files, made on the spot."""
-
-import io
-import zipfile
+"""Small PDF files, made on the spot."""
 
 IMAGE = "q 600 0 0 780 0 0 cm BI /W 1 /H 1 /CS /G /BPC 8 /F /AHx ID 80> EI Q"
 
@@ -37,11 +34,3 @@ def pdf(*pages, trailer=""):
     size = len(objects) + 1
     end = f"xref\n0 {size}\n{index}trailer\n<< /Size {size} /Root 1 0 R {trailer} >>\nstartxref\n{len(body)}\n%%EOF\n"
     return (body + end).encode("latin-1")
-
-
-def docx(body):
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w") as package:
-        namespace = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
-        package.writestr("word/document.xml", f'<document xmlns="{namespace}"><body>{body}</body></document>')
-    return packed.getvalue()

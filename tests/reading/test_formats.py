@@ -9,7 +9,8 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from nightdesk.cli.commands.read import read as read_command
-from tests.reading.files import IMAGE, column, docx, pdf, put
+from tests.reading.containers import docx
+from tests.reading.files import IMAGE, column, pdf, put
 from worker.pipeline.read import UnreadableError, read
 
 LEFT = ["The tide rises twice in a day be-", "cause the Moon pulls on the water", "of the sea, which then runs on to"]

@@ -12,13 +12,15 @@ import re
 import resource
 import signal
 import zipfile
+from copy import deepcopy
 from functools import partial
 from pathlib import Path
 
 import psutil
 import pytest
+from lxml import etree
 
-from tests.reading import texts
+from tests.reading import container_samples, texts
 from worker.pipeline.read import UnreadableError, parse
 from worker.pipeline.read.fields import document_fields
 
@@ -26,7 +28,7 @@ ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "60"))
 SEED = os.environ.get("FUZZ_SEED", "0")
 CPU_SECONDS = 10
 MEMORY = 1_500_000_000
-SAMPLES = {name: partial(str.encode, text) for name, text in texts.BY_NAME.items()}
+SAMPLES = {name: partial(str.encode, text) for name, text in texts.BY_NAME.items()} | container_samples.BY_NAME
 ODD_NUMBERS = [b"0", b"-1", b"65535", b"2147483648", b"9" * 30, b"1e308", "²".encode()]
 ODD_BYTES = [b"\x00", b"\xff", b"\n", b"\t", b'"', b"<", b">", b"|", b"&#xFFFF;", "\u2028".encode(), "\u200b".encode()]
 
@@ -65,8 +67,31 @@ def with_a_member_mutated(content, rng):
     with zipfile.ZipFile(io.BytesIO(content)) as old, zipfile.ZipFile(written, "w", zipfile.ZIP_DEFLATED) as new:
         chosen = rng.choice(old.namelist())
         for name in old.namelist():
-            new.writestr(name, mutated(old.read(name), rng) if name == chosen else old.read(name))
+            change = rearranged if name.endswith((".xml", ".opf")) and rng.random() < 0.7 else mutated
+            new.writestr(name, change(old.read(name), rng) if name == chosen else old.read(name))
     return written.getvalue()
+
+
+def rearranged(content, rng):
+    """Still well-formed XML, since most changes of bytes get no further than the XML parser."""
+    root = etree.fromstring(content)
+    for _ in range(rng.choice([1, 2, 6])):
+        nodes = list(root.iter("*"))
+        node, other = rng.choice(nodes), rng.choice(nodes)
+        odd = rng.choice([b"", b"nan", b"-", *ODD_NUMBERS]).decode()
+        match rng.randrange(6):
+            case 0 if node is not root:
+                node.getparent().remove(node)
+            case 1:
+                other.append(deepcopy(node))
+            case 2:
+                node.tag = other.tag
+            case 3:
+                node.text = odd
+            case _ if node.attrib:
+                key = rng.choice(node.keys())
+                node.set(key, rng.choice([odd, "".join(rng.sample(node.get(key), len(node.get(key))))]))
+    return etree.tostring(root)
 
 
 def check(content, name):

@@ -6,13 +6,17 @@ To add a format, write a function from a `Sample` to bytes and give it an entry 
 import csv
 import io
 import random
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from html import escape
 from itertools import groupby
 
 import pytest
+from openpyxl import Workbook
+from openpyxl.styles import Font
 
+from tests.reading.containers import docx, open_document, para, saved, text_run
 from worker.pipeline.read import read
 from worker.pipeline.read.tables import RawCell
 
@@ -125,6 +129,52 @@ def as_csv(delimiter, encoding, opening=""):
     return write
 
 
+def as_docx(table):
+    def row(cells, number):
+        written = ""
+        for column, cell in enumerate(cells):
+            if cell:
+                merge = f'<gridSpan val="{cell.across}"/>' + '<vMerge val="restart"/>' * (cell.down > 1)
+                written += f"<tc><tcPr>{merge}</tcPr>{para(text_run(cell.text, '<b/>' * cell.header))}</tc>"
+            elif number == 1 and len(table.columns[column]) == 1 < len(table.header_rows()):
+                written += "<tc><tcPr><vMerge/></tcPr><p/></tc>"
+        return f"<tr>{written}</tr>"
+
+    rows = "".join(row(cells, number) for number, cells in enumerate(table.header_rows() + table.body_rows()))
+    return docx(para(table.caption, '<pStyle val="Caption"/>') + f"<tbl>{rows}</tbl>")
+
+
+def as_xlsx(table):
+    """Away from the sheet's corner, with whole numbers stored as numbers."""
+    book = Workbook()
+    sheet = book.active
+    sheet["B2"] = table.caption
+    for row, cells in enumerate(table.header_rows() + table.body_rows(), 4):
+        for column, cell in enumerate(cells, 2):
+            if cell:
+                whole = re.fullmatch(r"-?[1-9]\d*(,\d{3})*", cell.text)
+                written = sheet.cell(row, column, int(cell.text.replace(",", "")) if whole else cell.text)
+                written.number_format = "#,##0" if whole and "," in cell.text else "General"
+                written.font = Font(bold=cell.header)
+                sheet.merge_cells(None, row, column, row + cell.down - 1, column + cell.across - 1)
+    return saved(book)
+
+
+def as_open_document(kind):
+    def written(cell):
+        if not cell:
+            return "<table:covered-table-cell/>"
+        spans = f'table:number-columns-spanned="{cell.across}" table:number-rows-spanned="{cell.down}"'
+        return f"<table:table-cell {spans}><text:p>{escape(cell.text)}</text:p></table:table-cell>"
+
+    def write(table):
+        rows = [[RawCell(table.caption)], *table.header_rows(), *table.body_rows()]
+        cells = "".join(f"<table:table-row>{''.join(map(written, row))}</table:table-row>" for row in rows)
+        return open_document(kind, f'<table:table table:name="Cargo">{cells}</table:table>')
+
+    return write
+
+
 FEATURES = frozenset(("caption", "merged headers", "groups", "empty cells", "units", "remarks"))
 
 
@@ -142,6 +192,10 @@ WRITERS = {
     "semicolons.csv": Writer(as_csv(";", "utf-8")),
     "stated-separator.csv": Writer(as_csv("|", "utf-8", "sep=|\r\n")),
     "table.tsv": Writer(as_csv("\t", "utf-16")),
+    "table.docx": Writer(as_docx),
+    "table.xlsx": Writer(as_xlsx),
+    "table.odt": Writer(as_open_document("text")),
+    "table.ods": Writer(as_open_document("spreadsheet")),
 }
 
 

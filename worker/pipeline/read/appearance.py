@@ -47,6 +47,8 @@ def as_shown(root: HtmlElement, source: str) -> None:
     etree.strip_elements(root, *NEVER_TEXT, "del", with_tail=False)
     for node in reversed(list(root.iter("sup", "sub"))):
         _write_shifted(node)
+    if "noteref" in source:
+        _write_note_marks(root)
 
 
 def is_hidden(node: HtmlElement) -> bool:
@@ -97,6 +99,19 @@ def _apply(node: HtmlElement, effect: str) -> None:
         inner.text, node.text = node.text, None
         inner.extend(list(node))
         node.append(inner)
+
+
+def _write_note_marks(root: HtmlElement) -> None:
+    """Books leave it to the reading program to raise a note's mark, and to number the note."""
+    notes = {f"#{node.get('id')}": node for node in root.iter("aside")}
+    for anchor in root.iter("a"):
+        if "noteref" in f"{anchor.get('role')} {anchor.get('epub:type')}" and not holds_blocks(anchor):
+            label = anchor.text_content().strip().strip("[]")
+            set_text(anchor, note_mark(label))
+            note = notes.pop(anchor.get("href"), None)
+            if note is not None and not note.text_content().lstrip(" \n[").startswith(label):
+                first = next(note.iter("p"), note)
+                first.text = f"{note_mark(label)} {first.text or ''}"
 
 
 def _write_shifted(node: HtmlElement) -> None:

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 HTML, MARKDOWN, REST, TEXT, CSV, XML = "text/html", "text/markdown", "text/x-rst", "text/plain", "text/csv", "text/xml"
-PDF, DOCX = "application/pdf", "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
+PDF = "application/pdf"
+_OFFICE, _OPEN = "application/vnd.openxmlformats-officedocument.", "application/vnd.oasis.opendocument."
 MHTML = "application/x-mimearchive"
 _SAVED_PAGE = re.compile(rb'From: ["<]Saved by ')
 _PDF_HEADER = re.compile(rb"%PDF-[12]\.\d[ \t]*[\r\n%]")
@@ -40,11 +41,43 @@ def _is_saved_page(content: bytes) -> bool:
     return _SAVED_PAGE.match(content) is not None
 
 
+def _zipped(name: str, media: str, reader: str, member: str = "", *other_suffixes: str) -> Format:
+    suffixes = (f".{name.lower()}", *other_suffixes)
+    return Format(name, media, reader, suffixes, "bytes", zip_member=member, by_label=False)
+
+
 FORMATS = (
     Format("HTML", HTML, "html:read_html", (".html", ".htm", ".xhtml"), other_media=("application/xhtml+xml",)),
     Format("MHTML", MHTML, "mhtml:read_mhtml", (".mhtml", ".mht"), "bytes", ("multipart/related",), _is_saved_page),
     Format("PDF", PDF, "pdf:read_pdf", (".pdf",), "bytes", signature=_is_pdf, by_label=False),
-    Format("DOCX", DOCX, "docx:read_docx", (".docx",), "bytes", zip_member=r"word/document\d*\.xml", by_label=False),
+    _zipped("DOCX", f"{_OFFICE}wordprocessingml.document", "docx.reader:read_docx", r"word/document\d*\.xml", ".docm"),
+    _zipped("XLSX", f"{_OFFICE}spreadsheetml.sheet", "office.xlsx:read_xlsx", r"xl/workbook\d*\.xml", ".xlsm"),
+    _zipped(
+        "PPTX",
+        f"{_OFFICE}presentationml.presentation",
+        "office.pptx:read_pptx",
+        r"ppt/presentation\.xml",
+        ".pptm",
+        ".ppsx",
+    ),
+    _zipped("ODT", f"{_OPEN}text", "opendocument.text:read_odt"),
+    _zipped("ODS", f"{_OPEN}spreadsheet", "opendocument.spreadsheet:read_ods"),
+    _zipped("EPUB", "application/epub+zip", "epub:read_epub", r"[^/]*/?[^/]+\.opf"),
+    # Listed so that a folder's search names each with its remedy. Many an .xls is really HTML or text, and is read.
+    Format(
+        "old Office",
+        "application/x-ole-storage",
+        "office.binary:refuse",
+        (".doc", ".xls", ".ppt", ".msg"),
+        "bytes",
+        signature=lambda content: content.startswith(b"\xd0\xcf\x11\xe0"),
+        by_label=False,
+    ),
+    Format("mail", "message/rfc822", "mail:read_mail", (".eml",), "bytes"),
+    Format("mailbox", "application/mbox", "mail:read_mailbox", (".mbox",), "bytes"),
+    Format(
+        "subtitles", "text/vtt", "subtitles:read_subtitles", (".srt", ".vtt"), other_media=("application/x-subrip",)
+    ),
     Format(
         "Markdown",
         MARKDOWN,

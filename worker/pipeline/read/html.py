@@ -5,9 +5,9 @@ import re
 from lxml import etree
 from lxml.html import HtmlElement
 
-from worker.pipeline.read.appearance import as_shown
+from worker.pipeline.read.appearance import as_shown, drop, is_hidden
 from worker.pipeline.read.article import main_text
-from worker.pipeline.read.document import Document, paragraph
+from worker.pipeline.read.document import Block, Document, paragraph
 from worker.pipeline.read.furniture import remove_furniture
 from worker.pipeline.read.markup import blocks_in
 from worker.pipeline.read.metadata import meta_values, page_title, publication_date, publisher
@@ -42,6 +42,15 @@ def read_html(source: str) -> Document:
     blocks = [block for _, block in blocks_in(main_region(root))] if documentation else main_text(root, title)
     refuse_walls(full_title, blocks, scripted=scripted, notices=notices)
     return Document(blocks, title, published, issuer=issuer)
+
+
+def whole_text(source: str) -> list[Block]:
+    """For a mail or a book's chapter, which has no menus to remove and no article to find."""
+    root = parse_html(source)
+    as_shown(root, source)
+    for node in [node for node in root.xpath("//*[@style or @hidden]") if is_hidden(node)]:
+        drop(node)
+    return [block for _, block in blocks_in(root)]
 
 
 def read_xml(source: str) -> Document:

@@ -38,6 +38,8 @@ _ISSUER = re.compile(
 
 def identify(document: Document) -> None:
     """Fills in what the reader has not. Only a labelled value counts, or a date on a line of its own."""
+    if document.parts and document.parts[0].first is document.blocks[0]:  # its top is another document's
+        return
     opening = (
         block.text[:2000] for block in document.blocks[:OPENING_BLOCKS] if _may_identify(block.kind, block.table)
     )

@@ -10,13 +10,13 @@ from lxml.html import HtmlElement
 from worker.pipeline.read.characters import one_line
 from worker.pipeline.read.document import Block, Kind, code, heading
 from worker.pipeline.read.html_tables import data_table
+from worker.pipeline.read.numerals import numeral
 from worker.pipeline.read.tree import BLOCK_TAGS, HEADINGS, text_of
 
 LONGEST_TERM = 200
 _NOTE_ROLES = frozenset("note doc-footnote doc-endnote doc-endnotes doc-notice doc-tip".split())
 _NOTE_CLASSES = frozenset("admonition callout caution footnote footnotes important note tip warning".split())
 _FOOTNOTES = re.compile("footnote|endnote")
-_ROMAN = tuple(zip((100, 90, 50, 40, 10, 9, 5, 4, 1), "c xc l xl x ix v iv i".split(), strict=True))
 _WHOLE_NUMBER = re.compile(r"-?[0-9]{1,6}")
 
 Placed = tuple[HtmlElement, Block]
@@ -88,7 +88,7 @@ class _Walk:
             self.numbers[steps] = _number(steps.get("start"), 1 if step > 0 else len(steps.findall("li")))
         number = _number(node.get("value"), self.numbers[steps])
         self.numbers[steps] = number + step
-        return f"{_numeral(number, steps.get('type', '1'))}."
+        return f"{numeral(number, steps.get('type', '1'))}."
 
 
 def blocks_in(root: HtmlElement) -> list[Placed]:
@@ -132,17 +132,6 @@ def _is_note(node: HtmlElement) -> bool:
 
 def _number(written: str | None, usual: int) -> int:
     return int(written) if written and _WHOLE_NUMBER.fullmatch(written) else usual
-
-
-def _numeral(number: int, style: str) -> str:
-    numeral = ""
-    if style in ("a", "A") and 0 < number <= 26:
-        numeral = chr(ord("a") + number - 1)
-    elif style in ("i", "I") and 0 < number < 400:
-        for value, letters in _ROMAN:
-            times, number = divmod(number, value)
-            numeral += letters * times
-    return (numeral.upper() if style.isupper() else numeral) or str(number)
 
 
 def _tie_to_terms(placed: list[Placed]) -> None:

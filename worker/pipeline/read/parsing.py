@@ -1,8 +1,6 @@
 """Tell what some bytes are, and hand them to the reader of that format. Content counts for more than a label."""
 
-import io
 import re
-from contextvars import ContextVar
 from importlib import import_module
 from pathlib import PurePosixPath
 
@@ -11,11 +9,10 @@ from worker.pipeline.read.decoding import decode_text
 from worker.pipeline.read.document import READER_VERSION, Document
 from worker.pipeline.read.formats import BY_MEDIA, FORMATS, HTML, SUFFIXES, TEXT, XML, Format
 from worker.pipeline.read.identity import identify
+from worker.pipeline.read.limits import opened_file
 from worker.pipeline.read.notices import UnreadableError
 
 MAX_BYTES = 50_000_000
-MAX_NESTING = 4
-_nesting = ContextVar("nesting", default=0)
 _VAGUE = ("", TEXT, "application/octet-stream", "binary/octet-stream")
 _CHARSET = re.compile(r"charset\s*=\s*[\"']?([\w.:-]{1,40})", re.ASCII)
 _WHOLE_PAGE = re.compile(r"\s*(<\?xml[^>]*>\s*)?(<!--[^>]*>\s*)*<(!doctype\s+html|html|head|body)[\s>]", re.I)
@@ -24,7 +21,6 @@ _NOT_READ = {
     (b"\x89PNG", b"\xff\xd8\xff", b"GIF87a", b"GIF89a", b"II*\x00", b"MM\x00*"): ("an image, not a text document", ""),
     (b"\x1f\x8b", b"7z\xbc\xaf", b"Rar!\x1a", b"\xfd7zXZ"): ("a compressed archive", "unpack it first"),
     (b"{\\rtf",): ("an RTF file", "save it as DOCX or PDF"),
-    (b"\xd0\xcf\x11\xe0",): ("an encrypted or old-format Office file", "save it as DOCX or PDF, with no password"),
 }
 
 
@@ -43,18 +39,16 @@ def parse(content: bytes, *, content_type: str = "", name: str = "") -> Document
     """Like `read`, but with the links and the notices, which a snapshot does not keep."""
     if len(content) > MAX_BYTES:
         raise UnreadableError(f"larger than {MAX_BYTES // 1_000_000} MB", kind="too_large")
-    if _nesting.get() > MAX_NESTING:
-        raise UnreadableError(f"nested in more than {MAX_NESTING} other files", "save it by itself", kind="too_large")
-    outer = _nesting.set(_nesting.get() + 1)
     try:
-        document = _parse(content, *_label(content_type, name))
+        with opened_file():
+            document = _parse(content, *_label(content_type, name))
     except UnreadableError:
         raise
     except Exception as error:  # the same bytes would break the parser again, so a retry gains nothing
         raise UnreadableError(f"damaged: its parser failed ({type(error).__name__}: {error!s:.200})") from error
-    finally:
-        _nesting.reset(outer)
     if not document.blocks:
+        if reason := next((each for each in document.notices if each.kind != "encoding_guessed"), None):
+            raise UnreadableError(reason.cause, reason.remedy, kind=reason.kind)
         raise UnreadableError("empty: it holds no text", kind="empty")
     document.path = name
     identify(document)
@@ -105,21 +99,18 @@ def _by_content(content: bytes) -> Format | None:
 
 
 def _zipped_format(content: bytes) -> Format:
-    import zipfile
-    import zlib
+    from worker.pipeline.read.archive import Archive
 
-    try:
-        with zipfile.ZipFile(io.BytesIO(content)) as package:
-            names = package.namelist()
-            stated = package.open("mimetype").read(100).decode("latin-1").strip() if "mimetype" in names else ""
-    except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError):
-        raise UnreadableError("a damaged or incomplete Office or ZIP file") from None
+    archive = Archive(content)
+    stated = archive.read("mimetype")[:100].decode("latin-1").strip() if "mimetype" in archive else ""
     for each in FORMATS:
-        marked = each.zip_member and any(re.fullmatch(each.zip_member, name) for name in names)
+        marked = each.zip_member and any(re.fullmatch(each.zip_member, name) for name in archive.names)
         if marked or (each.takes == "bytes" and each is BY_MEDIA.get(stated)):
             return each
     raise UnreadableError(
-        "a ZIP archive, or an Office file of a kind that is not read", "unpack it", kind="unsupported"
+        "a ZIP archive, or an Office file of a kind that is not read",
+        "unpack it, or save it as DOCX, XLSX or PPTX",
+        kind="unsupported",
     )
 
 

@@ -1,0 +1,71 @@
+"""EPUB books: each chapter whole, in the order of reading."""
+
+import re
+from functools import partial
+
+from worker.pipeline.read.archive import Archive, Element, all_text, attribute, child, descendants, member_name
+from worker.pipeline.read.decoding import decode_text
+from worker.pipeline.read.document import Block, Document
+from worker.pipeline.read.html import whole_text
+from worker.pipeline.read.identity import stated_date, stated_day
+from worker.pipeline.read.limits import count_unpacked
+from worker.pipeline.read.notices import UnreadableError
+from worker.pipeline.read.office.asides import PICTURES, Asides
+
+# XHTML may write <title/> or <a id="x"/>, which an HTML parser takes as opening all that follows.
+_SELF_CLOSED = re.compile(r"<(?!(?:br|hr|img|meta|link|col|input|wbr)\b)([a-z][\w:]*+)([^<>]*)/>")
+_SHEET = re.compile(r"""href=["']([^"'<>]+\.css)["']""")
+
+
+def read_epub(content: bytes) -> Document:
+    archive, asides = Archive(content), Asides()
+    name = attribute(child(archive.xml("META-INF/container.xml"), "rootfiles", "rootfile"), "full-path")
+    book = archive.xml(name)
+    items = {attribute(item, "id"): item for item in descendants(book, "item")}
+    listed = [items.get(attribute(entry, "idref")) for entry in descendants(book, "itemref")]
+    chapters = {
+        member_name(name, attribute(item, "href")): item
+        for item in listed
+        if "nav" not in attribute(item, "properties").split()
+    }
+    # Fonts are often scrambled in books that anyone may read.
+    locked = descendants(archive.optional_xml("META-INF/encryption.xml"), "CipherReference")
+    if any(member_name("", attribute(node, "URI")) in chapters for node in locked):
+        raise UnreadableError("a book that is locked by DRM", "use a copy without DRM", kind="encrypted")
+    sheets = {
+        member: decode_text(archive.read(member)).text
+        for item in items.values()
+        if attribute(item, "media-type") == "text/css"
+        and (member := member_name(name, attribute(item, "href"))) in archive
+    }
+    blocks = []
+    for chapter, item in chapters.items():
+        if attribute(item, "media-type").startswith("image/"):
+            asides.unread[PICTURES] += 1
+        else:
+            blocks += asides.attempt(chapter, partial(_chapter, archive, chapter, sheets, asides))
+    date = _published(book)
+    issuer = _stated(book, "creator") or _stated(book, "publisher")
+    title = _stated(book, "title")
+    return asides.added_to(Document(blocks, title, stated_day(date), issuer=issuer, dated=stated_date(date)))
+
+
+def _chapter(archive: Archive, name: str, sheets: dict[str, str], asides: Asides) -> list[Block]:
+    """Style sheets tell what is raised or struck out."""
+    source = decode_text(archive.read(name)).text
+    linked = {member_name(name, address) for address in _SHEET.findall(source)}
+    styles = "".join(sheets[each].replace("</", "") for each in sorted(linked & sheets.keys()))
+    count_unpacked(len(styles))
+    blocks = whole_text(_SELF_CLOSED.sub(r"<\1\2></\1>", source) + f"<style>{styles}</style>")
+    if not blocks and "cover" not in name.lower() and ("<img" in source or "<image" in source):
+        asides.unread[PICTURES] += 1
+    return blocks
+
+
+def _stated(book: Element, name: str) -> str:
+    return next((all_text(node) for node in descendants(child(book, "metadata"), name)), "")
+
+
+def _published(book: Element) -> str:
+    dates = descendants(child(book, "metadata"), "date")
+    return next((all_text(node) for node in dates if attribute(node, "event") in ("", "publication")), "")

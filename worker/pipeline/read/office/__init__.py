@@ -1,0 +1,1 @@
+"""Workbooks and presentations, and what the readers of all office formats share."""

@@ -1,0 +1,86 @@
+"""SubRip and WebVTT subtitles as running text. A sentence is often cut over several cues, and is joined again."""
+
+import re
+from collections.abc import Iterator
+from html import unescape
+from typing import NamedTuple
+
+from worker.pipeline.read.characters import one_line
+from worker.pipeline.read.document import Document, paragraph
+from worker.pipeline.read.notices import UnreadableError
+
+PAUSE = 2.0
+"""Seconds of silence that end a paragraph."""
+LONG_PARAGRAPH = 600
+_TIME = r"(?:(\d{1,3}):)?(\d\d?):(\d\d?)(?:[.,](\d{1,3}))?"
+_TIMING = re.compile(rf"^[ \t]*{_TIME} *--> *{_TIME}.*$", re.M)
+_VOICE = re.compile(r"<v(?:\.[^\s>]*)? ([^<>]+)>")
+_MARKUP = re.compile(r"<rt>[^<]*|</?(?:[biucv]|font|lang|ruby|rt|span)\b[^<>]*>|<[\d:.]+>|\{\\[^{}]*\}", re.I)
+_NEW_SPEAKER = re.compile(r"(?:[-–—] |>> ?|-(?=[^\W\d]))")
+_NAMED_SPEAKER = re.compile(r"([A-Z][\w.'’-]{0,30}(?: [A-Z\d][\w.'’-]{0,30}){0,3}): ")
+_SENTENCE_END = re.compile(r"[.!?。！？][\"'”’)\]]*$")
+
+
+class _Line(NamedTuple):
+    text: str
+    speaker: str
+    turn: bool
+    """A dash shows that someone else speaks."""
+    pause: float
+
+
+def read_subtitles(source: str) -> Document:
+    if not _TIMING.search(source):
+        raise UnreadableError("subtitles with no timed text in them", kind="empty")
+    paragraphs: list[str] = []
+    speaker = ""
+    for line in _lines(source):
+        so_far = paragraphs[-1] if paragraphs else ""
+        ended = bool(_SENTENCE_END.search(so_far[-5:]))
+        # Automatic captions have no full stops, so only length and long pauses can part them.
+        rests = (line.pause >= PAUSE or len(so_far) > LONG_PARAGRAPH) if ended else line.pause >= 3 * PAUSE
+        changes = line.turn or (line.speaker != speaker and (line.speaker or ended))
+        if not so_far or changes or rests or len(so_far) > 3 * LONG_PARAGRAPH:
+            speaker = line.speaker
+            paragraphs.append(f"{speaker}: {line.text}" if speaker else line.text)
+        else:
+            paragraphs[-1] += f"\n{line.text}"
+    return Document([paragraph(text) for text in paragraphs])
+
+
+def _lines(source: str) -> Iterator[_Line]:
+    timings = list(_TIMING.finditer(source))
+    last_end, last_line = 0.0, ""
+    for timing, following in zip(timings, [*timings[1:], None], strict=True):
+        start, end = _seconds(*timing.groups()[:4]), _seconds(*timing.groups()[4:])
+        pause, speaker = start - last_end, ""
+        between = source[timing.end() : following.start() if following else None]
+        for number, written in enumerate(_cue_text(between, last=not following)):
+            voice = _VOICE.search(written)
+            text = one_line(unescape(_MARKUP.sub("", written)))
+            turn = _NEW_SPEAKER.match(text)
+            text = text[turn.end() :] if turn else text
+            named = _NAMED_SPEAKER.match(text)
+            speaker = voice[1].strip() if voice else named[1] if named else "" if turn else speaker
+            # Rolling captions show each line again above the next.
+            if not text or (text == last_line and not number and pause < 0.1):
+                continue
+            last_line = text
+            yield _Line(text[named.end() :] if named and not voice else text, speaker, bool(turn), pause)
+            pause = 0
+        last_end = end
+
+
+def _cue_text(between: str, *, last: bool) -> list[str]:
+    """Up to the next timing there may also be comments, and the next cue's number or name."""
+    text, *others = between.split("\n\n")
+    if others and not last:
+        others.pop()
+    elif not last:
+        text = re.sub(r"\n\d+ *\n$", "", text)
+    chunks = [text, *(chunk for chunk in others if not chunk.lstrip().startswith(("NOTE", "STYLE", "REGION")))]
+    return [line for chunk in chunks for line in chunk.split("\n") if line.strip()]
+
+
+def _seconds(hours: str | None, minutes: str, seconds: str, fraction: str | None) -> float:
+    return int(hours or 0) * 3600 + int(minutes) * 60 + float(f"{seconds}.{fraction or 0}")
