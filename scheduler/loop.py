@@ -3,10 +3,12 @@
 import logging
 import os
 import time
+from contextlib import suppress
 
 from ledger import notices, watch, workers
 from ledger.database import Database, DatabaseDownError
 from ledger.schema import migrate
+from queue_specs.errors import NightdeskError
 from queue_specs.plan import Plan
 from scheduler.clock import ClockSettings
 from scheduler.export import protect_checkpoints
@@ -73,6 +75,8 @@ def serve(db: Database, workspace: Workspace, *, until_empty: bool) -> None:
     ClockSettings.load()
     setup_for(Plan(question="Is there a provider to search with?"))  # else every plan would be rejected for it
     scheduler = Scheduler(db, workspace)
+    with suppress(OSError):  # the inbox says so
+        workspace.queued.mkdir(parents=True, exist_ok=True)
     for folder in (workspace.research, workspace.queued, workspace.rejected):
         remove_leftovers(folder)
     protect_checkpoints(workspace)
@@ -80,6 +84,8 @@ def serve(db: Database, workspace: Workspace, *, until_empty: bool) -> None:
     started = was_down = False
     name, reported = workers.name_of(ROLE, os.getpid()), 0.0
     while True:
+        if not workspace.root.is_dir():
+            raise NightdeskError(f"The workspace {workspace.root} is not there. Set NIGHTDESK_HOME to where it is now.")
         try:
             if not started:
                 scheduler.start()

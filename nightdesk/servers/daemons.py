@@ -28,6 +28,7 @@ class Daemon(ABC):
     def __init__(self, folder: Path, log: Path, port: int, password: str) -> None:
         self.folder, self.log, self.port, self.password = folder, log, port, password
         self._child: subprocess.Popen[bytes] | None = None
+        self._found: psutil.Process | None = None
 
     @abstractmethod
     def _launch(self, programs: Programs) -> None: ...
@@ -39,9 +40,13 @@ class Daemon(ABC):
         """Known by its working folder, since a pid file outlives its process and pids are reused."""
         if self._child:
             self._child.poll()
+        with suppress(psutil.Error):  # once found, it stays known even if its folder is moved
+            if self._found and self._found.is_running() and self._found.status() != psutil.STATUS_ZOMBIE:
+                return self._found
         with suppress(OSError, ValueError, IndexError, psutil.Error):
             process = psutil.Process(int((self.folder / self.pid_file).read_text().split()[0]))
             if process.status() != psutil.STATUS_ZOMBIE and self._works_here(process):
+                self._found = process
                 return process
         return None
 

@@ -17,6 +17,7 @@ from scheduler.permissions import OWNER_ONLY
 from worker.tasks.settings import WorkerSettings
 
 STATE = ".nightdesk"
+SERVE_LOCK = "serve.lock"
 NO_DATABASE_YET = "no-database-yet"
 """A file that exists from when a workspace's database is planned until it has been made."""
 

@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING
 
 from nightdesk.servers import system
 from nightdesk.servers.children import Children
-from nightdesk.servers.embedded import STATE, Servers
+from nightdesk.servers.embedded import SERVE_LOCK, STATE, Servers
 from nightdesk.servers.flower import FlowerSettings
 from nightdesk.servers.roles import FLOWER_USER
 from nightdesk.servers.setting_names import warn_of_unknown_names
@@ -32,6 +32,8 @@ log = logging.getLogger(__name__)
 GRACE = 5
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 CHECK_CONSUMERS_EVERY = 4
+MOVED = 75
+"""The exit code by which a supervisor tells its guard that the workspace has another path."""
 
 
 def _stop_on_signals() -> threading.Event:
@@ -50,46 +52,43 @@ def serve(root: Path, *, until_empty: bool) -> int:
     until its work is done or another `serve` comes to take over.
     """
     warn_of_unknown_names()
-    guards, guard = root / STATE / "serve.lock", os.getpid()
     try:
-        presence = system.join(guards)
+        presence, workspace = system.join(root / STATE / SERVE_LOCK), system.OpenFolder(root)
     except OSError as error:
         raise NightdeskError(
             f"Cannot write to {root}: {error.strerror}. Work elsewhere, or set NIGHTDESK_HOME."
         ) from None
-    stop = _stop_on_signals()
+    stop, guard = _stop_on_signals(), os.getpid()
     while True:
         if not (pid := os.fork()):
             presence.close()
-            os._exit(
-                _exit_code(
-                    lambda: _supervise(
-                        root, until_empty, stop, lambda: os.getppid() != guard and system.anyone_joined(guards)
-                    )
-                )
-            )
+            os._exit(_exit_code(lambda: _supervise(workspace, until_empty, stop, guard)))
         while not (ended := os.waitpid(pid, os.WNOHANG))[0]:
             if stop.is_set():
                 os.kill(pid, signal.SIGTERM)
             time.sleep(0.05)
-        if (code := os.waitstatus_to_exitcode(ended[1])) >= 0:
+        if (code := os.waitstatus_to_exitcode(ended[1])) == MOVED:
+            log.warning("the workspace is now %s; starting again there", workspace.path())
+        elif code < 0:
+            log.warning("the supervisor was killed; starting it again")
+        else:
             return code
-        log.warning("the supervisor was killed; starting it again")
 
 
-def _exit_code(work: Callable[[], None]) -> int:
+def _exit_code(work: Callable[[], int]) -> int:
     try:
-        work()
+        return work()
     except NightdeskError as error:
         print(error, file=sys.stderr, flush=True)
         return 2 if isinstance(error, InputError) else 1
     except BaseException:
         traceback.print_exc()
         return 1
-    return 0
 
 
-def _supervise(root: Path, until_empty: bool, stop: threading.Event, relieved: Callable[[], bool]) -> None:
+def _supervise(workspace: system.OpenFolder, until_empty: bool, stop: threading.Event, guard: int) -> int:
+    root = workspace.path()
+    os.environ["NIGHTDESK_HOME"] = str(root)
     with Servers(root) as servers:
         children = Children(root, servers.environment | _flower_environment(root))
         try:
@@ -99,11 +98,15 @@ def _supervise(root: Path, until_empty: bool, stop: threading.Event, relieved: C
             servers.ensure()
 
             def done() -> bool:
-                return children.by_role["scheduler"].process.poll() == 0 or relieved()
+                if workspace.path() != root or children.by_role["scheduler"].process.poll() == 0:
+                    return True
+                return os.getppid() != guard and system.anyone_joined(root / STATE / SERVE_LOCK)
 
             _keep_alive(children, servers.database_url, stop, done, servers.ensure)
         finally:
             _stop(children, GRACE if stop.is_set() else 0, _database(servers.database_url))
+        servers.folder = workspace.path() / STATE
+    return 0 if workspace.path() == root else MOVED
 
 
 def supervise_workers(only_queue: str | None) -> None:

@@ -14,12 +14,33 @@ from typing import IO, Any
 
 import psutil
 
+from queue_specs.errors import NightdeskError
 from scheduler.permissions import OWNER_ONLY
 
 SHARED_FOLDER = Path("/var/lib/nightdesk")
 """For root only: what the user `nobody` could not reach where it would otherwise be."""
 _PORTS = range(20_000, 32_000)
 """Below the range for outgoing connections, one of which could take a port while its server restarts."""
+
+
+class OpenFolder:
+    """A folder that is found again after it has been renamed or moved."""
+
+    def __init__(self, path: Path) -> None:
+        self._path, self._descriptor = path, os.open(path, os.O_RDONLY)
+
+    def path(self) -> Path:
+        with suppress(FileNotFoundError, NotADirectoryError):
+            if os.path.samestat(self._path.stat(), os.fstat(self._descriptor)):
+                return self._path
+        try:
+            os.fchdir(self._descriptor)
+            self._path = Path.cwd()
+        except OSError:
+            raise NightdeskError(
+                f"{self._path} has been deleted, or moved to another disk. Start again there."
+            ) from None
+        return self._path
 
 
 @contextmanager

@@ -13,7 +13,7 @@ from ledger.runs import Run
 from ledger.schema import migrate
 from nightdesk.servers import system
 from nightdesk.servers.children import Children
-from nightdesk.servers.embedded import STATE, Servers
+from nightdesk.servers.embedded import SERVE_LOCK, STATE, Servers
 from nightdesk.servers.setting_names import check_names
 from queue_specs.errors import NightdeskError
 from scheduler import submissions
@@ -91,7 +91,7 @@ def open_foreground(workspace: Workspace) -> Iterator[Foreground]:
         children, grace = Children(workspace.root, servers.environment, log), GRACE
         with closing(Database(servers.database_url, patience=3, connections=2)) as db:
             try:
-                if servers.is_embedded and not system.anyone_joined(state / "serve.lock"):
+                if servers.is_embedded and not system.anyone_joined(state / SERVE_LOCK):
                     for queue in QUEUES:  # nobody else will work, so they may as well start with the database
                         children.start(queue, "--temporary")
                 servers.ensure()
