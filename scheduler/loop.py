@@ -1,11 +1,10 @@
 """The scheduler's loop: the queue folder, standing plans, a round for every run, and the webhook."""
 
 import logging
-import os
 import time
 from contextlib import suppress
 
-from ledger import notices, watch, workers
+from ledger import notices, watch
 from ledger.database import Database, DatabaseDownError
 from ledger.schema import migrate
 from queue_specs.errors import NightdeskError
@@ -13,6 +12,7 @@ from queue_specs.plan import Plan
 from scheduler.clock import ClockSettings
 from scheduler.export import protect_checkpoints
 from scheduler.files import remove_leftovers
+from scheduler.heartbeat import Heartbeat
 from scheduler.intake import LONG_SETTLE, Inbox
 from scheduler.rounds import TICK, Rounds
 from scheduler.standing import Timetable
@@ -21,8 +21,6 @@ from scheduler.workspace import Workspace
 from worker.tasks.setup import check_settings, setup_for
 
 log = logging.getLogger(__name__)
-ROLE = "scheduler"
-REPORT_EVERY = 3
 PARTING_EFFORT = 20
 """Seconds for which `--until-empty` stays for the webhook."""
 
@@ -82,17 +80,16 @@ def serve(db: Database, workspace: Workspace, *, until_empty: bool) -> None:
     protect_checkpoints(workspace)
     scheduler.inbox.observe()  # files settle while the database starts
     started = was_down = False
-    name, reported = workers.name_of(ROLE, os.getpid()), 0.0
+    heartbeat = Heartbeat(db.url)
     while True:
+        heartbeat.note_turn()
         if not workspace.root.is_dir():
             raise NightdeskError(f"The workspace {workspace.root} is not there. Set NIGHTDESK_HOME to where it is now.")
         try:
             if not started:
                 scheduler.start()
+                heartbeat.start()
                 started = True
-            if time.monotonic() - reported > REPORT_EVERY:
-                workers.report_alive(db, name, ROLE, temporary=False)
-                reported = time.monotonic()
             if scheduler.turn() and until_empty and scheduler.may_leave():
                 return
             was_down = False

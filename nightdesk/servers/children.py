@@ -15,7 +15,7 @@ import psutil
 
 from nightdesk.servers.system import wait_until_dead
 from queue_specs.errors import InputError
-from worker.tasks.settings import QUEUES
+from worker.tasks.settings import QUEUES, SCHEDULER
 
 if TYPE_CHECKING:
     from ledger.database import Sql
@@ -24,6 +24,8 @@ log = logging.getLogger(__name__)
 BAD_INPUT = 2
 SETTLING_IN = 15
 """Seconds that a worker gets, once it has reported ready, to show that it consumes."""
+MOST_SILENCES = 3
+"""Checks in a row that find the scheduler silent. After an outage of the database, it needs a moment to report."""
 SLOWEST_START = 300
 """On an overloaded machine a start is slow, and starting again would only be slower."""
 
@@ -38,7 +40,7 @@ class Child:
 
     def _start(self) -> None:
         self.started = time.monotonic()
-        self.judged_from = self.started + SLOWEST_START
+        self.judged_from, self.silences = self.started + SLOWEST_START, 0
         self.process = subprocess.Popen(
             [sys.executable, "-P", "-m", "nightdesk.servers.roles", *self._arguments],
             env=self._environment,
@@ -103,6 +105,14 @@ class Children:
             if time.monotonic() > child.judged_from and workers.is_stalled(db, child.role):
                 log.warning("the %s worker is alive but takes no work", child.role)
                 child.kill()
+        if scheduler := self.by_role.get(SCHEDULER):
+            if workers.name_of(SCHEDULER, scheduler.process.pid) in ready:
+                scheduler.judged_from, scheduler.silences = 0, 0
+            elif time.monotonic() > scheduler.judged_from:
+                scheduler.silences += 1
+                if scheduler.silences >= MOST_SILENCES:
+                    log.warning("the scheduler is alive but does nothing")
+                    scheduler.kill()
 
     def stop(self, grace: float, db: "Sql") -> None:
         """Workers get `grace` seconds, and then as long as their open model calls take, since those are paid for."""

@@ -10,7 +10,7 @@ from nightdesk.servers.embedded import has_database
 from nightdesk.service.access import open_ledger
 from queue_specs.environment import workspace_root
 from queue_specs.errors import InputError
-from scheduler.loop import ROLE as SCHEDULER
+from worker.tasks.settings import SCHEDULER
 
 
 @dataclass(frozen=True)

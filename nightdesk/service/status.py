@@ -14,10 +14,9 @@ from ledger.history.results import StandingPlanSummary, UndeliveredNotice
 from nightdesk.servers.embedded import has_database
 from nightdesk.service.access import open_ledger
 from scheduler.intake import waiting_files
-from scheduler.loop import ROLE as SCHEDULER
 from scheduler.workspace import Workspace
 from worker.render.outcome import next_night
-from worker.tasks.settings import QUEUES, server_urls
+from worker.tasks.settings import QUEUES, SCHEDULER, server_urls
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,8 @@ NETWORK = "network"
 COMPUTE = "compute"
 """The queue for parsing and local models: a pool of processes, where a stuck one can be killed."""
 QUEUES = (NETWORK, COMPUTE)
+SCHEDULER = "scheduler"
+"""The role that reports itself alive beside the workers of those queues."""
 
 
 def _verified(url: str) -> str:
