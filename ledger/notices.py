@@ -5,6 +5,7 @@ from typing import Literal
 from uuid import UUID
 
 from ledger.database import Row, Sql, Transaction
+from ledger.reports import EXPORT_FAILED
 
 KEPT = timedelta(days=30)
 _DUE_AT = "greatest(retry_at, not_before)"
@@ -27,10 +28,13 @@ def news(db: Sql) -> tuple[datetime, datetime] | None:
            SELECT min(happened) AS since, max(recorded) AS until FROM (
                SELECT finished_at, exported_at FROM run
                WHERE exported_at > (TABLE mark) AND setup -> 'mock' IS DISTINCT FROM 'true'
+               UNION ALL SELECT finished_at, event.at FROM run JOIN event ON run_id = run.id
+               WHERE exported_at IS NULL AND finished_at IS NOT NULL AND kind = :failed AND event.at > (TABLE mark)
                UNION ALL SELECT received_at, received_at FROM intake
                WHERE received_at > (TABLE mark) AND rejection IS NOT NULL
                UNION ALL SELECT failed_at, failed_at FROM standing_plan WHERE failed_at > (TABLE mark)
-           ) AS news (happened, recorded)"""
+           ) AS news (happened, recorded)""",
+        failed=EXPORT_FAILED,
     )[0]
     return (found.since, found.until) if found.until else None
 

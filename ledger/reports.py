@@ -6,6 +6,9 @@ from uuid import UUID
 from ledger.database import Sql, Transaction
 from ledger.records.base import sha256
 from ledger.runs import AMONG, Only, Run, among, note
+from ledger.watch import HELD
+
+EXPORT_FAILED = "export failed"
 
 
 def store(tx: Transaction, run: Run, files: Mapping[str, str]) -> None:
@@ -46,5 +49,16 @@ def mark_exported(tx: Transaction, run_id: UUID, remark: str) -> None:
     note(tx, run_id, "exported", remark)
 
 
-def mark_export_failed(db: Sql, run_id: UUID, cause: str) -> None:
-    db.execute("UPDATE run SET export_tried_at = now(), export_note = :cause WHERE id = :id", id=run_id, cause=cause)
+def mark_export_failed(tx: Transaction, run: Run, cause: str) -> None:
+    tx.execute("UPDATE run SET export_tried_at = now(), export_note = :cause WHERE id = :id", id=run.id, cause=cause)
+    if not run.export_note:
+        note(tx, run.id, EXPORT_FAILED, cause)
+
+
+def held_up(db: Sql) -> int:
+    """Runs whose folder cannot be written, and those that wait tonight to follow them there."""
+    count: int = db.value(
+        f"""SELECT count(*) FROM run WHERE exported_at IS NULL AND NOT {HELD.format("run")}
+            AND slug IN (SELECT slug FROM run WHERE exported_at IS NULL AND export_tried_at IS NOT NULL)"""
+    )
+    return count

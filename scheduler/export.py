@@ -37,7 +37,7 @@ def export(db: Database, workspace: Workspace, run_id: UUID) -> None:
                 cause = f"Cannot write the report of {run.slug}: {error}. Free space there, or make it writable."
                 if not run.export_note:
                     log.error(cause)
-                reports.mark_export_failed(tx, run.id, cause)
+                reports.mark_export_failed(tx, run, cause)
             else:
                 reports.mark_exported(tx, run.id, remark)
                 log.info(

@@ -4,7 +4,7 @@ import logging
 import time
 from contextlib import suppress
 
-from ledger import notices, watch
+from ledger import notices, reports, watch
 from ledger.database import Database, DatabaseDownError
 from ledger.schema import migrate
 from queue_specs.errors import NightdeskError
@@ -48,10 +48,13 @@ class Scheduler:
         may_queue = empty or time.monotonic() - self._inbox_empty_at > 2 * LONG_SETTLE
         if may_queue and self.timetable.queue_due(watch.clock(self.db)):
             self.rounds.has_news, empty = True, False
-        empty = not self.rounds.run(more_coming=not empty) and empty
+        unfinished = self.rounds.run(more_coming=not empty)
+        # A folder that cannot be written must not keep the other results, or its own trouble, from being told.
+        is_quiet = empty and (not unfinished or unfinished == reports.held_up(self.db))
+        empty = empty and not unfinished
         self._empty_since = (self._empty_since or time.monotonic()) if empty else None
         if self.webhook:
-            if empty:
+            if is_quiet:
                 self.webhook.announce()
             self.webhook.send_in_background()
         return empty

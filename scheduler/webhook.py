@@ -27,6 +27,9 @@ LONGEST_PAUSE = 3600
 LONGEST_TEXT = 3500
 """Chat tools refuse or cut a longer message."""
 MAY_PASS = (408, 409, 425, 429)
+LONGEST_FOR_DISCORD = 2000
+_DISCORD = re.compile(r"/api(/v\d+)?/webhooks/\d+/[\w-]+/?")
+_GOOGLE_CHAT = re.compile(r"/v1/spaces/[\w-]+/messages")
 _CALLS_PEOPLE = re.compile(r"<(?=[!@#a-z])|(?<!\w)@(?=\w)", re.I)
 
 
@@ -119,7 +122,7 @@ class Webhook:
         headers = {"Content-Type": "application/json", "User-Agent": f"Nightdesk/{version('nightdesk')}"}
         headers["Idempotency-Key"] = str(notice.id)
         bounds = Bounds(SECONDS, max_bytes=0, allowed=None, truncate=True)
-        return send(url, bounds, headers, content=notice.body.encode())
+        return send(url, bounds, headers, content=_for_receiver(notice.body, url).encode())
 
 
 def _is_http_url(url: str) -> bool:
@@ -134,14 +137,28 @@ def _is_http_url(url: str) -> bool:
 def _body(notice_id: UUID, digest: layout.Digest, folder: str) -> str:
     body = {"format": 1, "id": notice_id, "created_at": datetime.now(UTC)}
     body |= digest.model_dump(include={"since", "cost", "uncertain_cost", "saving"})
-    body |= {"text": _for_chat(layout.text(digest, folder)), "digest": layout.rows(digest, folder)}
+    body |= {
+        "text": _shortened(_calling_nobody(layout.text(digest, folder)), LONGEST_TEXT),
+        "digest": layout.rows(digest, folder),
+    }
     return json.dumps(body, default=lambda value: value.isoformat() if isinstance(value, date) else str(value))
 
 
-def _for_chat(text: str) -> str:
+def _for_receiver(body: str, url: str) -> str:
+    """Known by the path, which a proxy keeps. Discord shows only `content`; Google Chat refuses all but `text`."""
+    path, fields = urlsplit(url).path, json.loads(body)
+    if _DISCORD.fullmatch(path):
+        return json.dumps(fields | {"content": _shortened(fields["text"], LONGEST_FOR_DISCORD)})
+    return json.dumps({"text": fields["text"]}) if _GOOGLE_CHAT.fullmatch(path) else body
+
+
+def _calling_nobody(text: str) -> str:
     """Words from a page must not call a whole channel or disguise a link, so a zero-width space breaks those marks."""
-    text = _CALLS_PEOPLE.sub("\\g<0>\u200b", text)
-    if len(text) <= LONGEST_TEXT:
+    return _CALLS_PEOPLE.sub("\\g<0>\u200b", text)
+
+
+def _shortened(text: str, longest: int) -> str:
+    if len(text) <= longest:
         return text
     more = "\n\n… `nightdesk digest` has the rest."
-    return text[: LONGEST_TEXT - len(more)].rpartition("\n\n")[0] + more
+    return text[: longest - len(more)].rpartition("\n\n")[0] + more
