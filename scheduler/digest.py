@@ -2,14 +2,17 @@
 
 import logging
 import re
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from functools import cache
 from pathlib import Path
+from uuid import UUID
 
 from ledger import digest as queries
 from ledger.database import Database, Sql, Transaction
-from scheduler.export import delivery_name
+from scheduler.export import delivery_name, write_missing_files
 from scheduler.files import write_whole
+from scheduler.intake import ignored_files
 from scheduler.workspace import Workspace
 from worker.render import digest as layout
 from worker.render.digest import Digest, Entry
@@ -62,6 +65,27 @@ def gather(db: Sql, since: datetime | None = None, *, earlier: int = 0, hide_doc
     )
 
 
+def reconcile(db: Sql, workspace: Workspace, digest: Digest) -> Digest:
+    """Make the digest true of the folders: it names what the queue ignores, and links only to what is there.
+
+    A report of the digest's own period is written again if it was deleted. An earlier one is left deleted.
+    """
+    for name, cause in ignored_files(workspace).items():
+        digest.attention.append(Entry(status="ignored", file=name, attention=True, cause=cause))
+    for entry in (entry for _, entries in digest.groups for entry in entries):
+        if entry.id and entry.exported and not _has_files(workspace, entry):
+            if entry.at and entry.at >= digest.since and not entry.folder:
+                with suppress(OSError):
+                    write_missing_files(db, workspace, UUID(entry.id))
+            entry.exported = _has_files(workspace, entry)
+    return digest
+
+
+def _has_files(workspace: Workspace, entry: Entry) -> bool:
+    linked = ["final.md", "final.html", *(["changes.md"] if entry.changes else [])]
+    return all((workspace.research / str(entry.path(name))).exists() for name in linked)
+
+
 def write_index(db: Database, workspace: Workspace) -> None:
     """A folder that cannot be written is logged, not raised: the index is never worth a night."""
 
@@ -69,7 +93,7 @@ def write_index(db: Database, workspace: Workspace) -> None:
         # Without the lock, the slower of two schedulers could put an older digest over a newer one.
         tx.execute("SET LOCAL idle_in_transaction_session_timeout = '120s'")
         tx.lock("index")
-        digest = gather(tx, earlier=EARLIER)
+        digest = reconcile(tx, workspace, gather(tx, earlier=EARLIER))
         for name, content in (("index.md", layout.markdown(digest)), ("index.html", layout.html(digest))):
             try:
                 _replace_ours(workspace.research / name, signed(content))

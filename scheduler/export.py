@@ -47,6 +47,19 @@ def export(db: Database, workspace: Workspace, run_id: UUID) -> None:
     db.transact(under_lock)
 
 
+def write_missing_files(db: Sql, workspace: Workspace, run_id: UUID) -> None:
+    """Of an exported run, unless a later delivery has taken its folder. Raises `OSError`."""
+    run = runs.get(db, run_id)
+    folder, delivery = workspace.research / run.slug, delivery_name(run.id, run.finished_at, run.sitting)
+    files, (label, _) = reports.files(db, run.id), _earlier_delivery(folder)
+    if not files or label not in (None, delivery):
+        return
+    write_whole(folder / MANIFEST, json.dumps({"delivery": delivery, "files": list(files)}))
+    for name in sorted(files, key=LAST.__eq__):
+        if not (folder / name).exists():
+            write_whole(folder / name, files[name], mode=mode_of(name, has_documents=bool(run.plan.documents)))
+
+
 def protect_checkpoints(workspace: Workspace) -> None:
     """Release 0.1.0 left them readable by everyone, with the whole of each text that their runs read."""
     for pattern in ("*/checkpoint.json", "*/history/*/checkpoint.json"):
@@ -89,15 +102,21 @@ def _write(db: Sql, workspace: Workspace, run: Run) -> str:
     return remark
 
 
-def _make_room(folder: Path, delivery: str, names: list[str]) -> None:
-    """Move the earlier delivery, and anything else in the way, to `history/`. Other files of the user's stay."""
+def _earlier_delivery(folder: Path) -> tuple[str | None, list[str]]:
+    """The name of the delivery that the folder holds, and its files."""
     try:
         earlier = json.loads((folder / MANIFEST).read_bytes())
-        label, theirs = Path(earlier["delivery"]).name, [Path(name).name for name in earlier["files"]]
+        return Path(earlier["delivery"]).name, [Path(name).name for name in earlier["files"]]
     except (FileNotFoundError, ValueError, KeyError, TypeError):
-        label, theirs = f"before-{delivery}", []
+        return None, []
+
+
+def _make_room(folder: Path, delivery: str, names: list[str]) -> None:
+    """Move the earlier delivery, and anything else in the way, to `history/`. Other files of the user's stay."""
+    label, theirs = _earlier_delivery(folder)
     if label == delivery:
         return
+    label = label or f"before-{delivery}"
     for name in dict.fromkeys([LAST, *theirs, *names]):
         if (folder / name).exists():
             (folder / "history" / label).mkdir(parents=True, exist_ok=True)

@@ -30,6 +30,7 @@ SETTLE = 1.0
 LONG_SETTLE = 15.0
 """For a file that ends early or cannot be opened: writers pause for seconds, and some lock the file meanwhile."""
 CLAIM = ".claim-"
+_TEMPORARY = (".", "#", "~")
 MOST_AT_ONCE = 100
 """A thousand new plans must not keep the scheduler from its other work."""
 
@@ -55,8 +56,8 @@ class Inbox:
                     status = (self.workspace.queued / name).lstat()
                     state, before = (status.st_size, status.st_mtime_ns), self._seen.get(name)
                     seen[name] = before if before and before[0] == state else (state, now)
-            elif not name.startswith((".", "#", "~")):
-                self._report_once(name, "is left in the queue folder: only files ending in .json are plans")
+            elif name not in self._reported and (cause := _why_ignored(self.workspace.queued / name)):
+                self._report_once(name, f"is left in the queue folder. {cause}")
         self._seen = seen
         return {name: now - since for name, (_, since) in seen.items()}
 
@@ -165,12 +166,25 @@ def waiting_files(workspace: Workspace) -> list[str]:
     return sorted(filter(_is_plan, (path.name for path in workspace.queued.glob("*"))))
 
 
+def ignored_files(workspace: Workspace) -> dict[str, str]:
+    """What lies in the queue folder and will never run, each with the cause and the remedy."""
+    return {path.name: cause for path in sorted(workspace.queued.glob("*")) if (cause := _why_ignored(path))}
+
+
+def _why_ignored(path: Path) -> str:
+    if path.name.startswith(_TEMPORARY) or names_a_plan_file(path.name):
+        return ""
+    if path.is_dir():
+        return "Plans in a subfolder are not run. Move them up into the queue folder itself."
+    return "Only files whose names end in .json are run. If it is a plan, rename it."
+
+
 def _is_claim(name: str) -> bool:
     return re.fullmatch(re.escape(CLAIM) + r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", name) is not None
 
 
 def _is_plan(name: str) -> bool:
-    return names_a_plan_file(name) and not name.startswith((".", "#", "~"))
+    return names_a_plan_file(name) and not name.startswith(_TEMPORARY)
 
 
 def _content(path: Path) -> bytes:

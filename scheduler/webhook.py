@@ -56,13 +56,15 @@ class Webhook:
         """Store a notice of all that has happened since the last one, if anything has."""
 
         def under_lock(tx: Transaction) -> None:
-            from scheduler.digest import gather  # late: a run starts without SQLAlchemy
+            from scheduler.digest import gather, reconcile  # late: a run starts without SQLAlchemy
 
             tx.lock("notices")
             if news := notices.news(tx):
                 notice_id, (since, until) = uuid4(), news
                 digest = gather(tx, since, hide_documents=not self._quotes_documents)
-                body = _body(notice_id, digest, self.workspace.shown(self.workspace.research))
+                body = _body(
+                    notice_id, reconcile(tx, self.workspace, digest), self.workspace.shown(self.workspace.research)
+                )
                 notices.add(tx, notice_id, body, until)
 
         try:

@@ -23,6 +23,7 @@ from queue_specs.environment import environment, workspace_root
 from queue_specs.errors import NightdeskError
 from queue_specs.plan import Plan
 from scheduler.clock import ClockSettings, operator_zone
+from scheduler.intake import ignored_files
 from scheduler.night_settings import night_terms
 from scheduler.settings import SchedulerSettings
 from scheduler.webhook import WebhookSettings
@@ -105,6 +106,8 @@ def _folders() -> str:
     free = shutil.disk_usage(nearest).free
     if free < LEAST_FREE_SPACE:
         raise WeaknessError(f"Only {free / 1e6:.0f} MB are free. Make room; `nightdesk prune` removes old caches.")
+    if ignored := ignored_files(workspace):
+        raise WeaknessError(" ".join(f"{name} in the queue folder is ignored. {why}" for name, why in ignored.items()))
     return f"writable, with {free / 1e9:.0f} GB free"
 
 

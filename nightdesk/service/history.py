@@ -10,7 +10,7 @@ from ledger.names import find_run
 from nightdesk.servers.embedded import has_database
 from nightdesk.service.access import open_ledger
 from queue_specs.environment import workspace_root
-from scheduler.digest import gather, write_index
+from scheduler.digest import gather, reconcile, write_index
 from scheduler.workspace import Workspace
 from worker.render.digest import Digest
 
@@ -104,7 +104,7 @@ def digest(since: Moment | None = None) -> tuple[Digest, str]:
     """With the folder that holds the reports. It also brings `index.md` and `index.html` there up to date."""
     start, workspace = Period.of(since, None).start, Workspace.current()
     with open_ledger() as db:
-        gathered = gather(db, start)
+        gathered = reconcile(db, workspace, gather(db, start))
         if workspace.research.is_dir():
             write_index(db, workspace)
     return gathered, workspace.shown(workspace.research)

@@ -13,7 +13,7 @@ from ledger.history import overview
 from ledger.history.results import StandingPlanSummary, UndeliveredNotice
 from nightdesk.servers.embedded import has_database
 from nightdesk.service.access import open_ledger
-from scheduler.intake import waiting_files
+from scheduler.intake import ignored_files, waiting_files
 from scheduler.workspace import Workspace
 from worker.render.outcome import next_night
 from worker.tasks.settings import QUEUES, SCHEDULER, server_urls
@@ -44,6 +44,8 @@ class OpenRun:
 class NightStatus:
     queue_folder: str
     waiting_files: list[str]
+    ignored_files: dict[str, str]
+    """Each with why it will never run."""
     roles: list[Role] = field(default_factory=list)
     runs: list[OpenRun] = field(default_factory=list)
     standing_plans: list[StandingPlanSummary] = field(default_factory=list)
@@ -53,11 +55,18 @@ class NightStatus:
 def night_status() -> NightStatus:
     workspace = Workspace.current()
     folder, files = workspace.shown(workspace.queued), waiting_files(workspace)
-    if files and not has_database(workspace.root):
-        return NightStatus(folder, files)
+    ignored = ignored_files(workspace)
+    if (files or ignored) and not has_database(workspace.root):
+        return NightStatus(folder, files, ignored)
     with open_ledger() as db:
         return NightStatus(
-            folder, files, roles(db), open_runs(db), overview.standing_plans(db), overview.undelivered_notices(db)
+            folder,
+            files,
+            ignored,
+            roles(db),
+            open_runs(db),
+            overview.standing_plans(db),
+            overview.undelivered_notices(db),
         )
 
 

@@ -236,3 +236,22 @@ def test_sentences_from_local_documents_are_sent_only_when_a_setting_asks(office
     [request] = web.requests
     assert ("salary" in request.body.decode()) == is_asked_for
     assert "1 finding changed" in request.json["text"]
+
+
+@pytest.mark.parametrize(
+    ("path", "accepts"),
+    [
+        ("/api/webhooks/123/s3cret", lambda body: 0 < len(body.get("content", "")) <= 2000),
+        ("/v1/spaces/AAA/messages", lambda body: list(body) == ["text"]),
+    ],
+    ids=["Discord", "Google Chat"],
+)
+def test_chat_services_get_a_body_that_they_take(office, web, monkeypatch, path, accepts):
+    web.routes[path] = lambda request: Reply(status=200 if accepts(request.json) else 400)
+    monkeypatch.setenv("NIGHTDESK_WEBHOOK_URL", f"{web.url}{path}?key=k")
+    hook = started(office).webhook
+    office.drop(plan=[PLAN | {"question": f"Why are there {n} tides a day on this coast?"} for n in range(40)])
+    office.end_runs()
+    tell(hook)
+    assert stored(office.db).status == "sent"
+    assert len(web.requests[0].json["text"]) > 2000

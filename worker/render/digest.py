@@ -22,7 +22,7 @@ NOTHING = "No run ended in this period."
 
 
 class Entry(Record):
-    """One plan: its run, or the file that was rejected."""
+    """One plan: its run, or the file that was rejected or ignored."""
 
     status: str
     id: str | None = None
@@ -104,6 +104,8 @@ class Entry(Record):
 
     def path(self, name: str) -> str | None:
         """Under `memory/research/`."""
+        if self.status == "ignored":
+            return "queued/"
         if self.status == "rejected":
             return "rejected/" if self.file else None
         return f"{self.slug}/{self.folder}{name}" if self.exported else None

@@ -18,7 +18,8 @@ def status(*, as_json: Json = False) -> None:
     if as_json:
         files = [{"name": name} for name in night.waiting_files]
         notices = list(map(dict, night.unsent_notices))
-        for kind, rows in {"role": roles, "run": runs, "file": files, "notice": notices}.items():
+        ignored = [{"name": name, "cause": cause} for name, cause in night.ignored_files.items()]
+        for kind, rows in {"role": roles, "run": runs, "file": files, "ignored": ignored, "notice": notices}.items():
             for row in rows:
                 print_json({"kind": kind, **row})
         return
@@ -30,6 +31,8 @@ def status(*, as_json: Json = False) -> None:
         show(f"\nStanding plans: {len(plans)}. The next is {slug}, due {due:%a %Y-%m-%d %H:%M}.")
     for trouble in (*(plan.error for plan in plans if plan.error), *map(describe_notice, night.unsent_notices)):
         show(f"\n{trouble}")
+    for name, cause in night.ignored_files.items():
+        show(f"\n{night.queue_folder}/{name} is ignored. {cause}")
     if night.waiting_files:
         show(f"\nPlan files waiting in {night.queue_folder} for `nightdesk serve`: {len(night.waiting_files)}")
 
