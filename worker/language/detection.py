@@ -30,12 +30,17 @@ class LanguageSettings(Settings):
 
 def question_language(question: str) -> str:
     """In doubt, the workspace's language."""
-    return detect(question, LanguageSettings.load().language)
+    return _told_or(LanguageSettings.load().language, question[:SAMPLE])
 
 
 def detect(text: str, usual: str = "en") -> str:
-    """An ISO 639-1 code; `usual` if the text does not tell."""
-    sample = text[:SAMPLE]
+    """An ISO 639-1 code; `usual` if the text does not tell. Runs in every language meet English sources."""
+    guesses = _guesses(sample := text[:SAMPLE])
+    leans_to_english = guesses and guesses[0][0] == "en" and guesses[0][1] >= SURE_OF_LONG
+    return "en" if leans_to_english else _told_or(usual, sample)
+
+
+def _told_or(usual: str, sample: str) -> str:
     guesses = _guesses(sample)
     if guesses and guesses[0][1] >= (SURE_OF_SHORT if len(sample) <= SHORT else SURE_OF_LONG):
         return guesses[0][0]
