@@ -58,7 +58,7 @@ class _WorkspaceEnvironment(EnvSettingsSource):
 
 
 class Settings(BaseSettings):
-    """Fields are read from `NIGHTDESK_<FIELD>`, unless they name a `validation_alias`."""
+    """Fields are read from `NIGHTDESK_<FIELD>`."""
 
     model_config = SettingsConfigDict(env_prefix="NIGHTDESK_", enable_decoding=False, hide_input_in_errors=True)
 

@@ -62,7 +62,7 @@ class Webhook:
             if news := notices.news(tx):
                 notice_id, (since, until) = uuid4(), news
                 digest = gather(tx, since, hide_documents=not self._quotes_documents)
-                body = _body(
+                body = notice_body(
                     notice_id, reconcile(tx, self.workspace, digest), self.workspace.shown(self.workspace.research)
                 )
                 notices.add(tx, notice_id, body, until)
@@ -136,7 +136,7 @@ def _is_http_url(url: str) -> bool:
     return parts.scheme in ("http", "https") and bool(host) and port != 0 and url.isprintable() and " " not in url
 
 
-def _body(notice_id: UUID, digest: layout.Digest, folder: str) -> str:
+def notice_body(notice_id: UUID, digest: layout.Digest, folder: str) -> str:
     body = {"format": 1, "id": notice_id, "created_at": datetime.now(UTC)}
     body |= digest.model_dump(include={"since", "cost", "uncertain_cost", "saving"})
     body |= {

@@ -46,7 +46,7 @@ def check_names() -> list[str]:
     values = environment()
     unknown = {name.upper() for name in values if _has_prefix(name.upper())}
     known: set[str] = set()
-    for names in _known_names(values):
+    for names in known_names(values):
         known.update(names)
         if not (unknown := unknown - known):
             return []
@@ -81,7 +81,8 @@ def _likeness(name: str, other: str) -> float:
     return max(fuzz.ratio(first, second), fuzz.token_sort_ratio(first, second))
 
 
-def _known_names(values: dict[str, str]) -> Iterator[Iterable[str]]:
+def known_names(values: dict[str, str]) -> Iterator[Iterable[str]]:
+    """In portions, each dearer than the last. The providers' keys are among them."""
     yield READ_ELSEWHERE
     for module in SETTINGS_MODULES:
         import_module(module)

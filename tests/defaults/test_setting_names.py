@@ -14,7 +14,7 @@ PLUGIN = """
 from nightdesk.stages import Provider
 
 class Acme(Provider):
-    key_names = ("NIGHTDESK_COST_TOKEN",)
+    key_name = "NIGHTDESK_COST_TOKEN"
 
     def search(self, ask, session):
         return []

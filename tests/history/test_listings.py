@@ -27,7 +27,7 @@ def test_runs_come_newest_first_and_are_filtered_by_status_date_and_text(db, row
     assert slugs(rows("runs", "--since", that_day, "--until", that_day)) == ["broken"]
     for text, slug in {"tide why": "old", "прилив": "broken", "marees": "new", "潮汐": "new", "%": "new"}.items():
         assert slugs(rows("runs", text)) == [slug]
-    assert rows("runs", "--text", "(.*[\\") == []
+    assert rows("runs", "(.*[\\") == []
 
 
 @pytest.mark.parametrize(

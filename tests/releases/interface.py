@@ -1,18 +1,23 @@
-"""All that a user's program can rely on, one promise a line."""
+"""All that this version offers a program, one name a line. A release promises the lines that its manual shows."""
 
 import dataclasses
-import importlib.util
 import inspect
-import pkgutil
-from pathlib import Path
+import json
+from datetime import UTC, datetime
+from uuid import uuid4
 
 from pydantic import BaseModel
 
 import nightdesk
+from ledger.records.changes import ChangeTally
 from nightdesk import stages
 from nightdesk.cli import app
-from queue_specs.environment import Settings
+from nightdesk.servers.setting_names import known_names
 from queue_specs.plan import Plan
+from scheduler.webhook import notice_body
+from worker.models.chat.settings import VARIABLES
+from worker.pipeline.search.registry import registered
+from worker.render.digest import Digest, Entry
 from worker.render.final import final_schema
 
 
@@ -25,6 +30,8 @@ def promises(db):
         *_commands(app, "nightdesk"),
         *_python(),
         *_settings(),
+        *_webhook(),
+        *(f"provider {name}" for name in registered()),
         *(f"view {view}.{column}" for view, column in views),
         *_fields("plan", Plan.model_json_schema()),
         *_fields("final.json", final_schema()),
@@ -71,16 +78,17 @@ def _members(kind):
 
 
 def _settings():
-    for package in map(importlib.import_module, ("ledger", "nightdesk", "scheduler", "worker")):
-        for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
-            if "Settings):" in Path(importlib.util.find_spec(module.name).origin).read_text():
-                importlib.import_module(module.name)
-    kinds = Settings.__subclasses__()
-    while kinds:
-        kinds += (kind := kinds.pop()).__subclasses__()
-        for name, field in kind.model_fields.items() if not kind.__module__.startswith("test") else []:
-            aliases = getattr(field.validation_alias, "choices", [field.validation_alias])
-            yield from (f"setting {(alias or f'NIGHTDESK_{name}').upper()}" for alias in aliases)
+    names = {name for portion in known_names({}) for name in portion if name}
+    names |= {name for each in VARIABLES for name in (each.key, *each.endpoints, each.model)}
+    return (f"setting {name}" for name in names)
+
+
+def _webhook():
+    entry = Entry(status="complete", changes=ChangeTally())
+    body = json.loads(notice_body(uuid4(), Digest(since=datetime.now(UTC), answered=[entry]), "reports"))
+    yield from (f"webhook.{name}" for name in body)
+    yield from (f"webhook.digest.{name}" for name in body["digest"][0])
+    yield from (f"webhook.digest.changes.{name}" for name in body["digest"][0]["changes"])
 
 
 def _fields(place, schema):

@@ -19,7 +19,7 @@ COMMAND = str(Path(sys.executable).with_name("nightdesk"))
 
 def forget_settings():
     """Whatever the developer has configured must never be reached by a test or a benchmark."""
-    prefixes = "NIGHTDESK_ LLM_ OPENAI_ ZAI_ GLM_ SERP BRAVE_ TAVILY_ OPENALEX_ GITHUB_TOKEN GH_TOKEN".split()
+    prefixes = "NIGHTDESK_ LLM_ OPENAI_ ZAI_ GLM_ SERP BRAVE_ TAVILY_ OPENALEX_ GITHUB_TOKEN".split()
     for name in [name for name in os.environ if name.startswith(tuple(prefixes))]:
         del os.environ[name]
 

@@ -15,7 +15,6 @@ Domain = Annotated[str | None, Parameter(help="Only pages at this domain or unde
 @app.command(group=HISTORY)
 def runs(
     *words: str,
-    text: str = "",
     status: list[str] | None = None,
     since: Moment = None,
     until: Moment = None,
@@ -29,15 +28,13 @@ def runs(
     ----------
     words
         Only runs with all of these in their question or slug.
-    text
-        The same, as a flag.
     status
         queued, running, complete, partial, no_evidence, cancelled or failed. Join several with commas.
     """
     from nightdesk.cli import listings
 
     form = listings.Form(as_json, as_csv)
-    listings.runs(" ".join([*words, text]), listings.split(status), since, until, limit, form)
+    listings.runs(" ".join(words), listings.split(status), since, until, limit, form)
 
 
 @app.command(group=HISTORY)

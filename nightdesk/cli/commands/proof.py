@@ -1,9 +1,6 @@
 """`why`, `export` and `audit`."""
 
 from pathlib import Path
-from typing import Annotated
-
-from cyclopts import Parameter
 
 from nightdesk.cli.app import HISTORY, Json, app
 from nightdesk.cli.output import print_json, say, show
@@ -31,7 +28,7 @@ def why(run: str, finding: str, /, *, as_json: Json = False) -> None:
 
 
 @app.command(group=HISTORY)
-def export(run: str, /, folder: Annotated[Path | None, Parameter(name=["--output", "-o"])] = None) -> None:
+def export(run: str, folder: Path | None = None, /) -> None:
     """Write a run's report and the snapshots that it cites into a folder, which `audit` can check offline.
 
     Parameters

@@ -17,7 +17,7 @@ def run(
     dimensions: Words = None,
     scope: Literal["quick", "comprehensive", "deep"] | None = None,
     output_format: Annotated[
-        Literal["report", "summary", "brief", "json"] | None, Parameter(name=["--format", "-f", "--output-format"])
+        Literal["report", "summary", "brief", "json"] | None, Parameter(name=["--format", "--output-format"])
     ] = None,
     output: Annotated[Path | None, Parameter(name=["--output", "-o", "--output-path"])] = None,
     time_limit: float | None = None,

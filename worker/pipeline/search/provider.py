@@ -92,9 +92,10 @@ class Provider(ABC):
     name: str = ""
     """Set from the entry point."""
     covers: ClassVar[Literal["web", "papers", "special"]] = "special"
-    key_names: ClassVar[tuple[str, ...]] = ()
+    key_name: ClassVar[str] = ""
     needs_key: ClassVar[bool] = False
     default_endpoint: ClassVar[str] = ""
+    endpoint: str = ""
     interval: float = 0
     """Seconds between requests, over all workers."""
     may_store: bool = True
@@ -103,7 +104,7 @@ class Provider(ABC):
 
     def __init__(self, name: str, environment: Mapping[str, str]) -> None:
         self.name = name
-        self.key = next((environment[key].strip() for key in self.key_names if key in environment), "")
+        self.key = environment.get(self.key_name, "").strip()
         self.endpoint = environment.get(f"NIGHTDESK_{name.upper()}_URL", self.default_endpoint).strip().rstrip("/")
         self.contact = environment.get("NIGHTDESK_CONTACT", "")
         self.refusal = (0.0, "")
@@ -111,7 +112,7 @@ class Provider(ABC):
 
     def lacks(self) -> str:
         """What the user must do before it can be used, as an instruction; empty if nothing."""
-        return f"set {self.key_names[0]}" if self.needs_key and not self.key else ""
+        return f"set {self.key_name}" if self.needs_key and not self.key else ""
 
     def is_configured(self) -> bool:
         """Whether the user has set it up, and so wants it used by default."""
@@ -221,7 +222,7 @@ class Service(Provider):
             raise ProviderError(cause)
 
     def bad_key(self, cause: str) -> RefusedError:
-        return RefusedError(f"it refused the key: {cause}; correct {self.key_names[0]}")
+        return RefusedError(f"it refused the key: {cause}; correct {self.key_name}")
 
     def no_credit(self, cause: Any) -> RefusedError:
         return RefusedError(f"out of credit: {self.quoted(cause)}; add credit or choose another provider")

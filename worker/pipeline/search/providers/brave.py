@@ -16,7 +16,7 @@ _LANGUAGES = {"ja": "jp", "zh": "zh-hans", "pt": "pt-br"} | {
 
 class Brave(Service):
     covers = "web"
-    key_names = ("BRAVE_API_KEY", "BRAVE_SEARCH_API_KEY")
+    key_name = "BRAVE_API_KEY"
     needs_key = True
     default_endpoint = "https://api.search.brave.com"
     interval = 0.05

@@ -17,7 +17,7 @@ _SOFTWARE = re.compile(
 
 
 class GitHub(Service):
-    key_names = ("GITHUB_TOKEN", "GH_TOKEN")
+    key_name = "GITHUB_TOKEN"
     default_endpoint = "https://api.github.com"
     matches_all_words = True
 

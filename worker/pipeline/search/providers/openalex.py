@@ -10,7 +10,7 @@ _FIELDS = "id,doi,display_name,publication_date,is_retracted,open_access,best_oa
 
 class OpenAlex(Service):
     covers = "papers"
-    key_names = ("OPENALEX_API_KEY",)
+    key_name = "OPENALEX_API_KEY"
     default_endpoint = "https://api.openalex.org"
     interval = 0.1
     matches_all_words = True

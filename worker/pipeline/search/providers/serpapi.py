@@ -8,7 +8,7 @@ from worker.pipeline.search.results import dig, hits_from, json_of
 
 class SerpApi(Service):
     covers = "web"
-    key_names = ("SERPAPI_API_KEY", "SERPAPI_KEY")
+    key_name = "SERPAPI_API_KEY"
     needs_key = True
     default_endpoint = "https://serpapi.com"
     interval = 0.1

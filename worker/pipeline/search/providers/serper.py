@@ -10,7 +10,7 @@ from worker.pipeline.search.results import hits_from, json_of
 
 class Serper(Service):
     covers = "web"
-    key_names = ("SERPER_API_KEY",)
+    key_name = "SERPER_API_KEY"
     needs_key = True
     default_endpoint = "https://google.serper.dev"
     interval = 0.03

@@ -11,7 +11,7 @@ from worker.pipeline.search.sites import is_suffix
 
 class Tavily(Service):
     covers = "web"
-    key_names = ("TAVILY_API_KEY",)
+    key_name = "TAVILY_API_KEY"
     needs_key = True
     default_endpoint = "https://api.tavily.com"
     interval = 0.6
