@@ -19,6 +19,7 @@ def record(db, slug, case, *, hours_ago=0.0, ended=True, exported=True, **state)
         if dossier.stop_reason:
             runs.set_stop_reason(tx, run_id, dossier.stop_reason)
         if ended:
+            reports.store(tx, runs.get(tx, run_id), dict.fromkeys(("final.md", "final.html", "final.json"), slug))
             runs.end(tx, runs.get(tx, run_id), dossier)
         if ended and exported:
             reports.mark_exported(tx, run_id, "")
@@ -37,7 +38,8 @@ def test_what_needs_attention_comes_first_each_with_its_cause(home, db):
     record(db, "short", tides(), stop_reason="cost_limit")
     record(db, "broken", Case(), error="The key was refused.")
     record(db, "waiting", Case(), ended=False)
-    reports.mark_export_failed(db, record(db, "stuck", tides(), exported=False), "The disk is full.")
+    stuck = runs.get(db, record(db, "stuck", tides(), exported=False))
+    db.transact(lambda tx: reports.mark_export_failed(tx, stuck, "The disk is full."))
     take_in(db, "typo.json", "typo.json: 'max_cycles' is at most 8.")
     home.research.mkdir(parents=True)
 
