@@ -12,6 +12,16 @@ FetchFailure = Literal["timed_out", "unreachable", "unusable", "run_out_of_time"
 """`unusable` is any answer that gives no page, and any address that may not be fetched."""
 
 
+class Fallback(Record):
+    """What can be read of a paper whose publisher refuses it."""
+
+    copies: list[str] = []
+    """Its other addresses, best first."""
+    abstract: str = ""
+    abstract_url: str = ""
+    """The index's record, which the abstract is from."""
+
+
 class Hit(Record):
     url: str
     title: str = ""
@@ -21,6 +31,7 @@ class Hit(Record):
     published: date | None = None
     type: SourceType | None = None
     retracted: bool = False
+    fallback: Fallback | None = None
 
 
 class SearchResult(Record):
@@ -64,6 +75,9 @@ class Source(Record):
     retracted: bool = False
     local: bool = False
     required: bool = False
+    fallback: Fallback | None = None
+    abstract_only: bool = False
+    """Its text came with a search result, so there is no page to fetch again."""
     ranks: dict[int, int] = {}
     """For each query that found it, its rank there, from 1."""
     state: Literal["candidate", "chosen", "read", "failed"] = "candidate"

@@ -57,7 +57,8 @@ def search(
     for rank, rated in enumerate(hits, 1):
         hit = rated.hit
         if as_json:
-            print_json({"rank": rank, **hit.model_dump(), "site": rated.site, "reliability": rated.reliability})
+            fields = hit.model_dump(exclude={"fallback"})
+            print_json({"rank": rank, **fields, "site": rated.site, "reliability": rated.reliability})
             continue
         facts = [rated.type.replace("_", " "), f"reliability {rated.reliability:.2f}", hit.published, hit.provider]
         about = " · ".join(map(str, filter(None, ["RETRACTED" if hit.retracted else "", *facts])))

@@ -112,7 +112,9 @@ def watched_quotes(baseline: Side, plan: Plan) -> list[DatedQuote]:
         included = not plan.include_domains or in_domains(url, plan.include_domains)
         return canonical(url) in named or (included and not in_domains(url, plan.exclude_domains))
 
-    return [quote for quote in distinct(quotes) if quote.local or is_allowed(quote.url)]
+    # An abstract was never on the page that it is cited by, so a visit there would find it gone.
+    abstracts = {source.url for source in baseline.sources.values() if source.abstract_only}
+    return [each for each in distinct(quotes) if each.url not in abstracts and (each.local or is_allowed(each.url))]
 
 
 def researched_pages(side: Side) -> dict[str, str]:

@@ -40,8 +40,8 @@ def hits_from(rows: Any, *, url: str, snippet: str, published: str, title: str =
     ]
 
 
-def plain_text(value: Any) -> str:
-    text = re.sub(r"</?(?:b|i|em|strong|span|mark|su[bp])\b[^<>]*>", "", str(value or "")[:2000])
+def plain_text(value: Any, longest: int = 2000) -> str:
+    text = re.sub(r"</?(?:b|i|em|strong|span|mark|su[bp])\b[^<>]*>", "", str(value or "")[:longest])
     return " ".join(re.sub("[\x00-\x1f\x7f-\x9f\ud800-\udfff]", " ", html.unescape(text)).split())
 
 

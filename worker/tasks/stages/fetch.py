@@ -1,6 +1,7 @@
 """Fetch the chosen pages and read them. A page that fails is replaced by the next candidate."""
 
 import math
+from datetime import UTC, datetime
 
 from ledger import texts, units
 from ledger.records.dossier import Dossier
@@ -12,6 +13,7 @@ from worker.pipeline.read import reader_key
 from worker.pipeline.search.candidates import outside_dates
 from worker.pipeline.search.choosing import best_hits, choose
 from worker.pipeline.search.sites import process_sites
+from worker.pipeline.search.stand_ins import add_stand_in
 from worker.pipeline.search.urls import canonical, host_of, in_domains
 from worker.tasks.pages import fetch_once
 from worker.tasks.readings import read_once
@@ -44,6 +46,7 @@ class FetchPages(Stage):
                 required=source.required or source.id in best,
             )
             for source in _chosen(dossier)
+            if not source.abstract_only
         ]
 
     def quorum(self, locked: LockedRun, count: int) -> int:
@@ -65,6 +68,8 @@ class FetchPages(Stage):
                 else outcome.error
             ):
                 _fail(dossier, source, error)
+                if not (source.fetch and source.fetch.error):
+                    source.fallback = None  # it was not refused, but late or unwanted
         for source in _chosen(dossier):
             if not source.fetch:
                 _fail(dossier, source, "the run was stopped before it was fetched")
@@ -110,10 +115,13 @@ class ReadPages(Stage):
         if any(outcome.error and len(_ids(outcome.key)) > 1 for outcome in outcomes):
             return self.name
         failed = any(s.state == "failed" and dossier.cycle in s.chosen_for.values() for s in dossier.sources)
-        if failed and dossier.fetch_rounds < MAX_ROUNDS and not dossier.stop_reason:
-            choose_sources(dossier)
-            if _chosen(dossier):
-                return "fetch"
+        if failed and not dossier.stop_reason:
+            may_fetch = dossier.fetch_rounds < MAX_ROUNDS
+            _add_stand_ins(locked, may_fetch=may_fetch)
+            if may_fetch:
+                choose_sources(dossier)
+            if chosen := _chosen(dossier):
+                return self.name if all(source.abstract_only for source in chosen) else "fetch"
         _take_stock(dossier)
         return None
 
@@ -132,11 +140,28 @@ def _ids(key: str) -> list[int]:
 
 
 def _take_reading(dossier: Dossier, source: Source, reading: texts.Reading) -> None:
-    source.title, source.published = reading.title or source.title, reading.published or source.published
+    if not source.abstract_only:
+        source.title, source.published = reading.title or source.title, reading.published or source.published
+    if source.abstract_only or not reading.error:
+        source.fallback = None
     if error := reading.error or ("" if source.required else outside_dates(dossier.plan, source.published)):
         _fail(dossier, source, error)
     else:
         source.state, source.snapshot = "read", reading.snapshot
+
+
+def _add_stand_ins(locked: LockedRun, *, may_fetch: bool) -> None:
+    dossier = locked.dossier
+    for refused in [source for source in dossier.sources if source.state == "failed" and not source.abstract_only]:
+        source = add_stand_in(dossier.sources, refused, dossier.plan, process_sites(), may_fetch=may_fetch)
+        if source and source.abstract_only and source.fallback:
+            source.fetch = Fetch(
+                url=source.url,
+                final_url=source.url,
+                fetched_at=datetime.now(UTC),
+                content_type="text/plain; charset=utf-8",
+                blob=texts.store_blob(locked.tx, source.fallback.abstract.encode()),
+            )
 
 
 def _chosen(dossier: Dossier) -> list[Source]:

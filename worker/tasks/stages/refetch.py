@@ -36,7 +36,7 @@ class Refetch(Stage):
         return [
             NewUnit(str(source.id), source.url, source.fetch.model_dump(mode="json"))
             for source in locked.dossier.cited_sources()
-            if source.fetch
+            if source.fetch and not source.abstract_only
         ]
 
     def work(self, job: Job) -> Fetch | None:
@@ -149,6 +149,8 @@ def _check(result: RefetchResult, detail: str) -> Check:
 def _skipped(dossier: Dossier, finding: Finding) -> Check:
     if all(dossier.source(evidence.source).local for evidence in finding.evidence):
         reason = "local documents are not fetched again"
+    elif all(dossier.source(evidence.source).abstract_only for evidence in finding.evidence):
+        reason = "the abstract came with a search result, and the paper could not be fetched"
     elif not dossier.plan.refetch:
         reason = "the plan turns re-fetching off"
     elif dossier.stop_reason:

@@ -1,11 +1,16 @@
 """OpenAlex's index of scholarly works, which knows of retractions."""
 
-from ledger.records.sources import Hit
+from ledger.records.sources import Fallback, Hit
 from worker.calls.shared import Json
 from worker.pipeline.search.provider import Ask, RefusedError, Service
 from worker.pipeline.search.results import date_of, dig, json_of, plain_text
+from worker.pipeline.search.urls import clean_url, host_of
 
-_FIELDS = "id,doi,display_name,publication_date,is_retracted,open_access,best_oa_location,abstract_inverted_index"
+_FIELDS = (
+    "id,doi,display_name,publication_date,is_retracted,open_access,best_oa_location,locations,abstract_inverted_index"
+)
+MOST_COPIES = 2
+LONGEST_ABSTRACT = 20_000
 
 
 class OpenAlex(Service):
@@ -38,11 +43,25 @@ class OpenAlex(Service):
 def _hit(work: Json) -> Hit:
     open_copy = dig(work, "best_oa_location", "pdf_url") or dig(work, "open_access", "oa_url")
     places = sorted((at, word) for word, ats in (work.get("abstract_inverted_index") or {}).items() for at in ats)
+    url, abstract = open_copy or work.get("doi") or work["id"], " ".join(word for _, word in places)
     return Hit(
-        url=open_copy or work.get("doi") or work["id"],
+        url=url,
         title=plain_text(work.get("display_name")),
-        snippet=plain_text(" ".join(word for _, word in places)),
+        snippet=plain_text(abstract),
         published=date_of(work.get("publication_date")),
         type="paper",
         retracted=bool(work.get("is_retracted")),
+        fallback=Fallback(
+            copies=_other_copies(work, url), abstract=plain_text(abstract, LONGEST_ABSTRACT), abstract_url=work["id"]
+        ),
     )
+
+
+def _other_copies(work: Json, url: str) -> list[str]:
+    """One for each other host that has an open copy: a publisher that refuses one address refuses the next."""
+    by_host: dict[str, str] = {}
+    for place in work.get("locations") or []:
+        if dig(place, "is_oa") and (copy := clean_url(place.get("pdf_url") or place.get("landing_page_url") or "")):
+            by_host.setdefault(host_of(copy), copy)
+    # A DOI leads back to the publisher.
+    return [copy for host, copy in by_host.items() if host not in (host_of(url), "doi.org")][:MOST_COPIES]
