@@ -103,6 +103,15 @@ def test_engines_that_time_out_are_an_outage_and_not_throttling(web, slept):
     assert type(ask("searxng", web, from_engines(down=[["google", "timeout"]])).failures["searxng"]) is TransientError
 
 
+def test_no_control_query_is_sent_when_every_engine_that_ever_answered_is_down(web, slept):
+    searxng = provider("searxng", web)
+    for text, reply in (("tides", from_engines("google")), ("moon", from_engines(down=[["google", "CAPTCHA"]]))):
+        timed(web, "searxng", reply)
+        found = search(searxng, text=text)
+    assert isinstance(found.failures["searxng"], ThrottledError)
+    assert {request.query["q"] for request in web.requests} == {"tides", "moon"}
+
+
 def test_a_suspension_of_every_engine_is_waited_out_with_few_requests(web, slept):
     ends, suspended = time.monotonic() + 180, from_engines(down=[["google", "Suspended: too many requests"]])
     web.routes["/search"] = lambda _: Reply(suspended if time.monotonic() < ends else from_engines("google"))

@@ -38,6 +38,8 @@ class Searxng(Service):
         self._delay = SearchSettings.load().searxng_delay
         self.interval = self._delay or 0
         self._has_been_asked, self._first_query = self._delay is not None, threading.Lock()
+        self._productive: set[str] = set()
+        """The engines that have given results."""
 
     def lacks(self) -> str:
         valid = self.endpoint.startswith(("http://", "https://"))
@@ -66,11 +68,16 @@ class Searxng(Service):
         rows, down = self._query(request, seconds)
         if rows or not down:
             return hits_from(rows, url="url", snippet="content", published="publishedDate")
-        # Some engine is nearly always down. A query that always has results shows whether any other answered.
-        if _engines(self._query({"q": ALWAYS_FOUND, "format": "json"}, seconds / 2)[0]) - set(down):
+        if self._another_answers(set(down), seconds / 2):
             return []
         cause = f"its engines did not answer ({self.quoted(', '.join(map(': '.join, down.items())))})"
         raise ThrottledError(cause) if any(map(_BLOCKED.search, down.values())) else TransientError(cause)
+
+    def _another_answers(self, down: set[str], seconds: float) -> bool:
+        """Some engine is nearly always down, and the reply does not name those that found nothing."""
+        if self._productive and self._productive <= down:
+            return False
+        return bool(_engines(self._query({"q": ALWAYS_FOUND, "format": "json"}, seconds)[0]) - down)
 
     def _query(self, request: Json, seconds: float) -> tuple[list[Json], dict[str, str]]:
         """The results, and the trouble of each engine that did not answer."""
@@ -81,6 +88,7 @@ class Searxng(Service):
             data = self.checked(reply, json_of(reply).get("error"))
             rows = data["results"] or []
             down = {str(engine[0]): str(engine[-1]) for engine in data.get("unresponsive_engines") or []}
+            self._productive = self._productive | _engines(rows)
             scrapes = any(map(_SCRAPED.match, [*_engines(rows), *down])) or any(map(_BLOCKED.search, down.values()))
             if scrapes and self._delay is None:
                 self.interval = SCRAPING_INTERVAL
