@@ -170,3 +170,11 @@ def test_a_fair_restatement_agrees(claim, quote):
 )
 def test_a_distorted_figure_disagrees(claim, quote):
     assert not agree(claim, quote)
+
+
+@pytest.mark.parametrize(
+    ("written", "values"),
+    [("10⁻³", [0.001]), ("2^10", [1024]), ("9^(0.5)", [3]), ("5 × 10⁶", [5e6]), ("10⁶", []), ("37¹⁴,¹⁵", [])],
+)
+def test_a_raised_number_is_never_read_as_its_base_or_joined_to_it(written, values):
+    assert [each.value for each in quantities(f"It holds {written} cells.", "en")] == pytest.approx(values)

@@ -91,6 +91,8 @@ _DIGITS = (
     r"|\d{1,3}(?:\.\d{3})+(?!\d)(?:,\d+|(?!\.\d))|\d+(?:[.·]\d+|,\d+(?!,?\d))?|(?<![\w.)\]])\.\d+"
 )
 _POWER = re.compile(r"e([-+]?\d{1,2})\b| ?[x×*] ?10(?:\^\(?([-+]?\d{1,2})\)?|(⁻?[⁰¹²³⁴-⁹]{1,2}))")
+_EXPONENT = re.compile(r"\^\(?([-+]?\d{1,2}(?:\.\d+)?)(?!\d)\)?|(⁻[⁰¹²³⁴-⁹]{1,2})")
+"""A raised number with no sign may be a note's mark, so it and its base stand for no value."""
 _SUPERSCRIPTS = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")
 _HAN_PART = re.compile(rf"\d[\d,]*(?:\.\d+)?|[{_HAN_NUMERALS}]")
 _HAN_TAIL = re.compile(
@@ -144,6 +146,8 @@ def _from_digits(text: str, found: re.Match[str], language: str) -> Numeral:
     if power := _POWER.match(text, end):
         value = value.scaleb(int((power[1] or power[2] or power[3]).translate(_SUPERSCRIPTS)))
         end = power.end()
+    elif 0.01 < value < 1000 and (raised := _EXPONENT.match(text, end)):
+        value, end = value ** Decimal((raised[1] or raised[2]).translate(_SUPERSCRIPTS)), raised.end()
     if tail := _HAN_TAIL.match(text, end):
         total = _han_value([str(value), *_HAN_PART.findall(tail[0])])
         return Numeral(found.start(), tail.end(), total, _HAN_SCALES.get(tail[0][-1], 1))
