@@ -34,17 +34,20 @@ def attach_all(db: Sql, run_id: UUID, batch: Sequence[NewDocument]) -> None:
     db.insert("document", rows, keep_existing=True)
 
 
-def unindexed(db: Sql, run_id: UUID, version: int) -> Sequence[Row]:
-    """One row (path, blob, reader, size) for each content."""
+def unindexed(db: Sql, run_id: UUID, version: int, again: Sequence[str] = ()) -> Sequence[Row]:
+    """One row (path, blob, reader, size) for each content; also for those with a notice of a kind in `again`."""
     return db.rows(
         """SELECT min(path) AS path, blob, reader,
                   (SELECT length(content) FROM blob WHERE sha256 = document.blob) AS size
            FROM document LEFT JOIN reading USING (blob, reader)
-           WHERE run_id = :run AND coalesce(error, '') = '' AND NOT EXISTS (
-               SELECT FROM snapshot_terms WHERE snapshot = reading.snapshot AND version = :version)
+           WHERE run_id = :run AND (
+               coalesce(error, '') = '' AND NOT EXISTS (
+                   SELECT FROM snapshot_terms WHERE snapshot = reading.snapshot AND version = :version)
+               OR EXISTS (SELECT FROM jsonb_array_elements(notices) AS notice WHERE notice ->> 'kind' = ANY(:again)))
            GROUP BY document.blob, document.reader ORDER BY 1""",
         run=run_id,
         version=version,
+        again=list(again),
     )
 
 

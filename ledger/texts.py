@@ -56,7 +56,11 @@ def snapshots(db: Sql, digests: Collection[str]) -> dict[str, Snapshot]:
 def store_reading(db: Sql, digest: str, reader: str, reading: Reading) -> None:
     row = reading.model_dump()
     row |= {"blob": digest, "reader": reader, "notices": json.dumps(row["notices"])}
-    db.insert("reading", [row], keep_existing=True)
+    columns, values = ", ".join(row), ", ".join(f":{name}" for name in row)
+    changes = ", ".join(f"{name} = excluded.{name}" for name in row)
+    db.execute(
+        f"INSERT INTO reading ({columns}) VALUES ({values}) ON CONFLICT (blob, reader) DO UPDATE SET {changes}", **row
+    )
 
 
 def reading(db: Sql, digest: str, reader: str) -> Reading | None:

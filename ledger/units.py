@@ -86,6 +86,11 @@ def any_open(db: Sql, run: Run) -> bool:
     return found is not None
 
 
+def seconds_in_step(db: Sql, run: Run) -> float:
+    query = "SELECT extract(epoch FROM now() - min(started_at)) FROM unit WHERE run_id = :run AND step = :step"
+    return float(db.value(query, run=run.id, step=run.step) or 0)
+
+
 def of_step(db: Sql, run: Run) -> Sequence[Row]:
     return db.rows(
         """SELECT key, label, status, result, error, started_at, touched_at FROM unit

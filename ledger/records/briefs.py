@@ -97,6 +97,7 @@ class Passage(Record):
     text: str
     heading: str = ""
     page: int | None = None
+    ocr: bool = False
     score: float = 0
     """From 0 to 1; comparable across the dimensions and cycles of a run."""
     leads: list[Lead] = []

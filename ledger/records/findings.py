@@ -18,6 +18,7 @@ class Evidence(Record):
     quote: str
     heading: str = ""
     page: int | None = None
+    ocr: bool = False
 
     @classmethod
     def of(cls, passage: Passage) -> "Evidence":

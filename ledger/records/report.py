@@ -34,6 +34,8 @@ class ReportEvidence(Published):
     heading: str = ""
     page: int | None = None
     """Of a PDF, from 1."""
+    ocr: bool = False
+    """The quote was recognised in a picture of the page, so it may hold wrong letters or digits."""
     link: str | None = None
     """Leads to the quote by text fragment, or to the PDF's page. A local document has none."""
 

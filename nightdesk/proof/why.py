@@ -127,6 +127,7 @@ def _evidence_lines(evidence: dict[str, Any]) -> Iterator[str]:
         ("Source", f"{evidence['title'] or evidence['url']} ({', '.join(about)})"),
         ("Section", evidence["heading"]),
         ("Page", str(evidence["page"] or "")),
+        ("OCR", "recognised in a picture, so letters and digits may be wrong" * evidence["ocr"]),
         ("Address", evidence["url"]),
         ("Link", evidence["link"] or ""),
         ("Snapshot", f"{evidence['snapshot']}, {place}: {state}"),

@@ -30,6 +30,7 @@ from scheduler.webhook import WebhookSettings
 from scheduler.workspace import Workspace
 from worker.models import entailment
 from worker.models.chat.client import check_model
+from worker.pipeline.read.pdf import ocr
 from worker.pipeline.search import registry
 from worker.pipeline.search.searching import search_alone
 from worker.tasks.app import check_broker
@@ -62,6 +63,7 @@ def examine() -> Iterator[Diagnosis]:
             yield _diagnose(provider, partial(_trial_search, provider))
     for name, check in (("model", check_model), ("embeddings", _embeddings), ("entailment", _entailment)):
         yield _diagnose(name, check)
+    yield _diagnose("ocr", _ocr)
     yield _diagnose("time zone", _time_zone)
     if WebhookSettings.load().webhook_url:
         yield _diagnose("webhook", _webhook)
@@ -164,6 +166,14 @@ def _entailment() -> str:
     if not entailment.load():
         return "switched off"
     return "loaded, with a second model for close calls" if entailment.load_second() else "loaded"
+
+
+def _ocr() -> str:
+    if not ocr.installed():
+        return f"not installed, so scanned pages are not read; to read them, {ocr.INSTALL}"
+    if not ocr.starts():
+        raise WeaknessError(f"It does not start, so scanned pages are not read. `{ocr.TRIAL}` shows why.")
+    return f"reads up to {ocr.MOST_PAGES} scanned pages of a file"
 
 
 def _time_zone() -> str:

@@ -204,6 +204,7 @@ def _add_passages(dossier: Dossier, passages: list[Passage]) -> None:
             source.chosen_for[dimension] = 1
             span = {"start": passage.start, "end": passage.end, "text": passage.text, "score": passage.score}
             place = {"heading": snapshot.heading_at(passage.start), "page": snapshot.page_at(passage.start)}
+            place["ocr"] = snapshot.from_ocr(passage.start, passage.end)
             record = briefs.Passage.model_validate({"source": number, "snapshot": snapshot.sha256, **span, **place})
             dossier.passages.setdefault(dimension, []).append(record)
     for own in dossier.passages.values():

@@ -1,5 +1,5 @@
 import os
-from types import SimpleNamespace
+import time
 
 import pytest
 
@@ -11,8 +11,9 @@ from queue_specs.plan import Plan
 from scheduler import documents as loading
 from scheduler.workspace import Workspace
 from tests.reading.files import IMAGE, pdf, put
+from worker.calls.shared import MemoryCalls
 from worker.language.terms import INDEX_VERSION, index_terms
-from worker.tasks.stage import LockedRun, StageError, UnitResult
+from worker.tasks.stage import Job, LockedRun, StageError, UnitResult
 from worker.tasks.stages.index import IndexDocuments
 
 
@@ -36,6 +37,10 @@ def admit(db, root, *paths, origin="queue", mock=False, **fields):
     return LockedRun(db, run, dossier)
 
 
+def job(locked, given):
+    return Job(locked.tx, MemoryCalls(), None, locked.run, given, time.monotonic() + 200)
+
+
 def index(locked, fatal=None):
     """Runs the stage to its end and counts the files worked on. A unit dies on reaching the `fatal` file."""
     stage, worked = IndexDocuments(), 0
@@ -44,7 +49,7 @@ def index(locked, fatal=None):
         for unit in stage.units(locked):
             files = unit.input["documents"]
             reached = next((n for n, file in enumerate(files) if file[0] == fatal), len(files))
-            stage.work(SimpleNamespace(db=locked.tx, input={"documents": files[:reached]}))
+            stage.work(job(locked, {"documents": files[:reached]}))
             worked += reached
             if error := "it killed its process" * (reached < len(files)):
                 units.add(locked.tx, locked.run, "compute", [unit])
@@ -113,7 +118,7 @@ def test_a_plan_with_nothing_to_read_says_why(db, root):
     write(root, {"pictures/a.png": "x", "scans/a.pdf": pdf(IMAGE)})
     with pytest.raises(PlanError, match=r"no document was found.*1 \.png"):
         admit(db, root, "pictures")
-    with pytest.raises(StageError, match=r"scans/a\.pdf: a scanned PDF"):
+    with pytest.raises(StageError, match=r"scans/a\.pdf: a PDF with a picture"):
         index(admit(db, root, "scans"))
 
 

@@ -10,52 +10,8 @@ from hypothesis import strategies as st
 
 from nightdesk.cli.commands.read import read as read_command
 from tests.reading.containers import docx
-from tests.reading.files import IMAGE, column, pdf, put
+from tests.reading.files import IMAGE, pdf, put
 from worker.pipeline.read import UnreadableError, read
-
-LEFT = ["The tide rises twice in a day be-", "cause the Moon pulls on the water", "of the sea, which then runs on to"]
-RIGHT = ["the shore and \\256lls every harbour,", "as the harbour masters have known", "for long."]
-JOINED = (
-    "The tide rises twice in a day because the Moon pulls on the water of the sea, which then runs on to "
-    "the shore and fills every harbour, as the harbour masters have known for long."
-)
-
-
-@pytest.mark.parametrize("order", [(0, 1, 2, 3, 4, 5), (3, 4, 5, 0, 1, 2), (0, 3, 1, 4, 2, 5)])
-def test_columns_are_read_in_order_however_they_were_drawn(order):
-    lines = column(72, 160, LEFT) + column(320, 160, RIGHT)
-    content = pdf([put(150, 120, "Why there are two tides", 20), *(lines[number] for number in order)])
-    snapshot = read(content, content_type="text/html", name="page.html")
-    assert snapshot.text == f"Why there are two tides\n\n{JOINED}"
-    assert snapshot.title == snapshot.heading_at(50) == "Why there are two tides"
-
-
-def test_a_sentence_runs_over_a_page_and_its_running_head():
-    pages = [
-        [put(72, 30, "Harbour Review"), *column(72, 200, lines), put(300, 760, str(number))]
-        for number, lines in enumerate((LEFT, RIGHT), 1)
-    ]
-    snapshot = read(pdf(*pages))
-    assert snapshot.text == JOINED
-    assert snapshot.page_starts == [0, JOINED.index("the shore")]
-
-
-def test_a_hyphen_stays_where_the_document_spells_the_word_with_one():
-    lines = ["A sea-going ship is a ship that is sea-", "going, and it was built in 1990-", "1992."]
-    assert "is sea-going, and it was built in 1990-1992." in read(pdf(column(72, 200, lines))).text
-
-
-def test_a_bad_page_is_skipped_and_the_others_keep_their_numbers():
-    snapshot = read(pdf(put(72, 200, "First."), None, IMAGE, put(72, 200, "Fourth."), ""))
-    assert snapshot.text == "First.\n\nFourth."
-    assert [snapshot.page_at(0), snapshot.page_at(8)] == [1, 4]
-
-
-def test_a_pdf_row_carries_its_column_names():
-    rows = [("Port", "Height"), ("Brest", "7.1"), ("Dover", "6.7")]
-    drawn = [put(72 + 150 * x, 200 + 14 * y, cell) for y, row in enumerate(rows) for x, cell in enumerate(row)]
-    assert read(pdf(drawn)).text == "Port: Brest; Height: 7.1\nPort: Dover; Height: 6.7"
-
 
 LOCK = f"/ID [<00> <00>] /Encrypt << /Filter /Standard /V 1 /R 2 /P -4 /O <{'11' * 32}> /U <{'22' * 32}> >>"
 
@@ -63,7 +19,7 @@ LOCK = f"/ID [<00> <00>] /Encrypt << /Filter /Standard /V 1 /R 2 /P -4 /O <{'11'
 @pytest.mark.parametrize(
     ("content", "reason"),
     [
-        (pdf(IMAGE), "scanned"),
+        (pdf(IMAGE), "no text"),
         (pdf(put(72, 200, "Secret"), trailer=LOCK), "encrypted"),
         (pdf(put(72, 200, "Cut"))[:90], "damaged"),
         (pdf(""), "empty"),

@@ -20,7 +20,7 @@ import psutil
 import pytest
 from lxml import etree
 
-from tests.reading import container_samples, texts
+from tests.reading import container_samples, pdfs, texts
 from worker.pipeline.read import UnreadableError, parse
 from worker.pipeline.read.fields import document_fields
 
@@ -28,7 +28,8 @@ ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "60"))
 SEED = os.environ.get("FUZZ_SEED", "0")
 CPU_SECONDS = 10
 MEMORY = 1_500_000_000
-SAMPLES = {name: partial(str.encode, text) for name, text in texts.BY_NAME.items()} | container_samples.BY_NAME
+SAMPLES = {name: partial(str.encode, text) for name, text in texts.BY_NAME.items()}
+SAMPLES |= container_samples.BY_NAME | pdfs.SAMPLES
 ODD_NUMBERS = [b"0", b"-1", b"65535", b"2147483648", b"9" * 30, b"1e308", "²".encode()]
 ODD_BYTES = [b"\x00", b"\xff", b"\n", b"\t", b'"', b"<", b">", b"|", b"&#xFFFF;", "\u2028".encode(), "\u200b".encode()]
 

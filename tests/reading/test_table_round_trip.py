@@ -9,6 +9,7 @@ import random
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from html import escape
 from itertools import groupby
 
@@ -17,6 +18,7 @@ from openpyxl import Workbook
 from openpyxl.styles import Font
 
 from tests.reading.containers import docx, open_document, para, saved, text_run
+from tests.reading.pdfs import PDF_STYLES, as_pdf
 from worker.pipeline.read import read
 from worker.pipeline.read.tables import RawCell
 
@@ -187,6 +189,7 @@ class Writer:
 
 WRITERS = {
     "table.html": Writer(as_html),
+    **{f"{style}.pdf": Writer(partial(as_pdf, style=style)) for style in PDF_STYLES},
     "table.md": Writer(as_markdown, FEATURES - {"caption"}),
     "commas.csv": Writer(as_csv(",", "utf-8-sig")),
     "semicolons.csv": Writer(as_csv(";", "utf-8")),

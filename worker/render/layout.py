@@ -166,6 +166,7 @@ class Layout:
     def _cite(self, evidence: Evidence, finding: Finding | None) -> Citation:
         source, number = self.dossier.source(evidence.source), self.numbers[evidence.source]
         label = f"{number}, {self.words['page'].format(evidence.page)}" if evidence.page else str(number)
+        label += ", OCR" * evidence.ocr
         return Citation(number, source, evidence, finding, label, quote_link(source, evidence))
 
     def _cautions(self, finding: Finding) -> list[str]:
@@ -179,6 +180,8 @@ class Layout:
             cautions.append(self.words["quote_gone" if finding.refetch_result == "quote gone" else "unreachable"])
         if any(self.dossier.source(evidence.source).retracted for evidence in finding.evidence):
             cautions.append(self.words["retracted"])
+        if any(evidence.ocr for evidence in finding.evidence):
+            cautions.append(self.words["ocr"])
         return cautions
 
     def _disputes(self) -> list[Dispute]:

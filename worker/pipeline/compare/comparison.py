@@ -205,6 +205,7 @@ def _withdrawal(quote: DatedQuote, source: Source) -> str:
 def _evidence(snapshot: Snapshot, span: Span) -> Evidence:
     start, end = span
     found = {"quote": snapshot.text[start:end], "heading": snapshot.heading_at(start), "page": snapshot.page_at(start)}
+    found["ocr"] = snapshot.from_ocr(start, end)
     return Evidence.model_validate({"source": 0, "snapshot": snapshot.sha256, "start": start, "end": end, **found})
 
 

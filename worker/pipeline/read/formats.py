@@ -49,7 +49,7 @@ def _zipped(name: str, media: str, reader: str, member: str = "", *other_suffixe
 FORMATS = (
     Format("HTML", HTML, "html:read_html", (".html", ".htm", ".xhtml"), other_media=("application/xhtml+xml",)),
     Format("MHTML", MHTML, "mhtml:read_mhtml", (".mhtml", ".mht"), "bytes", ("multipart/related",), _is_saved_page),
-    Format("PDF", PDF, "pdf:read_pdf", (".pdf",), "bytes", signature=_is_pdf, by_label=False),
+    Format("PDF", PDF, "pdf.reader:read_pdf", (".pdf",), "bytes", signature=_is_pdf, by_label=False),
     _zipped("DOCX", f"{_OFFICE}wordprocessingml.document", "docx.reader:read_docx", r"word/document\d*\.xml", ".docm"),
     _zipped("XLSX", f"{_OFFICE}spreadsheetml.sheet", "office.xlsx:read_xlsx", r"xl/workbook\d*\.xml", ".xlsm"),
     _zipped(

@@ -141,6 +141,7 @@ def _passage(index: SentenceIndex, span: Span, score: float, leads: list[Lead]) 
         text=page.text[start:end],
         heading=page.heading_at(start),
         page=page.page_at(start),
+        ocr=page.from_ocr(start, end),
         score=round(score, 4),
         leads=leads,
     )

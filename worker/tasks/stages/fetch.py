@@ -101,7 +101,7 @@ class ReadPages(Stage):
         ]
 
     def work(self, job: Job) -> list[texts.Reading]:
-        return [read_once(job.db, **page) for page in job.input["pages"]]
+        return [read_once(job, **page) for page in job.input["pages"]]
 
     def gather(self, locked: LockedRun, outcomes: list[UnitResult]) -> str | None:
         dossier = locked.dossier

@@ -8,7 +8,7 @@ from ledger.runs import Run
 from ledger.units import NewUnit
 from worker.language.terms import INDEX_VERSION, index_terms
 from worker.pipeline.read.formats import PDF
-from worker.tasks.readings import read_once
+from worker.tasks.readings import mendable, read_once
 from worker.tasks.settings import COMPUTE
 from worker.tasks.stage import Job, LockedRun, Stage, StageError, UnitResult
 
@@ -27,7 +27,7 @@ class IndexDocuments(Stage):
     def units(self, locked: LockedRun) -> list[NewUnit]:
         if not (locked.run.plan.documents or locked.run.setup.mock):
             return []
-        waiting = documents.unindexed(locked.tx, locked.run.id, INDEX_VERSION)
+        waiting = documents.unindexed(locked.tx, locked.run.id, INDEX_VERSION, mendable())
         failed = units.given_up(locked.tx, locked.run.id, self.name)
         failed_batches = failed.keys() - {_key_alone(row.path) for row in waiting}
         most = 1 if failed_batches else BATCH_FILES
@@ -54,7 +54,7 @@ class IndexDocuments(Stage):
 
     def work(self, job: Job) -> None:
         for path, blob, reader in job.input["documents"]:
-            reading = read_once(job.db, blob, reader, path)
+            reading = read_once(job, blob, reader, path)
             if digest := reading.snapshot:
                 text = texts.snapshots(job.db, [digest])[digest].text
                 documents.index(job.db, digest, INDEX_VERSION, Counter(index_terms(text)))
@@ -64,7 +64,7 @@ class IndexDocuments(Stage):
         if not run.plan.documents or dossier.stop_reason:
             return None
         failed = units.given_up(locked.tx, run.id, self.name)
-        waiting = documents.unindexed(locked.tx, run.id, INDEX_VERSION) if failed else []
+        waiting = documents.unindexed(locked.tx, run.id, INDEX_VERSION, mendable()) if failed else []
         fatal = {key: row.path for row in waiting if (key := _key_alone(row.path)) in failed}
         if any(outcome.error and outcome.key not in fatal for outcome in outcomes):
             return self.name

@@ -68,7 +68,7 @@ class Reread(Stage):
         return new
 
     def work(self, job: Job) -> dict[str, Any]:
-        reading = read_once(job.db, **job.input["page"])
+        reading = read_once(job, **job.input["page"])
         if not reading.snapshot:
             return {"error": reading.error}
         text = _spaced(texts.snapshots(job.db, [reading.snapshot])[reading.snapshot].text)

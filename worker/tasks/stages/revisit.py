@@ -62,7 +62,7 @@ class ReadRevisited(Stage):
         return new
 
     def work(self, job: Job) -> texts.Reading:
-        return read_once(job.db, **job.input)
+        return read_once(job, **job.input)
 
     def gather(self, locked: LockedRun, outcomes: list[UnitResult]) -> None:
         for outcome in outcomes:
