@@ -2,8 +2,8 @@
 
     python benchmarks/workbooks.py [--rows 5000]
 
-It gives the least CPU time of three readings, from the file's bytes to a snapshot. Exits with 1 if the larger
-workbook takes more than 15 times as long as the smaller.
+It gives the CPU time from the file's bytes to a snapshot. The larger workbook is read three times and the smaller
+thirty, in turns, so that a busy machine slows both alike. Exits with 1 if the larger takes over 15 times as long.
 """
 
 import argparse
@@ -12,6 +12,7 @@ import random
 import sys
 import time
 from datetime import date, timedelta
+from statistics import mean
 
 from openpyxl import Workbook
 
@@ -36,23 +37,25 @@ def workbook(rows: int) -> bytes:
     return file.getvalue()
 
 
-def seconds_to_read(rows: int) -> float:
-    content, times = workbook(rows), []
-    for _ in range(3):
-        start = time.process_time()
-        found = len(read(content).tables[0].rows)
-        times.append(time.process_time() - start)
-        if found != rows:
-            sys.exit(f"{found:,} of {rows:,} rows were read")
-    print(f"{rows:>9,} rows of {len(HEADERS)} cells: {min(times):.2f} s")
-    return min(times)
+def seconds_to_read(content: bytes, rows: int) -> float:
+    start = time.process_time()
+    found = len(read(content).tables[0].rows)
+    if found != rows:
+        sys.exit(f"{found:,} of {rows:,} rows were read")
+    return time.process_time() - start
 
 
 def main() -> None:
     flags = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     flags.add_argument("--rows", type=int, default=5000, help="of the smaller workbook")
     rows = flags.parse_args().rows
-    small, large = seconds_to_read(rows), seconds_to_read(10 * rows)
+    contents = {count: workbook(count) for count in (rows, 10 * rows)}
+    times: dict[int, list[float]] = {count: [] for count in contents}
+    for count in ([rows] * 10 + [10 * rows]) * 3:
+        times[count].append(seconds_to_read(contents[count], count))
+    small, large = map(mean, times.values())
+    for count, seconds in zip(contents, (small, large), strict=True):
+        print(f"{count:>9,} rows of {len(HEADERS)} cells: {seconds:.2f} s")
     print(f"ten times the rows: {large / small:.1f} times the time")
     sys.exit(large / small > MOST_GROWTH)
 

@@ -148,6 +148,7 @@ def test_a_part_past_a_limit_is_refused_before_it_is_unpacked():
     word = zipped({"word/document.xml": part("document", para("Small."))})
     assert "part of more than 50 MB" in refusal(stating_size(word, limits.MAX_MEMBER_BYTES + 1)).cause
     assert "unpacks to more than" in refusal(stating_size(xlsx("<row/>"), limits.MAX_UNPACKED + 1)).cause
+    assert "times its size" in refusal(xlsx("<row/>" * 2_000_000)).cause
     assert refusal(stating_size(word, 20)).kind == "damaged"
     assert "packed in a way" in refusal(zipped({"word/document.xml": "<a/>"}, zipfile.ZIP_BZIP2)).cause
 

@@ -117,6 +117,12 @@ def test_page_headers_are_read_once_without_page_numbers_and_give_the_identity()
     )
 
 
+def test_a_table_in_a_page_header_names_no_columns():
+    header = part("hdr", table(("Brenn Works", "Cleaning", "Withdrawn"), ("Quality", "Tanks", "Internal")))
+    found = lines(para("Rinse.") + '<sectPr><headerReference r:id="header1.xml"/></sectPr>', header1=header)
+    assert found == ["Brenn Works | Cleaning | Withdrawn", "Quality | Tanks | Internal", "Rinse."]
+
+
 def test_stored_properties_count_where_the_text_states_nothing():
     def with_author(name):
         core = part("coreProperties", f"<title>Mooring rules</title><creator>{name}</creator>")
@@ -145,6 +151,12 @@ def test_an_unmarked_table_of_two_columns_of_words_is_a_list_of_facts():
     for marked in ({"look": "<b/>"}, {"options": '<shd fill="D9D9D9"/>'}):
         header = [cell(text, **marked) for text in ("Role", "Name")]
         assert lines(table(header, *facts)) == ["Role: Sponsor; Name: Varn\nRole: Site; Name: Brenn"]
+
+
+def test_a_form_with_labels_beside_their_values_names_no_columns():
+    rows = [("Sponsor", "Varn", "Site", "Brenn"), ("Budget", "4 million", "Lead", "Works office")]
+    bold = [[cell(text, look="<b/>" * (at % 2 == 0)) for at, text in enumerate(row)] for row in rows]
+    assert lines(table(*bold)) == ["Sponsor | Varn | Site | Brenn\nBudget | 4 million | Lead | Works office"]
 
 
 def test_a_bold_row_in_mid_table_names_nothing_and_a_deleted_row_is_gone():
@@ -198,5 +210,7 @@ def test_what_is_not_read_is_told_with_its_remedy():
         ("", ": embedded objects (1)"),
         ("", "not read: pictures (1)"),
     ]
-    with pytest.raises(UnreadableError, match="pictures"):
-        read(docx(para(PICTURE.format(5_000_000))))
+    old_picture = '<r><pict><shape style="width:400pt;height:9cm"><imagedata/></shape></pict></r>'
+    for picture in (PICTURE.format(5_000_000), old_picture):
+        with pytest.raises(UnreadableError, match="pictures"):
+            read(docx(para(picture)))

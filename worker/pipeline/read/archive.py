@@ -11,7 +11,7 @@ from urllib.parse import unquote
 
 from lxml import etree
 
-from worker.pipeline.read.limits import MAX_MEMBER_BYTES, check_member_size, check_members, count_unpacked
+from worker.pipeline.read.limits import check_member_size, check_members, check_ratio, count_unpacked
 from worker.pipeline.read.notices import UnreadableError
 
 Element = Any
@@ -45,7 +45,7 @@ class Archive:
     def xml(self, name: str) -> Element:
         content = self.read(name)
         with _as_damage(f"damaged: its part {name} is not valid XML"):
-            return _without_doctype(etree.fromstring(content, etree.XMLParser(**_SAFE_XML)))
+            return _without_entities(etree.fromstring(content, etree.XMLParser(**_SAFE_XML)))
 
     def optional_xml(self, name: str) -> Element:
         """An empty element if there is no such member."""
@@ -61,14 +61,13 @@ class Archive:
                 held += len(chunk)
                 for _, node in parser.read_events():
                     if held:
-                        _without_doctype(node)
+                        _without_entities(node)
                     held = 0
                     yield node
                     node.clear()
                     if (before := node.getprevious()) is not None and before.tag == node.tag:
                         node.getparent().remove(before)
-                if held > MAX_MEMBER_BYTES:
-                    check_member_size(held)
+                check_member_size(held)
             parser.close()
 
     def _member(self, name: str) -> zipfile.ZipInfo:
@@ -84,6 +83,7 @@ class Archive:
         if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             raise UnreadableError("packed in a way that Office files and books are not", "save it again")
         count_unpacked(member.file_size, members=1)
+        check_ratio(member.file_size, member.compress_size)
         with _as_damage(f"damaged: its part {member.filename:.100} cannot be unpacked"), self._zip.open(member) as file:
             yield file
 
@@ -96,7 +96,7 @@ def _as_damage(cause: str) -> Iterator[None]:
         raise UnreadableError(cause) from None
 
 
-def _without_doctype(node: Element) -> Element:
+def _without_entities(node: Element) -> Element:
     """An entity that is left unexpanded would be a hole in the text."""
     declared = node.getroottree().docinfo.internalDTD
     if declared is not None and next(declared.iterentities(), None) is not None:

@@ -14,6 +14,9 @@ MAX_MEMBERS = 20_000
 MAX_UNPACKED = 300_000_000
 MAX_MEMBER_BYTES = 50_000_000
 """Of a member that is held in memory whole. Sheets are read row by row, and may be larger."""
+MAX_RATIO = 300
+"""Of a large member's size to its packed size. Sheets and texts stay far below it."""
+LARGE_MEMBER_BYTES = 10_000_000
 
 
 @dataclass
@@ -54,6 +57,12 @@ def count_unpacked(size: int, *, members: int = 0) -> None:
 def check_members(count: int) -> None:
     if count > MAX_MEMBERS:
         raise UnreadableError(f"holds more than {MAX_MEMBERS:,} files or mails", kind="too_large")
+
+
+def check_ratio(size: int, packed: int) -> None:
+    if size > max(LARGE_MEMBER_BYTES, MAX_RATIO * packed):
+        cause = f"holds a part that unpacks to more than {MAX_RATIO} times its size"
+        raise UnreadableError(cause, "open it and save it again", kind="too_large")
 
 
 def check_member_size(size: int) -> None:

@@ -158,7 +158,7 @@ class Line:
         elif choices is not None:
             entries = dict(enumerate(attribute(entry, "val") for entry in children(choices, "listEntry")))
             text = entries.get(whole_number(setting(choices, "result") or setting(choices, "default")), "")
-        elif kind in _PAGE_FIELDS and name_of(self.node.getroottree().getroot()) in ("hdr", "ftr"):
+        elif kind in _PAGE_FIELDS and in_margin(self.node):
             text = PAGE_NUMBER
         elif sign := _SYMBOL_FIELD.match(instruction):
             text = symbol(int(sign[1], 16 if "x" in sign[1].lower() else 10), (sign[2] or "").strip(), asides)
@@ -170,6 +170,10 @@ class Line:
         if text is not None:
             del self._runs[ended.start :]
             self._add(text)
+
+
+def in_margin(node: Element) -> bool:
+    return name_of(node.getroottree().getroot()) in ("hdr", "ftr")
 
 
 def is_unfilled(control: Element) -> bool:

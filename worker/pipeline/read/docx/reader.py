@@ -15,7 +15,7 @@ from worker.pipeline.read.docx.numbering import NUMBER_STYLES, Label, Numbering
 from worker.pipeline.read.docx.styles import Options, Style, Styles, options
 from worker.pipeline.read.docx.tables import word_table
 from worker.pipeline.read.numerals import numeral
-from worker.pipeline.read.office.asides import Asides
+from worker.pipeline.read.office.asides import Asides, length_in_cm
 from worker.pipeline.read.office.drawings import count_picture, graphic_blocks
 from worker.pipeline.read.office.package import Package, Part, is_on, setting
 from worker.pipeline.read.office.runs import as_drawn
@@ -180,13 +180,16 @@ class _Reader:
             blocks += self.blocks(box, part)
             box.getparent().remove(box)
         blocks += graphic_blocks(drawing, part)
-        for node in descendants(drawing, "OLEObject", "textpath", "pic"):
+        for node in descendants(drawing, "OLEObject", "textpath", "pic", "imagedata"):
             if name_of(node) == "OLEObject":
                 blocks += part.embedded(node)
             elif text := attribute(node, "string"):  # a watermark or WordArt
                 blocks.append(note(text))
             elif name_of(node) == "pic" and part is self.main:
-                count_picture(child(node, "spPr", "xfrm", "ext"), part)
+                count_picture(node, part)
+            elif name_of(node) == "imagedata" and part is self.main and name_of(drawing) == "pict":  # from older Word
+                sides = dict(re.findall(r"(?<![\w-])(width|height):([^;]+)", attribute(node.getparent(), "style")))
+                self._asides.picture(*(length_in_cm(sides.get(side, "")) for side in ("width", "height")))
         return blocks
 
 

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator
 
 from worker.pipeline.read.archive import Element, attribute, child, children, name_of, whole_number
 from worker.pipeline.read.document import Block
+from worker.pipeline.read.docx.inline import in_margin
 from worker.pipeline.read.docx.styles import Styles
-from worker.pipeline.read.office.headers import keep_header_marks
 from worker.pipeline.read.office.package import is_on, setting
 from worker.pipeline.read.office.word_processing import CellContents, cell_text, table_or_contents
 from worker.pipeline.read.tables import RawCell
@@ -51,8 +51,7 @@ def word_table(node: Element, styles: Styles, read: Callable[[Element], CellCont
     for cells in rows[: max(*leading, _styles_first_row(node, styles))]:
         for each in cells:
             each.header = True
-    keep_header_marks(rows)
-    return table_or_contents(rows, contents, caption)
+    return table_or_contents(rows, contents, caption, in_margin=in_margin(node))
 
 
 def _inside(parent: Element, name: str) -> Iterator[Element]:

@@ -1,5 +1,6 @@
 """What a reader meets beside the text: files inside the file, and things that it cannot read."""
 
+import re
 from collections import Counter
 from collections.abc import Callable
 
@@ -19,6 +20,14 @@ _REMEDIES = {
     "formulas without a saved value": "open the workbook in a spreadsheet program and save it again",
 }
 PICTURES, OBJECTS, SYMBOLS, CHARTS, FORMULAS = _REMEDIES
+_LENGTH = re.compile(r"(\d{1,6}(?:\.\d+)?)(cm|mm|in|pt)")
+_CM = {"cm": 1, "mm": 0.1, "in": 2.54, "pt": 2.54 / 72}
+
+
+def length_in_cm(text: str) -> float:
+    """0 unless it is written like 4.5cm or 120pt."""
+    found = _LENGTH.fullmatch(text)
+    return float(found[1]) * _CM[found[2]] if found else 0
 
 
 class Asides:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from math import inf
 
 from worker.pipeline.read.archive import (
     Element,
@@ -18,10 +19,10 @@ from worker.pipeline.read.numerals import numeral
 from worker.pipeline.read.office.asides import OBJECTS
 from worker.pipeline.read.office.charts import chart_blocks
 from worker.pipeline.read.office.equations import office_equation
-from worker.pipeline.read.office.headers import keep_header_marks
+from worker.pipeline.read.office.headers import office_table
 from worker.pipeline.read.office.package import Part, is_on
 from worker.pipeline.read.office.runs import Run, as_drawn, joined
-from worker.pipeline.read.tables import RawCell, table_blocks
+from worker.pipeline.read.tables import RawCell
 
 UNITS_PER_CM = 360_000
 _NUMBER_STYLES = {"alphaLc": "a", "alphaUc": "A", "romanLc": "i", "romanUc": "I"}
@@ -97,8 +98,10 @@ def graphic_blocks(frame: Element, part: Part) -> list[Block]:
     return blocks
 
 
-def count_picture(extent: Element | None, part: Part) -> None:
-    width, height = (whole_number(attribute(extent, side)) / UNITS_PER_CM for side in ("cx", "cy"))
+def count_picture(picture: Element, part: Part) -> None:
+    """One that states no size fills a placeholder or a range of cells, and so is no icon."""
+    extent = child(picture, "spPr", "xfrm", "ext")
+    width, height = (whole_number(attribute(extent, side)) / UNITS_PER_CM or inf for side in ("cx", "cy"))
     part.package.asides.picture(width, height)
 
 
@@ -116,8 +119,7 @@ def _table(node: Element, part: Part) -> list[Block]:
                 across, down = (whole_number(attribute(cell, span), 1) for span in ("gridSpan", "rowSpan"))
                 cells.append(RawCell(plain_text(child(cell, "txBody"), part), across, down, header))
         rows.append(cells)
-    keep_header_marks(rows)
-    return table_blocks(rows, header_likely=max(map(len, rows), default=0) > 2)
+    return office_table(rows)
 
 
 def _diagram(part: Part) -> list[Block]:

@@ -31,8 +31,9 @@ def read_pptx(content: bytes) -> Document:
         for block in package.asides.attempt(f"slide {page + 1}", read):
             block.page, block.turns = page, []
             blocks.append(block)
-    title = blocks[0].text if blocks and blocks[0].level == 1 else package.stored_title()
-    return package.finished(Document(blocks, title, pages=len(slides)))
+    document = Document(blocks, pages=len(slides))
+    document.title = blocks[0].text if blocks and blocks[0].level == 1 else package.stored_title()
+    return package.finished(document)
 
 
 def _slide(slide: Part, number: int, footers: set[str]) -> list[Block]:
@@ -41,7 +42,7 @@ def _slide(slide: Part, number: int, footers: set[str]) -> list[Block]:
     for shape in _shapes(child(slide.root, "cSld", "spTree")):
         role, body = _role(shape), child(shape, "txBody")
         if name_of(shape) == "pic":
-            count_picture(child(shape, "spPr", "xfrm", "ext"), slide)
+            count_picture(shape, slide)
             slide.package.asides.unread[OBJECTS] += bool(descendants(shape, "videoFile", "audioFile"))
         elif name_of(shape) == "graphicFrame":
             blocks += graphic_blocks(shape, slide)

@@ -9,8 +9,8 @@ from worker.pipeline.read.cells import MAX_CELLS, WIDEST_SPAN, is_figure
 from worker.pipeline.read.document import LONGEST_NAME, Block, Document, heading
 from worker.pipeline.read.limits import count_unpacked
 from worker.pipeline.read.notices import UnreadableError
-from worker.pipeline.read.office.headers import keep_header_marks
-from worker.pipeline.read.tables import RawCell, table_blocks
+from worker.pipeline.read.office.headers import office_table, text_of
+from worker.pipeline.read.tables import RawCell
 
 SAMPLE_ROWS = 50
 Cells = dict[int, RawCell | str]
@@ -45,14 +45,9 @@ class Sheet:
             cells = self.rows.get(table.top, {})
             for column in cells:
                 if table.left <= column <= table.right:
-                    cells[column] = RawCell(_text(cells[column]), header=True)
+                    cells[column] = RawCell(text_of(cells[column]), header=True)
         merges = {(area.top, area.left): area for area in self.merges if area.left in self.rows.get(area.top, ())}
-        blocks = []
-        for region in self._regions():
-            rows = _laid_out(region, merges)
-            keep_header_marks(rows)
-            blocks += table_blocks(rows, header_likely=_header_likely(region))
-        return blocks
+        return [block for region in self._regions() for block in office_table(_laid_out(region, merges))]
 
     def _regions(self) -> Iterator[dict[int, Cells]]:
         """Tables side by side are parted here. The table builder parts those that stand one above the other."""
@@ -94,10 +89,6 @@ def workbook_document(blocks: list[Block], stored_title: str) -> Document:
     return document
 
 
-def _text(cell: RawCell | str) -> str:
-    return cell if isinstance(cell, str) else cell.text
-
-
 def _check_cells(count: int) -> None:
     if count > MAX_CELLS:
         raise UnreadableError(f"a sheet of more than {MAX_CELLS:,} cells", "split it", kind="too_large")
@@ -119,7 +110,7 @@ def _stand_alone(rows: list[Cells], left: list[int], right: list[int]) -> bool:
     """The right side must have labels of its own, and differ from a mere continuation in one more way."""
 
     def texts(column: int) -> list[str]:
-        return [_text(cells[column]) for cells in rows if column in cells]
+        return [text_of(cells[column]) for cells in rows if column in cells]
 
     def has_figures(columns: list[int]) -> bool:
         return any(2 * sum(map(is_figure, cells)) >= len(cells) > 0 for cells in map(texts, columns))
@@ -131,17 +122,12 @@ def _stand_alone(rows: list[Cells], left: list[int], right: list[int]) -> bool:
     if len(left_rows) < 2 or len(right_rows) < 2:
         return False
     names = rows[left_rows[0]].get(left[0]), rows[right_rows[0]].get(right[0])
-    if names[0] and names[0] == names[1] and not is_figure(_text(names[0])):
+    if names[0] and names[0] == names[1] and not is_figure(text_of(names[0])):
         return True
     if has_figures(right[:1]):
         return right_rows[-1] > left_rows[-1]
     uneven = (left_rows[0], left_rows[-1]) != (right_rows[0], right_rows[-1])
     return uneven or (has_figures(left[1:]) and has_figures(right[1:]))
-
-
-def _header_likely(region: dict[int, Cells]) -> bool:
-    """Two columns may well be a list of facts, but not a long one."""
-    return len(region) > 20 or any(len(cells) > 2 for cells in region.values())
 
 
 def _laid_out(region: dict[int, Cells], merges: dict[tuple[int, int], Area]) -> list[list[RawCell | str]]:
@@ -163,7 +149,7 @@ def _laid_out(region: dict[int, Cells], merges: dict[tuple[int, int], Area]) -> 
             if cell and merges and (area := merges.get((number, column))):
                 across = min(WIDEST_SPAN, bisect_right(columns, area.right) - place)
                 down = bisect_left(numbers, area.bottom + 1) - at
-                cell = RawCell(_text(cell), across, down, not isinstance(cell, str))
+                cell = RawCell(text_of(cell), across, down, not isinstance(cell, str))
                 covered_until |= dict.fromkeys(columns[place : place + across], area.bottom)
             row.append(cell)
         rows.append(row)

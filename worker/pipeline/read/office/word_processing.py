@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from worker.pipeline.read.document import Block, Document, note, paragraph
 from worker.pipeline.read.identity import identify, stated_date
+from worker.pipeline.read.office.headers import office_table
 from worker.pipeline.read.tables import RawCell, table_blocks
 
 LONGEST_FIELD = 200
@@ -47,7 +48,9 @@ def cell_text(blocks: list[Block]) -> str:
     return text
 
 
-def table_or_contents(rows: list[list[RawCell]], contents: list[Block], caption: str = "") -> list[Block]:
+def table_or_contents(
+    rows: list[list[RawCell]], contents: list[Block], caption: str = "", *, in_margin: bool
+) -> list[Block]:
     """`contents` has the blocks of all cells, which are read as running text if the table only frames them."""
     width = max((sum(cell.across for cell in row) for row in rows), default=0)
     holds_structure = any(block.kind == "table" for block in contents) or (
@@ -56,8 +59,8 @@ def table_or_contents(rows: list[list[RawCell]], contents: list[Block], caption:
     prose = len(rows) == 1 and any(len(cell.text) > LONGEST_FIELD for cell in rows[0])
     if width < 2 or holds_structure or prose:
         return paragraphs(caption) + contents
-    # Two columns with no marked header are more often a list of facts than a table with names.
-    blocks = table_blocks(rows, caption=caption, header_likely=width > 2)
+    # A table in a page header sets out fields, and names no columns.
+    blocks = table_blocks(rows, header_rows=0) if in_margin else office_table(rows, caption)
     if blocks:
         blocks[-1].links += [link for block in contents for link in block.links]
     return blocks

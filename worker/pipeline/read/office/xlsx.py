@@ -19,7 +19,7 @@ from worker.pipeline.read.archive import (
 from worker.pipeline.read.document import Block, Document, note
 from worker.pipeline.read.limits import count_unpacked
 from worker.pipeline.read.notices import UnreadableError
-from worker.pipeline.read.office.asides import FORMULAS, PICTURES, Asides
+from worker.pipeline.read.office.asides import FORMULAS, OBJECTS, Asides
 from worker.pipeline.read.office.drawings import count_picture, text_blocks
 from worker.pipeline.read.office.number_formats import BUILT_IN, shown_number
 from worker.pipeline.read.office.package import Package, Part, is_on, setting
@@ -131,6 +131,7 @@ def _sheet(part: Part, workbook: _Workbook) -> list[Block]:
                 # Each is listed twice, for newer and for older programs.
                 for each in {part.link(each): each for each in descendants(node, "oleObject")}.values():
                     objects += part.embedded(each)
+    workbook.asides.unread[OBJECTS] += len(part.linked("ctrlProp"))  # tick boxes and other controls
     for table in part.linked("table"):
         sheet.tables += _areas(table.root) if attribute(table.root, "headerRowCount") != "0" else []
     blocks = sheet.blocks() + objects + _comments(part)
@@ -215,9 +216,5 @@ def _comments(sheet: Part) -> list[Block]:
 def _drawn(drawing: Part) -> list[Block]:
     """Text boxes. A chart draws cells that are read anyway."""
     for picture in descendants(drawing.root, "pic"):
-        extent = child(picture, "spPr", "xfrm", "ext")
-        if extent is None:
-            drawing.package.asides.unread[PICTURES] += 1
-        else:
-            count_picture(extent, drawing)
+        count_picture(picture, drawing)
     return [block for body in descendants(drawing.root, "txBody") for block in text_blocks(body, drawing)]

@@ -34,9 +34,6 @@ class Line:
         )
         self.text = joined(self._runs)
 
-    def _in_margin(self) -> bool:
-        return self.node.getroottree().getroot() is self.package.common
-
     def _add(self, text: str | None, look: Look) -> None:
         if text and not (look.hidden or look.struck):
             self.bold &= bool(look.bold) or text.isspace()
@@ -61,9 +58,11 @@ class Line:
                 case "note" | "annotation":
                     self._add(note_mark(all_text(child(node, "note-citation"))), plain)
                     self.beside.append(node)
-                case "page-number" | "page-count" if self._in_margin():
+                case "page-number" | "page-count" if self.package.in_margin(node):
                     self._add(PAGE_NUMBER, plain)
-                case "sheet-name" | "date" | "time" if self._in_margin() and attribute(node, "fixed") != "true":
+                case "sheet-name" | "date" | "time" if (
+                    self.package.in_margin(node) and attribute(node, "fixed") != "true"
+                ):
                     pass  # filled in when it is printed
                 case "control":
                     self._add(_control_value(self.controls.get(attribute(node, "control"))), plain)

@@ -1,16 +1,11 @@
 """The parts of an OpenDocument file, and what it stores about itself."""
 
-import re
-
 from worker.pipeline.read.archive import Archive, Element, attribute, child, descendants, member_name
 from worker.pipeline.read.document import Document
 from worker.pipeline.read.notices import UnreadableError
-from worker.pipeline.read.office.asides import Asides
+from worker.pipeline.read.office.asides import Asides, length_in_cm
 from worker.pipeline.read.office.stored_identity import stored_name, with_stored_issuer
 from worker.pipeline.read.opendocument.styles import Styles
-
-_LENGTH = re.compile(r"(\d{1,6}(?:\.\d+)?)(cm|mm|in|pt)")
-_CM = {"cm": 1, "mm": 0.1, "in": 2.54, "pt": 2.54 / 72}
 
 
 class Package:
@@ -27,9 +22,11 @@ class Package:
         stored = attribute(child(frame, "object"), "href") and name != "content.xml" and name in self.archive
         return self.archive.xml(name) if stored else None
 
+    def in_margin(self, node: Element) -> bool:
+        return node.getroottree().getroot() is self.common
+
     def count_picture(self, frame: Element) -> None:
-        sides = (_LENGTH.fullmatch(attribute(frame, side)) for side in ("width", "height"))
-        self.asides.picture(*(float(found[1]) * _CM[found[2]] if found else 0 for found in sides))
+        self.asides.picture(*(length_in_cm(attribute(frame, side)) for side in ("width", "height")))
 
     def stored_title(self) -> str:
         return stored_name(child(self.archive.optional_xml("meta.xml"), "meta", "title"))

@@ -18,7 +18,6 @@ from worker.pipeline.read.characters import note_mark
 from worker.pipeline.read.document import Block, Document, code, heading, item, note, quotation
 from worker.pipeline.read.limits import count_unpacked
 from worker.pipeline.read.office.asides import CHARTS, OBJECTS
-from worker.pipeline.read.office.headers import keep_header_marks
 from worker.pipeline.read.office.number_formats import shown_number
 from worker.pipeline.read.office.word_processing import (
     Flow,
@@ -154,8 +153,7 @@ class TextReader:
                 cells += _repeated(RawCell(text, across, down, header), extent(cell, "columns-repeated"), len(text))
             size = sum(len(cell.text) + _CELL_BYTES for cell in cells)
             rows += _repeated(cells, extent(row, "rows-repeated") if any(cell.text for cell in cells) else 1, size)
-        keep_header_marks(rows)
-        return table_or_contents(rows, contents)
+        return table_or_contents(rows, contents, in_margin=self._package.in_margin(table))
 
     def _aside(self, node: Element) -> list[Block]:
         if name_of(node) == "annotation":
