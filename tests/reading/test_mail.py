@@ -71,6 +71,13 @@ def test_an_encrypted_or_cut_mail_says_so():
     assert [parse(content, name="a.eml").notices[0].kind for content in (locked, cut)] == ["encrypted", "damaged"]
 
 
+def test_a_mail_with_broken_headers_does_not_cost_the_mailbox():
+    broken = b"From x Tue Mar  5 23:30:00 2024\nContent-Type: text/plain; name*=a\x00b''%ff\n\nText.\n\n"
+    document = parse(broken + mailbox(), name="a.mbox")
+    assert [(each.kind, each.part) for each in document.notices] == [("damaged", "mail 1")]
+    assert document.parts[-1].path == "mail 3"
+
+
 def test_mail_inside_mail_is_followed_only_so_far():
     message = mail("Innermost", "Too deep.")
     for depth in range(MAX_NESTING + 1):

@@ -68,6 +68,8 @@ def _inner_mail(mail: Message | bytes, name: str) -> Document:
             document = _mail(_parsed(mail) if isinstance(mail, bytes) else mail)
     except UnreadableError as error:
         document = Document([], notices=[error.notice])
+    except (ValueError, TypeError, LookupError):  # `email` raises these for some broken headers
+        document = Document([], notices=[notice("damaged", "a mail whose headers are damaged")])
     document.path = name
     return document
 
@@ -101,13 +103,12 @@ def _mail(message: Message) -> Document:
 
 
 def _shown_parts(part: Message, depth: int = 0) -> Iterator[Message]:
-    kind, inner = part.get_content_type(), part.get_payload()
-    if not (kind.startswith("multipart/") and isinstance(inner, list)) or kind in _ENCRYPTED:
+    kind, parts = part.get_content_type(), _inner_parts(part)
+    if not (kind.startswith("multipart/") and parts) or kind in _ENCRYPTED:
         yield part
         return
     if depth > MAX_MAIL_DEPTH:
         raise UnreadableError("a mail whose parts are nested too deeply", kind="too_large")
-    parts = [each for each in inner if isinstance(each, Message)]
     if kind == "multipart/alternative":
         # The last is the richest: HTML keeps the tables and the struck-out words that plain text garbles.
         forms = [each for each in parts if each.is_multipart() or each.get_content_maintype() == "text"]
@@ -120,14 +121,18 @@ def _shown_parts(part: Message, depth: int = 0) -> Iterator[Message]:
         yield from _shown_parts(each, depth + 1)
 
 
+def _inner_parts(part: Message) -> list[Message]:
+    return [each for each in part.get_payload() if isinstance(each, Message)] if part.is_multipart() else []
+
+
 def _attachment(part: Message, name: str) -> Document:
-    inner = part.get_payload()
-    if isinstance(inner, list) and part.get_content_subtype() not in ("rfc822", "global"):  # a delivery report
+    inner = _inner_parts(part)
+    if inner and part.get_content_subtype() not in ("rfc822", "global"):  # a delivery report
         return parse_part("\n".join(map(str, inner)).encode(errors="replace"), content_type=TEXT, name=name)
-    if isinstance(inner, list):
-        first = inner[0] if inner and isinstance(inner[0], Message) else Message()
+    if inner:
+        first = inner[0]
         # Against the standard, some programs encode an attached mail, and then it is not parsed with the rest.
-        if part.get("Content-Transfer-Encoding", "").lower() == "base64" and not first.keys():
+        if _header(part.get("Content-Transfer-Encoding")).lower() == "base64" and not first.keys():
             first["Content-Transfer-Encoding"] = "base64"
             return _inner_mail(_bytes(first), name)
         return _inner_mail(first, name)
