@@ -33,6 +33,7 @@ class DigestRun(BaseModel):
     contradictions: int
     cost: float
     warnings: list[str]
+    unread: dict[str, Any] | None
     error: str
     mock: bool | None
     has_documents: bool

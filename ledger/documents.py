@@ -61,10 +61,11 @@ def any_indexed(db: Sql, run_id: UUID, version: int) -> bool:
     return found is not None
 
 
-def unreadable(db: Sql, run_id: UUID) -> Sequence[Row]:
+def with_notices(db: Sql, run_id: UUID) -> Sequence[Row]:
+    """The documents (path, error, notices) that were not read, or not for sure."""
     return db.rows(
-        """SELECT path, error FROM document JOIN reading USING (blob, reader)
-           WHERE run_id = :run AND error <> '' ORDER BY path""",
+        """SELECT path, error, notices FROM document JOIN reading USING (blob, reader)
+           WHERE run_id = :run AND (error <> '' OR notices::text <> '[]') ORDER BY path""",
         run=run_id,
     )
 

@@ -11,6 +11,7 @@ from ledger.records.base import Record, fingerprint
 from ledger.records.dossier import Checkpoint, Dossier, open_dossier
 from ledger.records.lifecycle import Setup, StopReason
 from ledger.records.night import NightTerms
+from ledger.records.report import ReportUnread
 from queue_specs.plan import Plan
 
 Origin = Literal["queue", "command", "schedule"]
@@ -231,6 +232,10 @@ def end(tx: Transaction, run: Run, dossier: Dossier) -> None:
     recount(tx, [run.id])
     note(tx, run.id, "ended", dossier.status)
     notify(tx)
+
+
+def set_unread(db: Sql, run_id: UUID, unread: ReportUnread) -> None:
+    db.execute("UPDATE run SET unread = :unread WHERE id = :id", id=run_id, unread=unread.model_dump_json())
 
 
 def recount(db: Sql, ids: Collection[UUID]) -> None:

@@ -41,6 +41,7 @@ def research(
     until: date | str | None = None,
     providers: Sequence[str] | None = None,
     documents: FilePath | Sequence[FilePath] | None = None,
+    exclude_documents: FilePath | Sequence[FilePath] | None = None,
     documents_in_queries: bool | None = None,
     documentation_sites: Sequence[str] | None = None,
     urls: Sequence[str] | None = None,
@@ -105,6 +106,7 @@ def submit(
     until: date | str | None = None,
     providers: Sequence[str] | None = None,
     documents: FilePath | Sequence[FilePath] | None = None,
+    exclude_documents: FilePath | Sequence[FilePath] | None = None,
     documents_in_queries: bool | None = None,
     documentation_sites: Sequence[str] | None = None,
     urls: Sequence[str] | None = None,
@@ -134,6 +136,8 @@ def submit(
     submitted = plans.submit(_plan_fields(locals()), "submit()", name)
     if submitted.replacement:
         warnings.warn(f"{submitted.shown}: {submitted.replacement}", stacklevel=2)
+    for note in submitted.unread:
+        warnings.warn(f"{submitted.shown}: {note}", stacklevel=2)
     return submitted.path
 
 

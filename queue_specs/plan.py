@@ -58,6 +58,9 @@ class Plan(BaseModel):
     until: date | None = Field(None, description="Pass over sources published after this day.")
     providers: list[Phrase] | None = Field(None, description="By default the configured ones, or none with documents.")
     documents: list[Phrase] = Field([], max_length=1000, description="Local files and folders.")
+    exclude_documents: list[Phrase] = Field(
+        [], max_length=200, description="Patterns of paths to leave out of `documents`, as in .gitignore."
+    )
     documents_in_queries: bool = Field(False, description="Let words from local documents form web queries.")
     documentation_sites: list[Phrase] = Field(
         [], max_length=100, description="Sites that the docs provider searches by sitemap."

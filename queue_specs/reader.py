@@ -24,6 +24,7 @@ _NOTE = re.compile(r"\$schema$|[_$]?comments?$|//|#|_", re.I)
 _COMMAS = r"[,;，、；\n]"
 _MEANT = {"query": "question", "topic": "question", "prompt": "question", "timeout": "time_limit", "name": "dimension"}
 _MEANT |= {"max_tokens": "token_limit", "budget": "cost_limit", "depth": "scope", "files": "documents"}
+_MEANT |= dict.fromkeys(("ignore", "exclude_files", "exclude_paths"), "exclude_documents")
 _MEANT |= {"docs": "documents", "cron": "schedule", "questions": "specific_questions"}
 
 Spelling = Callable[[Any], Any]
@@ -75,6 +76,7 @@ _SPELLINGS: dict[str, Spelling] = {
     "required_source_types": _ListOf(partial(spelled.choice, choices=get_args(SourceType)), _COMMAS),
     "providers": _ListOf(lambda name: spelled.text(name).lower(), rf"{_COMMAS}|\s"),
     "documents": _ListOf(spelled.path),
+    "exclude_documents": _ListOf(spelled.path_pattern, r"[,;，、；](?![^{]*\})|\n"),
     "output_path": spelled.path,
     "cost_limit": spelled.dollars,
     "since": spelled.first_day,

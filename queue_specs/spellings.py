@@ -181,6 +181,23 @@ def path(value: Any) -> str:
     return written
 
 
+def path_pattern(value: Any) -> str:
+    """A line of a .gitignore. A backslash parts folders, as on Windows, unless it escapes a sign of that format."""
+    from pathspec import GitIgnoreSpec
+
+    written = text(str(value.__fspath__()) if hasattr(value, "__fspath__") else value)
+    if re.search("[\n\t]", written):
+        raise ValueError(f"{shown(written)} holds a line break or a tab. Give one pattern an item, and use / in paths")
+    written = re.sub(r"^(!?)(\.\.?/)+", r"\1/", re.sub(r"\\(?![\[\]#!])", "/", written))
+    if re.search(r"\{.*,.*\}", written):
+        raise ValueError(f"{shown(written)} has alternatives in braces, which .gitignore lacks. Write one pattern each")
+    try:
+        GitIgnoreSpec.from_lines([written], backend="simple")
+    except (ValueError, re.error):
+        raise ValueError(f"{shown(value)} is not a pattern. Write one such as drafts/ or *.csv") from None
+    return written
+
+
 def url(value: Any) -> str:
     written = text(value).strip("<>")
     if re.match(r"[\w-]+(\.[\w-]+)+(:\d+)?([/?#]|$)", written):

@@ -120,7 +120,8 @@ def _without_text(row: queries.DigestRun) -> queries.DigestRun:
     """Warnings and errors can quote a document too."""
     changes = row.changes and row.changes | {"highlights": []}
     error = row.error and "Its report says why."
-    return row.model_copy(update={"summary": "", "warnings": [], "error": error, "changes": changes})
+    unread = row.unread and row.unread | {"groups": []}
+    return row.model_copy(update={"summary": "", "warnings": [], "error": error, "changes": changes, "unread": unread})
 
 
 def _entry(row: queries.DigestRun) -> Entry:
@@ -147,6 +148,7 @@ def _entry(row: queries.DigestRun) -> Entry:
         mock=bool(row.mock),
         exported=bool(row.exported_at),
         changes=row.changes,
+        unread=row.unread if row.finished_at else None,
     )
 
 

@@ -16,15 +16,14 @@ from ledger.records.lifecycle import EndStatus, Setup, StopReason
 from ledger.records.progress import Progress
 from ledger.records.report import Changes
 from ledger.records.snapshots import Snapshot
-from ledger.records.sources import SearchResult, SkippedDocument, Source, SourcesById
+from ledger.records.sources import SearchResult, Source, SourcesById
+from ledger.records.unread import Unread
 from ledger.records.upgrade import VERSION, upgrade
 from ledger.records.usage import Usage
 from queue_specs.plan import Plan
 
 WarningTopic = Literal["sources", "statistics", "findings"]
 DocumentStep = Literal["scan", "index"]
-MOST_LISTED = 50
-"""Skipped documents that a step lists. The dossier is saved often, so thousands are only counted."""
 
 
 class Dossier(Record):
@@ -63,9 +62,8 @@ class Dossier(Record):
     """For each warning that a later cycle may make untrue, what it is about."""
     skipped: list[str] = []
     """What was left undone and why, beyond the sources that failed and the documents that were skipped."""
-    skipped_documents: list[SkippedDocument] = []
-    unlisted_documents: dict[DocumentStep, int] = {}
-    """How many more each step skipped. A resumed run takes the steps again."""
+    unread_documents: dict[DocumentStep, Unread] = {}
+    """By the step that met them, since a resumed run takes the steps again."""
     outage: bool = False
     """A service was down, so the research is thinner than the plan asked."""
     stop_reason: StopReason | None = None
@@ -103,8 +101,8 @@ class Dossier(Record):
         return {source.id: source for source in self.sources}
 
     @property
-    def unlisted_count(self) -> int:
-        return sum(self.unlisted_documents.values())
+    def unread_files(self) -> Unread:
+        return sum(self.unread_documents.values(), Unread())
 
     def source(self, source_id: int) -> Source:
         return self.sources[source_id - 1]
@@ -115,10 +113,6 @@ class Dossier(Record):
     def add_queries(self, queries: list[Query]) -> None:
         for query in queries:
             self.queries.append(query.model_copy(update={"id": len(self.queries) + 1, "cycle": self.cycle}))
-
-    def skip_documents(self, step: DocumentStep, documents: list[SkippedDocument]) -> None:
-        self.skipped_documents += [each for each in documents[:MOST_LISTED] if each not in self.skipped_documents]
-        self.unlisted_documents[step] = len(documents[MOST_LISTED:])
 
     def warn(self, warning: str, topic: WarningTopic | None = None) -> None:
         if warning not in self.warnings:

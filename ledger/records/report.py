@@ -116,6 +116,36 @@ class ReportSource(Published):
     """Why it was not read."""
 
 
+class ReportUnreadCounts(Published):
+    not_read: int = 0
+    read_in_part: int = 0
+    encoding_guessed: int = 0
+
+
+class ReportUnreadGroup(Published):
+    """Files or pages with one kind of cause and one remedy."""
+
+    local: bool
+    """Files, as against pages."""
+    extent: Literal["not_read", "read_in_part", "encoding_guessed"]
+    kind: str
+    """Such as `encrypted`, `needs_ocr`, `other_kind`, `unavailable` or `left_behind`. Kinds may be added."""
+    cause: str
+    remedy: str
+    count: int
+    names: list[str] = []
+    """Paths or URLs: the first 200 at most."""
+
+
+class ReportUnread(Published):
+    """What was not read, or not for sure. What the plan itself rules out is not counted."""
+
+    files: ReportUnreadCounts = ReportUnreadCounts()
+    pages: ReportUnreadCounts = ReportUnreadCounts()
+    groups: list[ReportUnreadGroup] = []
+    """Those most likely to matter come first."""
+
+
 class ReportUsage(Published):
     model_calls: int = 0
     cached_calls: int = 0
@@ -261,6 +291,8 @@ class FinalReport(Published):
     gaps: list[str] = []
     sources: list[ReportSource] = []
     """Cited ones first."""
+    unread: ReportUnread | None = None
+    """Null in a report of release 0.1.0."""
     changes: Changes | None = None
     """Since the baseline. Null unless the plan has a `schedule`, and for a run that failed."""
 

@@ -5,6 +5,7 @@ from datetime import date, datetime
 from typing import Literal
 
 from ledger.records.base import Record
+from ledger.records.snapshots import ReadingNotice
 from queue_specs.plan import SourceType
 
 RefetchResult = Literal["unchanged", "changed but quote present", "quote gone", "unreachable"]
@@ -89,25 +90,14 @@ class Source(Record):
     """For each dimension that reads it, the cycle in which it was chosen."""
     fetch: Fetch | None = None
     snapshot: str | None = None
+    notices: list[ReadingNotice] = []
+    """What the reader said of a page. Those of local files are in the dossier's `unread_documents`."""
     renewed: bool = False
     """Review found the page changed, and the run took up its new text. That is done once for a page."""
     refetch: Fetch | None = None
     refetch_snapshot: str | None = None
     refetch_result: RefetchResult | None = None
     """The worst that became of any quote from it; None if it was not fetched again."""
-
-
-class SkippedDocument(Record):
-    """A local file or folder that could not be opened or read."""
-
-    path: str
-    cause: str
-
-    def covers(self, path: str) -> bool:
-        return f"{path}/".startswith(f"{self.path}/")
-
-    def __str__(self) -> str:
-        return f"{self.path}: {self.cause}"
 
 
 SourcesById = Mapping[int, Source]

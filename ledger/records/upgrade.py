@@ -55,9 +55,13 @@ def _facts_into_fields(dossier: Stored) -> None:
         elif not colon or path.startswith(("Files of kinds that", "The plan's urls", "Search results outside the")):
             notes.append(note)
         else:
-            documents.append({"path": path, "cause": cause})
-    dossier["skipped"], dossier["skipped_documents"] = notes, documents
-    dossier["unlisted_documents"] = dict(zip(("scan", "index"), unlisted, strict=False))
+            documents.append({"name": path, "cause": cause})
+    dossier["skipped"] = notes
+    if documents:
+        count = len(documents) + sum(unlisted)
+        group = {"extent": "not_read", "kind": "unavailable", "cause": "could not be opened or read", "count": count}
+        group |= {"remedy": "see provenance.md for each cause", "items": documents, "unlisted": sum(unlisted)}
+        dossier["unread_documents"] = {"scan": {"groups": [group], "counts": {"not_read": count}}}
 
 
 _STEPS: list[Callable[[Stored], None]] = [_facts_into_fields]

@@ -95,6 +95,8 @@ class Run(SQLModel, table=True):
     cost: float = c.amount()
     summary: str = c.text("")
     warnings: list[str] = c.column(JSONB, "'[]'")
+    unread: dict[str, Any] | None = c.column(JSON, nullable=True)
+    """Its report's `unread`, with a few names only, for the digest."""
     error: str = c.text("")
 
     exported_at: datetime | None = c.moment()

@@ -2,16 +2,21 @@
 
 import os
 from collections.abc import Callable, Sequence
+from pathlib import Path
 
 from ledger.records.findings import CheckedClaim, Judgement
+from ledger.records.unread import Unread
 from queue_specs.errors import InputError
 from queue_specs.plan import EngineName
 from queue_specs.reader import make_plan
+from scheduler.scan import Scan
+from scheduler.workspace import Workspace
 from worker.pipeline.engine import Engine
 from worker.pipeline.read import UnreadableError
 from worker.pipeline.read.inputs import read_input
 from worker.pipeline.verify import texts
 from worker.pipeline.verify.support import Case, SecondJudge
+from worker.render import unread
 
 Warn = Callable[[str], None]
 
@@ -26,7 +31,8 @@ def check_text(
     text: str, sources: Sequence[str | os.PathLike[str]], *, engine: EngineName, warn: Warn
 ) -> list[CheckedClaim]:
     """A verdict on each claim of the text. Sources are URLs, files and folders."""
-    return texts.check_text(text, sources, second_judge=_second_judge(engine, warn), warn=warn)
+    names = [name for source in sources for name in _files_of(os.fspath(source), warn)]
+    return texts.check_text(text, names, second_judge=_second_judge(engine, warn), warn=warn)
 
 
 def prose_of(url_or_path: str) -> str:
@@ -39,6 +45,18 @@ def prose_of(url_or_path: str) -> str:
     for start, end in [*snapshot.code, *((heading.start, heading.end) for heading in snapshot.headings)]:
         text = text[:start] + "\n" * (end - start) + text[end:]
     return text
+
+
+def _files_of(source: str, warn: Warn) -> list[str]:
+    """A folder stands for the documents that a run would find in it."""
+    if not os.path.isdir(source):  # noqa: PTH112 (Path's raises for a long URL)
+        return [source]
+    top = Path(source).resolve()
+    scan = Scan(Workspace.current(), [top])
+    paths = [found.path for found in scan.documents() if found]
+    for line in unread.lines(unread.published(Unread.of(scan.omissions), Unread())):
+        warn(line)
+    return [str(source / path.relative_to(top) if path.is_relative_to(top) else path) for path in paths]
 
 
 def _second_judge(engine: EngineName, warn: Warn) -> SecondJudge | None:

@@ -12,6 +12,7 @@ from queue_specs.reader import make_plan
 from queue_specs.slugs import slugify
 from scheduler import submissions
 from scheduler.clock import operator_zone
+from scheduler.documents import foresee
 from scheduler.files import free_path, write_whole
 from scheduler.permissions import BY_UMASK, OWNER_ONLY
 from scheduler.slots import next_slot
@@ -23,6 +24,8 @@ class CheckedPlan:
     plan: Plan
     notes: list[str]
     """What its author should know this evening, and not only in the morning."""
+    unread: list[str]
+    """Likewise, of the documents that will not be read."""
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,7 @@ class Submitted:
     shown: str
     """The path, relative to the workspace."""
     notes: list[str]
+    unread: list[str]
     replacement: str
     """Says so if it took the place of a waiting plan with another question."""
 
@@ -39,7 +43,7 @@ def validate(path: Path) -> list[CheckedPlan]:
     """The file's plans, checked as the queue would. Raises `PlanError`."""
     plans = submissions.plans_in(path)
     submissions.accept_all(plans, path.name, Workspace.current(), confined=True)
-    return [CheckedPlan(plan, _notes(plan)) for plan in plans]
+    return _checked(plans)
 
 
 def submit_files(paths: Sequence[Path]) -> list[Submitted | PlanError]:
@@ -60,12 +64,23 @@ def submit(fields: Mapping[str, Any], place: str, name: str | None = None) -> Su
     plan = make_plan(fields, place)
     submissions.accept(plan, plan.question, Workspace.current(), confined=True)
     content = plan.model_dump_json(indent=2, exclude_defaults=True).encode()
-    return _drop(slugify(name or plan.question), content, [CheckedPlan(plan, _notes(plan))])
+    return _drop(slugify(name or plan.question), content, _checked([plan]))
 
 
 def path_in_plan(typed: Path) -> str:
     """A plan's paths start at the workspace, and typed ones at the current folder."""
     return Workspace.current().shown(typed.expanduser().resolve())
+
+
+def _checked(plans: Sequence[Plan]) -> list[CheckedPlan]:
+    """Plans that read the same documents share one scan, and the first of them has its notes."""
+    checked, scanned = [], set()
+    for plan in plans:
+        key = (tuple(plan.documents), tuple(plan.exclude_documents))
+        unread = foresee(plan, Workspace.current()) if plan.documents and key not in scanned else []
+        scanned.add(key)
+        checked.append(CheckedPlan(plan, _notes(plan), unread))
+    return checked
 
 
 def _notes(plan: Plan) -> list[str]:
@@ -117,7 +132,9 @@ def _drop(stem: str, content: bytes, checked: Sequence[CheckedPlan]) -> Submitte
             write_whole(path, content, mode=OWNER_ONLY if any(map(_with_logins, plans)) else BY_UMASK)
     except OSError as error:
         raise NightdeskError(f"Cannot write to {workspace.queued}: {error.strerror}. Check the folder.") from None
-    return Submitted(path, workspace.shown(path), [note for each in checked for note in each.notes], replacement)
+    notes = [note for each in checked for note in each.notes]
+    unread = [note for each in checked for note in each.unread]
+    return Submitted(path, workspace.shown(path), notes, unread, replacement)
 
 
 def _plans_in(path: Path) -> list[Plan]:

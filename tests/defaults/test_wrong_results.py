@@ -1,6 +1,6 @@
 """With default settings, an old figure does not beat the corrected one."""
 
-from worker.pipeline.verify.texts import check_text
+from nightdesk.service.checking import check_text
 
 QUESTION = "What does a day ticket for the ferry cost?"
 ROUTE = "The ferry leaves the north quay every hour, and the crossing to the island takes about twenty minutes."
@@ -47,4 +47,7 @@ def test_nightdesks_own_output_is_no_source_unless_the_plan_names_it(home, db):
 
     home.write("beside/ferry.md", fare(41))
     home.write("beside/answer.md", report)
-    assert [each.verdict for each in check_text(fare(14), [home.root / "beside"])] == ["contradicted"]
+    warnings = []
+    checked = check_text(fare(14), [home.root / "beside"], engine="local", warn=warnings.append)
+    assert [each.verdict for each in checked] == ["contradicted"]
+    assert "answer.md): written by Nightdesk" in warnings[0]

@@ -56,7 +56,7 @@ def test_each_claim_gets_a_verdict_and_the_exact_span_of_its_best_source(tmp_pat
     (tmp_path / "bridge.txt").write_text(BRIDGE)
     (tmp_path / "a-opera.txt").write_text("The Sydney Opera House opened in 1973.")
     text = "The Sydney Harbour Bridge opened in 1932. The arch rises 143 metres above the water. Pigs can fly."
-    results = check_text(text, [tmp_path])
+    results = check_text(text, sorted(tmp_path.iterdir()))
     assert [each.verdict for each in results] == ["supported", "contradicted", "unsupported"]
     for each in results[:2]:
         assert (Path(each.source).name, BRIDGE[each.start : each.end]) == ("bridge.txt", each.quote)

@@ -12,7 +12,7 @@ from ledger.records.findings import Check, Evidence
 from ledger.records.lifecycle import Setup
 from ledger.records.report import FinalReport
 from ledger.records.snapshots import Heading, Snapshot
-from ledger.records.sources import SkippedDocument
+from ledger.records.unread import Omission, Unread
 from tests.writing.dossiers import QUOTES, Case, tides
 from worker.render import labels
 from worker.render.files import failure_files, render
@@ -55,7 +55,7 @@ def test_a_report_has_its_sections_and_marks_and_cites_every_finding():
     report = tides().files()["final.md"]
     assert headings(report) == [
         *("Executive summary", "Key findings", "Statistics", "Detailed analysis"),
-        *("Contradictions", "Gaps", "Sources", "Methodology"),
+        *("Contradictions", "Gaps", "Sources", "Not read", "Methodology"),
     ]
     for number, quote in enumerate(QUOTES, 1):
         line = next(line for line in report.splitlines() if quote in line)
@@ -80,7 +80,7 @@ def test_a_summary_holds_the_top_five_findings_and_lists_only_their_sources():
     case = tides(output_format="summary")
     case.dossier.analysis.contradictions = case.dossier.analysis.statistics = []
     summary = case.files()["final.md"]
-    assert headings(summary) == ["Summary", "Key findings", "Sources"]
+    assert headings(summary) == ["Summary", "Key findings", "Sources", "Not read"]
     assert [quote for quote in QUOTES if quote in summary] == QUOTES[:5]
     assert re.findall(r"^- \[(\d+)\]", summary, re.MULTILINE) == ["1", "2", "3", "4", "5"]
 
@@ -203,7 +203,7 @@ def test_only_checks_that_ran_are_counted_and_a_lost_quote_shows():
 
 def test_provenance_gives_queries_hashes_checks_and_what_was_skipped():
     case = tides()
-    case.dossier.skip_documents("index", [SkippedDocument(path="scan.pdf", cause="it has no text")])
+    case.dossier.unread_documents["index"] = Unread.of([Omission("scan.pdf", "empty", "it has no text", "scan it")])
     text = case.files()["provenance.md"]
     assert "| semidiurnal lunar forcing | 13 hits from searxng |" in text
     assert all(digest in text for digest in case.snapshots)

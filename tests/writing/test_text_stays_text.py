@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 
 from ledger.records.analysis import Contradiction
 from ledger.records.briefs import Brief, Gap, Query, Reflection
-from ledger.records.sources import SkippedDocument
+from ledger.records.unread import Omission, Unread
 from tests.writing.dossiers import Case
 from worker.render.escaping import md, one_line, table
 from worker.render.links import text_fragment
@@ -91,7 +91,7 @@ def hostile_case():
     said = {"reason": HOSTILE, "leads": [HOSTILE], "gaps": [Gap(dimension=HOSTILE, text=HOSTILE)]}
     dossier.reflections = [Reflection(cycle=1, coverage=1, coverage_by_dimension={HOSTILE: 1}, decision="stop", **said)]
     dossier.warnings, dossier.skipped, dossier.error = [f"Beware {HOSTILE}"], [HOSTILE], HOSTILE
-    dossier.skip_documents("scan", [SkippedDocument(path=HOSTILE, cause=HOSTILE)])
+    dossier.unread_documents["scan"] = Unread.of([Omission(HOSTILE, "damaged", HOSTILE, HOSTILE)])
     return case.written()
 
 

@@ -9,7 +9,9 @@ from pydantic import Field
 
 from ledger.records.base import Record
 from ledger.records.changes import ChangeTally
+from ledger.records.report import ReportUnread
 from worker.render import changes as changes_layout
+from worker.render import unread as unread_layout
 from worker.render.confidence import level, mark
 from worker.render.escaping import code, document, md, section, shorten
 from worker.render.html import page
@@ -48,6 +50,7 @@ class Entry(Record):
     """Where a later run has put its files, within its slug's folder."""
     changes: ChangeTally | None = None
     """Only of a standing question."""
+    unread: ReportUnread | None = None
 
     @property
     def has_changed(self) -> bool:
@@ -85,6 +88,17 @@ class Entry(Record):
         return shorten(self.warnings[0], 240) + more if self.warnings else ""
 
     @property
+    def not_read(self) -> str:
+        """The counts, and the cause that is most likely to matter."""
+        if not self.unread:
+            return ""
+        tally, groups = unread_layout.tally(self.unread), self.unread.groups
+        if not groups:
+            return tally and f"{tally}."
+        first = unread_layout.line(groups[0])
+        return f"{tally}. Among them, {first}" if groups[1:] else first
+
+    @property
     def facts(self) -> list[str]:
         facts = ["mock run, not real research"] if self.mock else []
         if self.id and self.at:
@@ -100,7 +114,8 @@ class Entry(Record):
     def brief_facts(self) -> list[str]:
         mock = "mock run, not real research" if self.mock else ""
         warnings = count(len(self.warnings), "warning") if self.warnings else ""
-        return list(filter(None, [self.slug, mock, warnings, _local(self.at) if self.at else ""]))
+        unread = unread_layout.tally(self.unread) if self.unread else ""
+        return list(filter(None, [self.slug, mock, warnings, unread, _local(self.at) if self.at else ""]))
 
     def path(self, name: str) -> str | None:
         """Under `memory/research/`."""
@@ -179,7 +194,7 @@ def text(digest: Digest, folder: str) -> str:
             path = entry.path("changes.md" if entry.has_changed else "final.md")
             facts = " · ".join([entry.outcome, *entry.facts])
             lines = [entry.title, facts, entry.why, entry.news, *entry.body, entry.warning and f"Note: {entry.warning}"]
-            blocks.append("\n  ".join(filter(None, [*lines, path and f"{folder}/{path}"])))
+            blocks.append("\n  ".join(filter(None, [*lines, entry.not_read, path and f"{folder}/{path}"])))
     return "\n\n".join(blocks)
 
 
@@ -201,7 +216,7 @@ def _markdown_entry(entry: Entry) -> str:
     title, news = _linked(entry.title, entry.link("final.md")), _linked(entry.news, entry.link("changes.md"))
     facts = " · ".join([f"**{entry.outcome}**", *map(md, entry.facts), *([code(entry.slug)] if entry.slug else [])])
     lines = [title, facts, md(entry.why), news, *map(md, entry.body), entry.warning and f"*Note:* {md(entry.warning)}"]
-    return "- " + "  \n  ".join(filter(None, lines))
+    return "- " + "  \n  ".join(filter(None, [*lines, md(entry.not_read)]))
 
 
 def _cost(of: Entry | Digest) -> str:

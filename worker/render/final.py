@@ -11,6 +11,7 @@ from ledger.records.sources import Source, SourcesById
 from worker.render import outcome
 from worker.render.labels import labels, report_language
 from worker.render.links import quote_link, source_url
+from worker.render.unread import unread_in
 
 _NOT_RUN = Check(result="skipped", reason="this check did not run")
 
@@ -45,6 +46,7 @@ def final_report(dossier: Dossier) -> FinalReport:
             ],
             "gaps": draft.gaps,
             "sources": [_source(source, numbers.get(source.id)) for source in tried],
+            "unread": unread_in(dossier),
             "changes": dossier.changes,
             "cycles_completed": len(dossier.reflections),
             "final_coverage": round(dossier.reflections[-1].coverage, 3) if dossier.reflections else None,

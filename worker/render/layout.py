@@ -16,7 +16,7 @@ from ledger.records.drafts import Statement
 from ledger.records.findings import Evidence, Finding
 from ledger.records.sources import Source
 from worker.language.context import needs_context
-from worker.render import final, outcome
+from worker.render import final, outcome, unread
 from worker.render.confidence import LEVELS, level, mark
 from worker.render.escaping import shorten
 from worker.render.labels import labels, report_language
@@ -104,6 +104,7 @@ class Layout:
         self.words = labels(self.language)
         self.cause, self.notes = outcome.cause(dossier), outcome.notes(dossier)
         self.advice, self.command = outcome.remedy(dossier)
+        self.unread = unread.lines(unread.unread_in(dossier))
         self.numbers = final.source_numbers(dossier.analysis)
         self.rejected_statistics = len(dossier.analysis.statistics) - len(dossier.analysis.verified_statistics)
         self._findings = {finding.id: finding for finding in dossier.findings}

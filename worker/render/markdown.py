@@ -13,7 +13,7 @@ BRIEF_FINDINGS = 10
 def report(layout: Layout) -> str:
     page, words = _MarkdownWriter(layout), layout.words
     if not layout.findings:
-        return document(page.head(), page.methodology())
+        return document(page.head(), page.unread(), page.methodology())
     return document(
         page.head(),
         section(f"## {words['executive_summary']}", page.summary()),
@@ -25,6 +25,7 @@ def report(layout: Layout) -> str:
         ),
         section(f"## {words['gaps']}", bullets(map(md, layout.gaps)) or words["no_gaps"]),
         page.sources(),
+        page.unread(),
         page.methodology(),
         page.links(),
     )
@@ -39,6 +40,7 @@ def summary(layout: Layout) -> str:
         *page.other_sides(),
         page.statistics(),
         page.sources(),
+        page.unread(),
         page.links(),
     )
 
@@ -52,6 +54,7 @@ def brief(layout: Layout) -> str:
         layout.words["more_in_html"].format(more) if more > 0 else "",
         page.statistics(),
         page.sources(),
+        page.unread(),
         page.links(),
     )
 
@@ -134,6 +137,10 @@ class _MarkdownWriter:
             for number, source in sorted(self._sources.items())
         ]
         return section(f"## {self.words['sources']}", bullets(items))
+
+    def unread(self) -> str:
+        lines, words = self.layout.unread, self.words
+        return section(f"## {words['unread']}", bullets(map(md, lines)), words["unread_list"] if lines else "")
 
     def methodology(self) -> str:
         dossier, words = self.layout.dossier, self.words

@@ -5,6 +5,7 @@ from datetime import datetime
 from ledger.records.dossier import Dossier
 from ledger.records.sources import Source
 from worker.language.detection import detect
+from worker.render import unread
 from worker.render.labels import report_language
 
 MOCK = "Mock run: this report was made from built-in sample documents, with no network. It is not real research."
@@ -58,7 +59,7 @@ def remedy(dossier: Dossier) -> tuple[str, str]:
 def notes(dossier: Dossier) -> list[str]:
     """The run's warnings, and those that only the writer knows."""
     quoted = " ".join(finding.claim for finding in dossier.findings if finding.author == "source")
-    extra = []
+    extra = list(filter(None, [unread.warning(dossier.unread_files)]))
     if (
         quoted
         and dossier.plan.language

@@ -8,6 +8,7 @@ from ledger.records.dossier import Dossier
 from ledger.records.findings import Finding
 from ledger.records.lifecycle import Setup
 from ledger.records.sources import SearchResult, Source
+from ledger.records.unread import UnreadGroup
 from queue_specs.plan import Plan
 from worker.render import final, outcome
 from worker.render.escaping import bullets, code, document, md, section, table
@@ -28,9 +29,8 @@ def provenance(dossier: Dossier) -> str:
         [query.cycle, md(query.dimension), md(query.purpose), md(query.text), _result(query, searches.get(query.id))]
         for query in dossier.queries
     ]
-    unlisted = [f"{dossier.unlisted_count:,} more documents were skipped"] if dossier.unlisted_count else []
-    notes = [*map(str, dossier.skipped_documents), *unlisted, *dossier.skipped]
-    skipped = [*_unread(dossier.sources), *map(md, notes)]
+    files = [line for group in dossier.unread_files.groups for line in _unread_files(group)]
+    skipped = [*_unread(dossier.sources), *map(md, [*files, *dossier.skipped])]
     return document(
         f"# Provenance: {md(dossier.plan.question)}",
         mock_label(dossier.setup),
@@ -126,10 +126,17 @@ def _source(source: Source, number: int | None, findings: list[Finding], checked
     return "\n  - ".join(lines)
 
 
+def _unread_files(group: UnreadGroup) -> list[str]:
+    in_part = " (the rest was read)" if group.extent == "read_in_part" else ""
+    more = [f"{group.unlisted:,} more like the last"] if group.unlisted else []
+    return [*(f"{item}{in_part}; {group.remedy}" for item in group.items), *more]
+
+
 def _unread(sources: list[Source]) -> list[str]:
     unread = [source for source in sources if source.state != "read"]
     explained = [source for source in unread if source.reason or source.state != "candidate"]
     items = [f"{code(source_url(s))}: {md(s.reason) or 'the run ended before it was read'}" for s in explained]
+    items += [f"{code(source_url(s))}: {md(str(each))}" for s in sources if s.state == "read" for each in s.notices]
     if rest := len(unread) - len(explained):
         items.append(f"{count(rest, 'further search result')}: found, but not chosen for reading")
     return items

@@ -4,7 +4,7 @@ import time
 from functools import cache
 
 from ledger import texts, units
-from ledger.records.snapshots import NoticeKind
+from ledger.records.snapshots import NoticeKind, ReadingNotice
 from worker.pipeline.read import UnreadableError, parse
 from worker.pipeline.read.pdf import ocr
 from worker.tasks.stage import Job, Stage
@@ -26,7 +26,8 @@ def read_once(job: Job, blob: str, reader: str, name: str) -> texts.Reading:
         return known
     content = texts.blob(db, blob)
     if content is None:
-        return known or texts.Reading(error="its stored bytes were pruned")
+        pruned = UnreadableError("its stored bytes were pruned", "run the plan again", kind="unavailable")
+        return known or texts.Reading(error=str(pruned), notices=[pruned.notice])
     try:
         with ocr.within(ocr.Allowance(job.calls, job.deadline, cache(lambda: _end_of_ocr(job)))):
             document = parse(content, content_type=reader.partition(" ")[2], name=name)
@@ -49,3 +50,8 @@ def _end_of_ocr(job: Job) -> float:
     """The run's own count of its time lacks the step that is under way, and the turns before a unit was parked."""
     in_step = max(units.seconds_in_step(job.db, job.run), job.waits * Stage.deadline)
     return time.monotonic() + OCR_SHARE * job.run.plan.time_limit - job.run.worked_seconds - in_step
+
+
+def parser_failed(why: str) -> ReadingNotice:
+    """For bytes that killed or hung their unit, and so have no reading."""
+    return UnreadableError(f"could not be read: {why}").notice

@@ -27,7 +27,7 @@ def validate(*files: Path, as_json: Json = False) -> int:
                 print_json(checked.plan.model_dump(mode="json"))
             else:
                 show(f"{path.name}: valid: {checked.plan.question}")
-            for note in checked.notes:
+            for note in [*checked.notes, *checked.unread]:
                 say(note)
     return code
 
@@ -49,6 +49,6 @@ def submit(*plans: str) -> int:
             say(str(outcome))
             continue
         show(outcome.shown)
-        for note in filter(None, [outcome.replacement, *outcome.notes]):
+        for note in filter(None, [outcome.replacement, *outcome.notes, *outcome.unread]):
             say(note)
     return 2 if any(isinstance(outcome, PlanError) for outcome in outcomes) else 0

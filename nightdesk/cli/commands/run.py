@@ -33,6 +33,7 @@ def run(
     until: str | None = None,
     providers: Words = None,
     documents: Words = None,
+    exclude_documents: Words = None,
     documents_in_queries: bool | None = None,
     documentation_sites: Words = None,
     urls: Words = None,
@@ -64,6 +65,8 @@ def run(
         US dollars.
     documents
         Local files and folders to research.
+    exclude_documents
+        Patterns of paths to leave out of those, as in .gitignore. Put them in quotes.
     urls
         Pages that must be read.
     batch_api

@@ -6,7 +6,6 @@ import re
 import warnings
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from pathlib import Path
 
 from ledger.records.findings import CheckedClaim, Judgement
 from ledger.records.snapshots import Snapshot
@@ -16,10 +15,9 @@ from worker.language.quantities import quantities
 from worker.language.sentences import sentence_spans
 from worker.language.terms import index_terms
 from worker.pipeline.read import UnreadableError
-from worker.pipeline.read.inputs import file_bytes, read_input
+from worker.pipeline.read.inputs import read_input
 from worker.pipeline.verify.citing import context_of
 from worker.pipeline.verify.support import Case, SecondJudge, assess, second_opinions
-from worker.render.signature import is_signed
 
 CANDIDATES = 3
 RELATED = 0.25
@@ -43,7 +41,7 @@ def check_text(
     if not (claims := claims_in(text)):
         raise InputError("The text holds no claim. Give it one or more whole sentences that state something.")
     snapshots, faults = {}, []
-    for name in dict.fromkeys(_names([sources] if isinstance(sources, str) else sources)):
+    for name in dict.fromkeys(os.fspath(source) for source in sources):
         try:
             snapshots[name] = read_input(name)
         except UnreadableError as error:
@@ -53,25 +51,6 @@ def check_text(
     for fault in faults:
         warn(f"{fault}. The claims were checked without it.")
     return _check_claims(claims, snapshots, second_judge)
-
-
-def _names(sources: Iterable[str | os.PathLike[str]]) -> Iterator[str]:
-    """A folder stands for the files below it that are neither hidden nor Nightdesk's own reports."""
-    for name in (os.fspath(source) for source in sources):
-        if not os.path.isdir(name):  # noqa: PTH112 (Path's raises for a long URL)
-            yield name
-            continue
-        for path in sorted(Path(name).rglob("*")):
-            is_hidden = any(part.startswith(".") for part in path.relative_to(name).parts)
-            if path.is_file() and not is_hidden and not _is_a_report(path):
-                yield str(path)
-
-
-def _is_a_report(path: Path) -> bool:
-    try:
-        return is_signed(file_bytes(path))
-    except UnreadableError:
-        return False  # reading it will say why
 
 
 def claims_in(text: str) -> list[str]:

@@ -8,6 +8,7 @@ from ledger.runs import Run
 from ledger.units import NewUnit
 from worker.render.changes import tally
 from worker.render.files import failure_files, report_files
+from worker.render.unread import in_brief, unread_in
 from worker.tasks.checkpoints import checkpoint_file
 from worker.tasks.settings import COMPUTE
 from worker.tasks.stage import Job, LockedRun, Stage, UnitResult
@@ -37,6 +38,7 @@ class Deliver(Stage):
             run = runs.lock(tx, job.run.id)
             if (run.status, run.step) == ("running", job.run.step):  # a late twin must not touch an ended run
                 archive.store(tx, run.id, dossier)
+                runs.set_unread(tx, run.id, in_brief(unread_in(dossier)))
                 comparisons.forget(tx, run.id)
                 if changes := dossier.changes:
                     comparisons.store(tx, run.id, tally(changes), changes.snapshots())

@@ -16,7 +16,7 @@ from worker.pipeline.search.sites import process_sites
 from worker.pipeline.search.stand_ins import add_stand_in
 from worker.pipeline.search.urls import canonical, host_of, in_domains
 from worker.tasks.pages import fetch_once
-from worker.tasks.readings import read_once
+from worker.tasks.readings import parser_failed, read_once
 from worker.tasks.settings import COMPUTE
 from worker.tasks.stage import Job, LockedRun, Stage, UnitResult
 
@@ -111,7 +111,8 @@ class ReadPages(Stage):
                 for source, reading in zip(sources, outcome.value, strict=True):
                     _take_reading(dossier, source, texts.Reading.model_validate(reading))
             elif len(sources) == 1:
-                _fail(dossier, sources[0], f"could not be read: {outcome.error}")
+                sources[0].notices = [parser_failed(outcome.error)]
+                _fail(dossier, sources[0], sources[0].notices[0].cause)
         if any(outcome.error and len(_ids(outcome.key)) > 1 for outcome in outcomes):
             return self.name
         failed = any(s.state == "failed" and dossier.cycle in s.chosen_for.values() for s in dossier.sources)
@@ -144,6 +145,7 @@ def _take_reading(dossier: Dossier, source: Source, reading: texts.Reading) -> N
         source.title, source.published = reading.title or source.title, reading.published or source.published
     if source.abstract_only or not reading.error:
         source.fallback = None
+    source.notices = reading.notices
     if error := reading.error or ("" if source.required else outside_dates(dossier.plan, source.published)):
         _fail(dossier, source, error)
     else:

@@ -3,12 +3,14 @@
 from collections import Counter
 
 from ledger import documents, texts, units
-from ledger.records.sources import SkippedDocument
+from ledger.records.snapshots import ReadingNotice
+from ledger.records.unread import Omission, Unread
 from ledger.runs import Run
 from ledger.units import NewUnit
 from worker.language.terms import INDEX_VERSION, index_terms
 from worker.pipeline.read.formats import PDF
-from worker.tasks.readings import mendable, read_once
+from worker.pipeline.read.notices import notice
+from worker.tasks.readings import mendable, parser_failed, read_once
 from worker.tasks.settings import COMPUTE
 from worker.tasks.stage import Job, LockedRun, Stage, StageError, UnitResult
 
@@ -68,15 +70,15 @@ class IndexDocuments(Stage):
         fatal = {key: row.path for row in waiting if (key := _key_alone(row.path)) in failed}
         if any(outcome.error and outcome.key not in fatal for outcome in outcomes):
             return self.name
-        skipped = [SkippedDocument(path=path, cause=f"could not be read: {failed[key]}") for key, path in fatal.items()]
-        skipped += [SkippedDocument(path=row.path, cause=row.error) for row in documents.unreadable(locked.tx, run.id)]
-        dossier.skip_documents("index", skipped)
-        if skipped:
-            alone = not (run.setup.providers or run.plan.urls)
-            if alone and not documents.any_indexed(locked.tx, run.id, INDEX_VERSION):
-                examples = "; ".join(map(str, skipped[:3]))
-                raise StageError(f"None of the documents could be read ({examples}). Name other files.")
-            dossier.warn(f"{len(skipped):,} of the documents could not be read, such as {skipped[0]}.")
+        omissions = [Omission.of(path, parser_failed(failed[key])) for key, path in fatal.items()]
+        for row in documents.with_notices(locked.tx, run.id):
+            notices = [ReadingNotice.model_validate(each) for each in row.notices] or [notice("damaged", row.error)]
+            omissions += [Omission.of(row.path, each, read=not row.error) for each in notices]
+        dossier.unread_documents["index"] = Unread.of(omissions)
+        alone = not (run.setup.providers or run.plan.urls)
+        if omissions and alone and not documents.any_indexed(locked.tx, run.id, INDEX_VERSION):
+            examples = "; ".join(f"{each.name}: {each.cause}" for each in omissions[:3])
+            raise StageError(f"None of the documents could be read ({examples}). Name other files.")
         return None
 
 

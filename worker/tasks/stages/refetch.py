@@ -73,7 +73,7 @@ class Reread(Stage):
             return {"error": reading.error}
         text = _spaced(texts.snapshots(job.db, [reading.snapshot])[reading.snapshot].text)
         gone = [quote for quote in job.input["quotes"] if _spaced(quote) not in text]
-        return {**reading.model_dump(include={"snapshot", "title", "published"}), "gone": gone}
+        return {**reading.model_dump(include={"snapshot", "title", "published", "notices"}), "gone": gone}
 
     def gather(self, locked: LockedRun, outcomes: list[UnitResult]) -> str | None:
         dossier, sources = locked.dossier, locked.dossier.sources_by_id
@@ -108,6 +108,7 @@ class Reread(Stage):
 def _renew(source: Source, reading: texts.Reading, cycle: int) -> None:
     source.fetch, source.snapshot, source.renewed = source.refetch, reading.snapshot, True
     source.title, source.published = reading.title or source.title, reading.published or source.published
+    source.notices = reading.notices
     source.chosen_for = dict.fromkeys(source.chosen_for, cycle)
 
 

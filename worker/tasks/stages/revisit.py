@@ -7,6 +7,7 @@ from ledger import comparisons, documents, runs, texts
 from ledger.records.changes import FollowUp
 from ledger.records.dossier import Dossier
 from ledger.records.sources import Fetch, Source
+from ledger.records.unread import Unread
 from ledger.runs import Run
 from ledger.units import NewUnit
 from worker.pipeline.compare.sides import watched_quotes
@@ -90,13 +91,14 @@ def _look_up(locked: LockedRun, files: list[Source]) -> None:
     """The index stage has read the run's documents already."""
     dossier = locked.dossier
     given = documents.readings(locked.tx, locked.run.id, [source.url for source in files])
+    skipped = dossier.unread_documents.get("scan", Unread()).groups
     for source in files:
         if row := given.get(source.url):
             error = row.error or ("" if row.snapshot else "it could not be read")
             _take(source, texts.Reading(snapshot=row.snapshot, title=row.title or "", error=error))
-        elif causes := [each.cause for each in dossier.skipped_documents if each.covers(source.url)]:
+        elif causes := [each.cause for group in skipped for each in group.items if each.covers(source.url)]:
             source.reason = causes[0]
-        elif dossier.unlisted_count:
+        elif any(group.unlisted and group.kind != "other_kind" for group in skipped):
             source.reason = "it may be among the many documents that were skipped"
         elif not dossier.stop_reason:
             source.absent, source.reason = True, "the file is no longer among the plan's documents"
