@@ -7,7 +7,7 @@ from ledger.records.sources import Fetch
 
 
 def record(db: Sql, fetch: Fetch, host: str) -> None:
-    db.insert("fetch", [{**fetch.model_dump(exclude={"outage"}), "host": host}])
+    db.insert("fetch", [{**fetch.model_dump(exclude={"outage", "rendered"}), "host": host}])
 
 
 def stored_copy(db: Sql, url: str) -> Fetch | None:

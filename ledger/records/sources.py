@@ -61,6 +61,8 @@ class Fetch(Record):
     failure: FetchFailure | None = None
     outage: bool = False
     """The network or the server failed, as against a page that is gone, forbidden or useless."""
+    rendered: bool = False
+    """The server gave an empty shell, and `blob` is the page as a browser showed it."""
 
 
 class Source(Record):

@@ -28,6 +28,7 @@ SETTINGS_MODULES = (
     "nightdesk.servers.flower",
     "scheduler.settings",
     "worker.pipeline.fetch.settings",
+    "worker.pipeline.fetch.browser",
     "worker.models.chat.settings",
     "scheduler.night_settings",
     "worker.language.detection",

@@ -30,6 +30,8 @@ from scheduler.webhook import WebhookSettings
 from scheduler.workspace import Workspace
 from worker.models import entailment
 from worker.models.chat.client import check_model
+from worker.pipeline.fetch import browser
+from worker.pipeline.fetch.fetcher import Download, FetchError, fetcher_alone
 from worker.pipeline.read.pdf import ocr
 from worker.pipeline.search import registry
 from worker.pipeline.search.searching import search_alone
@@ -39,6 +41,7 @@ from worker.tasks.setup import check_settings
 
 LEAST_FREE_SPACE = 1_000_000_000
 TRIAL = Plan(question="ocean tides")
+TRIAL_PAGE = Download("http://trial.invalid/", "text/html", b"<p>" + b"The tide turns. " * 20)
 
 
 @dataclass(frozen=True)
@@ -64,6 +67,7 @@ def examine() -> Iterator[Diagnosis]:
     for name, check in (("model", check_model), ("embeddings", _embeddings), ("entailment", _entailment)):
         yield _diagnose(name, check)
     yield _diagnose("ocr", _ocr)
+    yield _diagnose("browser", _browser)
     yield _diagnose("time zone", _time_zone)
     if WebhookSettings.load().webhook_url:
         yield _diagnose("webhook", _webhook)
@@ -174,6 +178,18 @@ def _ocr() -> str:
     if not ocr.starts():
         raise WeaknessError(f"It does not start, so scanned pages are not read. `{ocr.TRIAL}` shows why.")
     return f"reads up to {ocr.MOST_PAGES} scanned pages of a file"
+
+
+def _browser() -> str:
+    if not browser.installed():
+        return f"not installed, so pages that need JavaScript are not read; to read them, {browser.INSTALL}"
+    if not (settings := browser.BrowserSettings.load()).usable:
+        return "switched off, so pages that need JavaScript are not read"
+    try:
+        browser.render(TRIAL_PAGE, fetcher_alone(), settings, seconds=settings.browser_timeout)
+    except FetchError as error:
+        raise WeaknessError(f"Pages that need JavaScript are not read: {error}.") from None
+    return "rendered a trial page" + (", without its sandbox, since this user is root" if os.geteuid() == 0 else "")
 
 
 def _time_zone() -> str:

@@ -84,7 +84,7 @@ class Standing:
 
 
 def forget_configuration():
-    for remembered in (pages._settings, search._provider, configuration._read):
+    for remembered in (pages._settings, pages._browser, search._provider, configuration._read):
         remembered.cache_clear()
 
 

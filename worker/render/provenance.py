@@ -107,6 +107,7 @@ def _source(source: Source, number: int | None, findings: list[Finding], checked
     about = [source.type.replace("_", " "), f"reliability {source.reliability:.2f}"]
     about += [f"published {source.published}"] if source.published else []
     about += [f"fetched {_moment(source.fetch.fetched_at)}"] if source.fetch else []
+    about += ["rendered in a browser"] if source.fetch and source.fetch.rendered else []
     about += [f"fetched again: {source.refetch_result}"] if source.refetch_result else []
     about += ["retracted"] if source.retracted else []
     lines = [f"{f'[{number}] ' if number else ''}{code(source_url(source))} {md(source.title)}".rstrip()]

@@ -6,10 +6,12 @@ from functools import cache
 from ledger import fetches, texts
 from ledger.records.sources import Fetch
 from worker.calls.shared import Json
-from worker.pipeline.fetch.fetcher import Copy, Fetcher, FetchError
+from worker.pipeline.fetch.browser import BrowserSettings
+from worker.pipeline.fetch.fetcher import Copy, Download, Fetcher, FetchError
 from worker.pipeline.fetch.robots import Robots
 from worker.pipeline.fetch.settings import FetchSettings
 from worker.pipeline.fetch.turns import Turns
+from worker.pipeline.read.shells import is_shell, rendered
 from worker.pipeline.search.urls import host_of
 from worker.tasks.stage import Job
 
@@ -18,6 +20,7 @@ SAME_MOMENT = timedelta(seconds=30)
 JUST_FAILED = 10
 _robots = Robots()
 _settings = cache(FetchSettings.load)
+_browser = cache(BrowserSettings.load)
 
 
 class _FailedError(Exception):
@@ -40,7 +43,8 @@ def fetch_once(job: Job, url: str) -> Fetch:
     fetch = Fetch.model_validate(reply)
     # Since then, some run's review may have seen the page change.
     latest = fetches.stored_copy(job.db, url) if reused else None
-    return latest if latest and latest.blob != fetch.blob and latest.fetched_at > fetch.fetched_at else fetch
+    changed = latest and latest.blob != fetch.blob and latest.fetched_at > fetch.fetched_at
+    return _as_shown(job, latest if latest and changed else fetch)
 
 
 def fetch_again(job: Job, earlier: Fetch) -> Fetch:
@@ -59,7 +63,40 @@ def fetch_again(job: Job, earlier: Fetch) -> Fetch:
             return failed.fetch
         latest = Fetch.model_validate(reply)
         if not reused or datetime.now(UTC) - latest.fetched_at <= SAME_MOMENT:
-            return latest
+            return _as_shown(job, latest)
+
+
+def _as_shown(job: Job, fetch: Fetch) -> Fetch:
+    """A shell's bytes stay the same when its text changes, so it is rendered anew for each request that was made."""
+    if not (fetch.blob and _browser().usable and "html" in fetch.content_type.lower()):
+        return fetch
+    shell = Download(fetch.final_url, fetch.content_type, texts.blob(job.db, fetch.blob) or b"")
+    if not is_shell(shell):
+        return fetch
+    latest = fetches.stored_copy(job.db, fetch.url)
+    fetch = latest if latest and latest.blob == fetch.blob else fetch
+
+    def render() -> Json:
+        page = rendered(shell, fetch.url, fetcher_for(job), _browser(), seconds=job.seconds_left())
+        return {
+            "final_url": page.url,
+            "content_type": page.content_type,
+            "blob": texts.store_blob(job.db, page.content),
+        }
+
+    try:
+        shown, _ = job.calls.once("render", {"url": fetch.url, "at": fetch.fetched_at.isoformat()}, render)
+    except FetchError as error:
+        return _failure(job, fetch.url, error)
+    return fetch.model_copy(update={**shown, "rendered": True})
+
+
+def _failure(job: Job, url: str, error: FetchError) -> Fetch:
+    failed = Fetch(url=url, fetched_at=datetime.now(UTC), status=error.status, outage=error.outage)
+    failed.failure, failed.error = error.kind, str(error)
+    if error.kind == "timed_out" and job.seconds_left() <= 0:
+        failed.failure, failed.error = "run_out_of_time", "the run's time ran out"
+    return failed
 
 
 def _request(
@@ -74,10 +111,7 @@ def _request(
     try:
         page = fetcher_for(job).get(url, seconds=job.seconds_left(), copy=copy)
     except FetchError as error:
-        failed = Fetch(url=url, fetched_at=datetime.now(UTC), status=error.status, outage=error.outage)
-        failed.failure, failed.error = error.kind, str(error)
-        if error.kind == "timed_out" and job.seconds_left() <= 0:
-            failed.failure, failed.error = "run_out_of_time", "the run's time ran out"
+        failed = _failure(job, url, error)
         fetches.record(job.db, failed, host_of(url))
         raise _FailedError(failed) from None
     if stored and page.status == 304:

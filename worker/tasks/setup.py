@@ -5,6 +5,7 @@ from ledger.settings import LedgerSettings
 from queue_specs.plan import Plan
 from worker.language.detection import LanguageSettings
 from worker.models.chat.settings import ModelSettings, choose_model, configured_models
+from worker.pipeline.fetch.browser import BrowserSettings
 from worker.pipeline.fetch.settings import FetchSettings
 from worker.pipeline.search.registry import choose_providers
 from worker.pipeline.search.settings import SearchSettings
@@ -20,6 +21,7 @@ def check_settings() -> None:
         WorkerSettings,
         LogSettings,
         FetchSettings,
+        BrowserSettings,
         SearchSettings,
         ModelSettings,
         LanguageSettings,

@@ -62,13 +62,17 @@ class Copy:
         return {name: value for name, value in headers.items() if value and url == self.url}
 
 
-def get(url: str, *, seconds: float) -> Download:
+def fetcher_alone(waits: int = 0) -> "Fetcher":
     """Outside a worker: the pace and robots.txt are kept in this process's memory."""
-    settings, deadline = FetchSettings.load(), time.monotonic() + seconds
+    return Fetcher(FetchSettings.load(), MemoryCalls(), Turns(PACE_ALONE, waits), _ROBOTS_ALONE)
+
+
+def get(url: str, *, seconds: float) -> Download:
+    """Outside a worker."""
+    deadline = time.monotonic() + seconds
 
     def attempt(waits: int) -> Download:
-        fetcher = Fetcher(settings, MemoryCalls(), Turns(PACE_ALONE, waits), _ROBOTS_ALONE)
-        return fetcher.get(url, seconds=deadline - time.monotonic())
+        return fetcher_alone(waits).get(url, seconds=deadline - time.monotonic())
 
     try:
         return without_parking(attempt, deadline)
@@ -100,7 +104,7 @@ class Fetcher:
 
     def rules(self, url: str, deadline: float) -> "Protego":
         """The robots.txt that governs `url`."""
-        address = _checked(url)
+        address = checked_address(url)
         origin = f"{address.scheme}://{address.netloc.lower()}"
         return self.known_robots.of(origin, self.calls, lambda file: self._follow(file, deadline, for_robots=True)[1])
 
@@ -115,7 +119,7 @@ class Fetcher:
             if reply.status not in REDIRECTS or not reply.headers.get("location"):
                 return url, reply
             visited.add(url)
-            url = _target(url, reply.headers["location"])
+            url = redirect_target(url, reply.headers["location"])
             if url in visited:
                 raise RedirectError("it redirects in a loop", reply.status)
         raise RedirectError(f"more than {MAX_REDIRECTS} redirects")
@@ -138,7 +142,7 @@ class Fetcher:
         under_way: bool,
     ) -> Reply:
         """A fault that may pass gets one more try, and a request to slow down gets two."""
-        key, tries = f"host:{(_checked(url).hostname or '').rstrip('.')}", 0
+        key, tries = f"host:{(checked_address(url).hostname or '').rstrip('.')}", 0
         while True:
             try:
                 (self.turns.take_next if under_way or tries else self.turns.take)(key, interval)
@@ -172,7 +176,7 @@ class Fetcher:
         return send(url, bounds, {"User-Agent": user_agent(self.settings.contact), "Accept": ACCEPT, **conditions})
 
 
-def _checked(url: str) -> SplitResult:
+def checked_address(url: str) -> SplitResult:
     try:
         address = urlsplit(url)
         valid = address.hostname and address.port != 0 and len(url) <= MAX_URL_LENGTH
@@ -187,7 +191,7 @@ def _checked(url: str) -> SplitResult:
     return address
 
 
-def _target(url: str, location: str) -> str:
+def redirect_target(url: str, location: str) -> str:
     """Servers put raw bytes in Location; they go back as they came."""
     escaped = re.sub(r"[^!-~]", lambda found: quote(found[0], encoding="latin-1"), location.strip())
     try:

@@ -2,6 +2,7 @@
 
 import os
 import stat
+from functools import partial
 from pathlib import Path
 from urllib.parse import urljoin
 
@@ -44,10 +45,14 @@ def file_bytes(path: Path) -> bytes:
 
 
 def _fetched(url: str) -> Document:
-    from worker.pipeline.fetch.fetcher import FetchError, get
+    from worker.pipeline.fetch.browser import BrowserSettings
+    from worker.pipeline.fetch.fetcher import FetchError, fetcher_alone, get
+    from worker.pipeline.read.shells import is_shell, rendered
 
     try:
         page = sleep_through_waits(lambda: get(url, seconds=FETCH_SECONDS))
+        if (browser := BrowserSettings.load()).usable and is_shell(page):
+            page = sleep_through_waits(partial(rendered, page, url, fetcher_alone(), browser, seconds=FETCH_SECONDS))
     except FetchError as error:
         raise UnreadableError(str(error), kind="unavailable") from None
     document = parse(page.content, content_type=page.content_type, name=page.url)

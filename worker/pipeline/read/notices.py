@@ -5,12 +5,13 @@ from collections.abc import Iterable
 from ledger.records.snapshots import NoticeKind, ReadingNotice
 from worker.pipeline.read.characters import one_line
 
+NO_BROWSER = "save it from a browser or, for pages on the web, install the extra `browser` (see `nightdesk doctor`)"
 _USUAL_REMEDIES: dict[NoticeKind, str] = {
     "damaged": "save or download it again",
     "empty": "check that it is the right file",
     "encoding_guessed": "if letters look wrong, save it as UTF-8",
     "encrypted": "save a copy with no password",
-    "needs_javascript": "save the page from a browser, and name that file",
+    "needs_javascript": NO_BROWSER,
     "needs_ocr": "make a copy with a text layer",
     "too_large": "split it into smaller files",
     "unavailable": "check its path or address, and who may read it",

@@ -3,7 +3,7 @@
 import re
 
 from worker.pipeline.read.document import Block
-from worker.pipeline.read.notices import UnreadableError
+from worker.pipeline.read.notices import NO_BROWSER, UnreadableError
 
 SHORT = 1500
 """Characters. A longer text is never taken for a wall, unless nearly all of it is consent wording."""
@@ -112,4 +112,6 @@ def refuse_walls(title: str, blocks: list[Block], *, scripted: bool, notices: st
         raise UnreadableError("a login or subscription wall, not the page", kind="wall")
     bare = all(block.kind == "heading" or block.text == title for block in blocks)
     if (size < SHORT / 3 and share(_SCRIPT) > 0.3) or (bare and size < 80 and (scripted or _SCRIPT.search(notices))):
-        raise UnreadableError("an empty shell that needs JavaScript to show its text", kind="needs_javascript")
+        raise UnreadableError(
+            "an empty shell that needs JavaScript to show its text", NO_BROWSER, kind="needs_javascript"
+        )
