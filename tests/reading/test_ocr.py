@@ -49,8 +49,9 @@ def test_a_crooked_scan_is_read_with_its_table_and_only_it_is_marked(scan):
     assert not engines()
 
 
-def test_a_page_that_was_scanned_on_its_head_is_read():
-    assert read(pdf(picture(column(72, 140, LEASE, 13, "Sans"), degrees=180))).text == " ".join(LEASE)
+def test_a_page_that_was_scanned_on_its_head_is_read_in_spite_of_a_stamp():
+    stamp = column(40, 20, ["Received by the land registry and entered in its books under 4411."] * 2)
+    assert " ".join(LEASE) in read(pdf([picture(column(72, 140, LEASE * 3, 13, "Sans"), degrees=180), *stamp])).text
 
 
 def test_a_scanners_own_text_layer_is_used_and_marked(uninstalled):

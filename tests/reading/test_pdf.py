@@ -120,6 +120,15 @@ def test_struck_out_words_are_left_out(drawn, annotations):
     assert text_of([RENT, drawn], annotations=annotations) == "The rent is 1,200 a month."
 
 
+def test_an_underlined_insertion_beside_a_deletion_stays():
+    page = [
+        put(72, 200, "Notice is sixthree months.", 6),
+        rule(108, 198.3, 118.8, 198.3),
+        rule(118.8, 200.6, 136.8, 200.6),
+    ]
+    assert text_of(page) == "Notice is three months."
+
+
 def test_a_struck_out_digit_or_clause_is_left_out():
     lines = column(72, 200, ["Notice is 63 months.", "Dogs are allowed.", "Cats are not."])
     strikes = [rule(132, 197, 138, 197), rule(72, 209, 174, 209)]
@@ -227,6 +236,16 @@ def test_a_sign_of_a_symbol_font_is_never_dropped(face, sign):
 def test_right_to_left_text_is_in_the_order_in_which_it_is_read():
     drawn = f".({'כולל מים'[::-1]}) {'שקלים'[::-1]} 1,200 {'גבה'[::-1]} North Bank {'הבנק'[::-1]}"
     assert text_of(put(72, 200, drawn, face="Foreign")) == "הבנק North Bank גבה 1,200 שקלים (כולל מים)."
+
+
+def test_a_dash_marks_an_item_only_in_a_list():
+    assert text_of(column(72, 200, ["- Oars", "- Sails"]), put(72, 200, "Key:"), put(72, 200, "- Means zero.")).split(
+        "\n\n"
+    ) == ["Oars", "Sails", "Key:", "- Means zero."]
+
+
+def test_text_at_no_real_place_costs_only_itself():
+    assert text_of([put(72, 200, "Kept."), f"{'2000000000 0 0 2000000000 0 0 cm ' * 6}", put(1, 1, "x2y")]) == "Kept."
 
 
 def test_justified_prose_is_no_table():

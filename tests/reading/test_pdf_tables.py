@@ -72,6 +72,17 @@ def test_a_ruled_cell_that_spans_rows_stands_in_each():
     assert lines(cells(rows) + rules)[1] == "Coast: North; Port: Brenn; Pilot: Not needed"
 
 
+def test_a_wrapped_name_does_not_spread_between_distant_rules():
+    rows = [
+        ("", "", "Foreign", ""),
+        ("Port", "Local", "ships", "Yachts"),
+        ("Arle", "1", "2", "3"),
+        ("Brenn", "4", "5", "6"),
+    ]
+    rules = [rule(66, y, 480, y) for y in (190, 218, 246)] + [rule(190, 190, 190, 246)]
+    assert lines(cells(rows) + rules)[0] == "Port: Arle; Local: 1; Foreign ships: 2; Yachts: 3"
+
+
 def test_rows_indented_under_a_label_are_its_group():
     rows = [TRADE[0], ("North",), ("  Arle", "1", "2"), ("South",), ("  Brenn", "3", "4")]
     assert lines(cells(rows))[1] == "South; Port: Brenn; Imports: 3; Exports: 4"
@@ -96,11 +107,12 @@ def test_rows_under_what_may_be_a_second_header_go_without_names():
     "rows",
     [
         TRADE[1:],
+        [("Founded", "1990", "1985"), ("Staff", "20", "30"), ("Ships", "4", "7")],
         [("Owner:", "The Trust"), ("Built:", "1,990"), ("Berths:", "14")],
         [("Arle", "open", "tidal"), ("Brenn", "shut", "deep")],
         [("Port", "Imports", "Exports"), ("Arle", "1", "2", "3"), ("Brenn", "4", "5", "6")],
     ],
-    ids=["no header", "a form", "words alone", "a name too few"],
+    ids=["no header", "years as values", "a form", "words alone", "a name too few"],
 )
 def test_in_doubt_a_table_has_no_names(rows):
     assert lines(cells(rows)) == [" | ".join(row).replace(": |", ":") for row in rows]

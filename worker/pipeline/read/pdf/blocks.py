@@ -13,7 +13,8 @@ from worker.pipeline.read.pdf.sheet import BULLETS, HYPHEN, Line, Sheet
 from worker.pipeline.read.pdf.spelling import WORD, Spelling
 from worker.pipeline.read.pdf.tables import PdfTable
 
-_BULLET = re.compile(rf"[{BULLETS}] ?|[-–] (?=\D)")
+_BULLET = re.compile(f"[{BULLETS}] ?")
+_DASH = re.compile(r"[-–] (?=\D)")
 _STEP = re.compile(r"(?:\(?\d{1,3}[.)]|\(?[a-z]\)|[a-z]\.|\([ivx]{1,4}\)) ")
 _SECTION = re.compile(r"\d{1,2}((?:\.\d{1,2})*)\.? ")
 _CALLOUT = re.compile(r"(?:notes?|warning|caution|important|tip)\s?:", re.I)
@@ -50,7 +51,12 @@ def blocks_of(sheets: list[Sheet]) -> list[Block]:
             parts += [table for _, table in run if isinstance(table, PdfTable)]
         else:
             placed = [(sheet, line) for sheet, line in run if isinstance(line, Line)]
-            parts += [_text(group, body, spelling, code=code) for group in paragraphs(placed, code=code)]
+            groups = paragraphs(placed, code=code)
+            dashes = [False, *(bool(_DASH.match(group[0][1].text)) for group in groups), False]
+            for at, group in enumerate(groups):
+                # One dash alone may mean something, as in "– Represents zero".
+                bullet = _DASH if dashes[at + 1] and (dashes[at] or dashes[at + 2]) else _BULLET
+                parts.append(_text(group, body, spelling, bullet, code=code))
     texts = [part for part in parts if isinstance(part, _Text)]
     _rank_headings([text for text in texts if text.block.kind == "heading"])
     _nest_items(texts)
@@ -58,7 +64,7 @@ def blocks_of(sheets: list[Sheet]) -> list[Block]:
     return _with_notes(_with_tables(parts, body, spelling), notes)
 
 
-def _text(group: list[Placed], body: float, spelling: Spelling, *, code: bool) -> _Text:
+def _text(group: list[Placed], body: float, spelling: Spelling, marker: re.Pattern[str], *, code: bool) -> _Text:
     sheet, first = group[0]
     is_code = code and all(line.monospaced for _, line in group)
     block = _joined(group, spelling, is_code=is_code)
@@ -66,7 +72,7 @@ def _text(group: list[Placed], body: float, spelling: Spelling, *, code: bool) -
     larger = first.size > (1.3 if sheet.ocr else 1.12) * body
     bold = all(line.bold for _, line in group) and first.size > 0.9 * body and len(text) < 120
     titled = (larger or bold) and len(text) < 250 and not text.endswith((".", ",", "。")) and WORD.search(text)
-    if bullet := not is_code and _BULLET.match(text):
+    if bullet := not is_code and marker.match(text):
         block.kind, block.text = "item", text[bullet.end() :]
         block.turns = [max(0, turn - bullet.end()) for turn in block.turns]
     elif titled and not (CAPTION.match(text) or first.is_field) and (larger or not is_code):
@@ -175,11 +181,11 @@ def _caption_above(above: list[_Text], table: PdfTable) -> list[_Text]:
         near.insert(0, text)
         if CAPTION.match(text.block.text) and len(text.block.text) < 600:
             return near
-        if len(text.block.text) > LONGEST_TITLE or is_ended(text.block.text):
+        if (len(text.block.text) > LONGEST_TITLE or is_ended(text.block.text)) and text.block.text[0] not in "([":
             del near[0]
             break
         top = text.first.top
-    return near if near and near[-1].block.text[0] == "(" else near[-1:]
+    return near if near and near[-1].block.text[0] in "([" else near[-1:]
 
 
 def _is_under(text: _Text, table: PdfTable, sizes: float) -> bool:

@@ -9,7 +9,7 @@ from typing import Any
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
-from worker.pipeline.read.pdf.sheet import Rectangle, Rule, turned
+from worker.pipeline.read.pdf.sheet import Rectangle, Rule, is_real, turned
 
 MOST_PATHS = 20_000
 MOST_SEGMENTS = 60_000
@@ -24,6 +24,8 @@ class Drawings:
     strokes: list[Rectangle] = field(default_factory=list)
     dots: list[Rectangle] = field(default_factory=list)
     """Small shapes, such as the bullets that a browser draws."""
+    struck: list[Rectangle] = field(default_factory=list)
+    """What an annotation strikes out."""
     picture_area: float = 0
     paths: int = 0
     segments: int = 0
@@ -34,11 +36,13 @@ class Drawings:
     def rules(self, turns: int) -> tuple[list[Rule], list[Rule]]:
         """The horizontal ones and the vertical ones, each stroke by itself."""
         horizontals, verticals = [], []
-        for left, top, right, bottom in (turned(stroke, turns) for stroke in self.strokes):
+        for left, top, right, bottom in (turned(stroke, turns) for stroke in self.strokes if is_real(*stroke)):
             if right - left > bottom - top:
                 horizontals.append(Rule((top + bottom) / 2, left, right))
             else:
                 verticals.append(Rule((left + right) / 2, top, bottom))
+        for left, top, right, bottom in (turned(box, turns) for box in self.struck if is_real(*box)):
+            horizontals.append(Rule(top + 0.55 * (bottom - top), left, right))
         return sorted(horizontals), sorted(verticals)
 
 
@@ -60,17 +64,17 @@ def drawings_of(page: pdfium.PdfPage) -> Drawings:
     return found
 
 
-def continuous(rules: list[Rule]) -> list[Rule]:
-    """A table's rule is often drawn cell by cell. `rules` are in order."""
+def continuous(rules: list[Rule], level: float = TOUCHING) -> list[Rule]:
+    """A table's rule is often drawn cell by cell. `rules` are in order; those within `level` are at one height."""
     levels: list[list[Rule]] = []
     for rule in rules:
-        if levels and rule.at - levels[-1][0].at < TOUCHING:
+        if levels and rule.at - levels[-1][0].at < level:
             levels[-1].append(rule)
         else:
             levels.append([rule])
     whole: list[Rule] = []
-    for level in levels:
-        for number, rule in enumerate(sorted(level, key=lambda rule: rule.start)):
+    for alike in levels:
+        for number, rule in enumerate(sorted(alike, key=lambda rule: rule.start)):
             if number and rule.start < whole[-1].end + TOUCHING:
                 whole[-1] = whole[-1]._replace(end=max(rule.end, whole[-1].end))
             else:

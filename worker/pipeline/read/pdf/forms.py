@@ -37,7 +37,7 @@ def annotations_of(page: pdfium.PdfPage) -> Annotations:
             (left, right), (bottom, top) = sorted((edges.left, edges.right)), sorted((edges.bottom, edges.top))
             place = left, bottom, right, top
             if kind == raw.FPDF_ANNOT_STRIKEOUT:
-                found.strikes += map(_through, _quadrilaterals(annotation) or [place])
+                found.strikes += _quadrilaterals(annotation) or [place]
             elif kind == raw.FPDF_ANNOT_FREETEXT:
                 found.values.append((place, _string(partial(raw.FPDFAnnot_GetStringValue, annotation, b"Contents"))))
             elif kind == raw.FPDF_ANNOT_WIDGET and page.formenv:
@@ -53,12 +53,6 @@ def _quadrilaterals(annotation: Any) -> list[Rectangle]:
         xs, ys = (points.x1, points.x2, points.x3, points.x4), (points.y1, points.y2, points.y3, points.y4)
         found.append((min(xs), min(ys), max(xs), max(ys)))
     return found
-
-
-def _through(place: Rectangle) -> Rectangle:
-    left, bottom, right, top = place
-    middle = bottom + 0.45 * (top - bottom)
-    return left, middle, right, middle
 
 
 def _value(form: Any, widget: Any) -> str:

@@ -19,7 +19,7 @@ import pypdfium2.raw as raw
 from worker.pipeline.read.characters import one_line
 from worker.pipeline.read.office.asides import Asides
 from worker.pipeline.read.office.runs import as_drawn
-from worker.pipeline.read.pdf.sheet import HYPHEN, Box, turned
+from worker.pipeline.read.pdf.sheet import HYPHEN, Box, is_real, turned
 
 UNMAPPED = re.compile("[\x00-\x08\x0e-\x1f\x80-\x9f\ue000-\uf8ff\ufffd]")
 _WORD = re.compile(rf"[^\s{HYPHEN}]+{HYPHEN}?")
@@ -37,7 +37,7 @@ _PRIVATE_BULLETS = frozenset("\uf0b7\uf0a7\uf0d8\uf0fc\uf076")
 
 class Style(NamedTuple):
     turns: int | None
-    """Quarter turns of the baseline; None for slanted text."""
+    """Quarter turns of the baseline; None for text that is slanted, or has no real place."""
     baseline: float
     size: float
     bold: bool
@@ -144,7 +144,10 @@ class Glyphs:
         turns = round(angle) % 4 if math.isfinite(angle) and abs(angle - round(angle)) < 0.15 else None
         size = abs(size * (matrix.a * matrix.d - matrix.b * matrix.c)) / (math.hypot(matrix.a, matrix.b) or 1)
         size = round(size, 1) if 1.5 < size < 1000 else 10
-        return Style(turns, self._origin(index, turns)[1], size, *self._face(index))
+        baseline = self._origin(index, turns)[1]
+        if not is_real(baseline):
+            turns, baseline = None, 0
+        return Style(turns, baseline, size, *self._face(index))
 
     def _lift(self, index: int, style: Style) -> float:
         """How far above the baseline a digit's ink ends, in font sizes; 0 if it stands on it."""

@@ -32,6 +32,16 @@ def remove_running_heads(sheets: list[Sheet]) -> list[str]:
     return list(heads)
 
 
+def has_only_margins(sheet: Sheet) -> bool:
+    return all(_depth(line, sheet) < MARGIN for line in sheet.lines)
+
+
+def _depth(line: Line, sheet: Sheet) -> float:
+    """How far it stands from the top or the bottom, as a share of the page's height."""
+    top, bottom = sheet.box.top, sheet.box.bottom
+    return min(line.baseline - top, bottom - line.top) / (bottom - top or 1)
+
+
 def _is_page_number(line: Line, lines: list[Line]) -> bool:
     alone = _PAGE_NUMBER.fullmatch(line.text) and not any(other.beside(line) for other in lines if other is not line)
     return bool(alone) and len(line.pieces) == 1
@@ -47,20 +57,19 @@ def _marks(line: Line, page: int) -> list[Mark]:
 
 def _at_edge(sheet: Sheet) -> list[Line]:
     """The outermost lines, as far as a blank line or more parts them from the rest."""
-    top, bottom = sheet.box.top, sheet.box.bottom
     ordered = sorted(sheet.lines, key=lambda line: line.baseline)
     found: list[Line] = []
     for inwards in (ordered, ordered[::-1]):
         for count in range(min(6, len(ordered)), 0, -1):
             outer, last = inwards[:count], inwards[count - 1]
-            share = min(last.baseline - top, bottom - last.top) / (bottom - top or 1)
+            share = _depth(last, sheet)
             near = abs(last.baseline - inwards[0].baseline) < 4 * last.size
             if share < MARGIN and near and _stands_apart(outer, inwards[count : count + 1], 0.6):
                 if share > MARGIN / 2 and _heads_columns(last, inwards[count : count + 1]):
                     continue
                 found += outer
                 break
-    return found if len(ordered) > len(found) or len(ordered) > 1 else []
+    return found if len(ordered) > 1 else []
 
 
 def _heads_columns(line: Line, rest: list[Line]) -> bool:

@@ -22,14 +22,14 @@ from worker.pipeline.read.pdf.blocks import blocks_of
 from worker.pipeline.read.pdf.drawings import Drawings, drawings_of
 from worker.pipeline.read.pdf.forms import annotations_of, filled_in
 from worker.pipeline.read.pdf.glyphs import UNMAPPED, Glyphs
-from worker.pipeline.read.pdf.margins import remove_line_numbers, remove_running_heads
+from worker.pipeline.read.pdf.margins import has_only_margins, remove_line_numbers, remove_running_heads
 from worker.pipeline.read.pdf.scans import picture_of, scanned_sheet
-from worker.pipeline.read.pdf.sheet import Sheet, turned
+from worker.pipeline.read.pdf.sheet import Sheet, is_real, turned
 from worker.pipeline.read.pdf.text_layer import sheets_of
 
 MAX_PAGES = 3000
 STAMP = 100
-"""A scanned page may have so many characters of real text, such as a stamp or a page number."""
+"""A scanned page may have so many characters of real text, such as a stamp; and in its margins any number."""
 LETTERS_AS_SHAPES = 2000
 """A page with no text and more segments of paths than this may have its letters drawn as outlines."""
 _PDFIUM = threading.Lock()  # the library is not thread-safe
@@ -87,21 +87,22 @@ class _Pages:
                 size = len("".join(glyphs.text.split()))
                 covered = drawings.picture_area >= 0.6 * page.get_width() * page.get_height()
                 if len(UNMAPPED.findall(glyphs.text)) > 0.3 * size:
-                    return self._scanned(page, number, "fonts that do not say which letters they draw")
+                    return self._scanned(page, number, "fonts that do not say which letters they draw", [])
                 sheets = _text_sheets(page, number, glyphs, drawings)
                 for sheet in sheets:  # a scanner's own OCR lies unseen over its picture
                     sheet.ocr = covered and drawings.invisible_texts > drawings.texts / 2
                 drawn = drawings.picture_area or drawings.segments > LETTERS_AS_SHAPES
-                if size < STAMP and (covered or (drawn and not size)) and not any(sheet.ocr for sheet in sheets):
-                    return self._scanned(page, number, "scanned text") or sheets
+                stamped = covered and (size < STAMP or all(map(has_only_margins, sheets[:1])))
+                if (stamped or (drawn and not size)) and not any(sheet.ocr for sheet in sheets):
+                    return self._scanned(page, number, "scanned text", sheets)
                 return sheets
         except pdfium.PdfiumError:
             self.faults[_Fault("damaged", "damaged content")].append(number + 1)
             return []
 
-    def _scanned(self, page: pdfium.PdfPage, number: int, what: str) -> list[Sheet]:
+    def _scanned(self, page: pdfium.PdfPage, number: int, what: str, sheets: list[Sheet]) -> list[Sheet]:
+        """`sheets` has the little real text of the page, which stays unless OCR finds much more."""
         self._scans += 1
-        sheets = []
         if not ocr.installed():
             fault = _Fault("needs_ocr", f"{what}, which needs OCR", ocr.INSTALL)
         elif self._scans > ocr.MOST_PAGES:
@@ -113,12 +114,17 @@ class _Pages:
                 fault = _Fault("needs_ocr", f"{what} left unread ({error})", error.remedy)
             else:
                 sheet, left_out = scanned_sheet(number, found)
-                sheets = [sheet] if sheet.lines else []
-                if sheets and not left_out:
+                if _length([sheet]) > 1.3 * _length(sheets):
+                    sheets = [sheet]
+                if _length(sheets) and not left_out:
                     return sheets
                 fault = _ILLEGIBLE if left_out else _BLANK
         self.faults[fault].append(number + 1)
         return sheets
+
+
+def _length(sheets: list[Sheet]) -> int:
+    return sum(len(line.text) for sheet in sheets for line in sheet.lines)
 
 
 def _open(content: bytes) -> pdfium.PdfDocument:
@@ -134,12 +140,14 @@ def _open(content: bytes) -> pdfium.PdfDocument:
 
 def _text_sheets(page: pdfium.PdfPage, number: int, glyphs: Glyphs, drawings: Drawings) -> list[Sheet]:
     annotations = annotations_of(page)
-    drawings.strokes += annotations.strikes
+    drawings.struck = annotations.strikes
     sheets = sheets_of(number, page.get_bbox(), glyphs, drawings)
     if annotations.values:
         turns = next(iter(sheets), 0)
         sheet = sheets.setdefault(turns, Sheet(number, turned(page.get_bbox(), turns), []))
-        sheet.lines = filled_in(sheet.lines, [(turned(place, turns), value) for place, value in annotations.values])
+        sheet.lines = filled_in(
+            sheet.lines, [(turned(place, turns), value) for place, value in annotations.values if is_real(*place)]
+        )
     return list(sheets.values())
 
 

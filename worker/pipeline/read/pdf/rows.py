@@ -10,6 +10,7 @@ from worker.pipeline.read.pdf.sheet import MARKER, Column, Line, Rule, joined
 
 CELL_GAP = 0.75
 """In font sizes. Even a typewriter's space is narrower."""
+MOST_COLUMNS = 100
 CAPTION = re.compile(r"(?:tab(?:\.|le|leau|elle|ell?a|el|la)|cuadro|exhibit|таблица|表) ?[A-Z]?[-.]?[\dIVX]+\b", re.I)
 _AMOUNT = re.compile(r"[-+−–(<>≤≥~≈±]{0,2} ?[$€£¥₹]? ?[.,]?\d")
 _SECTION_NUMBER = re.compile(r"\d{1,2}|[A-Z\d]{1,2}(\.\d{1,2})+\.?")
@@ -104,12 +105,13 @@ def _row(lines: list[Line], verticals: list[Rule]) -> TextRow:
         elif after.text in ("%", ")") and is_amount(word.text):
             apart = gap > 2
         else:
-            least = 2 * CELL_GAP if word.text[-1] in ".,;" and word.text[:-1].isalpha() else CELL_GAP
+            in_sentence = word.text[-1] in ".,;" and number > 1 and after.text[0].isalpha()
+            least = 2 * CELL_GAP if in_sentence else CELL_GAP
             figures = gap > 0.45 and not whole.monospaced and is_figure(word.text) and is_figure(after.text)
             apart = figures or (gap > least and not justified and not (number == 1 and _is_bullet(word.text, gap)))
         if (walled and gap > -0.1) or apart:
             cuts.append(number)
-    return TextRow(lines, whole.cut(cuts), whole.baseline, whole.size)
+    return TextRow(lines, whole.cut(cuts if len(cuts) < MOST_COLUMNS else []), whole.baseline, whole.size)
 
 
 def _is_justified(line: Line) -> bool:

@@ -11,6 +11,7 @@ HYPHEN = "\ufffe"
 """PDFium's mark for a hyphen at a line's end."""
 WIDE_GAP = 1.1
 """In font sizes: a wider space parts columns or cells, not words."""
+FARTHEST = 1e6
 BULLETS = "•‣◦▪●■○➢➤►✓❖"
 MARKER = re.compile(rf"[{BULLETS}–*-]|\(?\d{{1,3}}[.)]|\(\w{{1,4}}\)|[a-z][.)]|\[\d+\]")
 """What opens an item of a list."""
@@ -135,6 +136,11 @@ def joined(lines: list[Line]) -> Line:
     main = max(lines, key=lambda line: line.right - line.left)
     words = sorted((word for line in lines for word in line.words), key=lambda word: word.left)
     return Line(words, main.baseline, main.size, main.monospaced, any(line.is_field for line in lines))
+
+
+def is_real(*places: float) -> bool:
+    """A damaged file can put things at infinity, or at no number at all."""
+    return all(abs(place) < FARTHEST for place in places)
 
 
 def turned(rectangle: Rectangle, turns: int) -> Box:

@@ -1,6 +1,7 @@
 """Which of a table's lines name its columns, and which columns each name stands over. In doubt, none does."""
 
 import re
+from collections.abc import Sequence
 from itertools import pairwise
 
 from worker.pipeline.read.cells import is_figure, is_period
@@ -105,7 +106,9 @@ def _is_scale(row: TextRow, body: list[TextRow]) -> bool:
 
 def _stands_over_figures(head: list[TextRow], body: list[TextRow]) -> bool:
     names = [row for row in head if row.has_cells][-1].cells
-    years = [cell.text for cell in names if is_period(cell.text)]
+    years = [int(cell.text[:4]) for cell in names if is_period(cell.text)]
+    steps = {after - year for year, after in pairwise(years)}
+    no_corner = len(names) < len(body[0].cells)
     for at, name in enumerate(names):
         cells = [cell.text for row in body for cell in row.cells if name.left < cell.right and cell.left < name.right]
         cells = cells or [row.cells[at].text for row in body if len(row.cells) == len(names)]
@@ -114,7 +117,8 @@ def _stands_over_figures(head: list[TextRow], body: list[TextRow]) -> bool:
         if not cells or amounts < (len(cells) if len(names) == len(body[0].cells) == 2 else 0.6 * len(cells)):
             continue
         if is_period(name.text):
-            in_order = len(set(years)) > 1 and (years in (sorted(years), sorted(years)[::-1]) or len(head) > 1)
+            # "Founded, 1990, 1985" is a row of values.
+            in_order = bool(steps) and (min(steps) > 0 or steps == {-1} or no_corner or len(head) > 1)
             if in_order and sum(map(is_period, cells)) <= len(cells) / 2:
                 return True
         elif (not is_amount(name.text) and any(map(str.isalpha, name.text))) or name.text == "%":
@@ -138,7 +142,7 @@ def column_names(head: list[TextRow], columns: list[Column], rules: list[Rule], 
     stacks: list[list[tuple[Reach, TextRow, list[Line]]]] = [[] for _ in columns]
     for number in reversed(range(len(head))):
         row = head[number]
-        cells = [part for cell in row.cells for part in (cut_at_gutters(cell, columns) if not walls else [cell])]
+        cells = [part for cell in row.cells for part in cut_at_gutters(cell, columns)]
         lower = [" ".join(line.text for entry in stack for line in entry[2]) for stack in stacks]
         below = rules_between(row, head[number + 1], rules) if number + 1 < len(head) else []
         reaches = _reaches(cells, columns, lower, below, walls)
@@ -197,12 +201,21 @@ def _ruled_reach(
     ]
     if beside:
         start = max((at for at in beside if at < middle), default=columns[0].left - 1)
-        bounds.insert(0, (start, min((at for at in beside if at > middle), default=columns[-1].right + 1)))
+        end = min((at for at in beside if at > middle), default=columns[-1].right + 1)
+        # Between two walls may stand several columns that have none, each with its own name.
+        inner = {round(rule.at / 4) for rule in walls if start + 4 < rule.at < end - 4}
+        underlined = any(rule.start < middle < rule.end for rule in rules)
+        if underlined or len(inner) >= len(_between(start, end, columns)) - 1:
+            bounds.insert(0, (start, end))
     for start, end in bounds:
-        inside = [at for at, column in enumerate(columns) if start < (column.left + column.right) / 2 < end]
-        if inside and sum(start < (other.left + other.right) / 2 < end for other in cells) == 1:
+        inside = _between(start, end, columns)
+        if inside and len(_between(start, end, cells)) == 1:
             return inside[0], inside[-1]
     return None
+
+
+def _between(start: float, end: float, things: Sequence[Column | Line]) -> list[int]:
+    return [at for at, each in enumerate(things) if start < (each.left + each.right) / 2 < end]
 
 
 def _spread(cells: list[Line], columns: list[Column], lower: list[str]) -> list[Reach] | None:

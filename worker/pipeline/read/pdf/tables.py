@@ -56,8 +56,13 @@ class PdfTable:
         filled = sum(map(len, full)) / max(1, len(full) * len(self.columns))
         if self.walls:
             return filled > 0.3
-        unsure = sum(not row.sure for _, row in self.rows)
-        return len(full) > 1 and filled > 0.62 and signs <= len(texts) / 10 and max(formulas, unsure) < len(rows) / 2
+        unsure = sum(any(len(under(cell, self.columns)) > 1 for cell in line.cells) for line in self.lines)
+        strays = sum(
+            len(line.cells) > len({tuple(under(cell, self.columns)) for cell in line.cells}) for line in self.lines
+        )
+        if unsure + strays > len(self.lines) / 5:
+            return False
+        return len(full) > 1 and filled > 0.62 and signs <= len(texts) / 10 and formulas < len(rows) / 2
 
     def take(self, part: "PdfTable") -> bool:
         """Adds the part on the next page, if that repeats the header, or has none and keeps to the same columns."""

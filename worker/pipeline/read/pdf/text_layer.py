@@ -12,7 +12,7 @@ from worker.pipeline.read.characters import lowered, raised
 from worker.pipeline.read.pdf.bidi import RIGHT_TO_LEFT, Glyph, glyphs_in_place, runs_leftward, word_as_read
 from worker.pipeline.read.pdf.drawings import Drawings, continuous
 from worker.pipeline.read.pdf.glyphs import Glyphs, Span, Style, mended
-from worker.pipeline.read.pdf.sheet import Box, Line, Rectangle, Rule, Sheet, Word, turned
+from worker.pipeline.read.pdf.sheet import FARTHEST, Box, Line, Rectangle, Rule, Sheet, Word, turned
 
 _LATIN_OR_ONE = re.compile("[A-Za-z]+|.")
 STRIKE_HEIGHTS = 0.14, 0.5
@@ -23,18 +23,18 @@ def sheets_of(page: int, bounds: Rectangle, glyphs: Glyphs, drawings: Drawings) 
     """By their quarter turns, the fullest first."""
     directions: dict[int, list[Span]] = defaultdict(list)
     for span in glyphs.spans():
-        if span.style.turns is not None:  # slanted text is a watermark
+        if span.style.turns is not None and abs(span.left) + abs(span.right) < FARTHEST:  # slanted text is a watermark
             directions[span.style.turns].append(span)
     sheets: dict[int, Sheet] = {}
     for turns, spans in sorted(directions.items(), key=lambda each: -len(each[1])):
         horizontals, verticals = drawings.rules(turns)
-        horizontals = continuous(horizontals)
+        horizontals = continuous(horizontals, 0.3)  # finely, since an underlined insertion may follow a deletion
         spans, strikes = _unstruck(spans, horizontals, glyphs)
         lines = [line for run in _runs(spans) if (line := _line(run, glyphs, struck=bool(strikes)))]
         if sheets and len(lines) < 2:  # a stamp in the margin
             continue
         lines = _with_bullets(lines, [turned(dot, turns) for dot in drawings.dots])
-        rules = [rule for rule in horizontals if rule not in strikes]
+        rules = continuous([rule for rule in horizontals if rule not in strikes])
         sheets[turns] = Sheet(page, turned(bounds, turns), lines, rules, continuous(verticals))
     return sheets
 
