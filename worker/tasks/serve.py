@@ -25,7 +25,7 @@ from worker.tasks.settings import COMPUTE, WorkerSettings, server_urls
 from worker.tasks.setup import check_settings
 from worker.tasks.steps import register_tasks
 
-SHARED_BY_THE_POOL = ("jinja2", "worker.pipeline.select.selection", "worker.pipeline.read.html")
+SHARED_BY_THE_POOL = ("jinja2", "worker.pipeline.select.selection", "worker.pipeline.read.html.reader")
 """Imported before the fork, so that they cost their time and memory once."""
 
 

@@ -6,7 +6,7 @@ from functools import partial
 from worker.pipeline.read.archive import Archive, Element, all_text, attribute, child, descendants, member_name
 from worker.pipeline.read.decoding import decode_text
 from worker.pipeline.read.document import Block, Document
-from worker.pipeline.read.html import whole_text
+from worker.pipeline.read.html.reader import whole_text
 from worker.pipeline.read.identity import stated_date, stated_day
 from worker.pipeline.read.limits import count_unpacked
 from worker.pipeline.read.notices import UnreadableError

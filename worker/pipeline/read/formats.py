@@ -47,8 +47,10 @@ def _zipped(name: str, media: str, reader: str, member: str = "", *other_suffixe
 
 
 FORMATS = (
-    Format("HTML", HTML, "html:read_html", (".html", ".htm", ".xhtml"), other_media=("application/xhtml+xml",)),
-    Format("MHTML", MHTML, "mhtml:read_mhtml", (".mhtml", ".mht"), "bytes", ("multipart/related",), _is_saved_page),
+    Format("HTML", HTML, "html.reader:read_html", (".html", ".htm", ".xhtml"), other_media=("application/xhtml+xml",)),
+    Format(
+        "MHTML", MHTML, "html.mhtml:read_mhtml", (".mhtml", ".mht"), "bytes", ("multipart/related",), _is_saved_page
+    ),
     Format("PDF", PDF, "pdf.reader:read_pdf", (".pdf",), "bytes", signature=_is_pdf, by_label=False),
     _zipped("DOCX", f"{_OFFICE}wordprocessingml.document", "docx.reader:read_docx", r"word/document\d*\.xml", ".docm"),
     _zipped("XLSX", f"{_OFFICE}spreadsheetml.sheet", "office.xlsx:read_xlsx", r"xl/workbook\d*\.xml", ".xlsm"),
@@ -76,19 +78,25 @@ FORMATS = (
     Format("mail", "message/rfc822", "mail:read_mail", (".eml",), "bytes"),
     Format("mailbox", "application/mbox", "mail:read_mailbox", (".mbox",), "bytes"),
     Format(
-        "subtitles", "text/vtt", "subtitles:read_subtitles", (".srt", ".vtt"), other_media=("application/x-subrip",)
+        "subtitles",
+        "text/vtt",
+        "text.subtitles:read_subtitles",
+        (".srt", ".vtt"),
+        other_media=("application/x-subrip",),
     ),
     Format(
         "Markdown",
         MARKDOWN,
-        "markdown:read_markdown",
+        "text.markdown:read_markdown",
         (".md", ".markdown", ".mdown", ".mdx"),
         other_media=("text/x-markdown",),
     ),
-    Format("reStructuredText", REST, "rest:read_rest", (".rst", ".rest"), other_media=("text/prs.fallenstein.rst",)),
-    Format("CSV", CSV, "delimited:read_delimited", (".csv", ".tsv"), other_media=("text/tab-separated-values",)),
-    Format("text", TEXT, "plain:read_plain", (".txt", ".text")),
-    Format("XML", XML, "html:read_xml"),
+    Format(
+        "reStructuredText", REST, "text.rest:read_rest", (".rst", ".rest"), other_media=("text/prs.fallenstein.rst",)
+    ),
+    Format("CSV", CSV, "text.delimited:read_delimited", (".csv", ".tsv"), other_media=("text/tab-separated-values",)),
+    Format("text", TEXT, "text.plain:read_plain", (".txt", ".text")),
+    Format("XML", XML, "html.reader:read_xml"),
 )
 SUFFIXES = {suffix: each.media for each in FORMATS for suffix in each.suffixes}
 BY_MEDIA = {media: each for each in FORMATS for media in (each.media, *each.other_media)}

@@ -17,11 +17,11 @@ from worker.pipeline.read.characters import one_line
 from worker.pipeline.read.decoding import decode_text
 from worker.pipeline.read.document import Block, Document, heading, note
 from worker.pipeline.read.formats import SUFFIXES, TEXT
-from worker.pipeline.read.html import whole_text
+from worker.pipeline.read.html.reader import whole_text
 from worker.pipeline.read.limits import MAX_MAIL_DEPTH, check_members, count_unpacked, opened_file
 from worker.pipeline.read.notices import UnreadableError, notice
 from worker.pipeline.read.parsing import parse_part
-from worker.pipeline.read.plain import read_plain
+from worker.pipeline.read.text.plain import read_plain
 
 LONGEST_HEADER = 10_000
 LARGEST_LOGO = 30_000

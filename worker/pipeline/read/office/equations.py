@@ -3,9 +3,9 @@
 from html import escape
 
 from worker.pipeline.read.archive import Element, all_text, child, children, name_of
-from worker.pipeline.read.mathml import write_formulas
+from worker.pipeline.read.html.mathml import write_formulas
+from worker.pipeline.read.html.tree import parse_html
 from worker.pipeline.read.office.package import is_on, setting
-from worker.pipeline.read.tree import parse_html
 
 _LAYOUTS = {
     "f": ("mfrac", "num", "den"),

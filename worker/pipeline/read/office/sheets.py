@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import groupby, islice, pairwise
 
-from worker.pipeline.read.cells import MAX_CELLS, WIDEST_SPAN, is_figure
 from worker.pipeline.read.document import LONGEST_NAME, Block, Document, heading
 from worker.pipeline.read.limits import count_unpacked
 from worker.pipeline.read.notices import UnreadableError
 from worker.pipeline.read.office.headers import office_table, text_of
 from worker.pipeline.read.tables import RawCell
+from worker.pipeline.read.tables.cells import MAX_CELLS, WIDEST_SPAN, is_figure
 
 SAMPLE_ROWS = 50
 Cells = dict[int, RawCell | str]

@@ -5,8 +5,8 @@ from bisect import bisect_left
 from dataclasses import dataclass
 from itertools import pairwise
 
-from worker.pipeline.read.cells import is_figure, is_period
 from worker.pipeline.read.pdf.sheet import MARKER, Column, Line, Rule, joined
+from worker.pipeline.read.tables.cells import is_figure, is_period
 
 CELL_GAP = 0.75
 """In font sizes. Even a typewriter's space is narrower."""

@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from worker.pipeline.read.cells import is_figure
 from worker.pipeline.read.pdf.rows import TextRow, is_amount, rule_between, rules_between
 from worker.pipeline.read.pdf.sheet import HYPHEN, Column, Line, Rule
 from worker.pipeline.read.pdf.table_columns import cut_at_gutters, under
+from worker.pipeline.read.tables.cells import is_figure
 
 
 @dataclass(eq=False)

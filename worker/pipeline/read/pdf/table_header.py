@@ -4,11 +4,11 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-from worker.pipeline.read.cells import is_figure, is_period
-from worker.pipeline.read.headers import LONGEST_NAME
 from worker.pipeline.read.pdf.rows import TextRow, are_aligned, is_amount, rule_between, rules_between
 from worker.pipeline.read.pdf.sheet import Column, Line, Rule
 from worker.pipeline.read.pdf.table_columns import cut_at_gutters, under
+from worker.pipeline.read.tables.cells import is_figure, is_period
+from worker.pipeline.read.tables.headers import LONGEST_NAME
 
 _NAME = re.compile(r"[\w%#$€£]")
 MOST_LINES = 7

@@ -4,11 +4,11 @@ from bisect import bisect_left
 from itertools import combinations, pairwise
 from statistics import median
 
-from worker.pipeline.read.cells import is_period
 from worker.pipeline.read.pdf.drawings import TOUCHING
 from worker.pipeline.read.pdf.order import is_running_text
 from worker.pipeline.read.pdf.rows import CAPTION, TextRow, are_aligned, is_amount, rows_of, rules_between
 from worker.pipeline.read.pdf.sheet import Box, Line, Rule, Sheet
+from worker.pipeline.read.tables.cells import is_period
 
 MOST_RULES = 1500
 

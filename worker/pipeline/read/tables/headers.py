@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
-from worker.pipeline.read.cells import PlacedRow, is_figure, is_period
+from worker.pipeline.read.tables.cells import PlacedRow, is_figure, is_period
 
 MOST_ROWS = 6
 LONGEST_NAME = 150

@@ -9,9 +9,9 @@ from lxml.html import HtmlElement
 
 from worker.pipeline.read.characters import one_line
 from worker.pipeline.read.document import Block, Kind, code, heading
-from worker.pipeline.read.html_tables import data_table
+from worker.pipeline.read.html.tables import data_table
+from worker.pipeline.read.html.tree import BLOCK_TAGS, HEADINGS, text_of
 from worker.pipeline.read.numerals import numeral
-from worker.pipeline.read.tree import BLOCK_TAGS, HEADINGS, text_of
 
 LONGEST_TERM = 200
 _NOTE_ROLES = frozenset("note doc-footnote doc-endnote doc-endnotes doc-notice doc-tip".split())

@@ -4,9 +4,9 @@ import re
 
 from lxml.html import HtmlElement
 
-from worker.pipeline.read.appearance import is_hidden
 from worker.pipeline.read.characters import one_line
-from worker.pipeline.read.tree import HEADINGS, holds_blocks
+from worker.pipeline.read.html.appearance import is_hidden
+from worker.pipeline.read.html.tree import HEADINGS, holds_blocks
 
 _ANY_PANEL = re.compile(r"aria-controls|tab-?pane|tab-?content|accordion|collaps|faq")
 _CONTROLS = "//*[@aria-controls or @data-bs-target or @data-target or @data-toggle or @data-bs-toggle]"

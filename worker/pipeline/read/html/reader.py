@@ -5,14 +5,14 @@ import re
 from lxml import etree
 from lxml.html import HtmlElement
 
-from worker.pipeline.read.appearance import as_shown, drop, is_hidden
-from worker.pipeline.read.article import main_text
 from worker.pipeline.read.document import Block, Document, paragraph
-from worker.pipeline.read.furniture import remove_furniture
-from worker.pipeline.read.markup import blocks_in
-from worker.pipeline.read.metadata import meta_values, page_title, publication_date, publisher
-from worker.pipeline.read.panels import open_panels
-from worker.pipeline.read.tree import main_region, parse_html
+from worker.pipeline.read.html.appearance import as_shown, drop, is_hidden
+from worker.pipeline.read.html.article import main_text
+from worker.pipeline.read.html.furniture import remove_furniture
+from worker.pipeline.read.html.markup import blocks_in
+from worker.pipeline.read.html.metadata import meta_values, page_title, publication_date, publisher
+from worker.pipeline.read.html.panels import open_panels
+from worker.pipeline.read.html.tree import main_region, parse_html
 from worker.pipeline.read.walls import refuse_walls
 
 _DOCUMENTATION_TOOLS = re.compile(

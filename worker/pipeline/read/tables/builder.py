@@ -6,14 +6,19 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from worker.pipeline.read.cells import PlacedRow, RawCell, RawRow, is_figure, is_period, place
 from worker.pipeline.read.characters import one_line
 from worker.pipeline.read.document import Block, note, paragraph
-from worker.pipeline.read.grid import Grid, GridRow
-from worker.pipeline.read.headers import SAMPLE, column_headers, column_units, figure_columns, header_count, stands_out
 from worker.pipeline.read.notices import UnreadableError
-
-__all__ = ["RawCell", "RawRow", "table_blocks"]
+from worker.pipeline.read.tables.cells import PlacedRow, RawRow, is_figure, is_period, place
+from worker.pipeline.read.tables.grid import Grid, GridRow
+from worker.pipeline.read.tables.headers import (
+    SAMPLE,
+    column_headers,
+    column_units,
+    figure_columns,
+    header_count,
+    stands_out,
+)
 
 MAX_CHARACTERS = 60_000_000
 LONGEST_GROUP = 200

@@ -4,8 +4,8 @@ from lxml.html import HtmlElement
 
 from worker.pipeline.read.characters import one_line
 from worker.pipeline.read.document import Block
+from worker.pipeline.read.html.tree import HEADINGS, text_of
 from worker.pipeline.read.tables import RawCell, RawRow, table_blocks
-from worker.pipeline.read.tree import HEADINGS, text_of
 
 LONGEST_UNNAMED_CELL = 600
 _SECTION_ORDER = {"thead": 0, "tfoot": 2}

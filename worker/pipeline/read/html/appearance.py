@@ -10,8 +10,8 @@ from lxml import etree
 from lxml.html import HtmlElement
 
 from worker.pipeline.read.characters import lowered, note_mark, raised
-from worker.pipeline.read.mathml import write_formulas
-from worker.pipeline.read.tree import holds_blocks, set_text
+from worker.pipeline.read.html.mathml import write_formulas
+from worker.pipeline.read.html.tree import holds_blocks, set_text
 
 NEVER_TEXT = (
     "script style noscript template svg canvas iframe object video audio select textarea datalist map "

@@ -7,10 +7,10 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby, islice
 
-from worker.pipeline.read.cells import MAX_CELLS
 from worker.pipeline.read.document import Document
 from worker.pipeline.read.notices import UnreadableError
 from worker.pipeline.read.tables import table_blocks
+from worker.pipeline.read.tables.cells import MAX_CELLS
 
 SAMPLE_ROWS = 200
 _FENCED = re.compile(r"```\w*\n(.*)\n```", re.S)

@@ -8,12 +8,12 @@ from lxml.html import HtmlElement, defs
 from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock, paragraph
 
-from worker.pipeline.read.appearance import as_shown, drop, is_hidden
 from worker.pipeline.read.document import Document
+from worker.pipeline.read.html.appearance import as_shown, drop, is_hidden
+from worker.pipeline.read.html.markup import blocks_in
+from worker.pipeline.read.html.panels import open_panels
+from worker.pipeline.read.html.tree import parse_html
 from worker.pipeline.read.identity import stated_date, stated_day
-from worker.pipeline.read.markup import blocks_in
-from worker.pipeline.read.panels import open_panels
-from worker.pipeline.read.tree import parse_html
 
 DEEPEST = 40
 """Levels of the parser, of which a list takes two. What lies deeper is read as paragraphs."""

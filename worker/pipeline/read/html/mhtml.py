@@ -5,7 +5,7 @@ from email.message import Message
 
 from worker.pipeline.read.decoding import Decoded, decode_text
 from worker.pipeline.read.document import Document
-from worker.pipeline.read.html import read_html
+from worker.pipeline.read.html.reader import read_html
 from worker.pipeline.read.notices import UnreadableError, notice
 
 

@@ -5,8 +5,8 @@ from functools import lru_cache
 
 from lxml.html import HtmlElement
 
-from worker.pipeline.read.appearance import drop, is_hidden
-from worker.pipeline.read.tree import HEADINGS
+from worker.pipeline.read.html.appearance import drop, is_hidden
+from worker.pipeline.read.html.tree import HEADINGS
 
 _TAGS = frozenset(("nav", "dialog", "button", "footer"))
 _CONTENT_TAGS = frozenset((*HEADINGS, "main", "td", "th", "tr", "a", "em", "strong", "b", "i", "blockquote"))

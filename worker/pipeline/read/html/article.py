@@ -13,8 +13,8 @@ from lxml.html import HtmlElement
 
 from worker.pipeline.read.characters import one_line
 from worker.pipeline.read.document import Block
-from worker.pipeline.read.markup import Placed, blocks_in
-from worker.pipeline.read.tree import main_region, parse_html
+from worker.pipeline.read.html.markup import Placed, blocks_in
+from worker.pipeline.read.html.tree import main_region, parse_html
 
 PROSE = 80
 """Bytes of UTF-8 from which a block counts as a paragraph; a Chinese one needs fewer characters."""

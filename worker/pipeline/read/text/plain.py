@@ -5,7 +5,7 @@ from itertools import groupby
 
 from worker.pipeline.read.characters import UNSPACED
 from worker.pipeline.read.document import Block, Document, heading, item, paragraph, quotation
-from worker.pipeline.read.text_tables import may_be_row, typed_table
+from worker.pipeline.read.text.tables import may_be_row, typed_table
 
 BULLET = re.compile(r"\s*(?:[-*+•‣◦▪●]|\(?\d{1,3}[.)])\s+")
 _RULE = re.compile(r"\s*([-=~*_#^+])\1{2,}\s*")

@@ -5,7 +5,7 @@ import re
 from lxml.html import HtmlElement
 
 from worker.pipeline.read.characters import lowered, raised
-from worker.pipeline.read.tree import holds_blocks, set_text
+from worker.pipeline.read.html.tree import holds_blocks, set_text
 
 DEEPEST = 50
 _WRAPPER = re.compile(r"(?:^|\s)(?:katex|mwe-math-element|MathJax\w*)(?:\s|$)")

@@ -3,9 +3,9 @@
 import re
 from itertools import pairwise
 
-from worker.pipeline.read.cells import is_figure
 from worker.pipeline.read.document import Block
 from worker.pipeline.read.tables import RawCell, RawRow, table_blocks
+from worker.pipeline.read.tables.cells import is_figure
 
 WIDEST_LINE = 300
 _RULE = re.compile(r"[-=+|: ─━═┼╪├┤┬┴┌┐└┘│]*")

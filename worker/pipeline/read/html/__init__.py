@@ -1,0 +1,1 @@
+"""Web pages, and the HTML in mails, books and Markdown."""
