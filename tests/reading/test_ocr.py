@@ -83,6 +83,13 @@ def test_a_limit_ends_ocr_and_the_rest_is_read(monkeypatch, scan, limit, value, 
     assert not engines()
 
 
+def test_an_engine_that_cannot_start_costs_only_the_scans(monkeypatch, scan):
+    monkeypatch.setattr(ocr, "_ENGINE", [sys.executable, "-c", "import a_missing_library"])
+    [(kind, pages, words)] = notices(pdf(TYPED, scan))
+    assert (kind, pages, ocr.starts()) == ("needs_ocr", [2], False)
+    assert "nightdesk doctor" in words
+
+
 def test_a_unit_whose_turn_is_over_parks_and_goes_on_from_the_pages_it_has(scan):
     class TurnEndsAfterAPage(MemoryCalls):
         def once(self, *arguments, **options):

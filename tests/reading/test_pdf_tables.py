@@ -72,6 +72,12 @@ def test_a_ruled_cell_that_spans_rows_stands_in_each():
     assert lines(cells(rows) + rules)[1] == "Coast: North; Port: Brenn; Pilot: Not needed"
 
 
+def test_a_word_that_overflows_its_ruled_cell_stays_in_it():
+    rows = [("File", "Use"), ("/var/lib/tides/tables/brenn", "Heights"), ("/etc/tides", "Settings"), ("/tmp", "Scraps")]
+    rules = [rule(66, y, 290, y) for y in range(190, 247, 14)] + [rule(x, 190, x, 246) for x in (66, 190, 290)]
+    assert lines(cells(rows, bold=1) + rules)[0] == "File: /var/lib/tides/tables/brenn; Use: Heights"
+
+
 def test_a_wrapped_name_does_not_spread_between_distant_rules():
     rows = [
         ("", "", "Foreign", ""),

@@ -97,7 +97,8 @@ def _row(lines: list[Line], verticals: list[Rule]) -> TextRow:
     cuts = []
     for number, (word, after) in enumerate(pairwise(words), 1):
         gap = gaps[number - 1]
-        walled = bisect_left(walls, (word.left + word.right) / 2) != bisect_left(walls, (after.left + after.right) / 2)
+        # A word that overflows its cell belongs where it starts.
+        walled = bisect_left(walls, word.left + 2) != bisect_left(walls, after.left + 2)
         if word.text == "$" and words[-1].text != "$":  # accounts set the sign at the column's left edge
             apart = not is_amount(after.text) and after.text not in "-–—" and gap > CELL_GAP
         elif after.text == "$" and words[-1].text != "$" and is_figure(word.text):
@@ -109,7 +110,7 @@ def _row(lines: list[Line], verticals: list[Rule]) -> TextRow:
             least = 2 * CELL_GAP if in_sentence else CELL_GAP
             figures = gap > 0.45 and not whole.monospaced and is_figure(word.text) and is_figure(after.text)
             apart = figures or (gap > least and not justified and not (number == 1 and _is_bullet(word.text, gap)))
-        if (walled and gap > -0.1) or apart:
+        if walled or apart:
             cuts.append(number)
     return TextRow(lines, whole.cut(cuts if len(cuts) < MOST_COLUMNS else []), whole.baseline, whole.size)
 

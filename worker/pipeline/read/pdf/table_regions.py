@@ -28,6 +28,11 @@ def grids(sheet: Sheet) -> list[tuple[list[TextRow], list[Rule]]]:
             del rows[-1]
         if _fills_grid(rows, walls, sheet.horizontals):
             rows = _row_above(rows[0], box, free, walls) + rows
+            for cell in (cell for row in rows for cell in row.cells):  # what overflows a wall takes no room beyond it
+                beyond = (
+                    rule.at for rule in walls if cell.left + 2 < rule.at and rule.start < cell.baseline < rule.end
+                )
+                cell.right = min(cell.right, next(beyond, cell.right + 1) - 1)
             found.append((rows, walls))
             taken = {line for row in rows for line in row.lines}
             free = [line for line in free if line not in taken]
