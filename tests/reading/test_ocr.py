@@ -64,7 +64,7 @@ def test_without_the_extra_a_scan_says_how_to_get_it(uninstalled, scan):
     assert (kind, pages) == ("needs_ocr", [2, 3])
     assert "pages 2-3" in words
     with pytest.raises(UnreadableError, match=r"nightdesk\[ocr\]"):
-        read(pdf(scan))
+        read(pdf(None, None, scan))
 
 
 @pytest.mark.parametrize(

@@ -104,6 +104,23 @@ def test_a_second_table_has_its_own_names(first, gap, bold):
     ]
 
 
+def test_one_grid_may_hold_two_tables():
+    second = cells([("Quay", "Injuries", "Deaths"), ("Arle", "12", "3")], top=242, bold=1)
+    rules = [rule(66, y, 380, y) for y in range(190, 261, 14)] + [rule(x, 190, x, 260) for x in (66, 190, 290, 380)]
+    assert lines(cells(TRADE, bold=1) + second + rules) == [*NAMED, "Quay: Arle; Injuries: 12; Deaths: 3"]
+
+
+def test_words_under_a_group_row_are_values():
+    rows = [
+        ("Plan", "Basic", "Full"),
+        ("Price", "5", "25"),
+        ("Service:",),
+        ("Help", "Mail", "Phone"),
+        ("Seats", "1", "10"),
+    ]
+    assert lines(cells(rows))[-1] == "Service; Plan: Seats; Basic: 1; Full: 10"
+
+
 def test_rows_under_what_may_be_a_second_header_go_without_names():
     rows = [*TRADE, ("Quay", "Injuries", "Deaths"), ("Arle", "12", "3"), ("Brenn", "41", "9")]
     assert lines(cells(rows)) == [*NAMED, "Quay | Injuries | Deaths", "Arle | 12 | 3", "Brenn | 41 | 9"]

@@ -9,7 +9,7 @@ from worker.pipeline.read.pdf.sheet import MARKER, Line, Sheet, Word, joined
 from worker.pipeline.read.pdf.table_regions import aligned_runs, grids
 from worker.pipeline.read.pdf.tables import PdfTable, table_of
 
-_CONTINUED = re.compile(r"\bcont(inued|'d|’d|d?\.)", re.I)
+_CONTINUED = re.compile(r"(^|[(–—,:-] ?|\d )cont(inued|'d|’d|d?\.)(\)|$| on| from| overleaf)", re.I)
 _MARK = re.compile(r"[⁰¹²³⁴-⁹*†‡]|\^\w|\d{1,3}\.? ")
 
 Element = Line | PdfTable

@@ -62,7 +62,9 @@ def read_pdf(content: bytes) -> Document:
     heads = remove_running_heads(sheets)
     blocks = blocks_of(sheets)
     if not blocks:
-        kind, cause, remedy = max(pages.faults, key=lambda fault: len(pages.faults[fault]), default=_EMPTY)
+        # Pages that wait for OCR come first, since the file is read again for their sake.
+        ranks = {fault: (fault.kind == "needs_ocr", len(numbers)) for fault, numbers in pages.faults.items()}
+        kind, cause, remedy = max(ranks, key=ranks.__getitem__, default=_EMPTY)
         raise UnreadableError(f"a PDF with {cause}" if pages.faults else cause, remedy, kind=kind)
     notices = [
         notice(kind, f"{cause} on {_listed(numbers)}", remedy, pages=numbers)

@@ -33,10 +33,22 @@ def grids(sheet: Sheet) -> list[tuple[list[TextRow], list[Rule]]]:
                     rule.at for rule in walls if cell.left + 2 < rule.at and rule.start < cell.baseline < rule.end
                 )
                 cell.right = min(cell.right, next(beyond, cell.right + 1) - 1)
-            found.append((rows, walls))
+            found += [(part, walls) for part in _cut_at_headers(rows)]
             taken = {line for row in rows for line in row.lines}
             free = [line for line in free if line not in taken]
     return found
+
+
+def _cut_at_headers(rows: list[TextRow]) -> list[list[TextRow]]:
+    """One grid may hold several tables."""
+    starts, full = [0], list[TextRow]()
+    for number, row in enumerate(rows):
+        if row.has_cells:
+            if full and _is_new_header(rows, number, full, False, []):
+                starts.append(number)
+                full = []
+            full.append(row)
+    return [rows[start:end] for start, end in pairwise([*starts, len(rows)])]
 
 
 def _holds(box: Box, line: Line) -> bool:
@@ -127,20 +139,20 @@ def _end(rows: list[TextRow], start: int, rules: list[Rule]) -> int:
             full.append(row)
             end = number + 1
         elif _is_wrapped(row, above, full[-12:], model, step):
-            end += end == number and (
-                step < 1.6 * row.size or any(abs(c.left - row.cells[0].left) < 1 for c in above.cells)
-            )
-            if end <= number and number - end > 6:
+            close = step < 1.6 * row.size or any(abs(cell.left - row.cells[0].left) < 1 for cell in above.cells)
+            if close and end == number:
+                end += 1
+            elif number - end > 6:
                 break
-        elif (
-            number - end > 1
-            or len(row.cells[0].text) > 80
-            or row.cells[0].text.endswith(".")
-            or (row.cells[0].right > model.cells[1].left and len(row.cells[0].words) > 8)
-        ):
+        elif number - end > 1 or not _may_name_group(row.cells[0], model):
             break
         steps.append(step)
     return end
+
+
+def _may_name_group(line: Line, model: TextRow) -> bool:
+    runs_across = line.right > model.cells[1].left and len(line.words) > 8
+    return len(line.text) <= 80 and not line.text.endswith(".") and not runs_across
 
 
 def _is_wrapped(row: TextRow, above: TextRow, full: list[TextRow], model: TextRow, step: float) -> bool:
@@ -194,7 +206,8 @@ def _is_new_header(rows: list[TextRow], number: int, full: list[TextRow], spaced
     no_label = row.cells[0].left > last.cells[0].right
     like_first = row.cells[0].text == full[0].cells[0].text and not full[0].has_values
     years = all(is_period(cell.text) for cell in row.cells[1:]) and not any(is_period(c.text) for c in last.cells)
-    return like_first or (distinct and ((parted and not full[0].has_values) or (no_label and years)))
+    only_figures = len(full) > 2 and len(below) > 1 and all(other.has_values for other in (*full[-2:], *below[:2]))
+    return like_first or (distinct and ((parted and only_figures and not full[0].has_values) or (no_label and years)))
 
 
 def _lines_up(run: list[TextRow]) -> bool:
@@ -242,10 +255,8 @@ def _start(rows: list[TextRow], start: int, end: int, floor: int, sheet: Sheet) 
         over_years = sum(is_period(name.text) for name in names) > 1 and not row.size > below.size
         middles = (left + right) / 2, (sheet.box.left + sheet.box.right) / 2
         is_title = any(abs((cell.left + cell.right) / 2 - middle) < 2 * row.size for middle in middles)
-        if step > 0.85 and (
-            cell.left < labels_end
-            or not (rules or wrapped or (not is_title and (over_years or _spans(cell, below.cells))))
-        ):
+        names_columns = rules or wrapped or (not is_title and (over_years or _spans(cell, below.cells)))
+        if step > 0.85 and (cell.left < labels_end or not names_columns):
             break
         first -= 1
     return first
