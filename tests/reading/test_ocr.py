@@ -108,14 +108,14 @@ def test_a_unit_whose_turn_is_over_parks_and_goes_on_from_the_pages_it_has(scan)
 def test_a_scan_that_was_refused_is_read_once_there_is_ocr_and_time_for_it(db, tmp_path, uninstalled, scan):
     write(tmp_path, {"lease.pdf": pdf(scan), "a.md": "Tides."})
     index(locked := admit(db, tmp_path, "."))
-    assert "needs OCR" in documents.unreadable(db, locked.run.id)[0].error
+    assert "needs OCR" in documents.with_notices(db, locked.run.id)[0].error
     assert index(admit(db, tmp_path, ".")) == 0
 
     uninstalled.undo()
     locked = admit(db, tmp_path, ".", time_limit=60)
     locked.run.worked_seconds = 31
     index(locked)
-    assert "time for OCR ran out" in documents.unreadable(db, locked.run.id)[0].error
+    assert "time for OCR ran out" in documents.with_notices(db, locked.run.id)[0].error
 
     locked = admit(db, tmp_path, ".")
     assert index(locked) == 1
