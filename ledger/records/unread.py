@@ -82,11 +82,13 @@ class Unread(Record):
 
 def _group(alike: list[Omission]) -> UnreadGroup:
     first, causes = alike[0], Counter(each.cause for each in alike)
+    # A reader must not take an attachment's fault for that of the whole file.
+    only = f"{first.part}: {first.cause}" if first.part and not alike[1:] else first.cause
     commonest = [f"{cause} ({times:,})" for cause, times in causes.most_common(MOST_CAUSES)]
     return UnreadGroup(
         extent=first.extent,
         kind=first.kind,
-        cause="; ".join(commonest + ["and others"] * (len(causes) > MOST_CAUSES)) if commonest[1:] else first.cause,
+        cause="; ".join(commonest + ["and others"] * (len(causes) > MOST_CAUSES)) if commonest[1:] else only,
         remedy=first.remedy,
         count=len({each.name for each in alike}),
         items=[UnreadItem(name=each.name, cause=each.cause, part=each.part) for each in alike[:MOST_LISTED]],

@@ -1,5 +1,6 @@
 import os
 import time
+from email.message import EmailMessage
 
 import pytest
 
@@ -217,3 +218,17 @@ def test_the_evening_says_what_it_had_no_time_for_and_when_the_run_will_fail(roo
     assert ("c.png" in kinds, "no time to look inside 2 more files" in unseen) == (True, True)
     monkeypatch.setattr(loading, "MAX_FILES", 1)
     assert "the run will fail" in loading.foresee(plan, Workspace(root))[0]
+
+
+def test_a_file_that_was_read_in_part_is_searched_and_counted_once(db, root):
+    mail = EmailMessage()
+    mail["Subject"] = "Minutes"
+    mail.set_content("The tide was high.")
+    for name, content in {"a.pdf": b"%PDF-1.4", "b.rtf": b"{\\rtf1 Tide}"}.items():
+        mail.add_attachment(content, "application", "octet-stream", filename=name)
+    write(root, {"minutes.eml": bytes(mail)})
+    locked = admit(db, root, ".")
+    index(locked)
+    assert found(locked, "tide") == ["minutes.eml"]
+    assert (locked.dossier.unread_files.counts, len(unread(locked))) == ({"read_in_part": 1}, 2)
+    assert "1 file read only in part (minutes.eml): a.pdf: a damaged" in line(unread_in(locked.dossier).groups[0])

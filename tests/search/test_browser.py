@@ -88,7 +88,7 @@ def test_a_public_page_gets_none_of_the_allowed_private_ranges(web, monkeypatch)
 @pytest.mark.parametrize(
     ("script", "setting", "cause"),
     [
-        ("while (true);", ("BROWSER_TIMEOUT", "6"), "timed out|did not start in time"),
+        ("while (true);", ("BROWSER_TIMEOUT", "6"), "timed out|did not start"),
         (
             "for (const kept = []; kept.length < 90;) kept.push(new Uint8Array(1e7).fill(1)), window.kept = kept;",
             ("BROWSER_MEMORY", "500"),

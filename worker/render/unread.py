@@ -36,7 +36,8 @@ def unread_in(dossier: Dossier) -> ReportUnread:
 
 
 def unread_pages(dossier: Dossier) -> Unread:
-    return Unread.of(each for source in dossier.sources if not source.local for each in _omissions(source))
+    stopped = bool(dossier.stop_reason or dossier.error)
+    return Unread.of(each for source in dossier.sources if not source.local for each in _omissions(source, stopped))
 
 
 def in_brief(unread: ReportUnread) -> ReportUnread:
@@ -77,7 +78,8 @@ def warning(files: Unread) -> str:
     counts = files.counts | {"not_read": files.counts.get("not_read", 0) - routine}
     first = min(serious, key=lambda group: get_args(Extent).index(group.extent)).items[0]
     example = "such as " * (sum(counts.values()) > 1) + shorten(str(first), 300)
-    return f"Of the documents, {tally(ReportUnread(files=ReportUnreadCounts(**counts)))} ({example})."
+    counted, aside = tally(ReportUnread(files=ReportUnreadCounts(**counts))), ", other files aside" * bool(routine)
+    return f"Among the plan's documents{aside}: {counted} ({example})."
 
 
 def _counted(number: int, *, local: bool) -> str:
@@ -89,12 +91,13 @@ def _published_group(group: UnreadGroup, *, local: bool) -> ReportUnreadGroup:
     return ReportUnreadGroup(**group.model_dump(exclude={"items", "unlisted"}), local=local, names=names)
 
 
-def _omissions(source: Source) -> Iterator[Omission]:
+def _omissions(source: Source, stopped: bool) -> Iterator[Omission]:
     """None for a page that the plan's dates or domains rule out, or that is another source under a second address."""
     url = source_url(source)
     if source.state == "chosen" or (source.state == "failed" and not source.fetch):
         cause = source.reason or "the run ended before it was read"
-        yield Omission(url, "left_behind", cause, "to have a page waited for, name it in the plan's urls")
+        remedy = "resume the run" if stopped else "to have a page waited for, name it in the plan's urls"
+        yield Omission(url, "left_behind", cause, remedy)
     elif source.state == "failed" and source.fetch and source.fetch.error:
         yield Omission(url, "unavailable", source.fetch.error, _remedy(source.fetch))
     elif source.state == "read":

@@ -82,8 +82,9 @@ async def _launch(playwright: Playwright, settings: BrowserSettings, seconds: fl
             chromium_sandbox=os.geteuid() != 0,  # it refuses to start as root with one
             timeout=max(1, seconds * 1000),
         )
-    except Error:
-        raise FetchError(f"{program} did not start in time, or this system does not allow its sandbox") from None
+    except Error as error:
+        why = error.message.partition("\n")[0]
+        raise FetchError(f"{program} did not start ({why:.200}); check that it runs, with its sandbox") from None
 
 
 async def _watch_memory(browser: Browser, megabytes: int) -> Download:
