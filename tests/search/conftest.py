@@ -1,4 +1,5 @@
 import socket
+import threading
 import time
 from ipaddress import ip_address
 
@@ -48,8 +49,14 @@ def dialled(monkeypatch):
 @pytest.fixture
 def slept(monkeypatch):
     """Sleeping moves the clock on at once. Gives the list of sleeps."""
-    sleeps, real = [], time.monotonic
-    monkeypatch.setattr(time, "sleep", sleeps.append)
+    sleeps, real, really_sleep = [], time.monotonic, time.sleep
+    earlier = set(threading.enumerate()) - {threading.current_thread()}
+
+    def sleep(seconds):
+        """A thread that an earlier test left, such as one that renews leases, would make the clock race."""
+        (really_sleep if threading.current_thread() in earlier else sleeps.append)(seconds)
+
+    monkeypatch.setattr(time, "sleep", sleep)
     monkeypatch.setattr(time, "monotonic", lambda: real() + sum(sleeps))
     return sleeps
 
