@@ -89,7 +89,9 @@ def ahead_of(db: Sql, ids: Collection[UUID]) -> list[UUID]:
 def hurry(db: Sql, ids: Collection[UUID]) -> None:
     """Someone waits for these runs, so they start and go on whatever the night's window says."""
     db.execute(
-        """UPDATE run SET at_once = true, held_for = NULL, held_until = NULL
+        """WITH impatient AS (  -- they have parked for as long as an unattended run may wait
+               UPDATE unit SET not_before = now() WHERE run_id = ANY(:ids) AND status = 'pending' AND awaits <> '{}')
+           UPDATE run SET at_once = true, held_for = NULL, held_until = NULL
            WHERE id = ANY(:ids) AND finished_at IS NULL""",
         ids=list(ids),
     )

@@ -40,6 +40,7 @@ class Claim:
     attempts: int
     waits: int
     run: Run
+    awaited: Collection[str] = ()
 
 
 def add(tx: Transaction, run: Run, queue: str, new: Sequence[NewUnit]) -> None:
@@ -118,13 +119,13 @@ def claim(db: Sql, unit_id: int, epoch: int, holder: str) -> Claim | None:
            FROM run
            WHERE unit.id = :id AND run.id = unit.run_id AND run.epoch = :epoch AND run.step = unit.step
              AND (unit.status = 'queued' OR unit.status = 'running' AND holder = :holder)
-           RETURNING unit.input, unit.attempts, unit.waits, run.*""",
+           RETURNING unit.input, unit.attempts, unit.waits, unit.awaits, run.*""",
         id=unit_id,
         epoch=epoch,
         holder=holder,
         lease=LEASE,
     )
-    return Claim(unit_id, holder, row.input, row.attempts, row.waits, Run.of(row)) if row else None
+    return Claim(unit_id, holder, row.input, row.attempts, row.waits, Run.of(row), row.awaits) if row else None
 
 
 def renew(db: Sql, claims: Collection[Claim]) -> None:
@@ -152,16 +153,17 @@ def finish(db: Sql, held: Claim, result: str) -> int:
     return epoch
 
 
-def park(db: Sql, held: Claim, seconds: float, reason: str) -> None:
+def park(db: Sql, held: Claim, seconds: float, reason: str, awaits: Collection[str] = ()) -> None:
     """Give the unit back, with its attempt."""
     db.execute(
         """UPDATE unit SET status = 'pending', lease_until = NULL, attempts = attempts - 1, touched_at = now(),
-               waits = waits + 1, not_before = now() + :wait, waiting_for = :reason
+               waits = waits + 1, not_before = now() + :wait, waiting_for = :reason, awaits = :awaits
            WHERE id = :id AND holder = :holder AND status = 'running'""",
         id=held.id,
         holder=held.holder,
         wait=timedelta(seconds=seconds),
         reason=reason,
+        awaits=list(awaits),
     )
 
 
@@ -170,7 +172,7 @@ def fail(db: Sql, unit_id: int, holder: str, error: str, *, weight: int = 1) -> 
     status = db.value(
         """UPDATE unit SET status = CASE WHEN failures + :weight >= :most THEN 'failed' ELSE 'pending' END,
                failures = failures + :weight, error = :error, lease_until = NULL, touched_at = now(),
-               not_before = now() + failures * interval '1 second', waiting_for = 'another try'
+               not_before = now() + failures * interval '1 second', waiting_for = 'another try', awaits = '{}'
            WHERE id = :id AND starts_with(holder, :holder) AND status = 'running' RETURNING status""",
         id=unit_id,
         holder=holder,

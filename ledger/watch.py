@@ -5,11 +5,12 @@ from datetime import datetime, timedelta
 from uuid import UUID
 
 from ledger.database import Row, Sql
+from ledger.records.usage import MODEL_SLOT
 from ledger.runs import AMONG, Only, among
 from ledger.units import OPEN
 
-PARKED = """(EXISTS (SELECT FROM unit WHERE run_id = run.id AND step = run.step AND status = 'pending'
-                     AND not_before > now() + interval '10 seconds')
+PARKED = f"""(EXISTS (SELECT FROM unit WHERE run_id = run.id AND step = run.step AND status = 'pending'
+                     AND not_before > now() + interval '10 seconds' AND waiting_for <> '{MODEL_SLOT}')
              AND NOT EXISTS (SELECT FROM unit WHERE run_id = run.id AND step = run.step
                              AND status IN ('queued', 'running')))"""
 """A run with nothing to do for a good while. It holds no admission slot."""
@@ -55,7 +56,8 @@ def needing_a_push(db: Sql, only: Only, drained: datetime | None, straggler_wait
                     END AS need
                 FROM run, LATERAL (
                     SELECT count(*) FILTER (WHERE status IN {OPEN}) AS open,
-                           count(*) FILTER (WHERE status IN {OPEN} AND (required OR started_at IS NULL)) AS required,
+                           count(*) FILTER (WHERE status IN {OPEN} AND (required OR started_at IS NULL
+                                                                          OR awaits <> '{{}}')) AS required,
                            count(*) FILTER (WHERE status NOT IN {OPEN}) AS ended,
                            count(*) FILTER (WHERE status = 'queued') AS queued,
                            count(*) FILTER (WHERE lease_until >= now()) AS live,

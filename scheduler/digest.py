@@ -9,6 +9,7 @@ from pathlib import Path
 from uuid import UUID
 
 from ledger import digest as queries
+from ledger import outages
 from ledger.database import Database, Sql, Transaction
 from scheduler.export import delivery_name, write_missing_files
 from scheduler.files import write_whole
@@ -49,12 +50,15 @@ def gather(db: Sql, since: datetime | None = None, *, earlier: int = 0, hide_doc
     for row in queries.replaced_with_changes(db, since):
         folder = f"history/{delivery_name(row.id, row.finished_at, row.sitting)}/"
         changed.append(entry(row).model_copy(update={"folder": folder}))
-    still_open = [entry(row) for row in queries.still_open(db)]
+    awaited = [outage for outage in outages.current(db) if outage.runs]
+    away = {run: {"waiting_for": each.name, "waiting_since": each.since} for each in awaited for run in each.runs}
+    still_open = [entry(row).model_copy(update=away.get(row.id)) for row in queries.still_open(db)]
     return Digest(
         since=since,
         cost=queries.cost(db, since),
         uncertain_cost=queries.uncertain_cost(db, since),
         saving=queries.saving(db, since),
+        awaited=[outage.sentence for outage in awaited],
         changed=changed,
         attention=sorted((each for each in rest if each.attention), key=lambda each: ATTENTION.index(each.status)),
         answered=[each for each in rest if not (each.attention or each.is_quiet)],

@@ -17,6 +17,7 @@ from scheduler.documents import load_documents
 from scheduler.export import export
 from scheduler.recovery import Recovery
 from scheduler.settings import SchedulerSettings
+from scheduler.waking import Waking
 from scheduler.workspace import Workspace
 from worker.tasks import flow
 from worker.tasks.stage import LockedRun, StageError
@@ -44,7 +45,7 @@ class Rounds:
         self.db, self.workspace, self.only = db, workspace, only
         self.settings = SchedulerSettings.load()
         self._recovery = Recovery(db, self.settings.straggler_wait)
-        self._admission = Admission(db)
+        self._admission, self._waking = Admission(db), Waking(db)
         self.has_news = True
         """Whether the digest is out of date. At the start it may be, since a crash can fall just after an export."""
         self._swept_at, self._indexed_at = 0.0, time.monotonic()
@@ -75,7 +76,9 @@ class Rounds:
             self._swept_at = time.monotonic()
             with _stopping_nothing_else("tend the batches"):
                 tend_batches(self.db)
+            self.has_news |= self._waking.tell(self.only)
             if unfinished:
+                self._waking.wake(self.only)
                 self._recovery.sweep(self.only)
         return unfinished or batches.to_cancel(self.db, self.only)
 

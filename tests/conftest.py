@@ -21,6 +21,7 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 forget_settings()
+os.environ["NIGHTDESK_OUTAGE_WAIT"] = "0"  # a test that wants a service waited for says so
 # A signal that is ignored, as under nohup or in the background, would stay so in the commands; a handled one does not.
 for number in (signal.SIGINT, signal.SIGHUP):
     if signal.getsignal(number) == signal.SIG_IGN:

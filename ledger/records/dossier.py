@@ -66,12 +66,20 @@ class Dossier(Record):
     """By the step that met them, since a resumed run takes the steps again."""
     outage: bool = False
     """A service was down, so the research is thinner than the plan asked."""
+    model_answered: bool = False
+    model_failed: bool = False
+    """At some step. Both may be true."""
     stop_reason: StopReason | None = None
     error: str = ""
 
     @property
     def findings(self) -> list[Finding]:
         return self.analysis.findings
+
+    @property
+    def lacks_its_model(self) -> bool:
+        """The plan insists on the model, and no call has got through."""
+        return self.plan.engine == "model" and self.model_failed and not self.model_answered
 
     @property
     def status(self) -> EndStatus:

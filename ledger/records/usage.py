@@ -7,6 +7,8 @@ from ledger.records.base import Record
 
 BATCH_API = "the Batch API"
 """What a unit that is parked for it says it waits for, and is woken by."""
+MODEL_SLOT = "its turn at the model"
+"""The same for a unit that waits until fewer calls are open."""
 LATE = "late "
 """Before the key of a call that its run has stopped waiting for, since a direct call takes that key."""
 

@@ -4,7 +4,7 @@ from datetime import datetime
 from typing import Any
 from uuid import UUID
 
-from sqlalchemy import JSON, Boolean, CheckConstraint, Index, Integer
+from sqlalchemy import JSON, BigInteger, Boolean, CheckConstraint, Index, Integer
 from sqlalchemy import text as sql
 from sqlmodel import SQLModel
 
@@ -26,6 +26,21 @@ class SharedCall(SQLModel, table=True):
     lease_until: datetime | None = c.moment()
     reply: dict[str, Any] | None = c.column(JSON, nullable=True)
     made_at: datetime = c.now()
+
+
+class Outage(SQLModel, table=True):
+    """A service that is away or refuses us. The row goes when it is back."""
+
+    service: str = c.text(primary_key=True)
+    name: str = c.text()
+    cause: str = c.text()
+    refused: bool = c.column(Boolean)
+    since: datetime = c.now()
+    failed_at: datetime = c.now()
+    quiet_until: datetime = c.now()
+    probe_at: datetime = c.now()
+    prober: int | None = c.column(BigInteger, nullable=True)
+    """The unit that is finding out whether it is back."""
 
 
 class Fetch(SQLModel, table=True):

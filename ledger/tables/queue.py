@@ -146,6 +146,8 @@ class Unit(SQLModel, table=True):
     lease_until: datetime | None = c.moment()
     not_before: datetime | None = c.moment()
     waiting_for: str = c.text("")
+    awaits: list[str] = c.column(ARRAY(Text), "'{}'")
+    """The services, or the model's slots, that it last parked for."""
     started_at: datetime | None = c.moment()
     touched_at: datetime = c.now()
     result: dict[str, Any] | None = c.column(JSON, nullable=True)

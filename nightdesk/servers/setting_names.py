@@ -31,6 +31,7 @@ SETTINGS_MODULES = (
     "worker.pipeline.fetch.browser",
     "worker.models.chat.settings",
     "scheduler.night_settings",
+    "worker.calls.outages",
     "worker.language.detection",
     "worker.models.entailment",
     "worker.pipeline.search.sites",

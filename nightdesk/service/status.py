@@ -7,10 +7,12 @@ from datetime import datetime
 from typing import Literal
 from uuid import UUID
 
-from ledger import batch_requests, watch, workers
+from ledger import batch_requests, outages, watch, workers
 from ledger.database import Database, Row, Sql
 from ledger.history import overview
 from ledger.history.results import StandingPlanSummary, UndeliveredNotice
+from ledger.outages import Awaited
+from ledger.records.usage import MODEL_SLOT
 from nightdesk.servers.embedded import has_database
 from nightdesk.service.access import open_ledger
 from scheduler.intake import ignored_files, waiting_files
@@ -50,6 +52,7 @@ class NightStatus:
     runs: list[OpenRun] = field(default_factory=list)
     standing_plans: list[StandingPlanSummary] = field(default_factory=list)
     unsent_notices: list[UndeliveredNotice] = field(default_factory=list)
+    outages: list[Awaited] = field(default_factory=list)
 
 
 def night_status() -> NightStatus:
@@ -59,15 +62,8 @@ def night_status() -> NightStatus:
     if (files or ignored) and not has_database(workspace.root):
         return NightStatus(folder, files, ignored)
     with open_ledger() as db:
-        return NightStatus(
-            folder,
-            files,
-            ignored,
-            roles(db),
-            open_runs(db),
-            overview.standing_plans(db),
-            overview.undelivered_notices(db),
-        )
+        plans, notices = overview.standing_plans(db), overview.undelivered_notices(db)
+        return NightStatus(folder, files, ignored, roles(db), open_runs(db), plans, notices, outages.current(db))
 
 
 def alive_on_this_host(role: Literal["scheduler", "worker"]) -> list[str]:
@@ -91,9 +87,11 @@ def open_runs(db: Sql) -> list[OpenRun]:
     staffed = {row.queue for row in workers.alive(db)}
     copied = ("id", "slug", "question", "status", "stage", "cycle", "sources_read", "findings", "held_until")
     batched = batch_requests.awaited(db)
+    away = {run_id: outage for outage in outages.current(db) for run_id in outage.runs}
     return [
         OpenRun(
-            **{name: getattr(row, name) for name in copied}, waiting_for=_waiting_for(row, staffed, batched.get(row.id))
+            **{name: getattr(row, name) for name in copied},
+            waiting_for=_waiting_for(row, staffed, batched.get(row.id), away.get(row.id)),
         )
         for row in watch.open_runs(db)
     ]
@@ -107,7 +105,7 @@ def describe_notice(notice: UndeliveredNotice) -> str:
     return f"{subject} did not reach the webhook: {notice.error}. {then}; check NIGHTDESK_WEBHOOK_URL."
 
 
-def _waiting_for(run: Row, staffed: Collection[str], batched: Row | None) -> str:
+def _waiting_for(run: Row, staffed: Collection[str], batched: Row | None, outage: Awaited | None) -> str:
     unless_scheduled = "" if SCHEDULER in staffed else "a scheduler: start `nightdesk serve`"
     if run.finished_at:
         return str(run.export_note) or unless_scheduled or "its report to be written"
@@ -115,6 +113,8 @@ def _waiting_for(run: Row, staffed: Collection[str], batched: Row | None) -> str
         return ", and ".join(filter(None, [next_night(run.held_for, run.held_until), unless_scheduled]))
     if run.status == "queued":
         return unless_scheduled or "a free slot" + (", or room under the night's cap" if run.shares_cap else "")
+    if outage:
+        return ", and ".join(filter(None, [outage.brief, unless_scheduled]))
     if run.working_on is not None:
         return f"{run.working_on or run.stage} ({run.ended} of {run.units} done)"
     if run.queued_on:
@@ -123,6 +123,8 @@ def _waiting_for(run: Row, staffed: Collection[str], batched: Row | None) -> str
         where = batched.batch or "gathering a batch"
         latest = f"direct calls from {batched.until.astimezone():%a %H:%M}"
         return ", and ".join(filter(None, [f"the Batch API ({where}; {latest})", unless_scheduled]))
+    if run.parked_for == MODEL_SLOT:
+        return ", and ".join(filter(None, [MODEL_SLOT, unless_scheduled]))
     if run.parked_until:
         return f"{run.parked_for}, until {run.parked_until.astimezone():%H:%M:%S}"
     return unless_scheduled or "its next step"

@@ -12,6 +12,7 @@ from scheduler.export import export
 from scheduler.workspace import Workspace
 from tests.support import tides
 from tests.support.home import Home
+from worker.calls.outages import OutageSettings
 from worker.calls.pace import MemoryPace
 from worker.tasks import configuration, flow, pages, steps
 from worker.tasks.leases import Leases
@@ -49,6 +50,7 @@ class Standing:
         self.db, self.workspace, self.home = db, Workspace(root), Home(root)
         self.folder, self._monkeypatch, self._sent = self.home.research / "tides", monkeypatch, []
         process = SimpleNamespace(db=db, pace=MemoryPace(), leases=Leases(db), settings=WorkerSettings.load())
+        process.outage_settings = OutageSettings.load()
         monkeypatch.setattr(steps, "runtime", lambda: process)
         monkeypatch.setattr(flow, "_send", lambda dispatch: dispatch and self._sent.append(dispatch))
         monkeypatch.setattr(pages, "_robots", pages.Robots())

@@ -12,11 +12,13 @@ from tests.model.batch_office import Office
 from tests.support import tides
 from tests.support.batch_api import BatchApi
 from tests.support.chat import Chat
+from worker.calls.outages import OutageSettings
 from worker.calls.pace import MemoryPace
 from worker.pipeline.engine import Engine
 from worker.tasks import configuration, engines
 from worker.tasks.calls import LedgerCalls
 from worker.tasks.leases import Holding
+from worker.tasks.outages import LedgerOutages
 from worker.tasks.setup import setup_for
 from worker.tasks.stage import Job
 
@@ -69,8 +71,9 @@ def unit(db):
 
     def start(run, seconds=600):
         configuration._read.cache_clear()
-        calls = LedgerCalls(db, Holding(Claim(0, uuid4().hex, {}, 1, 0, run), 600))
-        job = Job(db, calls, MemoryPace(), runs.get(db, run.id), {}, time.monotonic() + seconds)
+        holding = Holding(Claim(0, uuid4().hex, {}, 1, 0, run), 600)
+        job = Job(db, LedgerCalls(db, holding), MemoryPace(), runs.get(db, run.id), {}, time.monotonic() + seconds)
+        job.outages = LedgerOutages(db, holding.claim, OutageSettings.load())
         return job, engines.engine_for(job).model
 
     return start

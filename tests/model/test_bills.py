@@ -32,7 +32,7 @@ def spend_all(db, capped_run, unit):
             model, answers = unit(capped_run({"token_limit": 10**6}, cost_limit=cap))[1], 0
             if posing_as:  # priced as that provider's model; the requests still go to the test's server
                 model.server.choice = replace(model.server.choice, endpoint=posing_as[0], name=posing_as[1])
-                model = replace(model, settings=LIST_PRICES)
+                model.server.settings = LIST_PRICES
             while answers < 30 and sleep_through_waits(lambda: model.ask(prompt(f"{number} {answers}"))):  # noqa: B023
                 answers += 1
             return answers

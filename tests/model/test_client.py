@@ -217,21 +217,12 @@ def test_a_redirect_is_not_followed(chat, model, new_web):
     assert other.requests == []
 
 
-def test_retry_after_parks_the_unit_and_holds_every_other_call_back(chat, model):
-    parking = replace(model, parks=True)
-    chat.script = [failure(429, "Slow down", {"Retry-After": "40"})]
-    for task in "ab":
-        with pytest.raises(Wait) as parked:
-            parking.ask(prompt(task))
-        assert 20 < parked.value.seconds <= 40
-    assert len(chat.requests) == 1
-    assert model.budget.calls == {}
-
-
-def test_retries_are_bounded(chat, model, warned):
-    chat.answers["any"] = failure(429, "Slow down", {"Retry-After": "0"})
-    assert model.ask(prompt()) is None
-    assert len(chat.requests) == 8
+def test_used_alone_it_waits_a_short_while_for_a_server_that_throttles(chat, new_engine, monkeypatch):
+    monkeypatch.setenv("NIGHTDESK_OUTAGE_WAIT", "0.5")
+    chat.script = [failure(429, "Slow down", {"Retry-After": "0"})] * 7
+    assert new_engine().model.ask(prompt()) is None
+    assert len(chat.requests) == 4
+    assert new_engine().model.ask(prompt())
 
 
 def test_calls_are_paced_when_a_rate_is_set(chat, new_engine, monkeypatch):
@@ -248,7 +239,7 @@ def test_a_reply_that_drips_for_ever_meets_the_total_deadline(chat, web, new_eng
             yield b" "
 
     monkeypatch.setenv("NIGHTDESK_MODEL_TIMEOUT", "0.6")
-    chat.script = [Reply(drip())]
+    chat.answers["any"] = lambda _: Reply(drip())
     assert new_engine().model.ask(prompt()) is None
     assert "in time" in warned[0]
 

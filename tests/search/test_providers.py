@@ -13,7 +13,7 @@ from queue_specs.plan import Plan
 from tests.search.conftest import in_turn, new_fetcher
 from tests.support.web import Reply
 from worker.calls.waiting import Wait
-from worker.pipeline.search.provider import Ask, RefusedError
+from worker.pipeline.search.provider import Ask, RefusedError, TransientError
 from worker.pipeline.search.registry import choose_providers, load
 from worker.pipeline.search.searching import Searcher
 
@@ -121,7 +121,7 @@ pytestmark = pytest.mark.usefixtures("slept")
 
 
 def provider(name, web, **settings):
-    keys = dict.fromkeys(load(name, {}).key_names, KEY)
+    keys = dict.fromkeys(filter(None, [load(name, {}).key_name]), KEY)
     return load(name, {**keys, f"NIGHTDESK_{name.upper()}_URL": web.url, **settings})
 
 
@@ -167,7 +167,8 @@ def test_a_throttled_request_waits_and_is_tried_again(web, slept, name):
 @pytest.mark.parametrize("trouble", [Reply("Oops", 500), Reply("<html>Sign in to the wifi</html>")])
 def test_an_outage_is_retried_and_is_never_an_empty_result(web, name, trouble):
     found = ask(name, web, trouble)
-    assert (found.answered, list(found.failures), found.may_pass) == ([], [name], True)
+    assert (found.answered, list(found.failures)) == ([], [name])
+    assert isinstance(found.failures[name], TransientError)
     assert len(web.requests) >= 3
 
 

@@ -1,7 +1,7 @@
 """Work that cannot go on yet."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -14,9 +14,10 @@ class Wait(BaseException):
     Like a cancellation it is no `Exception`, so that a handler for failures never swallows it.
     """
 
-    def __init__(self, seconds: float, reason: str) -> None:
+    def __init__(self, seconds: float, reason: str, awaits: Collection[str] = ()) -> None:
+        """`awaits` names what the scheduler wakes the unit for, if that comes sooner."""
         super().__init__(reason)
-        self.seconds, self.reason = seconds, reason
+        self.seconds, self.reason, self.awaits = seconds, reason, awaits
 
 
 def sleep_through_waits(work: Callable[[], T]) -> T:

@@ -43,6 +43,9 @@ class Entry(Record):
     saving: float = 0
     held_for: str | None = None
     held_until: datetime | None = None
+    waiting_for: str | None = None
+    """A service that is away."""
+    waiting_since: datetime | None = None
     warnings: list[str] = []
     mock: bool = False
     exported: bool = False
@@ -108,6 +111,8 @@ class Entry(Record):
                 warn = "⚠️ " if self.contradictions else ""
                 facts += [count(self.findings, "finding"), warn + count(self.contradictions, "contradiction")]
             facts.append(_cost(self))
+        if self.waiting_since:
+            facts.append(f"waits for {self.waiting_for}, away since {_local(self.waiting_since)}")
         return [*facts, _local(self.at)] if self.at else facts
 
     @property
@@ -134,6 +139,8 @@ class Digest(Record):
     cost: float = 0
     uncertain_cost: float = 0
     saving: float = 0
+    awaited: list[str] = []
+    """A sentence for each service that open runs wait for."""
     changed: list[Entry] = []
     attention: list[Entry] = []
     answered: list[Entry] = []
@@ -144,10 +151,11 @@ class Digest(Record):
 
     @property
     def headline(self) -> str:
+        news = " ".join([self._results, *self.awaited])
         if not (first := next(iter(self.held), None)) or not first.held_until:
-            return self._results
+            return news
         plans_wait = "1 plan waits" if len(self.held) == 1 else f"{len(self.held)} plans wait"
-        return f"{self._results} {plans_wait} for {next_night(first.held_for, first.held_until)}."
+        return f"{news} {plans_wait} for {next_night(first.held_for, first.held_until)}."
 
     @property
     def _results(self) -> str:

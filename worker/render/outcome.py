@@ -17,7 +17,7 @@ STOPS = {
     "night_window": ("The night's window closed before the research was done.", "Go on with"),
     "night_cap": ("The night's spending cap was reached before the research was done.", "Go on with"),
 }
-OUTAGE = "A service was down, so the research is thinner than the plan asked."
+OUTAGE = "A service was down or could not be used, so the research is thinner than the plan asked."
 
 
 def next_night(held_for: str | None, until: datetime) -> str:

@@ -20,23 +20,25 @@ def engine_for(job: Job) -> Engine:
     try:
         configured, choices = model_at(run.setup.endpoint, run.setup.model), configuration()[0]
     except InputError as error:
-        job.warn(f"The local engine took over from the model: a worker's settings are wrong. {error}")
-        return Engine()
+        return _local_instead(job, f"a worker's settings are wrong. {error}")
     if not configured:
         has = f"is set up for {choices[0].endpoint}" if choices else "has no model configured"
-        job.warn(
-            f"The local engine took over from the model: this run uses {run.setup.endpoint}, but a worker {has}. "
-            "Give the scheduler and the workers the same model settings."
-        )
-        return Engine()
+        remedy = "Give the scheduler and the workers the same model settings."
+        return _local_instead(job, f"this run uses {run.setup.endpoint}, but a worker {has}. {remedy}")
     (choice, settings), budget = configured, LedgerBudget(job)
     if run.night and run.night.cost_limit and price(choice, settings, 1, 1) is None:
-        job.warn(
-            "The local engine took over from the model: the night has a cap in dollars, but a worker does not know "
-            f"the price of {choice.name}. Give it NIGHTDESK_MODEL_INPUT_PRICE and NIGHTDESK_MODEL_OUTPUT_PRICE."
+        return _local_instead(
+            job,
+            f"the night has a cap in dollars, but a worker does not know the price of {choice.name}. "
+            "Give it NIGHTDESK_MODEL_INPUT_PRICE and NIGHTDESK_MODEL_OUTPUT_PRICE.",
         )
-        return Engine()
-    server = Server(choice, settings, job.pace, LedgerNotes(job.db))
+    server = Server(choice, settings, job.pace, LedgerNotes(job.db), job.outages, job.slots)
     batches = LedgerBatches(budget, settings.batch_wait) if run.plan.batch_api else None
-    model = Model(run.plan, settings, server, job.calls, budget, job.warn, batches)
+    model = Model(run.plan, settings, server, job.calls, budget, job.warn, batches, job.model_outcomes.add)
     return Engine(model, LedgerMemory(job) if run.plan.schedule else None)
+
+
+def _local_instead(job: Job, why: str) -> Engine:
+    job.warn(f"The local engine took over from the model: {why}")
+    job.model_outcomes.add("failed")
+    return Engine()

@@ -110,7 +110,7 @@ def join(db: Database, run_id: UUID, stage: str, epoch: int) -> bool:
 
 
 def _absorb(locked: LockedRun, rows: Sequence[Row]) -> list[UnitResult]:
-    """Take what every step's units report in the same way: their time, warnings and reasons to stop."""
+    """Take what every step's units report in the same way: their time, warnings, troubles and reasons to stop."""
     run, dossier = locked.run, locked.dossier
     seconds = _covered([(row.started_at.timestamp(), row.touched_at.timestamp()) for row in rows if row.started_at])
     run.worked_seconds += seconds
@@ -119,6 +119,10 @@ def _absorb(locked: LockedRun, rows: Sequence[Row]) -> list[UnitResult]:
     for warning in (warning for result in results for warning in result["warnings"]):
         dossier.warn(warning)
     dossier.stop_reason = run.stop_reason or next((r["stop_reason"] for r in results if r["stop_reason"]), None)
+    model = {outcome for result in results for outcome in result.get("model", ())}
+    dossier.model_answered |= "answered" in model
+    dossier.model_failed |= "failed" in model
+    dossier.outage |= "away" in model or any(result.get("outage") for result in results)
     return [
         UnitResult(row.key, row.label, row.result and row.result["value"], row.error, row.status == "abandoned")
         for row in rows
@@ -173,8 +177,9 @@ def _enter(locked: LockedRun, name: str | None) -> Dispatch | None:
     tx, run, dossier = locked.tx, locked.run, locked.dossier
     while name:
         stage = STAGES[name]
-        if name in CHECKPOINTS and not (dossier.stop_reason or dossier.outage):
+        if name in CHECKPOINTS and not (dossier.stop_reason or dossier.outage or dossier.lacks_its_model):
             runs.save_checkpoint(tx, run.id, Checkpoint(stage=name, dossier=dossier))
+        dossier.outage |= name == ORDER[-1] and dossier.lacks_its_model
         researching = ORDER.index("search") <= ORDER.index(name) <= ORDER.index("read")
         if researching and run.worked_seconds >= RESEARCH_SHARE * run.plan.time_limit:
             dossier.stop_reason = dossier.stop_reason or "time_limit"

@@ -13,6 +13,7 @@ from worker.pipeline.fetch.settings import FetchSettings
 from worker.pipeline.fetch.turns import Turns
 from worker.pipeline.read.shells import is_shell, rendered
 from worker.pipeline.search.urls import host_of
+from worker.tasks.connectivity import NETWORK, wait_if_away
 from worker.tasks.stage import Job
 
 SAME_MOMENT = timedelta(seconds=30)
@@ -103,15 +104,22 @@ def _request(
     job: Job,
     url: str,
 ) -> Json:
+    if NETWORK in job.awaited:
+        _robots.forget_failures()  # they may date from the outage
     # Units that queued behind a silent page would otherwise each sit out its timeout in turn.
     if job.waits and (last := fetches.recent_failure(job.db, url, JUST_FAILED)) and last.failure == "timed_out":
         raise _FailedError(last.model_copy(update={"outage": True}))
     stored = fetches.stored_copy(job.db, url)
     copy = Copy(stored.final_url, stored.etag, stored.last_modified) if stored else None
+    began = datetime.now(UTC)
     try:
         page = fetcher_for(job).get(url, seconds=job.seconds_left(), copy=copy)
     except FetchError as error:
         failed = _failure(job, url, error)
+        if failed.outage and failed.failure != "run_out_of_time":
+            wait_if_away(job, fetcher_for(job), failed, began)
+        elif failed.status:
+            job.outages.end(NETWORK)
         fetches.record(job.db, failed, host_of(url))
         raise _FailedError(failed) from None
     if stored and page.status == 304:
@@ -128,4 +136,5 @@ def _request(
             last_modified=page.last_modified,
         )
     fetches.record(job.db, fetch, host_of(url))
+    job.outages.end(NETWORK)
     return fetch.model_dump(mode="json")

@@ -7,6 +7,7 @@ from functools import cache
 from redis import Redis
 
 from ledger.database import Database
+from worker.calls.outages import OutageSettings
 from worker.tasks.leases import Leases
 from worker.tasks.pace import RedisPace
 from worker.tasks.settings import WorkerSettings, server_urls
@@ -21,6 +22,7 @@ class Runtime:
     pace: RedisPace
     leases: Leases
     settings: WorkerSettings
+    outage_settings: OutageSettings
 
 
 def runtime() -> Runtime:
@@ -34,4 +36,5 @@ def _runtime(pid: int) -> Runtime:
     redis = Redis.from_url(broker, socket_timeout=5, socket_connect_timeout=5, max_connections=2048)
     # Renewals get a connection of their own: they must never queue behind the work that they protect.
     leases = Leases(Database(database, patience=0, connections=1))
-    return Runtime(Database(database, patience=WORKER_PATIENCE), RedisPace(redis), leases, WorkerSettings.load())
+    db = Database(database, patience=WORKER_PATIENCE)
+    return Runtime(db, RedisPace(redis), leases, WorkerSettings.load(), OutageSettings.load())

@@ -3,6 +3,7 @@
 from ledger.records.lifecycle import Setup
 from ledger.settings import LedgerSettings
 from queue_specs.plan import Plan
+from worker.calls.outages import OutageSettings
 from worker.language.detection import LanguageSettings
 from worker.models.chat.settings import ModelSettings, choose_model, configured_models
 from worker.pipeline.fetch.browser import BrowserSettings
@@ -24,6 +25,7 @@ def check_settings() -> None:
         BrowserSettings,
         SearchSettings,
         ModelSettings,
+        OutageSettings,
         LanguageSettings,
         Sites,
     ):

@@ -2,6 +2,7 @@
 
 import time
 from abc import ABC, abstractmethod
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
@@ -11,8 +12,11 @@ from ledger.records.dossier import Dossier
 from ledger.records.lifecycle import StopReason
 from ledger.runs import Run
 from ledger.units import NewUnit
+from worker.calls.outages import MemoryOutages, Outages
 from worker.calls.pace import Pace
 from worker.calls.shared import Calls, Json
+from worker.models.chat.client import Outcome
+from worker.models.chat.concurrency import OneCaller, Slots
 from worker.tasks.settings import NETWORK
 
 
@@ -29,7 +33,14 @@ class Job:
     """By `time.monotonic`: when calls to the outside must have ended, within the plan's time limit."""
     waits: int = 0
     """How often this unit has parked, for whatever reason."""
+    awaited: Collection[str] = ()
+    """The services that it was last parked for."""
+    outages: Outages = field(default_factory=MemoryOutages)
+    slots: Slots = field(default_factory=OneCaller)
     warnings: list[str] = field(default_factory=list)
+    model_outcomes: set[Outcome] = field(default_factory=set)
+    outage: bool = False
+    """Set it on going without a service that is away, so that the run can be resumed."""
     stop_reason: StopReason | None = None
     """Set it to have the run wrap up, as when its budget is spent."""
 

@@ -23,8 +23,10 @@ from worker.tasks.batches.tending import tend
 from worker.tasks.calls import LedgerCalls
 from worker.tasks.leases import OVERRUN_WEIGHT, overran
 from worker.tasks.logs import log_context
+from worker.tasks.outages import LedgerOutages
 from worker.tasks.runtime import runtime
 from worker.tasks.settings import server_urls
+from worker.tasks.slots import LedgerSlots
 from worker.tasks.stage import Job, Stage
 from worker.tasks.stages import STAGES
 
@@ -47,7 +49,7 @@ def run_unit(stage: Stage, epoch: int, unit: int) -> None:
                 return
             current_epoch = _work(stage, claim)
         except Wait as wait:
-            units.park(db, claim, wait.seconds, wait.reason)
+            units.park(db, claim, wait.seconds, wait.reason, wait.awaits)
             raise Ignore from None
         except Exception as error:
             log.exception("a unit failed")
@@ -74,10 +76,14 @@ def _work(stage: Stage, claim: units.Claim) -> int:
             claim.input,
             time.monotonic() + for_calls,
             claim.waits,
+            claim.awaited,
+            LedgerOutages(process.db, claim, process.outage_settings),
+            LedgerSlots(process.db, holding),
         )
         value = to_jsonable_python(stage.work(job))
-        result = json.dumps({"value": value, "warnings": job.warnings, "stop_reason": job.stop_reason})
-        return units.finish(process.db, claim, result)
+        result = {"value": value, "warnings": job.warnings, "stop_reason": job.stop_reason}
+        result |= {"model": sorted(job.model_outcomes), "outage": job.outage}
+        return units.finish(process.db, claim, json.dumps(result))
 
 
 class WatchedRequest(Request):  # type: ignore[misc]

@@ -19,13 +19,18 @@ def status(*, as_json: Json = False) -> None:
         files = [{"name": name} for name in night.waiting_files]
         notices = list(map(dict, night.unsent_notices))
         ignored = [{"name": name, "cause": cause} for name, cause in night.ignored_files.items()]
-        for kind, rows in {"role": roles, "run": runs, "file": files, "ignored": ignored, "notice": notices}.items():
+        shown = {"name", "cause", "refused", "since", "probe_at", "runs"}
+        outages = [outage.model_dump(include=shown) for outage in night.outages]
+        kinds = {"role": roles, "run": runs, "file": files, "ignored": ignored, "notice": notices, "outage": outages}
+        for kind, rows in kinds.items():
             for row in rows:
                 print_json({"kind": kind, **row})
         return
     print_rows(roles, columns=("role", "state", "processes"))
     show("" if runs else "\nNo run is open.")
     print_rows(runs, columns=("slug", "status", "stage", "cycle", "sources_read", "findings", "waiting_for"))
+    for outage in night.outages:
+        show(f"\n{outage.sentence}")
     if plans := night.standing_plans:
         slug, due = plans[0].slug, plans[0].next_at.astimezone()
         show(f"\nStanding plans: {len(plans)}. The next is {slug}, due {due:%a %Y-%m-%d %H:%M}.")

@@ -13,13 +13,21 @@ class ModelError(Exception):
         super().__init__(cause)
         self.detail = detail
 
+    @property
+    def described(self) -> str:
+        return ": ".join(filter(None, [str(self), self.detail]))
+
 
 class UnavailableError(ModelError):
-    """No call can succeed for `seconds`, so none is tried: a wrong key, no credit, a server that is down."""
+    """No call can succeed until someone acts, so none is tried for a while: a wrong key, no credit, no such model."""
 
-    def __init__(self, cause: str, detail: str = "", seconds: float = 300) -> None:
+
+class OutageError(ModelError):
+    """The server is away or throttling, and the run has waited for it long enough."""
+
+    def __init__(self, cause: str, detail: str = "", throttled: bool = False) -> None:
         super().__init__(cause, detail)
-        self.seconds = seconds
+        self.throttled = throttled
 
 
 class RetryableError(ModelError):
@@ -42,7 +50,7 @@ class CacheFullError(RetryableError):
         super().__init__("its cache was full", detail)
 
 
-class TimedOutError(ModelError):
+class TimedOutError(RetryableError):
     may_be_billed = True
 
 

@@ -124,3 +124,11 @@ class Prompt(Generic[S]):
             raise TooLongError
         data = ["<data>", *(self.items[position] for position in shown), "</data>"] if shown else []
         return replace(bare, user="\n".join([bare.user, *data]).strip(), shown=tuple(shown))
+
+
+class Readiness(Shape):
+    ready: bool
+
+
+def readiness() -> Prompt[Readiness]:
+    return Prompt("the check", "Say that you are ready.", "Is the model ready?", Readiness, reply_tokens=50)

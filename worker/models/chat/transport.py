@@ -57,7 +57,7 @@ async def _within(seconds: float, request: Callable[[], Awaitable[str]]) -> Resp
     except openai.APIStatusError as error:
         return Response(error.status_code, error.response.text, retry_after(error.response.headers))
     except TimeoutError:
-        raise TimedOutError("it did not answer in time", f"no reply in {seconds:.0f} s") from None
+        raise TimedOutError(f"it did not answer in time, within {seconds:.0f} s") from None
     except openai.APIError as error:
         cause = error.__cause__ or error
         if isinstance(cause, httpx2.ReadError | httpx2.RemoteProtocolError | httpx2.DecodingError):

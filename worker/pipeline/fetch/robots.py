@@ -43,6 +43,10 @@ class Robots:
         self._keep(origin, rules, KEPT_SECONDS)
         return rules
 
+    def forget_failures(self) -> None:
+        with self._lock:
+            self._known = {origin: kept for origin, kept in self._known.items() if not isinstance(kept[1], FetchError)}
+
     def _recall(self, origin: str) -> "Protego | None":
         until, known = self._known.get(origin, (0, None))
         if until <= time.monotonic():

@@ -37,6 +37,8 @@ class Turns:
         try:
             await_turn(self.pace, key, interval)
         except Wait as parking:
+            if parking.seconds > max(interval + LONGEST_SLEEP, self.longest_pause):  # asked for while it stood in line
+                raise PausedError(parking.seconds) from None
             # In a long line, units come back less and less often, or they would fill every thread.
             backoff = random.uniform(0.5, 1) * min(2 * interval * self.waits, LONGEST_BACKOFF)
             raise Wait(max(parking.seconds, backoff), parking.reason) from None

@@ -5,12 +5,14 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 
 from ledger.records.sources import Hit
 from queue_specs.environment import environment
 from queue_specs.errors import InputError, NightdeskError
 from queue_specs.plan import Plan
 from worker.calls import slots
+from worker.calls.outages import Outages
 from worker.calls.shared import Json, MemoryCalls
 from worker.calls.waiting import LONGEST_SLEEP, Wait
 from worker.language.detection import question_language
@@ -18,6 +20,7 @@ from worker.pipeline.fetch.fetcher import PACE_ALONE, Fetcher
 from worker.pipeline.fetch.replies import LONGEST_HOLD
 from worker.pipeline.fetch.settings import FetchSettings
 from worker.pipeline.fetch.turns import PausedError, Turns, without_parking
+from worker.pipeline.search.outages import REFUSAL_SECONDS, ProviderAwayError, guarded, service_key
 from worker.pipeline.search.provider import (
     Ask,
     Provider,
@@ -37,7 +40,6 @@ log = logging.getLogger(__name__)
 TRIES = 3
 BACKOFF = 0.3
 REQUEST_SECONDS = 20.0
-REFUSAL_SECONDS = 60.0
 FUSION = 10
 """Reciprocal rank fusion's constant. Lists here are short, so the usual 60 would make rank count for nothing."""
 ALONE_SECONDS, ALONE_PAUSE = 120, 10
@@ -56,10 +58,9 @@ class MergedHits:
         return "; ".join(f"{name}: {error}" for name, error in self.failures.items())
 
     @property
-    def may_pass(self) -> bool:
-        """Nobody answered, but one might in a moment."""
-        errors = self.failures.values()
-        return not self.answered and any(type(error) is TransientError for error in errors)
+    def away(self) -> list[str]:
+        """The services that may come back."""
+        return [error.service for error in self.failures.values() if isinstance(error, ProviderAwayError)]
 
 
 def ask_for(plan: Plan, text: str, *, language: str = "en", scholarly: bool = False, limit: int = 10) -> Ask:
@@ -82,6 +83,8 @@ class Searcher:
     """It also brings the shared calls and the turns."""
     deadline: float
     warn: Callable[[str], None]
+    outages: Outages | None = None
+    """None for a single query, which shares nothing and waits for nobody."""
 
     def search(self, ask: Ask, providers: Sequence[Provider], *, all_of_them: bool = False) -> MergedHits:
         """Those that suit the query are all asked; the others one by one, while an outage leaves it with no hit."""
@@ -121,14 +124,15 @@ class Searcher:
 
     def _call(self, service: Service, request: Json, deadline: float) -> list[Hit]:
         def make() -> Json:
-            hits = _tidied(service, self._persist(service, request, deadline))
+            ask = partial(self._persist, service, deadline=deadline)
+            hits = _tidied(service, guarded(self.outages, service, request, ask) if self.outages else ask(request))
             return {"hits": [hit.model_dump(mode="json", exclude_defaults=True) for hit in hits]}
 
         call = {"provider": service.name, "endpoint": service.endpoint, "request": request}
         reply = self.fetcher.calls.once("search", call, make)[0] if service.may_store else make()
         return [Hit.model_validate(hit) for hit in reply["hits"]]
 
-    def _persist(self, service: Service, request: Json, deadline: float) -> list[Hit]:
+    def _persist(self, service: Service, request: Json, most_tries: int = TRIES, *, deadline: float) -> list[Hit]:
         tries, throttled = 0, None
         while True:
             if time.monotonic() < service.refusal[0]:
@@ -146,14 +150,17 @@ class Searcher:
                 service.refusal = time.monotonic() + REFUSAL_SECONDS, str(error)
                 raise
             except ThrottledError as error:
-                throttled = error
                 pause = (service.usual_pause or 3.0 ** (tries - 1)) if error.seconds is None else error.seconds
-                self.fetcher.turns.pause(_key(service), service.interval, min(max(pause, BACKOFF), LONGEST_HOLD))
-                if tries == TRIES:
-                    raise
+                throttled = ThrottledError(str(error), pause := min(max(pause, BACKOFF), LONGEST_HOLD))
+                self.fetcher.turns.pause(_key(service), service.interval, pause)
+                if tries >= most_tries or (self.outages and pause > LONGEST_SLEEP):
+                    raise throttled from None
             except TransientError as error:
                 pause = BACKOFF * 3 ** (tries - 1)
-                if tries >= (2 if isinstance(error, SilentError) else TRIES) or time.monotonic() + pause > deadline:
+                if (
+                    tries >= min(most_tries, 2 if isinstance(error, SilentError) else TRIES)
+                    or time.monotonic() + pause > deadline
+                ):
                     raise
                 time.sleep(pause)
 
@@ -168,6 +175,8 @@ class Searcher:
             (turns.take_next if again else turns.take)(key, service.interval)
             if service.most_a_minute:
                 slots.count_request(turns.pace, key, service.most_a_minute)
+            if self.outages and (again or service.interval):  # another query may have found it away meanwhile
+                self.outages.enter(service_key(service))
             yield
 
 

@@ -1,5 +1,6 @@
 """Ask each of the cycle's queries, of the run's own documents and of its providers."""
 
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
@@ -9,8 +10,8 @@ from ledger.records.sources import SearchResult, Source
 from ledger.units import NewUnit
 from queue_specs.environment import environment
 from queue_specs.errors import InputError
-from worker.calls.waiting import Wait
 from worker.language.terms import INDEX_VERSION, index_terms
+from worker.pipeline.fetch.turns import Turns
 from worker.pipeline.search.candidates import SPARE, add_found, add_required, local_source, outside_dates, web_source
 from worker.pipeline.search.provider import Provider, RefusedError
 from worker.pipeline.search.registry import load, narrowness
@@ -21,8 +22,8 @@ from worker.tasks.stage import Job, LockedRun, Stage, StageError, UnitResult
 
 DOCUMENTS = "documents"
 LEAST_HITS = 10
-SECOND_CHANCE = 4.0
-"""Seconds after which a query that nobody answered is tried once more: long enough for a service to restart."""
+LONGEST_PAUSE = 10
+"""Seconds. A provider that asks for a longer one counts as away."""
 
 
 class RunSearches(Stage):
@@ -117,11 +118,12 @@ def _on_the_web(job: Job, query: Query) -> MergedHits:
     # With no general engine, the indexes of papers are worth asking the question itself.
     scholarly = query.scholarly or (bool(narrow) and query.purpose == "question")
     ask = ask_for(plan, query.text, language=job.input["language"], scholarly=scholarly, limit=job.input["limit"])
-    searcher = Searcher(fetcher_for(job), job.deadline, job.warn)
+    fetcher = replace(fetcher_for(job), turns=Turns(job.pace, job.waits, LONGEST_PAUSE))
+    searcher = Searcher(fetcher, job.deadline, job.warn, job.outages)
     found = searcher.search(ask, providers, all_of_them=plan.providers is not None)
     found.failures |= missing
-    if found.may_pass and not job.waits:
-        raise Wait(SECOND_CHANCE, "a search provider that did not answer")
+    if found.away and not found.hits:
+        job.outages.wait_for(found.away)
     for name, failure in found.failures.items():
         job.warn(f"The search provider {name} failed: {failure}.")
     return found
