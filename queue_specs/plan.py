@@ -1,10 +1,11 @@
 """What a user asks for. `reader.make_plan` takes the looser forms that people write."""
 
-import re
 from datetime import UTC, date, datetime
 from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+
+from queue_specs.credentials import as_published, without_login
 
 Scope = Literal["quick", "comprehensive", "deep"]
 OutputFormat = Literal["report", "summary", "brief", "json"]
@@ -13,8 +14,6 @@ SourceType = Literal["web_page", "pdf", "paper", "news", "documentation", "socia
 Phrase = Annotated[str, Field(min_length=1, max_length=2000)]
 
 YEAR = 366 * 86_400
-HIDDEN_LOGIN = "hidden@"
-_LOGIN = re.compile(r"^((?:\w+://)?)[^/?#]*@")
 _STRICT = ConfigDict(extra="forbid", str_strip_whitespace=True, allow_inf_nan=False)
 _PROVIDERS_IN_0_1 = {"ddgs": "duckduckgo", "ddg": "duckduckgo", "searx": "searxng"}
 
@@ -106,8 +105,7 @@ class Plan(BaseModel):
     @field_validator("urls", "documentation_sites")
     @classmethod
     def _without_logins(cls, urls: list[str]) -> list[str]:
-        """A plan is copied into report folders. Such an address is never fetched, so its login is of no use."""
-        return [_LOGIN.sub(rf"\1{HIDDEN_LOGIN}", url) for url in urls]
+        return list(map(without_login, urls))
 
     @field_validator("created_at")
     @classmethod
@@ -142,3 +140,8 @@ class Plan(BaseModel):
         if self.since and self.until and self.since > self.until:
             raise ValueError(f"'since' ({self.since}) is after 'until' ({self.until}). Swap them")
         return self
+
+    def published(self) -> Self:
+        """As reports show it, and as a run names its sources."""
+        addresses = {field: as_published(getattr(self, field)) for field in ("urls", "documentation_sites")}
+        return self.model_copy(update=addresses)

@@ -19,6 +19,7 @@ from worker.tasks.logs import log_context
 log = logging.getLogger(__name__)
 LAST = "final.json"
 """Its presence says that the folder is whole."""
+CHECKPOINT = "checkpoint.json"
 MANIFEST = ".delivery.json"
 """Which delivery the folder holds, and which of its files are ours."""
 
@@ -60,13 +61,25 @@ def write_missing_files(db: Sql, workspace: Workspace, run_id: UUID) -> None:
             write_whole(folder / name, files[name], mode=mode_of(name, has_documents=bool(run.plan.documents)))
 
 
-def protect_checkpoints(workspace: Workspace) -> None:
-    """Release 0.1.0 left them readable by everyone, with the whole of each text that their runs read."""
-    for pattern in ("*/checkpoint.json", "*/history/*/checkpoint.json"):
-        for path in workspace.research.glob(pattern):
+def protect_earlier_deliveries(workspace: Workspace) -> None:
+    """Release 0.1.0 left all of their files readable by everyone. An open checkpoint tells such a folder."""
+    for pattern in (f"*/{CHECKPOINT}", f"*/history/*/{CHECKPOINT}"):
+        for checkpoint in workspace.research.glob(pattern):
             with suppress(OSError):
-                if not path.is_symlink() and path.stat().st_mode & 0o077:
-                    path.chmod(OWNER_ONLY)
+                if checkpoint.lstat().st_mode & 0o077:
+                    _protect(checkpoint.parent)
+
+
+def _protect(folder: Path) -> None:
+    """A folder in `history/` has no manifest, and holds only our files."""
+    names = _earlier_delivery(folder)[1] or [path.name for path in folder.iterdir() if folder.parent.name == "history"]
+    has_documents = True
+    with suppress(OSError, ValueError, KeyError, TypeError):
+        has_documents = bool(json.loads((folder / "plan.json").read_bytes())["documents"])
+    for name in (*names, CHECKPOINT):
+        path = folder / name
+        if mode_of(name, has_documents=has_documents) == OWNER_ONLY and path.is_file() and not path.is_symlink():
+            path.chmod(OWNER_ONLY)
 
 
 def result_name(run: Run) -> str:

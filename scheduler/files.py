@@ -15,6 +15,9 @@ PARTIAL = ".nightdesk-partial-"
 
 
 def write_whole(path: Path, content: str | bytes, *, mode: int = BY_UMASK) -> None:
+    """A file that it replaces is never opened to more readers than it had."""
+    with suppress(OSError):
+        mode &= path.stat().st_mode
     with partial_in(path.parent, mode=mode) as (partial, descriptor):
         with os.fdopen(descriptor, "wb", closefd=False) as file:
             file.write(content.encode() if isinstance(content, str) else content)

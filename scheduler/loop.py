@@ -10,7 +10,7 @@ from ledger.schema import migrate
 from queue_specs.errors import NightdeskError
 from queue_specs.plan import Plan
 from scheduler.clock import ClockSettings
-from scheduler.export import protect_checkpoints
+from scheduler.export import protect_earlier_deliveries
 from scheduler.files import remove_leftovers
 from scheduler.heartbeat import Heartbeat
 from scheduler.intake import LONG_SETTLE, Inbox
@@ -80,7 +80,7 @@ def serve(db: Database, workspace: Workspace, *, until_empty: bool) -> None:
         workspace.queued.mkdir(parents=True, exist_ok=True)
     for folder in (workspace.research, workspace.queued, workspace.rejected):
         remove_leftovers(folder)
-    protect_checkpoints(workspace)
+    protect_earlier_deliveries(workspace)
     scheduler.inbox.observe()  # files settle while the database starts
     started = was_down = False
     heartbeat = Heartbeat(db.url)

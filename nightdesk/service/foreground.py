@@ -17,6 +17,7 @@ from nightdesk.servers.embedded import SERVE_LOCK, STATE, Servers
 from nightdesk.servers.setting_names import check_names
 from queue_specs.errors import NightdeskError
 from scheduler import submissions
+from scheduler.export import protect_earlier_deliveries
 from scheduler.night_settings import night_terms
 from scheduler.rounds import TICK, Rounds
 from scheduler.submissions import Submission
@@ -86,6 +87,7 @@ def open_foreground(workspace: Workspace) -> Iterator[Foreground]:
     check_names()
     check_settings()
     night_terms()
+    protect_earlier_deliveries(workspace)
     state = workspace.root / STATE
     with Servers(workspace.root) as servers, system.private_log(state / "workers.log") as log:
         children, grace = Children(workspace.root, servers.environment, log), GRACE

@@ -6,8 +6,9 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+from queue_specs.credentials import had_login
 from queue_specs.errors import NightdeskError, PlanError
-from queue_specs.plan import HIDDEN_LOGIN, Plan
+from queue_specs.plan import Plan
 from queue_specs.reader import make_plan
 from queue_specs.slugs import slugify
 from scheduler import submissions
@@ -97,7 +98,7 @@ def _notes(plan: Plan) -> list[str]:
 
 
 def _with_logins(plan: Plan) -> list[str]:
-    return [url for url in (*plan.urls, *plan.documentation_sites) if f"//{HIDDEN_LOGIN}" in url]
+    return [url for url in (*plan.urls, *plan.documentation_sites) if had_login(url)]
 
 
 def _refuse_namesakes(path: Path, together: Sequence[Path]) -> None:
@@ -129,7 +130,8 @@ def _drop(stem: str, content: bytes, checked: Sequence[CheckedPlan]) -> Submitte
                     f"It replaces the waiting plan of that name, which asked “{lost[0]}”. "
                     "To have both, submit that one again under another name."
                 )
-            write_whole(path, content, mode=OWNER_ONLY if any(map(_with_logins, plans)) else BY_UMASK)
+            has_secrets = any(_with_logins(plan) or plan.published() != plan for plan in plans)
+            write_whole(path, content, mode=OWNER_ONLY if has_secrets else BY_UMASK)
     except OSError as error:
         raise NightdeskError(f"Cannot write to {workspace.queued}: {error.strerror}. Check the folder.") from None
     notes = [note for each in checked for note in each.notes]

@@ -26,7 +26,7 @@ def report_files(dossier: Dossier, snapshots: Mapping[str, Snapshot]) -> dict[st
     """By file name. `snapshots` holds those that are cited; they give each quote its surroundings."""
     layout = Layout(dossier)
     files = {
-        "plan.json": dossier.plan.model_dump_json(indent=2) + "\n",
+        "plan.json": dossier.plan.published().model_dump_json(indent=2) + "\n",
         "plan.md": workings.plan(dossier),
         **{
             f"researcher-output-{number}.json": workings.researcher_output(dossier, brief)
@@ -51,7 +51,7 @@ def failure_files(dossier: Dossier) -> dict[str, str]:
     kept = {"run_id", "slug", "plan", "setup", "started_at", "finished_at", "usage", "stop_reason", "error"}
     bare = Dossier.model_validate(dossier.model_dump(include=kept))
     files = {
-        "plan.json": bare.plan.model_dump_json(indent=2) + "\n",
+        "plan.json": bare.plan.published().model_dump_json(indent=2) + "\n",
         "final.md": render(bare, "brief"),
         "final.html": report_page(Layout(bare), {}),
         "final.json": render(bare, "json"),

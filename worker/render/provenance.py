@@ -49,7 +49,7 @@ def mock_label(setup: Setup) -> str:
 
 
 def settings(plan: Plan) -> str:
-    values = plan.model_dump(mode="json", exclude={"question", "dimensions"})
+    values = plan.published().model_dump(mode="json", exclude={"question", "dimensions"})
     values["dimensions"] = [each.dimension for each in plan.dimensions]
     rows = [[f"`{name}`", md(_setting(value))] for name, value in values.items() if value is not None and value != []]
     return table(["Setting", "Value"], rows)

@@ -12,6 +12,7 @@ from worker.pipeline.fetch.robots import Robots
 from worker.pipeline.fetch.settings import FetchSettings
 from worker.pipeline.fetch.turns import Turns
 from worker.pipeline.read.shells import is_shell, rendered
+from worker.pipeline.search.candidates import address_to_fetch
 from worker.pipeline.search.urls import host_of
 from worker.tasks.connectivity import NETWORK, wait_if_away
 from worker.tasks.stage import Job
@@ -37,6 +38,7 @@ def fetcher_for(job: Job) -> Fetcher:
 
 def fetch_once(job: Job, url: str) -> Fetch:
     """A failure is recorded and returned, but not shared. A stale copy is revalidated, not downloaded again."""
+    url = address_to_fetch(job.run.plan, url)
     try:
         reply, reused = job.calls.once("fetch", {"url": url}, lambda: _request(job, url))
     except _FailedError as failed:

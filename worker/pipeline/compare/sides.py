@@ -106,7 +106,7 @@ def cited_quotes(side: Side) -> list[DatedQuote]:
 def watched_quotes(baseline: Side, plan: Plan) -> list[DatedQuote]:
     """What the baseline cites or has taken over, less the domains that `plan` has ruled out since."""
     quotes = cited_quotes(baseline) + (baseline.follow_up.watch.quotes if baseline.follow_up else [])
-    named = {canonical(url if "://" in url else f"https://{url}") for url in plan.urls}
+    named = {canonical(url if "://" in url else f"https://{url}") for url in plan.published().urls}
 
     def is_allowed(url: str) -> bool:
         included = not plan.include_domains or in_domains(url, plan.include_domains)

@@ -57,6 +57,12 @@ def add_required(sources: list[Source], urls: Sequence[str], sites: Sites) -> li
     return warnings
 
 
+def address_to_fetch(plan: Plan, url: str) -> str:
+    """A source's address, with the secrets that the plan gave for it."""
+    pairs = zip(plan.published().urls, plan.urls, strict=True)
+    return next((clean_url(given) for shown, given in pairs if shown != given and clean_url(shown) == url), url)
+
+
 def add_found(sources: list[Source], found: Mapping[int, Sequence[Source]], plan: Plan, outline: Outline) -> None:
     """`found` has each query's sources, with their ranks. Those that could never be chosen are not kept."""
     known = {_identity(source): source for source in sources}

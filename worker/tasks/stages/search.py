@@ -83,7 +83,7 @@ class RunSearches(Stage):
             if dossier.setup.mock:
                 dossier.skipped.append("The plan's urls: a mock run uses no network.")
             else:
-                for warning in add_required(dossier.sources, dossier.plan.urls, process_sites()):
+                for warning in add_required(dossier.sources, dossier.plan.published().urls, process_sites()):
                     dossier.warn(warning)
         add_found(dossier.sources, found, dossier.plan, dossier.outline)
         if outside:
