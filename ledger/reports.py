@@ -29,6 +29,18 @@ def files(db: Sql, run_id: UUID) -> dict[str, str]:
     return {row.name: row.content for row in rows}
 
 
+def last_with_findings(db: Sql, slug: str, name: str) -> str | None:
+    """That file of the slug's latest run that found something and did not fail."""
+    content: str | None = db.value(
+        """SELECT content FROM report_file AS file JOIN run ON (run.id, run.sitting) = (run_id, file.sitting)
+           WHERE slug = :slug AND file.name = :name AND status <> 'failed' AND findings > 0
+           ORDER BY finished_at DESC LIMIT 1""",
+        slug=slug,
+        name=name,
+    )
+    return content
+
+
 def is_ours(db: Sql, content: bytes) -> bool:
     return db.row("SELECT FROM report_file WHERE sha256 = :sha LIMIT 1", sha=sha256(content)) is not None
 

@@ -54,6 +54,9 @@ def load_documents(locked: LockedRun, workspace: Workspace) -> None:
         if not (locked.run.setup.providers or plan.urls):
             raise PlanError(f"'documents': {cause}. Name documents, workbooks, slides, mails or web pages.")
         dossier.warn(f"In the plan's 'documents', {cause}.")
+    else:
+        for warning in _empty_folders(scan):
+            dossier.warn(warning)
 
 
 def foresee(plan: Plan, workspace: Workspace) -> list[str]:
@@ -82,7 +85,7 @@ def foresee(plan: Plan, workspace: Workspace) -> list[str]:
         notes.append(f"There was no time to look inside {count(unseen, 'more file')}; the report will tell of those.")
     if not any_found:
         notes.append(f"In the plan's 'documents', {_nothing_found(scan)}.")
-    return notes + _unused_patterns(scan)
+    return notes + (_empty_folders(scan) if any_found else []) + _unused_patterns(scan)
 
 
 def _scan(plan: Plan, workspace: Workspace, *, confined: bool) -> Scan:
@@ -101,6 +104,10 @@ def _within_limits(scan: Scan) -> Iterator[Found | None]:
                 "Name smaller folders, or leave some out with 'exclude_documents'."
             )
         yield found
+
+
+def _empty_folders(scan: Scan) -> list[str]:
+    return [f"In the plan's 'documents', {name} is empty. If it is a share, mount it." for name in scan.empty_folders]
 
 
 def _excluded(scan: Scan) -> list[str]:

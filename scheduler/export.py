@@ -87,8 +87,8 @@ def result_name(run: Run) -> str:
 
 
 def has_result(run: Run) -> bool:
-    """If not, its report is only a notice of what went wrong, which must not replace an earlier report."""
-    return run.status in ("complete", "no_evidence") or (run.status != "failed" and run.findings > 0)
+    """If not, its report is only a notice, which must not replace an earlier report. A share may have been away."""
+    return run.status != "failed" and run.findings > 0
 
 
 def left_alone(path: str) -> str:
@@ -105,6 +105,8 @@ def _write(db: Sql, workspace: Workspace, run: Run) -> str:
     delivery = delivery_name(run.id, run.finished_at, run.sitting)
     folder.mkdir(parents=True, exist_ok=True)
     _make_room(folder, delivery, list(files))
+    kept = _last_good_file(db, run, files)
+    files |= kept
     for name in sorted(set(files) - {LAST}):
         write_whole(folder / name, files[name], mode=mode_of(name, has_documents=bool(run.plan.documents)))
     try:
@@ -112,7 +114,16 @@ def _write(db: Sql, workspace: Workspace, run: Run) -> str:
     except (PlanError, OSError) as error:  # a further copy must not hold up the report, or the night
         remark = f"no copy was made at {run.plan.output_path}: {getattr(error, 'strerror', error)}"
     write_whole(folder / LAST, files[LAST])
-    return remark
+    return left_alone(str(run.plan.output_path)) if kept else remark
+
+
+def _last_good_file(db: Sql, run: Run, files: dict[str, str]) -> dict[str, str]:
+    """For a run with no result whose `output_path` is one of its folder's own files."""
+    asked = Path(run.plan.output_path or "")
+    if has_result(run) or asked.name not in files or asked.parent.parts[-2:] != ("research", run.slug):
+        return {}
+    earlier = reports.last_with_findings(db, run.slug, asked.name)
+    return {} if earlier is None else {asked.name: earlier}
 
 
 def _earlier_delivery(folder: Path) -> tuple[str | None, list[str]]:

@@ -39,6 +39,8 @@ class Scan:
     omissions: list[Omission] = field(default_factory=list)
     excluded: int = 0
     """A folder counts as one."""
+    empty_folders: list[str] = field(default_factory=list)
+    """Those that were named and hold nothing at all, as a share that is not mounted does."""
     _visited: set[Path] = field(default_factory=set)
     _names: set[str] = field(default_factory=set)
 
@@ -90,6 +92,7 @@ class Scan:
             if named or not _is_generated(real):
                 # Links come last, so that a file is known by its own name.
                 children = sorted(real.iterdir(), key=lambda child: (child.is_symlink(), child.name), reverse=True)
+                self.empty_folders += [name] if named and not children else []
                 pending += [
                     (child, f"{name}/{_printable(child.name)}".removeprefix("./"))
                     for child in children

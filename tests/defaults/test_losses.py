@@ -17,19 +17,23 @@ from tests.standing.office import WEEKLY, Office
 from tests.support import tides
 
 
-def test_a_failed_run_leaves_the_last_good_report_alone(home):
+def test_a_run_without_a_result_leaves_the_last_good_report_alone(home):
     plan = {"question": tides.QUESTION, "documents": tides.as_documents(home), "max_cycles": 1}
-    home.write("tides.json", plan | {"output_path": "out/tides.md"})
-    home.run("run", "tides.json", "-o", "typed.md")
-    good = (home.root / "out/tides.md").read_text()
-    assert "two bulges" in good
+    home.write("mine/list.md", "Buy flour, yeast and two pounds of apples for the weekend.")
+    home.write("beside.json", plan | {"output_path": "out/tides.md", "documents": ["notes", "mine"]})
+    home.write("inside.json", plan | {"output_path": "memory/research/inside/final.md"})
+    home.run("run", "beside.json", "inside.json")
+    home.write("typed.md", "An earlier report")
+    paths = [home.root / name for name in ("out/tides.md", "memory/research/inside/final.md", "typed.md")]
+    good = [path.read_text() for path in paths]
+    assert "two bulges" in good[0]
 
     for note in (home.root / "notes").iterdir():  # as a share that is not mounted looks
         note.unlink()
-    said = home.run("run", "tides.json", "-o", "typed.md", code=1).stdout
-    assert [(home.root / name).read_text() for name in ("out/tides.md", "typed.md")] == [good, good]
-    assert said.count("was left as it was") == 2
-    assert home.report("tides")["status"] == "failed"
+    assert "notes is empty" in home.run("run", "beside.json").stdout
+    assert home.run("run", "inside.json", "-o", "typed.md", code=1).stdout.count("was left as it was") == 2
+    assert [path.read_text() for path in paths] == good
+    assert [home.report(slug)["status"] for slug in ("beside", "inside")] == ["no_evidence", "failed"]
 
 
 @pytest.mark.parametrize("second", ["b/weekly.json", "b/Weekly.json5"])
