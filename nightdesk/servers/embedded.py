@@ -155,7 +155,8 @@ class Servers:
     def _place_database(self, *, was_damaged: bool) -> bool:
         """Returns whether there is one already, whose password was lost with the state file."""
         state = self._state
-        if was_damaged and (known := outside_data.id_owned_by(self._state_file)):
+        was_in_use = was_damaged or (self.folder / "postgres.log").exists()
+        if was_in_use and (known := outside_data.id_owned_by(self._state_file)):
             state["id"], state["data_outside"] = known, True
         if (version := self._data_folder / "PG_VERSION").exists():
             state["postgres_major"] = int(version.read_text())

@@ -91,6 +91,15 @@ def test_a_workspace_keeps_its_own_database_through_a_move_a_copy_and_damage_and
 
     (moved / ".nightdesk/servers.json").write_text("")
     assert notes(moved) == ["first"]
+    (moved / ".nightdesk/servers.json").unlink()
+    assert notes(moved) == ["first"]
+
+    for owner_note in system.SHARED_FOLDER.glob("workspaces/*/workspace"):  # as release 0.1.0 left it
+        owner_note.unlink()
+    trial = workspace.with_name("trial")
+    assert os.spawnlp(os.P_WAIT, "cp", "cp", "-a", moved, trial) == 0
+    assert notes(trial, add="in the trial") == ["first", "in the trial"]
+    assert notes(moved) == ["first"]
 
     with Servers(copy, broker=False) as stopped:
         shutil.rmtree(stopped.postgres.folder.parent)
