@@ -20,6 +20,8 @@ LIMITS = (
     "NIGHTDESK_MAX_ACTIVE",
     "NIGHTDESK_MAX_PAGE_BYTES",
 )
+WORDS_OF_LIMITS = {"NIGHT", "COST", "WINDOW"}
+"""No other setting has them in its name."""
 READ_ELSEWHERE = ("NIGHTDESK_HOME", "NIGHTDESK_PROVIDERS", "NIGHTDESK_UID", "NIGHTDESK_GID")
 """By no settings class. The last two are Compose's."""
 SETTINGS_MODULES = (
@@ -46,7 +48,7 @@ NEAR = 70
 def check_names() -> list[str]:
     """A warning for each name that nothing reads. Raises `InputError` if one is near the name of a limit."""
     values = environment()
-    unknown = {name.upper() for name in values if _has_prefix(name.upper())}
+    unknown = {name.upper() for name in values if _is_meant_for_us(name.upper())}
     known: set[str] = set()
     for names in known_names(values):
         known.update(names)
@@ -55,6 +57,8 @@ def check_names() -> list[str]:
     warnings = []
     for name in sorted(unknown):
         likeness, nearest = max((_likeness(name, each), each) for each in known if each.startswith(PREFIX))
+        if not WORDS_OF_LIMITS.isdisjoint(_words(name)):
+            likeness, nearest = NEAR, max(LIMITS, key=lambda limit: _likeness(name, limit))
         if likeness >= NEAR and nearest in LIMITS:
             raise InputError(
                 f"{name} is not a setting, so it limits nothing. Did you mean {nearest}? "
@@ -69,17 +73,23 @@ def warn_of_unknown_names() -> None:
         log.warning(warning)
 
 
-def _has_prefix(name: str) -> bool:
-    """Or nearly so, as in NIGHDESK_."""
+def _is_meant_for_us(name: str) -> bool:
+    """It has the prefix, or nearly so, or is a limit of the night without it."""
     from rapidfuzz.distance import OSA
 
+    if name.replace("_", "").startswith("NIGHTDESK") or (name.startswith("NIGHT_") and PREFIX + name in LIMITS):
+        return True
     return OSA.distance(f"{name.partition('_')[0]}_", PREFIX) <= 1
+
+
+def _words(name: str) -> list[str]:
+    return name.removeprefix(PREFIX).split("_")
 
 
 def _likeness(name: str, other: str) -> float:
     from rapidfuzz import fuzz
 
-    first, second = (" ".join(each.split("_")[1:]) for each in (name, other))
+    first, second = (" ".join(_words(each)) for each in (name, other))
     return max(fuzz.ratio(first, second), fuzz.token_sort_ratio(first, second))
 
 

@@ -8,6 +8,7 @@ from uuid import UUID
 
 from ledger.records.lifecycle import Setup
 from ledger.runs import Run
+from nightdesk.servers.setting_names import check_names
 from nightdesk.service.checkpoints import CheckpointWriter, read_checkpoint, revised
 from nightdesk.service.foreground import Foreground, open_foreground
 from nightdesk.service.results import Result, stored_result
@@ -68,7 +69,7 @@ def from_checkpoint(path: Path, fields: Mapping[str, Any]) -> Submission:
 def announcements(plans: Sequence[Submission]) -> list[str]:
     """What someone who is about to wait should know: where the question goes, and whether that takes long."""
     dossiers = [plan.start.dossier for plan in plans]
-    lines = list(dict.fromkeys(_describe(dossier.setup) for dossier in dossiers))
+    lines = [*check_names(), *dict.fromkeys(_describe(dossier.setup) for dossier in dossiers)]
     if any(dossier.plan.batch_api and dossier.setup.model for dossier in dossiers):
         lines.append("Model calls go through the Batch API, which can take hours. `nightdesk status` shows the wait.")
     return lines
