@@ -2,9 +2,12 @@
 
 import csv
 import json
+import os
 import re
+import stat
 import sys
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from datetime import date, datetime
 from decimal import Decimal
 from typing import Any
@@ -25,6 +28,15 @@ def say(text: str) -> None:
 def show(text: str) -> None:
     """Results."""
     print(plain(text))
+
+
+def show_findings(text: str) -> None:
+    """Results that repeat what sources said. Saved to a file, they are signed, so that no run takes them for a source."""
+    from worker.render.signature import signed
+
+    with suppress(OSError):  # a stream in memory has no file
+        text = signed(text).rstrip() if stat.S_ISREG(os.fstat(sys.stdout.fileno()).st_mode) else text
+    show(text)
 
 
 def print_json(value: Any) -> None:

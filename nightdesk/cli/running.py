@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from nightdesk.cli.output import say, show
+from nightdesk.cli.output import say, show, show_findings
 from nightdesk.cli.progress import progress
 from nightdesk.service import research
 from nightdesk.service.plans import path_in_plan
@@ -74,13 +74,9 @@ def cancel(names: Sequence[str]) -> None:
 def _summarise(deliveries: Sequence[Delivery]) -> None:
     for delivery in deliveries:
         result = delivery.result
-        show(f"\n{result.question}\n")
-        for finding in result.findings[:KEY_FINDINGS]:
-            show(f"{finding.id}. {finding.claim}\n   {finding.evidence[0].url}")
-        for warning in result.warnings:
-            if warning != result.error:
-                show(f"Warning: {warning}")
-        show(f"\n{_outcome(delivery)}")
+        findings = [f"{each.id}. {each.claim}\n   {each.evidence[0].url}" for each in result.findings[:KEY_FINDINGS]]
+        warnings = [f"Warning: {warning}" for warning in result.warnings if warning != result.error]
+        show_findings("\n".join(["", result.question, "", *findings, *warnings, "", _outcome(delivery)]))
 
 
 def _outcome(delivery: Delivery) -> str:

@@ -95,6 +95,9 @@ class Children:
         for child in self.by_role.values():
             child.revive()
 
+    def scheduler_is_done(self) -> bool:
+        return SCHEDULER in self.by_role and self.by_role[SCHEDULER].process.poll() == 0
+
     def replace_stalled(self, db: "Sql") -> None:
         from ledger import schema, workers
 

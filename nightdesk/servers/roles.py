@@ -13,7 +13,7 @@ from worker.tasks.logs import configure_logging
 FLOWER_USER = "nightdesk"
 
 
-def run_scheduler(*, until_empty: bool) -> int:
+def _run_scheduler(*, until_empty: bool) -> int:
     from ledger.database import Database
     from scheduler.loop import serve
     from scheduler.workspace import Workspace
@@ -62,7 +62,7 @@ def main(role: str, flags: list[str]) -> int:
     try:
         configure_logging(role)
         if role == "scheduler":
-            return run_scheduler(until_empty="--until-empty" in flags)
+            return _run_scheduler(until_empty="--until-empty" in flags)
         if role == "flower":
             return run_flower()
         from worker.tasks.serve import serve

@@ -98,7 +98,7 @@ def _supervise(workspace: system.OpenFolder, until_empty: bool, stop: threading.
             servers.ensure()
 
             def done() -> bool:
-                if workspace.path() != root or children.by_role["scheduler"].process.poll() == 0:
+                if workspace.path() != root or children.scheduler_is_done():
                     return True
                 return os.getppid() != guard and system.anyone_joined(root / STATE / SERVE_LOCK)
 
@@ -109,17 +109,25 @@ def _supervise(workspace: system.OpenFolder, until_empty: bool, stop: threading.
     return 0 if workspace.path() == root else MOVED
 
 
+def supervise_scheduler(*, until_empty: bool) -> None:
+    _supervise_roles([["scheduler", "--until-empty"] if until_empty else ["scheduler"]])
+
+
 def supervise_workers(only_queue: str | None) -> None:
-    """`nightdesk worker`: no workspace and no servers of its own."""
+    _supervise_roles([[queue] for queue in ([only_queue] if only_queue else QUEUES)])
+
+
+def _supervise_roles(roles: list[list[str]]) -> None:
+    """For containers and other machines: each role with its flags, and no servers of their own."""
     warn_of_unknown_names()
-    urls = server_urls()
+    database_url = server_urls()[0]
     stop, children = _stop_on_signals(), Children(workspace_root(), {})
     try:
-        for queue in [only_queue] if only_queue else QUEUES:
-            children.start(queue)
-        _keep_alive(children, urls[0], stop)
+        for role in roles:
+            children.start(*role)
+        _keep_alive(children, database_url, stop, children.scheduler_is_done)
     finally:
-        _stop(children, GRACE, _database(urls[0]))
+        _stop(children, GRACE, _database(database_url))
 
 
 def _stop(children: Children, grace: float, db: "Database") -> None:
@@ -134,7 +142,7 @@ def _keep_alive(
     children: Children,
     database_url: str,
     stop: threading.Event,
-    done: Callable[[], bool] = lambda: False,
+    done: Callable[[], bool],
     ensure_servers: Callable[[], None] = lambda: None,
 ) -> None:
     checked = time.monotonic()

@@ -12,10 +12,10 @@ from ledger.records.dossier import Dossier
 from ledger.records.lifecycle import Setup
 from ledger.records.snapshots import Snapshot
 from ledger.records.sources import Hit
-from nightdesk.service import checking, searching
+from nightdesk.service import checking, reading, searching
 from nightdesk.service.results import Result, result_of
 from nightdesk.service.stage_values import Analysis, Judgement, Page, Passage, Query, Reflection
-from queue_specs.errors import InputError, NightdeskError
+from queue_specs.errors import InputError
 from queue_specs.plan import EngineName, OutputFormat, Plan, Scope
 from queue_specs.reader import make_plan
 from queue_specs.slugs import slugify
@@ -25,8 +25,6 @@ from worker.models.chat.budget import MemoryBudget
 from worker.pipeline.analyse import analyst
 from worker.pipeline.engine import Engine
 from worker.pipeline.plan.outline import outline
-from worker.pipeline.read import UnreadableError
-from worker.pipeline.read.inputs import read_input
 from worker.pipeline.search.candidates import local_source, web_source
 from worker.pipeline.search.sites import Sites
 from worker.pipeline.select.briefing import briefings
@@ -55,10 +53,7 @@ def search(query: str | Query, *, providers: Sequence[str] | None = None, limit:
 def read(source: str | os.PathLike[str] | Hit) -> Page:
     """The text of a web page or a file. Raises `NightdeskError` with the reason if it has none."""
     name = source.url if isinstance(source, Hit) else os.fspath(source)
-    try:
-        snapshot = read_input(name)
-    except UnreadableError as error:
-        raise NightdeskError(f"{name}: {error}") from None
+    snapshot = reading.read(name).snapshot()
     url = name.partition("#")[0] if "://" in name else name
     return Page(snapshot.text, url, snapshot.title, snapshot.published, _layout=snapshot)
 

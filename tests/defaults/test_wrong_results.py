@@ -1,6 +1,9 @@
 """With default settings, an old figure does not beat the corrected one."""
 
+import subprocess
+
 from nightdesk.service.checking import check_text
+from tests.support.home import COMMAND
 
 QUESTION = "What does a day ticket for the ferry cost?"
 ROUTE = "The ferry leaves the north quay every hour, and the crossing to the island takes about twenty minutes."
@@ -31,6 +34,8 @@ def test_nightdesks_own_output_is_no_source_unless_the_plan_names_it(home, db):
     plan = {"question": QUESTION, "documents": ["notes"], "max_cycles": 1}
     home.run("run", home.write("first.json", plan | {"output_path": "notes/answer.md"}))
     home.run("export", "first", "notes/proof")
+    with (home.root / "notes/digest.md").open("w") as file:
+        subprocess.run([COMMAND, "digest"], cwd=home.root, env=home.environment(), stdout=file, check=True)
     report = (home.root / "notes/answer.md").read_text()
     home.write("notes/edited.txt", "For Monday:\r\n" + report.replace("\n", "\r\n"))
     home.write("notes/page.html", (home.research / "first/final.html").read_text())

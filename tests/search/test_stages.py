@@ -143,13 +143,12 @@ def test_a_stale_page_is_revalidated_and_its_bytes_reused(db, web, settings):
     assert (second.fetch.status, second.snapshot) == (304, first.snapshot)
 
 
-def test_review_tells_what_became_of_each_quote_on_pages_that_keep_changing(db, web, settings):
+def test_review_tells_what_became_of_each_quote_and_takes_a_page_up_only_once(db, web, settings):
     web.searxng([web.page(f"/{name}", "Tides", *TEXT) for name in ("same", "advert", "edited", "rewritten", "gone")])
     research = Research(db)
     research.cite_every_page()
     snapshots = [source.snapshot for source in research.dossier.sources]
-    for source in research.dossier.sources:
-        source.renewed = True
+    research.dossier.sources[3].renewed = True
     web.routes["/advert"].body += "<!-- served at noon -->"
     web.page("/edited", "Tides", *TEXT[:2], *tides.PAGES["Spring and neap tides"])
     web.page("/rewritten", "Tides", *tides.PAGES["Spring and neap tides"])

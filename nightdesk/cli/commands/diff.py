@@ -1,7 +1,7 @@
 """`nightdesk diff`."""
 
 from nightdesk.cli.app import HISTORY, Json, app
-from nightdesk.cli.output import print_json, say, show
+from nightdesk.cli.output import print_json, say, show_findings
 
 
 @app.command(group=HISTORY)
@@ -26,4 +26,4 @@ def diff(first: str, second: str | None = None, /, *, reworded: bool = False, as
     if as_json:
         print_json(changes.model_dump(mode="json"))
     else:
-        show(text(changes, reworded=reworded))
+        show_findings(text(changes, reworded=reworded))

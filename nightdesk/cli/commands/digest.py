@@ -1,7 +1,7 @@
 """`nightdesk digest`."""
 
 from nightdesk.cli.app import HISTORY, Json, app
-from nightdesk.cli.output import print_json, show
+from nightdesk.cli.output import print_json, show_findings
 
 
 @app.command(group=HISTORY)
@@ -18,7 +18,7 @@ def digest(*, since: str | None = None, as_json: Json = False) -> None:
 
     gathered, folder = history.digest(since)
     if not as_json:
-        show(text(gathered, folder))
+        show_findings(text(gathered, folder))
         return
     for row in rows(gathered, folder):
         print_json(row)

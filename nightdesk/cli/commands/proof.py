@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from nightdesk.cli.app import HISTORY, Json, app
-from nightdesk.cli.output import print_json, say, show
+from nightdesk.cli.output import print_json, say, show, show_findings
 
 
 @app.command(group=HISTORY)
@@ -24,7 +24,7 @@ def why(run: str, finding: str, /, *, as_json: Json = False) -> None:
     if as_json:
         print_json(traced)
     else:
-        show("\n".join(lines(traced)))
+        show_findings("\n".join(lines(traced)))
 
 
 @app.command(group=HISTORY)

@@ -8,21 +8,20 @@ from queue_specs.errors import InputError
 @app.command(group=STAGES)
 def read(*inputs: str, as_json: Json = False) -> int:
     """Print the text that a run would read from each URL or file. Exits with 1 if none could be read."""
-    from worker.pipeline.read import UnreadableError
+    from nightdesk.service import reading
     from worker.pipeline.read.fields import document_fields
-    from worker.pipeline.read.inputs import parse_input
 
     if not inputs:
         raise InputError("Nothing to read. Name one or more URLs or files.")
     failures = 0
     for name in inputs:
         try:
-            document = parse_input(name)
-        except UnreadableError as error:
+            document = reading.read(name)
+        except reading.NotReadError as error:
             failures += 1
-            say(f"{name}: {error}")
+            say(str(error))
             if as_json:
-                print_json({"input": name, "text": "", "error": str(error), "notices": [error.notice.model_dump()]})
+                print_json({"input": name, "text": "", "error": error.cause, "notices": [error.notice.model_dump()]})
             continue
         for notice in document.notices:
             say(f"{name}: {notice}")

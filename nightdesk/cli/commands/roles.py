@@ -23,7 +23,7 @@ def serve(*, until_empty: bool = False) -> int:
 
 
 @app.command(group=ROLES)
-def scheduler(*, until_empty: bool = False) -> int:
+def scheduler(*, until_empty: bool = False) -> None:
     """Take plans from the queue folder, recover lost runs and write reports.
 
     Parameters
@@ -31,16 +31,11 @@ def scheduler(*, until_empty: bool = False) -> int:
     until_empty
         Exit once the queue folder is empty and every due run is exported.
     """
-    from nightdesk.servers.roles import run_scheduler
-    from nightdesk.servers.setting_names import warn_of_unknown_names
+    from nightdesk.servers import supervisor
     from worker.tasks.logs import configure_logging
 
     configure_logging("scheduler")
-    warn_of_unknown_names()
-    try:
-        return run_scheduler(until_empty=until_empty)
-    except KeyboardInterrupt:
-        return 0
+    supervisor.supervise_scheduler(until_empty=until_empty)
 
 
 @app.command(group=ROLES)

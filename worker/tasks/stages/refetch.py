@@ -80,7 +80,7 @@ class Reread(Stage):
         readings = {int(outcome.key): outcome.value or {"error": outcome.error} for outcome in outcomes}
         for source_id, reading in readings.items():
             dossier.source(source_id).refetch_snapshot = reading.get("snapshot")
-        if changed := [s for s in sources.values() if s.refetch_snapshot not in (None, s.snapshot) and not s.renewed]:
+        if changed := [s for s in sources.values() if _is_outdated(s, readings.get(s.id, {}), locked.run)]:
             for source in changed:
                 runs.note(locked.tx, locked.run.id, "page changed", source.url)
                 _renew(source, texts.Reading.model_validate(readings[source.id]), dossier.cycle)
@@ -103,6 +103,14 @@ class Reread(Stage):
         )
         warn_of_few_statistics(dossier)
         return None
+
+
+def _is_outdated(source: Source, reading: dict[str, Any], run: Run) -> bool:
+    """What changes within one run and leaves every quote standing, such as a counter, is not worth the calls."""
+    if source.renewed or source.refetch_snapshot in (None, source.snapshot):
+        return False
+    is_from_the_cache = source.fetch and run.started_at and source.fetch.fetched_at < run.started_at
+    return bool(reading.get("gone") or is_from_the_cache)
 
 
 def _renew(source: Source, reading: texts.Reading, cycle: int) -> None:
