@@ -31,7 +31,7 @@ def show(text: str) -> None:
 
 
 def show_findings(text: str) -> None:
-    """Results that repeat what sources said. Saved to a file, they are signed, so that no run takes them for a source."""
+    """Saved to a file, results that repeat what sources said are signed, so that no run takes them for a source."""
     from worker.render.signature import signed
 
     with suppress(OSError):  # a stream in memory has no file

@@ -120,6 +120,7 @@ def _drop(stem: str, content: bytes, checked: Sequence[CheckedPlan]) -> Submitte
     """
     workspace, plans, replacement = Workspace.current(), [each.plan for each in checked], ""
     path = workspace.queued / f"{stem.lstrip('.#~') or 'plan'}.json"
+    notes = [note for each in checked for note in each.notes]
     try:
         if not (path.is_file() and path.read_bytes() == content):
             waiting = _plans_in(path)
@@ -130,11 +131,12 @@ def _drop(stem: str, content: bytes, checked: Sequence[CheckedPlan]) -> Submitte
                     f"It replaces the waiting plan of that name, which asked “{lost[0]}”. "
                     "To have both, submit that one again under another name."
                 )
+            else:
+                notes.append("It replaces the waiting plan of that name.")
             has_secrets = any(_with_logins(plan) or plan.published() != plan for plan in plans)
             write_whole(path, content, mode=OWNER_ONLY if has_secrets else BY_UMASK)
     except OSError as error:
         raise NightdeskError(f"Cannot write to {workspace.queued}: {error.strerror}. Check the folder.") from None
-    notes = [note for each in checked for note in each.notes]
     unread = [note for each in checked for note in each.unread]
     return Submitted(path, workspace.shown(path), notes, unread, replacement)
 

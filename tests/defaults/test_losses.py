@@ -43,6 +43,9 @@ def test_two_standing_plans_of_one_name_are_refused_and_the_others_are_queued(ba
     bare_home.write("other.json", WEEKLY)
     assert "Rename one" in bare_home.run("submit", "a/weekly.json", second, "other.json", code=2).stderr
     assert [path.name for path in (bare_home.research / "queued").iterdir()] == ["other.json"]
+    bare_home.write("b/other.json", WEEKLY | {"keywords": ["tides"]})
+    done = bare_home.run("submit", "b/other.json")
+    assert "replaces the waiting plan" in done.stdout + done.stderr
 
 
 def test_replacing_a_standing_plan_by_another_question_is_said(db, tmp_path, monkeypatch):

@@ -21,7 +21,7 @@ def ended_run(db, workspace, text, **fields):
 
     def end(tx):
         run_id = submissions.record(tx, submissions.accept(plan, "tides", workspace, confined=True), "queue")
-        tx.execute("UPDATE run SET status = 'complete', finished_at = now() WHERE id = :id", id=run_id)
+        tx.execute("UPDATE run SET status = 'complete', findings = 1, finished_at = now() WHERE id = :id", id=run_id)
         reports.store(tx, runs.get(tx, run_id), dict.fromkeys(["brief.md", "final.json", "final.md"], text))
         return run_id
 

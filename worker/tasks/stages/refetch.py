@@ -3,6 +3,7 @@
 A page that then changes once more, or cannot be had, keeps its snapshot, and its findings say what became of it.
 """
 
+from datetime import datetime
 from typing import Any
 
 from ledger import runs, texts
@@ -80,7 +81,7 @@ class Reread(Stage):
         readings = {int(outcome.key): outcome.value or {"error": outcome.error} for outcome in outcomes}
         for source_id, reading in readings.items():
             dossier.source(source_id).refetch_snapshot = reading.get("snapshot")
-        if changed := [s for s in sources.values() if _is_outdated(s, readings.get(s.id, {}), locked.run)]:
+        if changed := [s for s in sources.values() if _is_outdated(s, readings.get(s.id, {}), dossier.started_at)]:
             for source in changed:
                 runs.note(locked.tx, locked.run.id, "page changed", source.url)
                 _renew(source, texts.Reading.model_validate(readings[source.id]), dossier.cycle)
@@ -105,11 +106,11 @@ class Reread(Stage):
         return None
 
 
-def _is_outdated(source: Source, reading: dict[str, Any], run: Run) -> bool:
+def _is_outdated(source: Source, reading: dict[str, Any], began: datetime | None) -> bool:
     """What changes within one run and leaves every quote standing, such as a counter, is not worth the calls."""
     if source.renewed or source.refetch_snapshot in (None, source.snapshot):
         return False
-    is_from_the_cache = source.fetch and run.started_at and source.fetch.fetched_at < run.started_at
+    is_from_the_cache = source.fetch and began and source.fetch.fetched_at < began
     return bool(reading.get("gone") or is_from_the_cache)
 
 
