@@ -13,6 +13,7 @@ from scheduler.scan import Scan
 from scheduler.workspace import Workspace
 from worker.pipeline.engine import Engine
 from worker.pipeline.read import UnreadableError
+from worker.pipeline.read.formats import SUFFIXES
 from worker.pipeline.read.inputs import read_input
 from worker.pipeline.verify import texts
 from worker.pipeline.verify.support import Case, SecondJudge
@@ -33,6 +34,12 @@ def check_text(
     """A verdict on each claim of the text. Sources are URLs, files and folders."""
     names = [name for source in sources for name in _files_of(os.fspath(source), warn)]
     return texts.check_text(text, names, second_judge=_second_judge(engine, warn), warn=warn)
+
+
+def names_a_source(text: str) -> bool:
+    """Whether it is meant as a file or a URL, be it a mistyped one, and not as the words to check."""
+    named = len(text.split()) == 1 and ("://" in text or text.lower().endswith(tuple(SUFFIXES)))
+    return named or os.path.exists(text)  # noqa: PTH110 (Path's raises for a text too long to be a name)
 
 
 def prose_of(url_or_path: str) -> str:

@@ -34,6 +34,7 @@ def test_pairs_get_one_verdict_a_line_and_exit_zero(tmp_path):
         (["--pairs", "bad.jsonl"], "line 2"),
         (["Pigs fly."], "--sources"),
         (["typo.md", "--sources", "x"], "no such file"),
+        (["typo.PPTX", "--sources", "x"], "no such file"),
     ],
 )
 def test_bad_input_is_named_and_exits_two(tmp_path, arguments, cause):

@@ -13,7 +13,6 @@ from nightdesk.cli.output import print_json, say, show
 from queue_specs.errors import InputError
 
 EngineName = Literal["auto", "local", "model"]
-_FILE_ENDINGS = (".txt", ".md", ".pdf", ".html", ".htm", ".docx", ".rst")
 
 
 @app.command(group=STAGES)
@@ -104,14 +103,8 @@ def _check_text(argument: str, sources: list[str], engine: EngineName, as_json: 
 
 
 def _text_of(argument: str) -> str:
-    import os
-
-    from nightdesk.service.checking import prose_of
+    from nightdesk.service.checking import names_a_source, prose_of
 
     if argument == "-":
         return _utf8("-")
-    one_word = len(argument.split()) == 1
-    # `os.path`, since `Path` raises for a text too long to be a file's name.
-    if not (os.path.exists(argument) or (one_word and ("://" in argument or argument.endswith(_FILE_ENDINGS)))):  # noqa: PTH110
-        return _valid(argument)
-    return prose_of(argument)
+    return prose_of(argument) if names_a_source(argument) else _valid(argument)

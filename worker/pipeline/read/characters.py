@@ -9,13 +9,14 @@ INVISIBLE = re.compile(
     "[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069"
     "\ud800-\udfff\ufeff\ufffe\uffff]"
 )
+SENTENCE_END = re.compile(r"[.!?:。！？…][\"'”’)\]]*$")
 _UNSPACED_WRAP = re.compile(rf"(?<=[{UNSPACED}])[ \t]*\r?\n\s*(?=[{UNSPACED}])")
 _LIGATURE = re.compile("[\ufb00-\ufb06]")
 _RAISED = str.maketrans("0123456789+-−–()", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁽⁾")
 _LOWERED = str.maketrans("0123456789+-−–()", "₀₁₂₃₄₅₆₇₈₉₊₋₋₋₍₎")
 _DIGITS_AND_SIGNS = re.compile(r"[-+−–0-9()][-+−–0-9(), ]*")
 _ORDINAL_ENDINGS = frozenset("st nd rd th er re ère ème º ª".split())
-_LONGEST_SHIFTED = 40
+LONGEST_SHIFTED = 40
 
 
 def one_line(text: str) -> str:
@@ -50,6 +51,6 @@ def _shifted(text: str, small: dict[int, int], sign: str) -> str:
         return text.translate(small)
     if not any(map(str.isalnum, core)) or (core[0], core[-1]) == ("[", "]"):
         return text
-    if len(core) > _LONGEST_SHIFTED:  # small print, not a mark
+    if len(core) > LONGEST_SHIFTED:  # small print, not a mark
         return f" {text} "
     return text.replace(core, f"{sign}{core}" if core.isalpha() else f"{sign}({core})")

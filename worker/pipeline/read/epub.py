@@ -14,6 +14,7 @@ from worker.pipeline.read.office.asides import PICTURES, Asides
 
 # XHTML may write <title/> or <a id="x"/>, which an HTML parser takes as opening all that follows.
 _SELF_CLOSED = re.compile(r"<(?!(?:br|hr|img|meta|link|col|input|wbr)\b)([a-z][\w:]*+)([^<>]*)/>")
+_PICTURE = re.compile(r"""<(?:img|image)\b(?![^<>]*role=["']presentation)[^<>]*?(?:src|href)=["']?([^"'<>]+)""")
 _SHEET = re.compile(r"""href=["']([^"'<>]+\.css)["']""")
 
 
@@ -38,27 +39,28 @@ def read_epub(content: bytes) -> Document:
         if attribute(item, "media-type") == "text/css"
         and (member := member_name(name, attribute(item, "href"))) in archive
     }
-    blocks = []
+    blocks, pictures = [], set[str]()
     for chapter, item in chapters.items():
         if attribute(item, "media-type").startswith("image/"):
-            asides.unread[PICTURES] += 1
+            pictures.add(chapter)
         else:
-            blocks += asides.attempt(chapter, partial(_chapter, archive, chapter, sheets, asides))
+            blocks += asides.attempt(chapter, partial(_chapter, archive, chapter, sheets, pictures))
+    asides.unread[PICTURES] += len(pictures)
     date = _published(book)
     issuer = _stated(book, "creator") or _stated(book, "publisher")
     title = _stated(book, "title")
     return asides.added_to(Document(blocks, title, stated_day(date), issuer=issuer, dated=stated_date(date)))
 
 
-def _chapter(archive: Archive, name: str, sheets: dict[str, str], asides: Asides) -> list[Block]:
-    """Style sheets tell what is raised or struck out."""
+def _chapter(archive: Archive, name: str, sheets: dict[str, str], pictures: set[str]) -> list[Block]:
+    """Style sheets tell what is raised or struck out. A picture that comes again, such as an ornament, counts once."""
     source = decode_text(archive.read(name)).text
     linked = {member_name(name, address) for address in _SHEET.findall(source)}
     styles = "".join(sheets[each].replace("</", "") for each in sorted(linked & sheets.keys()))
     count_unpacked(len(styles))
     blocks = whole_text(_SELF_CLOSED.sub(r"<\1\2></\1>", source) + f"<style>{styles}</style>")
-    if not blocks and "cover" not in name.lower() and ("<img" in source or "<image" in source):
-        asides.unread[PICTURES] += 1
+    if "cover" not in name.lower():
+        pictures.update(member_name(name, address) for address in _PICTURE.findall(source))
     return blocks
 
 

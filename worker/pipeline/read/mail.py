@@ -28,6 +28,7 @@ LARGEST_LOGO = 30_000
 """In bytes. A smaller picture that is shown inside the text is passed over."""
 _MAIL_START = re.compile(rb"^From \S*[^\n]{0,100}\d:\d\d[^\n]{0,40}\n(?=[!-9;-~]+:)", re.M)
 _ESCAPED_FROM = re.compile(rb"^>(>*From )", re.M)
+_TAG = re.compile(rb"<[^<>]*+>")
 _HEADERS = ("From", "To", "Cc", "Date")
 _SIGNATURES = ("application/pgp-signature", "application/pkcs7-signature", "application/x-pkcs7-signature")
 _ENCRYPTED = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")
@@ -111,11 +112,11 @@ def _shown_parts(part: Message, depth: int = 0) -> Iterator[Message]:
         raise UnreadableError("a mail whose parts are nested too deeply", kind="too_large")
     if kind == "multipart/alternative":
         # The last is the richest: HTML keeps the tables and the struck-out words that plain text garbles.
-        forms = [each for each in parts if each.is_multipart() or each.get_content_maintype() == "text"]
-        usable = [each for each in forms if each.is_multipart() or (_is_body(each) and _bytes(each).strip())]
+        forms = [each for each in parts if each.is_multipart() or _is_wording(each)]
+        usable = [each for each in forms if each.is_multipart() or (_is_body(each) and _has_words(each))]
         parts = [
             *(usable[-1:] or forms),
-            *(each for each in parts if not each.is_multipart() and each.get_content_maintype() != "text"),
+            *(each for each in parts if not each.is_multipart() and each not in forms),
         ]
     for each in parts:
         yield from _shown_parts(each, depth + 1)
@@ -149,6 +150,16 @@ def _is_body(part: Message) -> bool:
     return part.get_content_type() in ("text/plain", "text/html") and not attached
 
 
+def _is_wording(part: Message) -> bool:
+    """An invitation comes as one more form of the mail, but alone holds the time and the place."""
+    return part.get_content_maintype() == "text" and part.get_content_subtype() != "calendar"
+
+
+def _has_words(part: Message) -> bool:
+    """The HTML form may be one picture."""
+    return bool(_TAG.sub(b"", _bytes(part)).strip())
+
+
 def _is_logo(part: Message) -> bool:
     inline = part.get_content_disposition() != "attachment"
     return part.get_content_maintype() == "image" and inline and len(_bytes(part)) < LARGEST_LOGO
@@ -159,8 +170,10 @@ def _plain(source: str, part: Message) -> list[Block]:
     flowed = str(part.get_param("format", "")).lower() == "flowed"
     joint = "" if str(part.get_param("delsp", "")).lower() == "yes" else " "
     blocks = []
-    for quoted, lines in groupby(source.split("\n"), key=lambda line: line.startswith(">")):
-        text = "\n".join(re.sub("^(?:> ?)+", "", line) for line in lines)
+    for marked, run in groupby(source.split("\n"), key=lambda line: line.startswith(">")):
+        lines = list(run)
+        quoted = marked and not all(re.match(r">=?\d", line) for line in lines)  # >5 mg is more than 5 mg
+        text = "\n".join(re.sub("^(?:> ?)+", "", line) if quoted else line for line in lines)
         for block in read_plain(re.sub(r"(?<!^--) \n(?=.)", joint, text, flags=re.M) if flowed else text).blocks:
             if quoted and block.kind != "table":
                 block.kind, block.depth = "quotation", 0

@@ -9,7 +9,7 @@ NO_BROWSER = "save it from a browser or, for pages on the web, install the extra
 _USUAL_REMEDIES: dict[NoticeKind, str] = {
     "damaged": "save or download it again",
     "empty": "check that it is the right file",
-    "encoding_guessed": "if letters look wrong, save it as UTF-8",
+    "encoding_guessed": 'if letters or signs look wrong, save it as UTF-8 (in Excel: "CSV UTF-8")',
     "encrypted": "save a copy with no password",
     "needs_javascript": NO_BROWSER,
     "needs_ocr": "make a copy with a text layer",

@@ -5,17 +5,20 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from worker.pipeline.read.archive import Element, attribute, child, children, name_of, whole_number
+from worker.pipeline.read.characters import note_mark
 from worker.pipeline.read.docx.styles import Options, Styles, options
 from worker.pipeline.read.office.asides import OBJECTS, UNREAD_OBJECT
 from worker.pipeline.read.office.equations import office_equation
 from worker.pipeline.read.office.package import Part, is_on, setting
-from worker.pipeline.read.office.runs import PAGE_NUMBER, TICKED, UNTICKED, Run, Shift, as_drawn, joined, symbol
+from worker.pipeline.read.office.runs import PAGE_NUMBER, Run, Shift, as_drawn, joined, symbol
+from worker.pipeline.read.symbols import TICKED, UNTICKED
 
 LEAST_SHIFT = 4
 """In half points. Text that is moved less has only been lined up."""
-_SIGNS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
+_SIGNS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _PAGE_FIELDS = ("PAGE", "NUMPAGES", "SECTIONPAGES")
 _SYMBOL_FIELD = re.compile(r'SYMBOL (0x[\da-f]{1,4}|\d{1,5})(?:.{0,40}?\\f "?([^"\\]+))?', re.I)
+_MARKS = re.compile(r"[-−–\d, ]{1,20}")
 _LINK_FIELD = re.compile(r'HYPERLINK "([^"]+)"')
 
 
@@ -63,6 +66,8 @@ class Line:
                     self._read(node)
                     if link := self.part.link(node):
                         self.links.append((joined(self._runs[start:]), link.target))
+                    elif self._follows_digit(start) and (label := joined(self._runs[start:])).isdecimal():
+                        self._runs[start:] = [Run(note_mark(label))]
                 case "fldSimple":
                     self._fields.append(_Field(None, len(self._runs), attribute(node, "instr"), in_result=True))
                     self._read(node)
@@ -73,6 +78,9 @@ class Line:
     def _add(self, text: str, shift: Shift = "") -> None:
         if not self._fields or self._fields[-1].in_result:
             self._runs.append(Run(text, shift))
+
+    def _follows_digit(self, start: int) -> bool:
+        return start > 0 and self._runs[start - 1].text[-1:].isdecimal() and not self._runs[start - 1].shift
 
     def _control(self, node: Element) -> None:
         box = child(node, "sdtPr", "checkbox")
@@ -108,7 +116,9 @@ class Line:
                     self._read(children(node, "rubyBase"))
                 case "drawing" | "pict" | "object" | "AlternateContent":
                     self.drawings.append(node)
-                    if attribute(child(node, "OLEObject"), "ProgID").startswith("Equation"):
+                    control = child(node, "control") is not None  # an ActiveX tick box, whose state is binary
+                    asides.unread[OBJECTS] += control
+                    if control or attribute(child(node, "OLEObject"), "ProgID").startswith("Equation"):
                         self._add(UNREAD_OBJECT)
                     for emoji in children(child(node, "Choice"), "symEx"):
                         self._add(self._symbol(emoji))
@@ -116,18 +126,19 @@ class Line:
                     self._add(_SIGNS[name])
 
     def _symbol(self, node: Element) -> str:
-        code = attribute(node, "char")
-        number = int(code, 16) if re.fullmatch("[0-9A-Fa-f]{1,8}", code) else 0
-        return symbol(number, attribute(node, "font"), self.part.package.asides)
+        return symbol(attribute(node, "char"), attribute(node, "font"), self.part.package.asides)
 
     def _text(self, text: str, look: Options) -> None:
         if self._awaiting_mark is not None:
             self._add(self.mark_of(self._awaiting_mark, text))
             self._awaiting_mark = None
             return
-        alignment, height = look.get("vertAlign"), whole_number(look.get("position"))
-        if self.inherited.get("position") == look.get("position") or len(text) > 4:
+        alignment, height = look.get("vertAlign"), _half_points(look.get("position", ""))
+        digits = _MARKS.fullmatch(text) and (self._follows_digit(len(self._runs)) or text[0] in "-−,")
+        if self.inherited.get("position") == look.get("position") or (len(text) > 4 and not digits):
             height = 0
+        elif digits and look.get("sz") != self.inherited.get("sz"):  # smaller digits need less of a lift
+            height *= 2
         up, down = (
             alignment == "superscript" or height >= LEAST_SHIFT,
             alignment == "subscript" or height <= -LEAST_SHIFT,
@@ -161,7 +172,11 @@ class Line:
         elif kind in _PAGE_FIELDS and in_margin(self.node):
             text = PAGE_NUMBER
         elif sign := _SYMBOL_FIELD.match(instruction):
-            text = symbol(int(sign[1], 16 if "x" in sign[1].lower() else 10), (sign[2] or "").strip(), asides)
+            text = symbol(
+                sign[1][2:] if "x" in sign[1].lower() else f"{int(sign[1]):x}", (sign[2] or "").strip(), asides
+            )
+        elif kind == "NOTEREF" and self._follows_digit(ended.start):
+            text = note_mark("".join(run.text for run in result))
         elif kind == "EQ" and not result:
             asides.unread[OBJECTS] += 1
             text = UNREAD_OBJECT
@@ -170,6 +185,11 @@ class Line:
         if text is not None:
             del self._runs[ended.start :]
             self._add(text)
+
+
+def _half_points(length: str) -> float:
+    points = re.fullmatch(r"(-?\d{1,4}(?:\.\d+)?)pt", length)
+    return 2 * float(points[1]) if points else whole_number(length)
 
 
 def in_margin(node: Element) -> bool:

@@ -11,7 +11,7 @@ from itertools import pairwise
 
 from lxml.html import HtmlElement
 
-from worker.pipeline.read.characters import one_line
+from worker.pipeline.read.characters import SENTENCE_END, one_line
 from worker.pipeline.read.document import Block
 from worker.pipeline.read.html.markup import Placed, blocks_in
 from worker.pipeline.read.html.tree import main_region, parse_html
@@ -30,7 +30,6 @@ _POINTER = re.compile(
     r"|(click here|sign up|subscribe|follow (us|him|her|me)|like us)\b)",
     re.I,
 )
-_ENDS_SENTENCE = re.compile(r"[.!?:。！？…][\"'”’)\]]*$")
 
 
 def main_text(root: HtmlElement, title: str) -> list[Block]:
@@ -60,7 +59,7 @@ def _linked(block: Block) -> float:
 
 
 def _is_prose(block: Block) -> bool:
-    limit = 0.8 if _ENDS_SENTENCE.search(block.text[-5:]) else 0.5
+    limit = 0.8 if SENTENCE_END.search(block.text[-5:]) else 0.5
     return len(block.text[:PROSE].encode()) >= PROSE and block.kind != "heading" and _linked(block) < limit
 
 
@@ -218,7 +217,7 @@ def _trimmed(placed: list[Placed], title: str) -> list[Block]:
     opening = [
         block
         for number, block in enumerate(blocks[:start])
-        if (block.kind not in _RUNNING_TEXT or _ENDS_SENTENCE.search(block.text) or len(block.text) > 50 or start > 4)
+        if (block.kind not in _RUNNING_TEXT or SENTENCE_END.search(block.text) or len(block.text) > 50 or start > 4)
         and not (_letters(block.text) == _letters(title) and block.level < 2)
     ]
     kept = opening + blocks[start:]

@@ -44,12 +44,26 @@ def remove_furniture(body: HtmlElement, description: str, *, documentation: bool
             _is_furniture(node, documentation) and not _holds_the_text(node, total, description)
         ):
             removed.append(node)
+        elif node.tag == "table" and _holds_data(node):
+            removed += (each for each in node.iterdescendants() if is_hidden(each) or _is_furniture_in_cell(each))
         elif node.tag not in ("pre", "code"):
             pending += node
     notices = " ".join(node.text_content()[:500] for node in removed) if total < 5000 else ""
     for node in removed:
         drop(node)
     return notices
+
+
+def _holds_data(table: HtmlElement) -> bool:
+    return table.find(".//th") is not None and table.find(".//table") is None and table.find(".//h1") is None
+
+
+def _is_furniture_in_cell(node: HtmlElement) -> bool:
+    """A column may be called Share or Comments, and its name may be a button that sorts it."""
+    if node.tag in ("td", "th") or not _is_furniture(node, documentation=True):
+        return False
+    cell = next(node.iterancestors("td", "th"), None)
+    return cell is None or cell.text_content().strip() != node.text_content().strip()
 
 
 def _is_furniture(node: HtmlElement, documentation: bool) -> bool:

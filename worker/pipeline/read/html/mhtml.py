@@ -5,7 +5,7 @@ from email.message import Message
 
 from worker.pipeline.read.decoding import Decoded, decode_text
 from worker.pipeline.read.document import Document
-from worker.pipeline.read.html.reader import read_html
+from worker.pipeline.read.html.reader import read_html, whole_text
 from worker.pipeline.read.notices import UnreadableError, notice
 
 
@@ -14,10 +14,17 @@ def read_mhtml(content: bytes) -> Document:
     pages = [part for part in archive.walk() if part.get_content_type() in ("text/html", "application/xhtml+xml")]
     if not pages:
         raise UnreadableError("an MHTML file with no page in it")
-    # Further pages are its frames, which are not read on the web either.
-    page = _decoded(next((part for part in pages if part["Content-ID"] == archive.get_param("start", "")), pages[0]))
+    first = next((part for part in pages if part["Content-ID"] == archive.get_param("start", "")), pages[0])
+    page = _decoded(first)
+    frames = [blocks for part in pages if part is not first and (blocks := whole_text(_decoded(part).text))]
     sheets = (_decoded(part).text for part in archive.walk() if part.get_content_type() == "text/css")
-    document = read_html(page.text + "".join(f"<style>{sheet.replace('</', '')}</style>" for sheet in sheets))
+    if frames and "<frameset" in page.text.lower():  # Excel saves each sheet as a frame
+        document = Document([block for blocks in frames for block in blocks])
+    else:
+        document = read_html(page.text + "".join(f"<style>{sheet.replace('</', '')}</style>" for sheet in sheets))
+        if frames:  # most are advertisements and banners
+            cause = f"not read: frames inside the page ({len(frames):,})"
+            document.notices.append(notice("unsupported", cause, "if one matters, open it by itself and save that"))
     document.notices += page.notices
     if archive.defects:
         document.notices.append(notice("damaged", "the file is cut short, so the end of the page may be missing"))

@@ -8,11 +8,15 @@ from worker.pipeline.read.characters import one_line
 from worker.pipeline.read.html.appearance import is_hidden
 from worker.pipeline.read.html.tree import HEADINGS, holds_blocks
 
-_ANY_PANEL = re.compile(r"aria-controls|tab-?pane|tab-?content|accordion|collaps|faq")
+_ANY_PANEL = re.compile(r"aria-controls|tab-?pane|tab-?content|tabs|tablist|tabbed|accordion|collaps|faq")
+_TAB_ROWS = (
+    "//*[@role='tablist' or @class='tabbed-labels'] | //*[contains(@class, 'tabs')]/ul | //ul[contains(@class, 'tabs')]"
+)
 _CONTROLS = "//*[@aria-controls or @data-bs-target or @data-target or @data-toggle or @data-bs-toggle]"
 _NAMED_PANEL = re.compile(r"accordion|collaps|tab[-_]*(pane|content)|faq", re.I)
 _NOT_PANELS = frozenset(("dialog", "menu", "listbox", "tooltip", "navigation", "search"))
 _PROSE = 15
+LONGEST_QUESTION = 200
 
 
 def open_panels(root: HtmlElement, source: str) -> None:
@@ -21,6 +25,7 @@ def open_panels(root: HtmlElement, source: str) -> None:
             label = one_line(summary.text_content())
             summary.drop_tree()
             _put_under(label, details)
+    _open_after_questions(root)
     if not _ANY_PANEL.search(source):
         return
     by_id = {node.get("id"): node for node in root.xpath("//*[@id]")}
@@ -30,6 +35,11 @@ def open_panels(root: HtmlElement, source: str) -> None:
         if panel is not None and panel not in opened and _is_panel(panel) and _opens_a_panel(control, panel):
             opened.add(panel)
             _open(panel, control)
+    for tabs in root.xpath(_TAB_ROWS):
+        for panel, control in _in_order(tabs, by_id):
+            if panel not in opened and _is_panel(panel):
+                opened.add(panel)
+                _open(panel, control)
     for node in root.xpath("//*[@hidden or @style or @role='tabpanel']"):
         if node in opened or node is root:
             continue
@@ -37,6 +47,35 @@ def open_panels(root: HtmlElement, source: str) -> None:
             _open(node, by_id.get(node.get("aria-labelledby")))
         elif is_hidden(node) and _is_named_panel(node) and _is_panel(node):
             _open(node, next(node.itersiblings("button", preceding=True), None))
+
+
+def _open_after_questions(root: HtmlElement) -> None:
+    """An accordion needs no names: a hidden answer stands straight after its heading, term or button."""
+    for node in list(root.iter("div", "dd", "p", "section")):
+        if is_hidden(node) and (before := node.getprevious()) is not None and _is_panel(node):
+            label = one_line(before.text_content())
+            clicked = before.tag in ("dt", "button", *HEADINGS[1:]) or label.endswith(("?", "？"))
+            if (
+                clicked
+                and 0 < len(label) < LONGEST_QUESTION
+                and not is_hidden(before)
+                and node.find(".//input") is None
+            ):
+                _open(node, None if before.tag == "dt" or holds_blocks(before) else before)
+
+
+def _in_order(tabs: HtmlElement, by_id: dict[str, HtmlElement]) -> list[tuple[HtmlElement, HtmlElement]]:
+    """Each panel with its tab: by the tab's link, or else by its place among as many panels."""
+    controls = list(tabs)
+    links = (next(iter(control.xpath(".//@href")), "").removeprefix("#") for control in controls)
+    targets = [by_id[link] for link in links if link in by_id]
+    if len(targets) < len(controls):
+        beside = list(tabs.itersiblings())
+        targets = list(beside[0]) if len(beside) == 1 else beside
+        named = all(each.get("role") == "tabpanel" or "tab" in each.get("class", "") for each in targets)
+        if not named or len(targets) != len(controls) or tabs.xpath(".//@aria-controls"):
+            return []
+    return list(zip(targets, controls, strict=True))
 
 
 def _target(control: HtmlElement) -> str:
@@ -59,9 +98,9 @@ def _is_panel(node: HtmlElement) -> bool:
     """Menus and forms open in the same way."""
     if node.tag not in ("div", "section", "dd", "p", "article", "ul", "ol") or node.get("role") in _NOT_PANELS:
         return False
-    size = len(one_line(node.text_content()))
+    text = one_line(node.text_content())
     linked = sum(len(one_line(link.text_content())) for link in node.iter("a", "button", "label"))
-    return size >= _PROSE and linked < size / 2
+    return (len(text) >= _PROSE or any(map(str.isdigit, text))) and linked < len(text) / 2
 
 
 def _open(panel: HtmlElement, control: HtmlElement | None) -> None:

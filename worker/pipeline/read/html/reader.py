@@ -6,7 +6,7 @@ from lxml import etree
 from lxml.html import HtmlElement
 
 from worker.pipeline.read.document import Block, Document, paragraph
-from worker.pipeline.read.html.appearance import as_shown, drop, is_hidden
+from worker.pipeline.read.html.appearance import as_shown, drop_hidden
 from worker.pipeline.read.html.article import main_text
 from worker.pipeline.read.html.furniture import remove_furniture
 from worker.pipeline.read.html.markup import blocks_in
@@ -48,8 +48,7 @@ def whole_text(source: str) -> list[Block]:
     """For a mail or a book's chapter, which has no menus to remove and no article to find."""
     root = parse_html(source)
     as_shown(root, source)
-    for node in [node for node in root.xpath("//*[@style or @hidden]") if is_hidden(node)]:
-        drop(node)
+    drop_hidden(root)
     return [block for _, block in blocks_in(root)]
 
 

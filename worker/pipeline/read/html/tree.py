@@ -20,10 +20,14 @@ _CONTROL_BYTES = bytes.maketrans(bytes([*range(9), 11, 12, *range(14, 32)]), b" 
 _CONTROL_REFERENCE = re.compile(
     r"&#(?:0*(?:[1-8]|1[124-9]|2\d|3[01]|6553[45])(?!\d)|x0*(?:[1-8bcef]|1[\da-f]|fff[ef])(?![\da-f]));?", re.I
 )
+_STRIKE = re.compile(r"<(/?)s(?:trike)?(?=[\s>])", re.I)
 _NAME = re.compile(r"[a-z][a-z0-9:_-]*")
 
 
 def parse_html(source: str) -> HtmlElement:
+    ends = _STRIKE.findall(source)
+    if ends and ends == ["", "/"] * (len(ends) // 2):  # the parser would close an <s> at the first paragraph in it
+        source = _STRIKE.sub(r"<\1del", source)
     # lxml parses control characters, but then refuses to move text that holds one.
     data = _CONTROL_REFERENCE.sub(" ", _NOISE.sub("", source)).encode("utf-8", "replace").translate(_CONTROL_BYTES)
     data = data.replace(b"\xef\xbf\xbe", b"").replace(b"\xef\xbf\xbf", b"")
@@ -83,7 +87,7 @@ def text_of(root: HtmlElement, between: str = " ") -> str:
     parts = []
     for event, node in etree.iterwalk(root, events=("start", "end")):
         if event == "start":
-            if node.tag == "br" or (between == " " and node.tag in BLOCK_TAGS):
+            if node.tag == "br" or (between != "\n" and node.tag in BLOCK_TAGS):
                 parts.append(between)
             parts.append(node.text or "")
         elif node is not root:

@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from worker.pipeline.read.archive import Element, all_text, attribute, child, children, descendants, whole_number
-from worker.pipeline.read.document import Block
+from worker.pipeline.read.document import Block, note
 from worker.pipeline.read.limits import count_unpacked
 from worker.pipeline.read.office.asides import CHARTS
 from worker.pipeline.read.office.number_formats import shown_number
@@ -39,6 +39,16 @@ def chart_blocks(part: Part) -> list[Block]:
         rows = [[names.get(point, ""), *(values.get(point, "") for _, values in columns)] for point in points]
         blocks += table_blocks([[across, *(name for name, _ in columns)], *rows], caption=caption, header_rows=1)
     return blocks
+
+
+def sheet_chart_blocks(part: Part) -> list[Block]:
+    """A chart of the workbook's own cells adds only its title. One of another workbook's is all that shows them."""
+    values = descendants(part.root, "val", "yVal")
+    formulas = [all_text(child(each, "numRef", "f")) for each in values]
+    if not formulas or not all(formula and "[" not in formula and "#REF" not in formula for formula in formulas):
+        return chart_blocks(part)
+    title = _title(child(part.root, "chart"))
+    return [note(f"Chart: {title}")] if title else []
 
 
 def _title(node: Element | None) -> str:

@@ -1,6 +1,5 @@
 """Shapes, tables, charts and diagrams in DrawingML, which slides are made of and which documents and sheets hold."""
 
-import re
 from collections.abc import Callable
 from math import inf
 
@@ -22,11 +21,11 @@ from worker.pipeline.read.office.equations import office_equation
 from worker.pipeline.read.office.headers import office_table
 from worker.pipeline.read.office.package import Part, is_on
 from worker.pipeline.read.office.runs import Run, as_drawn, joined
+from worker.pipeline.read.symbols import PRIVATE
 from worker.pipeline.read.tables import RawCell
 
 UNITS_PER_CM = 360_000
 _NUMBER_STYLES = {"alphaLc": "a", "alphaUc": "A", "romanLc": "i", "romanUc": "I"}
-_PRIVATE = re.compile("([\uf020-\uf0ff])")
 
 
 def text_blocks(body: Element | None, part: Part, *, bulleted: bool = False) -> list[Block]:
@@ -56,7 +55,7 @@ def text_blocks(body: Element | None, part: Part, *, bulleted: bool = False) -> 
 
 
 def plain_text(body: Element | None, part: Part) -> str:
-    return " ".join(_line(node, part) for node in children(body, "p")).strip()
+    return "\n".join(_line(node, part) for node in children(body, "p")).strip()
 
 
 def _line(node: Element, part: Part) -> str:
@@ -69,14 +68,14 @@ def _line(node: Element, part: Part) -> str:
             runs += [Run(office_equation(found), equation=True) for found in descendants(each, "oMath")]
         elif attribute(options, "strike") in ("", "noStrike"):
             usual, signs = (attribute(child(options, font), "typeface") for font in ("latin", "sym"))
-            pieces = enumerate(_PRIVATE.split(all_text(child(each, "t"))))
+            pieces = enumerate(PRIVATE.split(all_text(child(each, "t"))))
             text = "".join(as_drawn(piece, (odd % 2 and signs) or usual, part.package.asides) for odd, piece in pieces)
             height = whole_number(attribute(options, "baseline").rstrip("%"))
             runs.append(Run(text, "raised" if height > 0 else "lowered" if height else ""))
     return joined(runs)
 
 
-def graphic_blocks(frame: Element, part: Part) -> list[Block]:
+def graphic_blocks(frame: Element, part: Part, read_chart: Callable[[Part], list[Block]] = chart_blocks) -> list[Block]:
     """The tables, charts, diagrams and embedded files in a frame."""
     asides, blocks = part.package.asides, []
 
@@ -88,7 +87,7 @@ def graphic_blocks(frame: Element, part: Part) -> list[Block]:
             case "tbl":
                 blocks += _table(node, part)
             case "chart":
-                blocks += linked(part.part_at(node), chart_blocks)
+                blocks += linked(part.part_at(node), read_chart)
             case "relIds":
                 blocks += linked(part.part_at(node, "dm"), _diagram)
             case "oleObj":

@@ -2,10 +2,11 @@
 
 from html import escape
 
-from worker.pipeline.read.archive import Element, all_text, child, children, name_of
+from worker.pipeline.read.archive import Element, all_text, attribute, child, children, name_of
 from worker.pipeline.read.html.mathml import write_formulas
 from worker.pipeline.read.html.tree import parse_html
 from worker.pipeline.read.office.package import is_on, setting
+from worker.pipeline.read.symbols import numbered_symbol
 
 _LAYOUTS = {
     "f": ("mfrac", "num", "den"),
@@ -24,7 +25,8 @@ def office_equation(node: Element) -> str:
 def mathml_equation(root: Element) -> str:
     def without_namespace(node: Element) -> str:
         inside = escape(node.text or "") + "".join(map(without_namespace, children(node)))
-        return _element(name_of(node), inside)
+        tag, thickness = name_of(node), escape(node.get("linethickness", ""))
+        return f'<{tag} linethickness="{thickness}">{inside}</{tag}>'
 
     return _line("".join(map(without_namespace, children(root))))
 
@@ -44,6 +46,10 @@ def _text(text: str) -> str:
     return _element("mtext", escape(text))
 
 
+def _characters(node: Element) -> str:
+    return all_text(node) if name_of(node) == "t" else numbered_symbol(attribute(node, "char"), attribute(node, "font"))
+
+
 def _mathml(node: Element | None) -> str:
     if node is None:
         return _element("mrow")
@@ -59,7 +65,7 @@ def _mathml(node: Element | None) -> str:
     match name:
         case "r":
             struck = any(is_on(setting(options, "strike")) for options in children(node, "rPr"))
-            return _text("" if struck else "".join(map(all_text, node.iter("{*}t"))))
+            return _text("" if struck else "".join(map(_characters, children(node, "t", "sym"))))
         case "f" if setting(node, "fPr", "type") == "noBar":
             return _element("mrow", part("num"), _text("; "), part("den"))
         case _ if name in _LAYOUTS:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from worker.pipeline.read.document import Block
 from worker.pipeline.read.tables import RawCell, table_blocks
+from worker.pipeline.read.tables.cells import are_names, is_figure
 
 LONGEST_LIST_OF_FACTS = 20
 
@@ -16,18 +17,19 @@ def office_table(rows: Sequence[Sequence[RawCell | str]], caption: str = "") -> 
 
 
 def _keep_header_marks(rows: Sequence[Sequence[RawCell | str]]) -> None:
-    """Bold type means a header at the top, after a gap and in the first column.
+    """Bold type means a header at the top, after a gap, in names that follow figures, and in the first column.
 
     Elsewhere it is emphasis, and taking it for a header would give wrong names to the rows below.
     """
-    at_top = True
+    at_top, above = True, list[RawCell | str]()
     for row in rows:
         filled = [cell for cell in row if text_of(cell)]
         marked = [_is_marked(cell) for cell in filled]
         if len(filled) < 2:  # a gap, a title or the name of a group
             at_top = at_top or not filled
             continue
-        at_top = at_top and all(marked[1:])
+        anew = all(marked) and are_names([*map(text_of, filled)]) and any(is_figure(text_of(cell)) for cell in above)
+        at_top, above = anew or (at_top and all(marked[1:])), filled
         for cell in () if at_top else filled[1:]:
             if isinstance(cell, RawCell):
                 cell.header = False

@@ -78,7 +78,7 @@ def _token(text: str) -> Token:
     if len(text) > 1 and text[0] in '"\\':
         return Token(text[1:].removesuffix('"'), "")
     if text[0] in "_*":  # padding
-        return Token("", "")
+        return Token(" " * (text == "_ "), "")
     if text.startswith("[$"):
         return Token(text[2:-1].partition("-")[0], "")
     if text[0] == "[" and not re.fullmatch(r"\[(h+|m+|s+)\]", text, re.I):  # a colour or a condition

@@ -44,7 +44,7 @@ def cell_text(blocks: list[Block]) -> str:
     text = ""
     for block in blocks:
         apart = text[-1:].isalnum() and (block.kind == "item" or (text[-1].isdigit() and block.text[0].isdigit()))
-        text += ("; " if apart else " ") * bool(text) + block.text
+        text += ("; " if apart else " ") * bool(text) + block.text.replace("\n", "; " if block.table else " ")
     return text
 
 
@@ -53,7 +53,9 @@ def table_or_contents(
 ) -> list[Block]:
     """`contents` has the blocks of all cells, which are read as running text if the table only frames them."""
     width = max((sum(cell.across for cell in row) for row in rows), default=0)
-    holds_structure = any(block.kind == "table" for block in contents) or (
+    # Among several rows, a small table in a cell only arranges that cell.
+    longest_inner = LONGEST_FIELD if len(rows) > 2 else 0
+    holds_structure = any(block.kind == "table" and len(block.text) > longest_inner for block in contents) or (
         len(rows) < 3 and any(block.kind == "heading" for block in contents)
     )
     prose = len(rows) == 1 and any(len(cell.text) > LONGEST_FIELD for cell in rows[0])

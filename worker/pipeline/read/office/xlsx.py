@@ -20,7 +20,8 @@ from worker.pipeline.read.document import Block, Document, note
 from worker.pipeline.read.limits import count_unpacked
 from worker.pipeline.read.notices import UnreadableError
 from worker.pipeline.read.office.asides import FORMULAS, OBJECTS, Asides
-from worker.pipeline.read.office.drawings import count_picture, text_blocks
+from worker.pipeline.read.office.charts import sheet_chart_blocks
+from worker.pipeline.read.office.drawings import count_picture, graphic_blocks, text_blocks
 from worker.pipeline.read.office.number_formats import BUILT_IN, shown_number
 from worker.pipeline.read.office.package import Package, Part, is_on, setting
 from worker.pipeline.read.office.runs import PAGE_NUMBER, Run, Shift, as_drawn, joined
@@ -214,7 +215,8 @@ def _comments(sheet: Part) -> list[Block]:
 
 
 def _drawn(drawing: Part) -> list[Block]:
-    """Text boxes. A chart draws cells that are read anyway."""
+    """Text boxes, diagrams and charts."""
     for picture in descendants(drawing.root, "pic"):
         count_picture(picture, drawing)
-    return [block for body in descendants(drawing.root, "txBody") for block in text_blocks(body, drawing)]
+    blocks = [block for body in descendants(drawing.root, "txBody") for block in text_blocks(body, drawing)]
+    return blocks + graphic_blocks(drawing.root, drawing, read_chart=sheet_chart_blocks)

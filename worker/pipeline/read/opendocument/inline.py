@@ -6,9 +6,10 @@ from worker.pipeline.read.archive import Element, all_text, attribute, child, ch
 from worker.pipeline.read.characters import note_mark
 from worker.pipeline.read.office.asides import UNREAD_OBJECT
 from worker.pipeline.read.office.equations import mathml_equation
-from worker.pipeline.read.office.runs import PAGE_NUMBER, TICKED, UNTICKED, Run, as_drawn, joined
+from worker.pipeline.read.office.runs import PAGE_NUMBER, Run, as_drawn, joined
 from worker.pipeline.read.opendocument.package import Package
 from worker.pipeline.read.opendocument.styles import Look
+from worker.pipeline.read.symbols import TICKED, UNTICKED
 
 _UNSHOWN = ("ruby-text", "number", "annotation-end", "hidden-paragraph")
 
@@ -46,7 +47,9 @@ class Line:
             match name_of(node):
                 case "span":
                     self._read(node, self.package.styles.look("text", attribute(node, "style-name")).inside(look))
-                case "s" | "tab":
+                case "tab":
+                    self._add("\t", plain)
+                case "s":
                     self._add(" " * min(80, whole_number(attribute(node, "c"), 1)), plain)
                 case "line-break":
                     self._add("\n", plain)

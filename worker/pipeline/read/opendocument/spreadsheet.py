@@ -86,7 +86,7 @@ class _SheetReader:
             else:
                 self._beside += self._drawn(node)
         if lines or look.struck:
-            return " ".join(lines).strip()
+            return "\n".join(lines).strip()
         value = next(filter(None, (attribute(cell, name) for name in _VALUES)), "")
         if not value and cell.get(f"{TABLE}formula") and attribute(cell, "value-type") != "string":
             self._package.asides.unread[FORMULAS] += 1

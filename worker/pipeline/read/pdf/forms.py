@@ -10,8 +10,8 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from worker.pipeline.read.characters import one_line
-from worker.pipeline.read.office.runs import TICKED, UNTICKED
 from worker.pipeline.read.pdf.sheet import Box, Line, Rectangle, Word
+from worker.pipeline.read.symbols import TICKED, UNTICKED
 
 MOST_ANNOTATIONS = 2000
 """On one page."""

@@ -2,14 +2,15 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from worker.pipeline.read.characters import one_line
 from worker.pipeline.read.document import Block, note, paragraph
 from worker.pipeline.read.notices import UnreadableError
-from worker.pipeline.read.tables.cells import PlacedRow, RawRow, is_figure, is_period, place
+from worker.pipeline.read.tables.boundaries import separate_tables
+from worker.pipeline.read.tables.cells import PlacedRow, RawRow, are_names, is_figure, is_period, place
 from worker.pipeline.read.tables.grid import Grid, GridRow
 from worker.pipeline.read.tables.headers import (
     SAMPLE,
@@ -22,6 +23,8 @@ from worker.pipeline.read.tables.headers import (
 
 MAX_CHARACTERS = 60_000_000
 LONGEST_GROUP = 200
+_CURRENCY_SIGN = re.compile(r"[A-Z]{0,3}[$€£¥]")
+_CLOSING_SIGNS = (")", "%", ")%", "%)")
 _TOTAL = re.compile(r"(grand )?totals?\b", re.I)
 
 
@@ -55,43 +58,10 @@ def table_blocks(
     hints = _Hints(header_rows, header_likely, unsure_rows, pages)
     placed, caption = place(rows), one_line(caption)
     blocks = [Block(caption, page=pages[0] if pages else 0)] if caption else []
-    for run in _separate_tables(placed) if header_rows is None else [placed]:
+    for run, sure in separate_tables(placed) if header_rows is None else [(placed, True)]:
         if filled := _without_blanks(run):
-            blocks += _table(filled, caption, hints)
+            blocks += _table(filled, caption, hints if sure else replace(hints, header_rows=0))
     return blocks
-
-
-def _separate_tables(rows: list[PlacedRow]) -> Iterator[list[PlacedRow]]:
-    """A new table starts with a header of its own: a marked one, or one that stands out after a blank row."""
-    start, body = 0, list[PlacedRow]()
-    after_last, gap = 0, False
-    for number, row in enumerate(rows):
-        own = row.own()
-        if len(own) < 2 or (not body and len(own) == 2 and row.cells[0].endswith(":")):
-            gap |= not own
-            continue
-        marked = row.is_marked() and not row.from_above
-        if body and (gap or marked) and row.cells != body[0].cells:
-            below = [other for other in rows[number + 1 : number + 1 + SAMPLE // 5] if any(other.cells)]
-            if below and _starts_anew(row, body, below, marked=marked, gap=gap):
-                blanks = [at for at in range(after_last, number) if not any(rows[at].cells)]
-                cut = blanks[0] if blanks else after_last
-                yield rows[start:cut]
-                start, body = cut, []
-        if len(body) < SAMPLE:
-            body.append(row)
-        after_last, gap = number + 1, False
-    yield rows[start:]
-
-
-def _starts_anew(row: PlacedRow, body: list[PlacedRow], below: list[PlacedRow], *, marked: bool, gap: bool) -> bool:
-    if marked and not body[-1].is_marked() and not any(is_figure(cell) and not is_period(cell) for cell in row.cells):
-        return True
-    if not gap:
-        return False
-    used = {column for other in body for column in other.own()}
-    wider = len(row.own()) > len(used) and not used.issuperset(row.own())
-    return wider or stands_out(row, below[:1] if len(body) > 1 else []) or stands_out(row, body[1:])
 
 
 def _without_blanks(rows: list[PlacedRow]) -> list[PlacedRow]:
@@ -101,14 +71,12 @@ def _without_blanks(rows: list[PlacedRow]) -> list[PlacedRow]:
     if not rows or used[-1] - used[0] + 1 == len(rows[0].cells):
         return rows
     left = used[0]
-    return [
-        PlacedRow(
-            row.number,
-            row.cells[left : used[-1] + 1],
-            *({column - left for column in marks} for marks in (row.from_left, row.from_above, row.marked)),
-        )
-        for row in rows
-    ]
+
+    def moved(row: PlacedRow) -> PlacedRow:
+        wide, high, marked = ({at - left for at in marks} for marks in (row.from_left, row.from_above, row.marked))
+        return PlacedRow(row.number, row.cells[left : used[-1] + 1], wide, high, marked, row.given - left)
+
+    return [*map(moved, rows)]
 
 
 def _table(rows: list[PlacedRow], caption: str, hints: _Hints) -> list[Block]:
@@ -127,6 +95,9 @@ def _table(rows: list[PlacedRow], caption: str, hints: _Hints) -> list[Block]:
         return titles
     if hints.header_rows is None:
         count = header_count(rows, likely=hints.header_likely)
+        overlong = _overlong(rows[:count], rows[count:])
+        count *= len(overlong) < len(rows) - count
+        hints = replace(hints, unsure_rows={*hints.unsure_rows, *overlong})
     else:
         count = sum(row.number < hints.header_rows for row in rows)
     repeats = [row.cells for row in rows[:count]] if len(rows[0].cells) > 1 else []
@@ -134,9 +105,40 @@ def _table(rows: list[PlacedRow], caption: str, hints: _Hints) -> list[Block]:
     head, body = (rows[:count], body) if body else ([], rows)
     caption = " ".join(filter(None, [caption, *(title.text for title in titles)]))
     columns, figures = column_headers(head), figure_columns(body)
+    seams = [at for at, (left, right) in enumerate(pairwise(columns), 1) if left == right or not (left and right)]
+    for row in body if head else ():
+        _gather_values(row, columns, seams)
     grid = Grid(columns, _grouped(body, hints, named=bool(head)), caption, column_units(columns, caption, figures))
     grid.label_columns = _label_columns(body, figures)
     return [*titles, _block(grid), *notes]
+
+
+def _overlong(head: list[PlacedRow], body: list[PlacedRow]) -> set[int]:
+    """A row with more cells than the header had a delimiter in one of them, or the header lacks its corner."""
+    width = max((row.given for row in head), default=len(body[0].cells) if body else 0)
+    beyond = [row for row in body if any(each >= width for each in row.own())] if width < len(body[0].cells) else []
+    # Words at the end of every row are a last column that needs no name, such as "Edit".
+    remarks = len(beyond) == len(body) and not any(is_figure(row.cells[-1]) for row in beyond)
+    return set() if remarks else {row.number for row in beyond}
+
+
+def _gather_values(row: PlacedRow, columns: list[list[str]], seams: list[int]) -> None:
+    """A label or a value stands once, however wide it is. Accounts set `$`, `%` and `)` in cells of their own.
+
+    `seams` are the columns that no name tells from the one before.
+    """
+    cells = row.cells
+    for column in (each for each in row.from_left if 0 < each < len(cells)):
+        label = all(each in row.from_left for each in range(1, column)) and not is_figure(cells[0])
+        if label or columns[column] == columns[column - 1]:
+            cells[column] = ""
+    for column in seams:
+        if _CURRENCY_SIGN.fullmatch(cells[column - 1]) and is_figure(cells[column]):
+            cells[column - 1 : column + 1] = "", cells[column - 1] + cells[column]
+        elif cells[column] in _CLOSING_SIGNS:
+            before = next((each for each in reversed(range(column)) if cells[each]), 0)
+            if is_figure(cells[before]) and column - before <= 2:
+                cells[before], cells[column] = cells[before] + cells[column], ""
 
 
 def _joined(row: PlacedRow) -> str:
@@ -150,6 +152,9 @@ def _title_count(rows: list[PlacedRow]) -> int:
     if width < 2 or (full is None and not any(row.from_left for row in rows)):
         return 0
     widest = max(len(row.own()) for row in rows[:SAMPLE])
+    header = next(number for number, row in enumerate(rows) if len(row.own()) == widest)
+    if header and _follows_preamble(rows[:header], rows[header], rows[header + 1 : header + SAMPLE]):
+        return header
     for number, row in enumerate(rows):
         own, first = row.own(), row.cells[0]
         apart = number + 1 < len(rows) and rows[number + 1].number > row.number + 1
@@ -159,6 +164,14 @@ def _title_count(rows: list[PlacedRow]) -> int:
         if not (alone or (len(own) < widest and (first.startswith("#") or (len(own) == 2 and first.endswith(":"))))):
             return number
     return len(rows)
+
+
+def _follows_preamble(above: list[PlacedRow], row: PlacedRow, below: list[PlacedRow]) -> bool:
+    """Exports open with lines such as `Account | 12345`, which are shorter than the header or hold a value."""
+    facts = all(each.own() in ([0], [0, 1]) and not each.from_left for each in above)
+    pairs = [each for each in above if len(each.own()) == 2]
+    apart = any(each.given < row.given or (is_figure(each.cells[1]) and not is_period(each.cells[1])) for each in pairs)
+    return facts and apart and not row.from_above and are_names(row.cells) and stands_out(row, below)
 
 
 def _is_footnote(row: PlacedRow, above: PlacedRow) -> bool:
@@ -187,7 +200,8 @@ def _group_rows(body: list[PlacedRow]) -> set[int]:
         return sure
     labels = [row.cells[0] for row in others]
     spaced = not any(above.number in numbers and row.number in numbers for above, row in pairwise(body))
-    complete = len(body[0].cells) > 2 and len(others) >= 2 * len(lone) and all(all(row.cells) for row in others)
+    gaps = sum(not all(row.cells) for row in others)
+    complete = len(body[0].cells) > 2 and len(others) >= 2 * len(lone) and 4 * gaps <= len(others)
     return numbers if spaced and (len(set(labels)) < len(labels) or complete) else set()
 
 

@@ -15,6 +15,7 @@ _FIGURE = re.compile(
     rf"[-+−–(<>≤≥~≈±]{{0,2}} ?(?:{_CURRENCY} ?)?[-−(]?[.,]?\d[\d.,'’ /:–-]*(?:[eE][-+]?\d+)?"
     rf"\)? ?(?:[%‰]|{_CURRENCY})?\)?[*†‡⁰¹²³⁴-⁹]*(?: ?[(\[±][^A-Za-z]*)?"
 )
+_BREAK_IN_DIGITS = re.compile(r"(?<=\d)[ \r]*+\n\s*+(?=\d)")
 _PERIOD = re.compile(r"(?:1[89]|2[01])\d\d(?:[-–/](?:\d\d|\d{4}))?[*†‡⁰¹²³⁴-⁹]*(?: ?[(\[].*)?")
 
 
@@ -42,6 +43,8 @@ class PlacedRow:
     """The columns whose cell began further left, and further up."""
     marked: Collection[int] = ()
     """The columns whose cell is marked as a header."""
+    given: int = 0
+    """How many columns the source gave it, be they empty."""
 
     def own(self) -> list[int]:
         """The columns in which a cell with text begins, or comes down from above."""
@@ -65,6 +68,12 @@ def is_period(text: str) -> bool:
     return _PERIOD.fullmatch(text) is not None
 
 
+def are_names(texts: Sequence[str]) -> bool:
+    """Whether these cells could name several columns: all differ, and none is a value or a dash."""
+    worded = all(any(map(str.isalnum, text)) and (is_period(text) or not is_figure(text)) for text in texts)
+    return worded and len(set(texts)) == len(texts) > 1
+
+
 def place(rows: Iterable[RawRow]) -> list[PlacedRow]:
     """All rows come out equally wide."""
     placed: list[PlacedRow] = []
@@ -75,6 +84,7 @@ def place(rows: Iterable[RawRow]) -> list[PlacedRow]:
             row = PlacedRow(number, [_cleaned(cell) if cell else "" for cell in cells])  # type: ignore[arg-type]
         else:
             row = _with_spans(number, cells, hanging)
+        row.given = len(row.cells)
         while row.cells and not row.cells[-1]:
             row.cells.pop()
         placed.append(row)
@@ -113,5 +123,6 @@ def _with_spans(number: int, cells: RawRow, hanging: dict[int, tuple[RawCell, in
 
 
 def _cleaned(text: str) -> str:
-    text = one_line(text)
+    """Two lines of a cell must not join into one figure."""
+    text = one_line(_BREAK_IN_DIGITS.sub("; ", text) if "\n" in text else text)
     return _LEADER.sub("", text) if len(text) > 4 and (text[-1] in ".·…" or text[0] in ".·…") else text

@@ -71,6 +71,8 @@ def header_count(rows: Sequence[PlacedRow], *, likely: bool) -> int:
         return 0
     if marked == 1 and len(rows[0].cells) == 2 and rows[0].cells[0] and not may_name(rows[0], rows[1:]):
         return 0  # a list of facts, in a format that demands a header
+    if not marked and len(rows) == len(rows[0].cells) == 2 and rows[1].number > rows[0].number + 1:
+        return 0  # two facts, set apart
     count = marked or 1
     last = min(MOST_ROWS, len(rows) - 1)
     while count < last and _names_go_on(rows[:count], rows[count], rows[count + 1 : count + SAMPLE]):
@@ -116,6 +118,8 @@ def _names_go_on(head: Sequence[PlacedRow], row: PlacedRow, below: Sequence[Plac
         return True
     if not any(_NAME_SIGN.search(name) for name in names):  # dashes stand for missing values
         return False
+    if len(values) > 1 and 0 in values and not any(map(is_figure, names)):  # units, as instruments write them
+        return True
     told_apart = {
         tuple(each.cells[column] for each in head) for column in values if any(each.cells[column] for each in head)
     }

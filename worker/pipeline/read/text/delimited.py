@@ -5,12 +5,12 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import groupby, islice
+from itertools import islice
 
 from worker.pipeline.read.document import Document
 from worker.pipeline.read.notices import UnreadableError
 from worker.pipeline.read.tables import table_blocks
-from worker.pipeline.read.tables.cells import MAX_CELLS
+from worker.pipeline.read.tables.cells import MAX_CELLS, are_names, is_figure, is_period
 
 SAMPLE_ROWS = 200
 _FENCED = re.compile(r"```\w*\n(.*)\n```", re.S)
@@ -24,8 +24,21 @@ def read_delimited(source: str) -> Document:
         source = fenced[1]
     if stated := _STATED.match(source):
         source = source[stated.end() :]
-    rows = _rows(source, stated[1] if stated else _delimiter(source))
-    return Document(table_blocks(rows, header_likely=True, unsure_rows=set(_overlong(rows))))
+    delimiter = stated[1] if stated else _delimiter(source)
+    rows = _rows(source, delimiter)
+    if _opens_with_title(source, rows, delimiter):
+        rows[0] = [source.partition("\n")[0]]
+    return Document(table_blocks(rows, header_likely=True))
+
+
+def _opens_with_title(source: str, rows: list[list[str]], delimiter: str) -> bool:
+    """A title has a space after each of its commas, and the header beneath it has none."""
+    first, _, second = source[:2000].partition("\n")
+    spaced = first.count(delimiter) == first.count(f"{delimiter} ") > 0 and '"' not in first
+    if not spaced or f"{delimiter} " in second.strip().partition("\n")[0]:
+        return False
+    header, *body = [row for row in rows[1:10] if any(row)] or [[]]
+    return are_names(header) and any(is_figure(cell) and not is_period(cell) for row in body for cell in row)
 
 
 def _reader(source: str, delimiter: str, *, strict: bool = False) -> Iterator[list[str]]:
@@ -76,12 +89,3 @@ def _rows_despite_stray_marks(lines: list[str], delimiter: str) -> Iterator[list
             paired = lines[at].count('"') % 2 == 0
             yield next(_reader(lines[at], delimiter)) if paired else lines[at].split(delimiter)
             at += 1
-
-
-def _overlong(rows: list[list[str]]) -> Iterator[int]:
-    """A row with more cells than the others had a delimiter in one of them, and nothing tells in which."""
-    for _, group in groupby(enumerate(rows), key=lambda numbered: any(numbered[1])):
-        run = [(number, row) for number, row in group if len(row) > 1]
-        if run:
-            width = max(len(run[0][1]), Counter(len(row) for _, row in run).most_common(1)[0][0])
-            yield from (number for number, row in run if any(row[width:]))

@@ -8,12 +8,14 @@ from lxml.html import HtmlElement, defs
 from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock, paragraph
 
-from worker.pipeline.read.document import Document
-from worker.pipeline.read.html.appearance import as_shown, drop, is_hidden
+from worker.pipeline.read.document import Block, Document
+from worker.pipeline.read.html.appearance import as_shown, drop_hidden
 from worker.pipeline.read.html.markup import blocks_in
 from worker.pipeline.read.html.panels import open_panels
 from worker.pipeline.read.html.tree import parse_html
 from worker.pipeline.read.identity import stated_date, stated_day
+from worker.pipeline.read.text.markdown_rules import TYPED_TABLE, formula, formula_block, table
+from worker.pipeline.read.text.tables import typed_table
 
 DEEPEST = 40
 """Levels of the parser, of which a list takes two. What lies deeper is read as paragraphs."""
@@ -24,7 +26,7 @@ _HEADING_ID = re.compile(r" ?\{#[\w:.-]+\}(?=</h[1-6]>)")
 _TASK = re.compile(r"(<li>(?:\n<p>)?)\[([ xX])\] ")
 _PRODUCT = re.compile(r"(?<=\d)<(em|strong)>([^<]*)</\1>|<(em|strong)>([^<]*\d)</\3>(?=\d)")
 _CALLOUT = re.compile(r"\[!(\w+)\][-+]?[ \t]*")
-_FOOTNOTE = re.compile(r"\[\^[^\]\s]{1,50}\]:")
+_FOOTNOTE = re.compile(r"\[\^[^\]\s]{1,50}\]:|\[[^\]\n]{1,50}\]: *[-$€£]?\d[\d.,]*%? *$", re.M)
 _MATHML = (
     "math mi mn mo mrow ms msup msub msubsup mfrac msqrt mroot mtext mspace mstyle mover munder munderover mtable "
     "mtr mtd mfenced semantics annotation"
@@ -35,7 +37,8 @@ _ADDITIONS = re.compile(
     r"""^[ \t>]*+(?P<fence>`{3,}+|~{3,}+)(?s:.*?)(?:^[ \t>]*+(?P=fence)|\Z) | (?<!`)(?P<ticks>`{1,2})[^\n]+?(?P=ticks)
     | ^(?:\ {4}|\t)%%\w.*
     | (?P<comment>(?<![\d%])%%(?!%)(?:(?:(?!%%|\n\n)(?s:.))++%%(?![\w%]) | (?:(?!%%)(?s:.))++%%[ \t]*$)
-        | \{/\*(?:(?!\*/|\{/\*)(?s:.))*+\*/\})
+        | \{/\*(?:(?!\*/|\{/\*)(?s:.))*+\*/\}
+        | \{%-?\ *comment\ *-?%\}(?:(?!\{%)(?s:.))*+\{%-?\ *endcomment\ *-?%\})
     | ^(?:(?:!!!|\?\?\?\+?)\ +(?P<kind>\w+)|===(?=\ +"))[^"\n]*+(?:"(?P<title>[^\n]*)")?\ *+\n
         (?P<indented>(?:\n*+(?:\ {4}|\t).*+\n?)++)
     | ^:::\ *(?P<fenced_kind>[a-z]++)(?P<fenced_title>.*+)\n(?P<fenced>(?:(?!:::).*+\n)*+):::\ *$""",
@@ -55,11 +58,10 @@ def read_markdown(source: str) -> Document:
     root = parse_html(_PRODUCT.sub(_with_stars, page))
     as_shown(root, page)
     open_panels(root, page)
-    for node in filter(is_hidden, root.xpath("//*[@hidden or @style]")):
-        drop(node)
+    drop_hidden(root)
     _mark_notes(root)
     return Document(
-        [block for _, block in blocks_in(root)],
+        [each for node, block in blocks_in(root) for each in _as_table(node, block) or [block]],
         fields.get("title", ""),
         stated_day(fields.get("date", "")),
         issuer=fields.get("publisher") or fields.get("author", ""),
@@ -72,9 +74,16 @@ def read_markdown(source: str) -> Document:
 def _renderer() -> MarkdownIt:
     # At its own limit the parser drops the rest of the file, so `_too_deep` must come first.
     parser = MarkdownIt("commonmark", {"maxNesting": DEEPEST + 5}).enable(["table", "strikethrough"])
-    parser.block.ruler.before("table", "too_deep", _too_deep)
+    parser.block.ruler.at("table", table, {"alt": ["paragraph", "reference"]})
+    parser.block.ruler.before("table", "formula", formula_block, {"alt": ["paragraph"]})
+    parser.inline.ruler.before("escape", "formula", formula)
+    parser.block.ruler.before("formula", "too_deep", _too_deep)
     parser.block.ruler.before("reference", "footnote", _footnote, {"alt": ["paragraph", "reference"]})
     return parser
+
+
+def _as_table(node: HtmlElement, block: Block) -> list[Block]:
+    return typed_table(block.text.split("\n")) if node.get("class") == TYPED_TABLE else []
 
 
 def _too_deep(state: StateBlock, start: int, end: int, silent: bool) -> bool:
@@ -82,7 +91,7 @@ def _too_deep(state: StateBlock, start: int, end: int, silent: bool) -> bool:
 
 
 def _footnote(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    """Or `[^1]: Estimated.` would be taken for a link's address, and vanish."""
+    """Or `[^1]: Estimated.` and `[Total]: 920` would be taken for a link's address, and vanish."""
     if not _FOOTNOTE.match(state.src, state.bMarks[start] + state.tShift[start]):
         return False
     if not silent:

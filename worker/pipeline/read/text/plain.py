@@ -3,7 +3,7 @@
 import re
 from itertools import groupby
 
-from worker.pipeline.read.characters import UNSPACED
+from worker.pipeline.read.characters import SENTENCE_END, UNSPACED
 from worker.pipeline.read.document import Block, Document, heading, item, paragraph, quotation
 from worker.pipeline.read.text.tables import may_be_row, typed_table
 
@@ -11,7 +11,6 @@ BULLET = re.compile(r"\s*(?:[-*+•‣◦▪●]|\(?\d{1,3}[.)])\s+")
 _RULE = re.compile(r"\s*([-=~*_#^+])\1{2,}\s*")
 _QUOTED = re.compile(r"^(?:> ?)+(?:(?<= )(?=\D)|$)")
 _HASHES = re.compile(r"(#{1,6}) +(\S.{0,150})")
-_SENTENCE_END = re.compile(r"[.!?:。！？][\"'”’)]*$")
 _WIDE = re.compile(f"[{UNSPACED}]")
 WIDEST_WRAP = 135
 
@@ -93,7 +92,7 @@ def _runs_on(before: str, line: str, width: int) -> bool:
     """A line was wrapped if the next word would not have fitted on it, or if the sentence plainly goes on."""
     if "\t" in line.strip():
         return False
-    ended = bool(_SENTENCE_END.search(before))
+    ended = bool(SENTENCE_END.search(before))
     next_word = 2 if _WIDE.match(line.lstrip()) else len(line.split()[0])
     full = 30 <= width <= WIDEST_WRAP and _width(before) + 1 + next_word > 0.85 * width
     if BULLET.match(line):

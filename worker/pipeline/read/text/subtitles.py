@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from html import unescape
 from typing import NamedTuple
 
-from worker.pipeline.read.characters import one_line
+from worker.pipeline.read.characters import lowered, one_line, raised
 from worker.pipeline.read.document import Document, paragraph
 from worker.pipeline.read.notices import UnreadableError
 
@@ -15,7 +15,10 @@ LONG_PARAGRAPH = 600
 _TIME = r"(?:(\d{1,3}):)?(\d\d?):(\d\d?)(?:[.,](\d{1,3}))?"
 _TIMING = re.compile(rf"^[ \t]*{_TIME} *--> *{_TIME}.*$", re.M)
 _VOICE = re.compile(r"<v(?:\.[^\s>]*)? ([^<>]+)>")
-_MARKUP = re.compile(r"<rt>[^<]*|</?(?:[biucv]|font|lang|ruby|rt|span)\b[^<>]*>|<[\d:.]+>|\{\\[^{}]*\}", re.I)
+_MARKUP = re.compile(
+    r"<rt>[^<]*|<s>[^<]*</s>|</?(?:[biucv]|font|lang|ruby|rt|span)\b[^<>]*>|<[\d:.]+>|\{\\[^{}]*\}", re.I
+)
+_SHIFTED = re.compile(r"<su([pb])>([^<]*)</su[pb]>", re.I)
 _NEW_SPEAKER = re.compile(r"(?:[-–—] |>> ?|-(?=[^\W\d]))")
 _NAMED_SPEAKER = re.compile(r"([A-Z][\w.'’-]{0,30}(?: [A-Z\d][\w.'’-]{0,30}){0,3}): ")
 _SENTENCE_END = re.compile(r"[.!?。！？][\"'”’)\]]*$")
@@ -57,7 +60,8 @@ def _lines(source: str) -> Iterator[_Line]:
         between = source[timing.end() : following.start() if following else None]
         for number, written in enumerate(_cue_text(between, last=not following)):
             voice = _VOICE.search(written)
-            text = one_line(unescape(_MARKUP.sub("", written)))
+            text = _SHIFTED.sub(lambda found: (raised if found[1].lower() == "p" else lowered)(found[2]), written)
+            text = one_line(unescape(_MARKUP.sub("", text.replace("\\N", " "))))
             turn = _NEW_SPEAKER.match(text)
             text = text[turn.end() :] if turn else text
             named = _NAMED_SPEAKER.match(text)
@@ -65,8 +69,10 @@ def _lines(source: str) -> Iterator[_Line]:
             # Rolling captions show each line again above the next.
             if not text or (text == last_line and not number and pause < 0.1):
                 continue
-            last_line = text
-            yield _Line(text[named.end() :] if named and not voice else text, speaker, bool(turn), pause)
+            # Live captions show a line again as it grows.
+            grown = not number and pause < 0.1 and last_line.count(" ") > 0 and text.startswith(f"{last_line} ")
+            last_line, shown = text, len(last_line) + 1 if grown else named.end() if named and not voice else 0
+            yield _Line(text[shown:], speaker, bool(turn) and not grown, pause)
             pause = 0
         last_end = end
 
