@@ -1,6 +1,7 @@
 """The structure that readers give, and what a document says of itself."""
 
 import json
+import time
 
 import pytest
 
@@ -8,10 +9,12 @@ from ledger import texts as stored
 from ledger.records.snapshots import Heading, Snapshot
 from nightdesk.cli.commands.read import read as read_command
 from tests.reading import texts
+from worker.calls.shared import MemoryCalls
 from worker.pipeline.read import parse, read, reader_key
 from worker.pipeline.read.document import Block, Document, paragraph
 from worker.pipeline.read.parsing import parse_part
 from worker.tasks.readings import read_once
+from worker.tasks.stage import Job
 
 DOCUMENTS = ["a.html", "a.md", "a.rst", "a.txt"]
 
@@ -109,7 +112,7 @@ def test_a_text_that_an_older_reader_stored_gains_its_structure(db):
 )
 def test_notices_are_stored_with_each_reading(db, content, kind, whole):
     blob, reader = stored.store_blob(db, content), reader_key("", "a.txt")
-    read_once(db, blob, reader, "a.txt")
+    read_once(Job(db, MemoryCalls(), None, None, {}, time.monotonic() + 200), blob, reader, "a.txt")
     [notice] = stored.reading(db, blob, reader).notices
     assert (notice.kind, notice.whole) == (kind, whole)
     assert notice.remedy
