@@ -53,7 +53,7 @@ class BlockSpan(Record):
     items: list[Item] = []
 
 
-class Row(NamedTuple):
+class TableRow(NamedTuple):
     start: int
     end: int
     bounds: list[int]
@@ -88,7 +88,7 @@ class Table(Record):
     """For each column, as its header or the caption states it."""
     label_columns: int = 0
     """How many columns on the left name their row."""
-    rows: list[Row] = []
+    rows: list[TableRow] = []
 
     def cells(self, text: str) -> Iterator[Cell]:
         """Every cell that is not empty. `text` is the snapshot's."""
@@ -101,7 +101,7 @@ class Table(Record):
                     start = row.start + row.bounds[2 * column]
                     yield Cell(value, start, number, column, self.row_headers(row, values[:column]), headers, unit)
 
-    def row_headers(self, row: Row, cells: list[str]) -> list[str]:
+    def row_headers(self, row: TableRow, cells: list[str]) -> list[str]:
         return [*row.groups, *dict.fromkeys(filter(None, cells[: self.label_columns]))]
 
 

@@ -10,12 +10,12 @@ from rich.table import Table
 from rich.text import Text
 
 from nightdesk.cli.output import plain, say
-from nightdesk.service.research import OnProgress, Progress
+from nightdesk.service.research import OnProgress, RunState
 
 MOST_ROWS = 20
 
 
-def _stage(run: Progress) -> str:
+def _stage(run: RunState) -> str:
     return f"{run.stage}, cycle {run.cycle}" if run.status == "running" else run.status
 
 
@@ -37,14 +37,14 @@ def _display() -> Iterator[OnProgress]:
     console, started = Console(stderr=True), time.monotonic()
     shown: dict[object, str] = {}
 
-    def as_lines(runs: list[Progress]) -> None:
+    def as_lines(runs: list[RunState]) -> None:
         for run in runs:
             if shown.get(run.id) != _stage(run):
                 shown[run.id] = _stage(run)
                 elapsed = time.monotonic() - started
                 say(f"{elapsed:5.1f} s  {run.slug}: {_stage(run)}; {run.sources_read} sources, {run.findings} findings")
 
-    def as_table(runs: list[Progress]) -> None:
+    def as_table(runs: list[RunState]) -> None:
         table = Table("run", "stage", "sources", "findings", "time", box=None, pad_edge=False)
         for run in sorted(runs, key=lambda run: run.status != "running")[:MOST_ROWS]:
             elapsed = f"{time.monotonic() - started:.0f} s" if run.status == "running" else ""

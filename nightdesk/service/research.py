@@ -22,7 +22,7 @@ from scheduler.workspace import Workspace
 
 
 @dataclass(frozen=True)
-class Progress:
+class RunState:
     id: UUID
     slug: str
     status: str
@@ -32,7 +32,7 @@ class Progress:
     findings: int
 
 
-OnProgress = Callable[[list[Progress]], None]
+OnProgress = Callable[[list[RunState]], None]
 
 
 @dataclass(frozen=True)
@@ -100,7 +100,7 @@ def follow(
 
     def on_round(current: list[Run]) -> None:
         if on_progress:
-            on_progress([Progress(**run.model_dump(include=set(Progress.__annotations__))) for run in current])
+            on_progress([RunState(**run.model_dump(include=set(RunState.__annotations__))) for run in current])
         if write_checkpoint:
             write_checkpoint(current[0])
 

@@ -73,7 +73,7 @@ class ShownStatement:
 
 
 @dataclass(frozen=True)
-class Part:
+class ShownSection:
     heading: str
     lines: list[ShownStatement]
 
@@ -117,7 +117,9 @@ class Layout:
         self.key_findings = self.not_in_summary(self.findings)[:KEY_FINDINGS]
         self.disputes = self._disputes()
         self.figures = self._figures()
-        self.analysis = self._analysis([Part(each.heading, self._lines(each.statements)) for each in draft.sections])
+        self.analysis = self._analysis(
+            [ShownSection(each.heading, self._lines(each.statements)) for each in draft.sections]
+        )
 
     def not_in_summary(self, lines: list[ShownStatement]) -> list[ShownStatement]:
         return [line for line in lines if all(line.text != each.text for each in self.summary)]
@@ -209,7 +211,7 @@ class Layout:
             twice.add(statistic.evidence.quote)
         return figures
 
-    def _analysis(self, parts: list[Part]) -> list[Part]:
+    def _analysis(self, parts: list[ShownSection]) -> list[ShownSection]:
         """The draft's sections less what is printed elsewhere, then any finding that nothing has mentioned."""
         elsewhere = [*self.summary, *self.key_findings, *(side for each in self.disputes for side in each.sides)]
         printed = {line.text for line in elsewhere} | {figure.statistic.evidence.quote for figure in self.figures}
@@ -217,8 +219,11 @@ class Layout:
         mentioned = {finding.id for line in told for finding in line.findings}
         asked = {each.dimension.casefold() for each in self.dossier.plan.dimensions}
         kept, rest = [], []
-        for part in (*parts, Part("", [line for line in self.findings if line.findings[0].id not in mentioned])):
-            left = Part(
+        for part in (
+            *parts,
+            ShownSection("", [line for line in self.findings if line.findings[0].id not in mentioned]),
+        ):
+            left = ShownSection(
                 part.heading, list({each.text: each for each in part.lines if each.text not in printed}.values())
             )
             printed |= {line.text for line in left.lines}
@@ -227,7 +232,7 @@ class Layout:
                 kept.append(left)
             else:
                 rest += left.lines
-        return [*kept, Part(self.words["further"] if kept else "", rest)] if rest else kept
+        return [*kept, ShownSection(self.words["further"] if kept else "", rest)] if rest else kept
 
 
 def as_topic(heading: str) -> str:

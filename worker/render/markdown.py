@@ -4,7 +4,7 @@ from ledger.records.sources import Source
 from worker.render import outcome
 from worker.render.changes import headline, tally
 from worker.render.escaping import bullets, code, document, md, section, table
-from worker.render.layout import KEY_FINDINGS, Citation, Dispute, Layout, Part, ShownStatement
+from worker.render.layout import KEY_FINDINGS, Citation, Dispute, Layout, ShownSection, ShownStatement
 from worker.render.links import source_link, source_url
 
 BRIEF_FINDINGS = 10
@@ -91,9 +91,13 @@ class _MarkdownWriter:
 
     def summary(self) -> str:
         lines = self.layout.summary
-        return self._prose(lines) if Part("", lines).is_prose else "\n\n".join(self._prose([line]) for line in lines)
+        return (
+            self._prose(lines)
+            if ShownSection("", lines).is_prose
+            else "\n\n".join(self._prose([line]) for line in lines)
+        )
 
-    def part(self, part: Part) -> str:
+    def part(self, part: ShownSection) -> str:
         body = self._prose(part.lines) if part.is_prose else bullets(map(self.item, part.lines))
         return section(f"### {md(part.heading)}", body) if part.heading else body
 

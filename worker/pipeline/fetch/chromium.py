@@ -46,7 +46,7 @@ async def run_scripts(shell: Download, fetcher: Fetcher, settings: BrowserSettin
     deadline = time.monotonic() + seconds
     async with async_playwright() as playwright:
         browser = await _launch(playwright, settings, seconds)
-        visit = _Visit(shell, PageRequests(shell.url, fetcher, deadline))
+        visit = _Rendering(shell, PageRequests(shell.url, fetcher, deadline))
         reading = asyncio.create_task(visit.read(browser, fetcher))
         watching = asyncio.create_task(_watch_memory(browser, settings.browser_memory))
         waits = [reading, watching, visit.failure]
@@ -101,7 +101,7 @@ async def _watch_memory(browser: Browser, megabytes: int) -> Download:
         await asyncio.sleep(0.2)
 
 
-class _Visit:
+class _Rendering:
     def __init__(self, shell: Download, requests: PageRequests) -> None:
         self.failure: asyncio.Future[Download] = asyncio.get_running_loop().create_future()
         """Only ever gets an exception."""

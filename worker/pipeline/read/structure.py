@@ -2,7 +2,7 @@
 
 import re
 
-from ledger.records.snapshots import BlockSpan, Heading, Item, Part, Row, Snapshot, Table
+from ledger.records.snapshots import BlockSpan, Heading, Item, Part, Snapshot, Table, TableRow
 from worker.pipeline.read.document import READER_VERSION, Block, Document
 
 SHORT_LEAD_IN = 200
@@ -106,7 +106,7 @@ def _leads_in(above: Block, span: BlockSpan, block: Block) -> bool:
 
 
 def _moved(table: Table, by: int) -> Table:
-    rows = [Row(row.start + by, row.end + by, *row[2:]) for row in table.rows]
+    rows = [TableRow(row.start + by, row.end + by, *row[2:]) for row in table.rows]
     return table.model_copy(update={"start": table.start + by, "end": table.end + by, "rows": rows})
 
 

@@ -9,8 +9,8 @@ from worker.pipeline.read.characters import note_mark
 from worker.pipeline.read.docx.styles import Options, Styles, options
 from worker.pipeline.read.office.asides import OBJECTS, UNREAD_OBJECT
 from worker.pipeline.read.office.equations import office_equation
-from worker.pipeline.read.office.package import Part, is_on, setting
-from worker.pipeline.read.office.runs import PAGE_NUMBER, Run, Shift, as_drawn, joined, symbol
+from worker.pipeline.read.office.package import PackagePart, is_on, setting
+from worker.pipeline.read.office.runs import PAGE_NUMBER, Shift, TextRun, as_drawn, joined, symbol
 from worker.pipeline.read.symbols import TICKED, UNTICKED
 
 LEAST_SHIFT = 4
@@ -31,13 +31,13 @@ class _Field:
 
 
 @dataclass
-class Line:
+class ParagraphReader:
     """Reads a paragraph when it is made."""
 
     node: Element
     inherited: Options
     styles: Styles
-    part: Part
+    part: PackagePart
     mark_of: Callable[[Element, str], str]
     """Gives the mark of a reference to a note, from the mark that the author typed, if any."""
     links: list[tuple[str, str]] = field(default_factory=list)
@@ -46,7 +46,7 @@ class Line:
     text: str = ""
 
     def __post_init__(self) -> None:
-        self._runs: list[Run] = []
+        self._runs: list[TextRun] = []
         self._fields: list[_Field] = []
         self._awaiting_mark: Element | None = None
         self._read(self.node)
@@ -58,7 +58,7 @@ class Line:
                 case "r":
                     self._run(node)
                 case "oMath" | "oMathPara":
-                    self._runs.append(Run(office_equation(node), equation=True))
+                    self._runs.append(TextRun(office_equation(node), equation=True))
                 case "sdt":
                     self._control(node)
                 case "hyperlink":
@@ -67,7 +67,7 @@ class Line:
                     if link := self.part.link(node):
                         self.links.append((joined(self._runs[start:]), link.target))
                     elif self._follows_digit(start) and (label := joined(self._runs[start:])).isdecimal():
-                        self._runs[start:] = [Run(note_mark(label))]
+                        self._runs[start:] = [TextRun(note_mark(label))]
                 case "fldSimple":
                     self._fields.append(_Field(None, len(self._runs), attribute(node, "instr"), in_result=True))
                     self._read(node)
@@ -77,7 +77,7 @@ class Line:
 
     def _add(self, text: str, shift: Shift = "") -> None:
         if not self._fields or self._fields[-1].in_result:
-            self._runs.append(Run(text, shift))
+            self._runs.append(TextRun(text, shift))
 
     def _follows_digit(self, start: int) -> bool:
         return start > 0 and self._runs[start - 1].text[-1:].isdecimal() and not self._runs[start - 1].shift

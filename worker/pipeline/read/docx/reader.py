@@ -10,14 +10,14 @@ from lxml import etree
 from worker.pipeline.read.archive import Element, attribute, child, children, descendants, name_of, whole_number
 from worker.pipeline.read.characters import note_mark
 from worker.pipeline.read.document import Block, Document, code, heading, item, note, quotation
-from worker.pipeline.read.docx.inline import Line, is_unfilled
+from worker.pipeline.read.docx.inline import ParagraphReader, is_unfilled
 from worker.pipeline.read.docx.numbering import NUMBER_STYLES, Label, Numbering
 from worker.pipeline.read.docx.styles import Options, Style, Styles, options
 from worker.pipeline.read.docx.tables import word_table
 from worker.pipeline.read.numerals import numeral
 from worker.pipeline.read.office.asides import Asides, length_in_cm
 from worker.pipeline.read.office.drawings import count_picture, graphic_blocks
-from worker.pipeline.read.office.package import Package, Part, is_on, setting
+from worker.pipeline.read.office.package import Package, PackagePart, is_on, setting
 from worker.pipeline.read.office.runs import as_drawn
 from worker.pipeline.read.office.word_processing import (
     CellContents,
@@ -47,7 +47,7 @@ def read_docx(content: bytes) -> Document:
     return package.finished(text_document(headers, body, footers, reader.by_style, package.stored_title()))
 
 
-def _accepted(part: Part) -> Element:
+def _accepted(part: PackagePart) -> Element:
     root = part.root
     left_over: list[Element] = []
     for node in descendants(root, "p"):
@@ -67,7 +67,7 @@ def _accepted(part: Part) -> Element:
 
 
 class _Reader:
-    def __init__(self, main: Part) -> None:
+    def __init__(self, main: PackagePart) -> None:
         self.main = main
         self.by_style: dict[str, str] = {}
         """The first text in each style, such as Title or Author."""
@@ -80,25 +80,25 @@ class _Reader:
         self._note_counts: Counter[str] = Counter()
         self._flow = Flow()
 
-    def _part(self, kind: str) -> Part:
-        return next(iter(self.main.linked(kind)), Part(self.main.package, f"word/{kind}.xml"))
+    def _part(self, kind: str) -> PackagePart:
+        return next(iter(self.main.linked(kind)), PackagePart(self.main.package, f"word/{kind}.xml"))
 
     def _beside(self, kind: str) -> Element:
         return self._part(kind).root if self._part(kind).name in self.main.package.archive else etree.Element("missing")
 
-    def _notes_by_id(self) -> dict[tuple[str, str], tuple[Element, Part]]:
-        notes: dict[tuple[str, str], tuple[Element, Part]] = {}
+    def _notes_by_id(self) -> dict[tuple[str, str], tuple[Element, PackagePart]]:
+        notes: dict[tuple[str, str], tuple[Element, PackagePart]] = {}
         for kind in ("footnote", "endnote", "comment"):
             if (part := self._part(f"{kind}s")).name in self.main.package.archive:
                 notes |= {(kind, attribute(node, "id")): (node, part) for node in children(_accepted(part), kind)}
         return notes
 
-    def blocks(self, parent: Element, part: Part) -> list[Block]:
+    def blocks(self, parent: Element, part: PackagePart) -> list[Block]:
         return self._flow.running_text(self._contents(parent, part))
 
     def margins(self, kind: str) -> list[Block]:
         """The page headers or footers that are shown, each line once."""
-        parts: dict[str, Part] = {}
+        parts: dict[str, PackagePart] = {}
         for section in descendants(self.main.root, "sectPr"):
             shown = {
                 "first": is_on(setting(section, "titlePg")),
@@ -111,10 +111,10 @@ class _Reader:
         read = (self._asides.attempt(name, partial(self._margin, part)) for name, part in parts.items())
         return margin_notes(block for blocks in read for block in blocks)
 
-    def _margin(self, part: Part) -> list[Block]:
+    def _margin(self, part: PackagePart) -> list[Block]:
         return self.blocks(_accepted(part), part)
 
-    def _contents(self, parent: Element, part: Part) -> Iterator[list[Block]]:
+    def _contents(self, parent: Element, part: PackagePart) -> Iterator[list[Block]]:
         """The blocks of each paragraph and table."""
         caption = ""
         for node in children(parent):
@@ -135,17 +135,17 @@ class _Reader:
                 case name if not name.endswith("Pr") and not (name == "sdt" and is_unfilled(node)):
                     yield from self._contents(node, part)
 
-    def _cell(self, cell: Element, part: Part) -> CellContents:
+    def _cell(self, cell: Element, part: PackagePart) -> CellContents:
         return self._flow.cell(self._contents(cell, part))
 
-    def _paragraph(self, node: Element, part: Part) -> tuple[list[Block], Style]:
+    def _paragraph(self, node: Element, part: PackagePart) -> tuple[list[Block], Style]:
         own = options(child(node, "pPr"))
         style = self._styles[own.get("pStyle", "")]
         look = style.paragraph | own
         label = self._numbering.next_label(look, own.get("pStyle", ""))
         if _CONTENTS_STYLE.fullmatch(style.names[0]):
             return [], style
-        line = Line(node, style.run, self._styles, part, self._mark)
+        line = ParagraphReader(node, style.run, self._styles, part, self._mark)
         self._flow.bold &= line.bold
         for drawing in line.drawings:
             self._flow.beside += self._drawn(drawing, part)
@@ -174,7 +174,7 @@ class _Reader:
         number = self._note_counts[kind] + whole_number(start, 1) - 1
         return numeral(number, NUMBER_STYLES.get(style or ("lowerRoman" if kind == "endnote" else ""), "1"))
 
-    def _drawn(self, drawing: Element, part: Part) -> list[Block]:
+    def _drawn(self, drawing: Element, part: PackagePart) -> list[Block]:
         blocks = []
         while (box := next(drawing.iter("{*}txbxContent"), None)) is not None:
             blocks += self.blocks(box, part)

@@ -7,11 +7,11 @@ from worker.pipeline.read.document import Block, note
 from worker.pipeline.read.limits import count_unpacked
 from worker.pipeline.read.office.asides import CHARTS
 from worker.pipeline.read.office.number_formats import shown_number
-from worker.pipeline.read.office.package import Part, is_on, setting
+from worker.pipeline.read.office.package import PackagePart, is_on, setting
 from worker.pipeline.read.tables import table_blocks
 
 
-def chart_blocks(part: Part) -> list[Block]:
+def chart_blocks(part: PackagePart) -> list[Block]:
     chart = child(part.root, "chart")
     from_1904 = is_on(setting(part.root, "date1904"))
     axes = children(child(chart, "plotArea"), "catAx", "dateAx", "valAx")
@@ -41,7 +41,7 @@ def chart_blocks(part: Part) -> list[Block]:
     return blocks
 
 
-def sheet_chart_blocks(part: Part) -> list[Block]:
+def sheet_chart_blocks(part: PackagePart) -> list[Block]:
     """A chart of the workbook's own cells adds only its title. One of another workbook's is all that shows them."""
     values = descendants(part.root, "val", "yVal")
     formulas = [all_text(child(each, "numRef", "f")) for each in values]

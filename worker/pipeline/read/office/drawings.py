@@ -19,8 +19,8 @@ from worker.pipeline.read.office.asides import OBJECTS
 from worker.pipeline.read.office.charts import chart_blocks
 from worker.pipeline.read.office.equations import office_equation
 from worker.pipeline.read.office.headers import office_table
-from worker.pipeline.read.office.package import Part, is_on
-from worker.pipeline.read.office.runs import Run, as_drawn, joined
+from worker.pipeline.read.office.package import PackagePart, is_on
+from worker.pipeline.read.office.runs import TextRun, as_drawn, joined
 from worker.pipeline.read.symbols import PRIVATE
 from worker.pipeline.read.tables import RawCell
 
@@ -28,7 +28,7 @@ UNITS_PER_CM = 360_000
 _NUMBER_STYLES = {"alphaLc": "a", "alphaUc": "A", "romanLc": "i", "romanUc": "I"}
 
 
-def text_blocks(body: Element | None, part: Part, *, bulleted: bool = False) -> list[Block]:
+def text_blocks(body: Element | None, part: PackagePart, *, bulleted: bool = False) -> list[Block]:
     """`bulleted` is for a shape whose paragraphs have bullets unless they say otherwise."""
     blocks: list[Block] = []
     counts: dict[int, int] = {}
@@ -54,32 +54,34 @@ def text_blocks(body: Element | None, part: Part, *, bulleted: bool = False) -> 
     return blocks
 
 
-def plain_text(body: Element | None, part: Part) -> str:
+def plain_text(body: Element | None, part: PackagePart) -> str:
     return "\n".join(_line(node, part) for node in children(body, "p")).strip()
 
 
-def _line(node: Element, part: Part) -> str:
+def _line(node: Element, part: PackagePart) -> str:
     runs = []
     for each in children(node):
         name, options = name_of(each), child(each, "rPr")
         if name == "br":
-            runs.append(Run("\n"))
+            runs.append(TextRun("\n"))
         elif name not in ("r", "fld"):
-            runs += [Run(office_equation(found), equation=True) for found in descendants(each, "oMath")]
+            runs += [TextRun(office_equation(found), equation=True) for found in descendants(each, "oMath")]
         elif attribute(options, "strike") in ("", "noStrike"):
             usual, signs = (attribute(child(options, font), "typeface") for font in ("latin", "sym"))
             pieces = enumerate(PRIVATE.split(all_text(child(each, "t"))))
             text = "".join(as_drawn(piece, (odd % 2 and signs) or usual, part.package.asides) for odd, piece in pieces)
             height = whole_number(attribute(options, "baseline").rstrip("%"))
-            runs.append(Run(text, "raised" if height > 0 else "lowered" if height else ""))
+            runs.append(TextRun(text, "raised" if height > 0 else "lowered" if height else ""))
     return joined(runs)
 
 
-def graphic_blocks(frame: Element, part: Part, read_chart: Callable[[Part], list[Block]] = chart_blocks) -> list[Block]:
+def graphic_blocks(
+    frame: Element, part: PackagePart, read_chart: Callable[[PackagePart], list[Block]] = chart_blocks
+) -> list[Block]:
     """The tables, charts, diagrams and embedded files in a frame."""
     asides, blocks = part.package.asides, []
 
-    def linked(target: Part, read: Callable[[Part], list[Block]]) -> list[Block]:
+    def linked(target: PackagePart, read: Callable[[PackagePart], list[Block]]) -> list[Block]:
         return asides.attempt(target.name, lambda: read(target))
 
     for node in descendants(frame, "tbl", "chart", "relIds", "oleObj", "contentPart"):
@@ -97,14 +99,14 @@ def graphic_blocks(frame: Element, part: Part, read_chart: Callable[[Part], list
     return blocks
 
 
-def count_picture(picture: Element, part: Part) -> None:
+def count_picture(picture: Element, part: PackagePart) -> None:
     """One that states no size fills a placeholder or a range of cells, and so is no icon."""
     extent = child(picture, "spPr", "xfrm", "ext")
     width, height = (whole_number(attribute(extent, side)) / UNITS_PER_CM or inf for side in ("cx", "cy"))
     part.package.asides.picture(width, height)
 
 
-def _table(node: Element, part: Part) -> list[Block]:
+def _table(node: Element, part: PackagePart) -> list[Block]:
     def on(element: Element | None, name: str) -> bool:
         return is_on(attribute(element, name) or None)
 
@@ -121,7 +123,7 @@ def _table(node: Element, part: Part) -> list[Block]:
     return office_table(rows)
 
 
-def _diagram(part: Part) -> list[Block]:
+def _diagram(part: PackagePart) -> list[Block]:
     """SmartArt, as the nested list from which it is drawn."""
     texts = {attribute(node, "modelId"): plain_text(child(node, "t"), part) for node in descendants(part.root, "pt")}
     below: dict[str, list[str]] = {}

@@ -29,7 +29,7 @@ _WIDE = Context(prec=1000, rounding=ROUND_HALF_UP)
 
 
 @dataclass(frozen=True)
-class _Section:
+class _FormatCase:
     """A code has up to three for numbers: positive, negative and zero, unless they state conditions."""
 
     tokens: list[Token]
@@ -58,7 +58,7 @@ def _general(value: float) -> str:
 
 
 @lru_cache(maxsize=512)
-def _sections(code: str) -> list[_Section]:
+def _sections(code: str) -> list[_FormatCase]:
     groups: list[list[str]] = [[]]
     for text in _TOKEN.findall(code):
         if text == ";":
@@ -70,7 +70,7 @@ def _sections(code: str) -> list[_Section]:
         if "@" not in group:
             stated = next(filter(None, map(_CONDITION.fullmatch, group)), None)
             tokens = [token for token in map(_token, group) if token.text]
-            sections.append(_Section(tokens, (stated[1], float(stated[2])) if stated else None, is_date(tokens)))
+            sections.append(_FormatCase(tokens, (stated[1], float(stated[2])) if stated else None, is_date(tokens)))
     return sections
 
 
@@ -86,7 +86,7 @@ def _token(text: str) -> Token:
     return Token(text, text.lower())
 
 
-def _section_for(value: float, sections: list[_Section]) -> tuple[_Section | None, bool]:
+def _section_for(value: float, sections: list[_FormatCase]) -> tuple[_FormatCase | None, bool]:
     """And whether a minus sign is to be added: a section for negative numbers alone has its own way to show them."""
     if any(section.condition for section in sections):
         for number, section in enumerate(sections):
@@ -101,7 +101,7 @@ def _section_for(value: float, sections: list[_Section]) -> tuple[_Section | Non
     return sections[2 if value == 0 and len(sections) > 2 else 0] if sections else None, True
 
 
-def _shows_sign(section: _Section) -> bool:
+def _shows_sign(section: _FormatCase) -> bool:
     """Where only red tells that a number is negative, the text needs a sign."""
     written = "".join(token.text for token in section.tokens if token.code not in ("e+", "e-"))
     return any(sign in written for sign in ("-", "−", "–", "(", "▲", "▼", "△", "↓", "CR", "DR"))

@@ -24,9 +24,9 @@ class Package:
         self.archive = Archive(content)
         self.asides = Asides()
 
-    def main_part(self, usual: str) -> "Part":
-        stated = Part(self, "").linked("officeDocument")
-        return stated[0] if stated and stated[0].name in self.archive else Part(self, usual)
+    def main_part(self, usual: str) -> "PackagePart":
+        stated = PackagePart(self, "").linked("officeDocument")
+        return stated[0] if stated and stated[0].name in self.archive else PackagePart(self, usual)
 
     def stored_title(self) -> str:
         return stored_name(child(self.archive.optional_xml("docProps/core.xml"), "title"))
@@ -37,7 +37,7 @@ class Package:
         return self.asides.added_to(with_stored_issuer(document, issuer))
 
 
-class Part:
+class PackagePart:
     def __init__(self, package: Package, name: str) -> None:
         self.package, self.name = package, name
 
@@ -58,9 +58,9 @@ class Part:
             links[attribute(node, "Id")] = Link(kind, target if external else member_name(self.name, target), external)
         return links
 
-    def linked(self, kind: str) -> list["Part"]:
+    def linked(self, kind: str) -> list["PackagePart"]:
         links = (link for link in self.links.values() if link.kind == kind and not link.external)
-        return [Part(self.package, link.target) for link in links]
+        return [PackagePart(self.package, link.target) for link in links]
 
     def link(self, node: Element | None, name: str = "id") -> Link | None:
         """The one that an attribute such as r:id names."""
@@ -69,10 +69,10 @@ class Part:
                 return self.links.get(value)
         return None
 
-    def part_at(self, node: Element | None, name: str = "id") -> "Part":
+    def part_at(self, node: Element | None, name: str = "id") -> "PackagePart":
         """Without such a link, it is a part that proves to be missing when it is read."""
         link = self.link(node, name)
-        return Part(self.package, link.target if link else f"linked from {self.name}")
+        return PackagePart(self.package, link.target if link else f"linked from {self.name}")
 
     def embedded(self, node: Element) -> list[Block]:
         """The file that the node links to. Objects in the old binary container are only counted."""

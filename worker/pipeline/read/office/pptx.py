@@ -15,7 +15,7 @@ from worker.pipeline.read.archive import (
 from worker.pipeline.read.document import Block, Document, heading, note
 from worker.pipeline.read.office.asides import OBJECTS
 from worker.pipeline.read.office.drawings import count_picture, graphic_blocks, plain_text, text_blocks
-from worker.pipeline.read.office.package import Package, Part
+from worker.pipeline.read.office.package import Package, PackagePart
 
 _TITLES = ("title", "ctrTitle")
 
@@ -36,7 +36,7 @@ def read_pptx(content: bytes) -> Document:
     return package.finished(document)
 
 
-def _slide(slide: Part, number: int, footers: set[str]) -> list[Block]:
+def _slide(slide: PackagePart, number: int, footers: set[str]) -> list[Block]:
     """`footers` has those that earlier slides have shown."""
     title, level, blocks = "", 2, []
     for shape in _shapes(child(slide.root, "cSld", "spTree")):

@@ -17,13 +17,13 @@ _TAB_IN_DIGITS = re.compile(r"(?<=\d) *+\t[ \t]*+(?=\d{3}(?!\d))")
 _PAGE_COUNT = re.compile(r"(?:(?<!\w)(?i:page|seite|página|pagina|sida|side|p\.) )?\0+(?: ?(?:\w{1,4}|/) ?\0+)?")
 
 
-class Run(NamedTuple):
+class TextRun(NamedTuple):
     text: str
     shift: Shift = ""
     equation: bool = False
 
 
-def joined(runs: Iterable[Run]) -> str:
+def joined(runs: Iterable[TextRun]) -> str:
     """An exponent may be stored in several runs, and is written as one."""
     parts = [""]
     after_fraction = False

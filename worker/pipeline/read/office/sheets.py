@@ -28,7 +28,7 @@ class Area:
 
 
 @dataclass
-class Sheet:
+class Worksheet:
     rows: dict[int, Cells] = field(default_factory=dict)
     merges: list[Area] = field(default_factory=list)
     tables: list[Area] = field(default_factory=list)

@@ -23,9 +23,9 @@ from worker.pipeline.read.office.asides import FORMULAS, OBJECTS, Asides
 from worker.pipeline.read.office.charts import sheet_chart_blocks
 from worker.pipeline.read.office.drawings import count_picture, graphic_blocks, text_blocks
 from worker.pipeline.read.office.number_formats import BUILT_IN, shown_number
-from worker.pipeline.read.office.package import Package, Part, is_on, setting
-from worker.pipeline.read.office.runs import PAGE_NUMBER, Run, Shift, as_drawn, joined
-from worker.pipeline.read.office.sheets import Area, Sheet, sheet_heading, workbook_document
+from worker.pipeline.read.office.package import Package, PackagePart, is_on, setting
+from worker.pipeline.read.office.runs import PAGE_NUMBER, Shift, TextRun, as_drawn, joined
+from worker.pipeline.read.office.sheets import Area, Worksheet, sheet_heading, workbook_document
 from worker.pipeline.read.office.word_processing import margin_notes
 
 _ESCAPE = re.compile("_x([0-9A-Fa-f]{4})_")
@@ -43,7 +43,7 @@ class _Font:
 
 
 @dataclass(frozen=True)
-class _Style:
+class _CellFormat:
     code: str = ""
     font: _Font = _Font()
 
@@ -55,7 +55,7 @@ _Text = tuple[tuple[str, _Font | None], ...]
 @dataclass(frozen=True)
 class _Workbook:
     strings: list[_Text]
-    styles: dict[str, _Style]
+    styles: dict[str, _CellFormat]
     from_1904: bool
     never_calculated: bool
     asides: Asides
@@ -80,7 +80,7 @@ def read_xlsx(content: bytes) -> Document:
     return package.finished(workbook_document(blocks, package.stored_title()))
 
 
-def _styles(root: Element) -> dict[str, _Style]:
+def _styles(root: Element) -> dict[str, _CellFormat]:
     stated = children(child(root, "numFmts"))
     codes = BUILT_IN | {whole_number(attribute(each, "numFmtId")): attribute(each, "formatCode") for each in stated}
     fonts = dict(enumerate(children(child(root, "fonts"))))
@@ -88,7 +88,7 @@ def _styles(root: Element) -> dict[str, _Style]:
     for number, node in enumerate(children(child(root, "cellXfs"))):
         font = fonts.get(whole_number(attribute(node, "fontId")))
         code = codes.get(whole_number(attribute(node, "numFmtId")), "")
-        styles[str(number)] = _Style(code, _font(font))
+        styles[str(number)] = _CellFormat(code, _font(font))
     return styles
 
 
@@ -112,11 +112,11 @@ def _written(pieces: _Text, usual: _Font, asides: Asides) -> str:
     if len(pieces) == 1 and pieces[0][1] is None:
         return "" if usual.struck else as_drawn(pieces[0][0], usual.name, asides)
     fonts = ((text, own or usual) for text, own in pieces)
-    return joined(Run(as_drawn(text, font.name, asides), font.shift) for text, font in fonts if not font.struck)
+    return joined(TextRun(as_drawn(text, font.name, asides), font.shift) for text, font in fonts if not font.struck)
 
 
-def _sheet(part: Part, workbook: _Workbook) -> list[Block]:
-    sheet, number = Sheet(), 0
+def _sheet(part: PackagePart, workbook: _Workbook) -> list[Block]:
+    sheet, number = Worksheet(), 0
     margins: list[Block] = []
     objects: list[Block] = []
     for node in part.package.archive.elements(part.name, "row", "mergeCell", "headerFooter", "oleObjects"):
@@ -144,11 +144,11 @@ def _sheet(part: Part, workbook: _Workbook) -> list[Block]:
 def _margin(node: Element) -> Block:
     """A page header or footer, without its codes for fonts, places and page numbers."""
     signs = {"&&": "&", "&P": PAGE_NUMBER, "&N": PAGE_NUMBER, "&L": " ", "&C": " ", "&R": " "}
-    return note(joined([Run(_PRINT_CODE.sub(lambda code: signs.get(code[0], ""), all_text(node)))]))
+    return note(joined([TextRun(_PRINT_CODE.sub(lambda code: signs.get(code[0], ""), all_text(node)))]))
 
 
-def _put_row(row: Element, number: int, sheet: Sheet, workbook: _Workbook) -> None:
-    column, size, plain = 0, 0, _Style()
+def _put_row(row: Element, number: int, sheet: Worksheet, workbook: _Workbook) -> None:
+    column, size, plain = 0, 0, _CellFormat()
     for cell in row:
         letters = cell.get("r", "").rstrip("0123456789")
         column = _column(letters[:3]) if letters else column + 1
@@ -159,7 +159,7 @@ def _put_row(row: Element, number: int, sheet: Sheet, workbook: _Workbook) -> No
     count_unpacked(size)  # one long shared string may fill every cell
 
 
-def _value(cell: Element, style: _Style, workbook: _Workbook) -> str:
+def _value(cell: Element, style: _CellFormat, workbook: _Workbook) -> str:
     kind, saved, formula = cell.get("t", "n"), None, False
     for node in cell:
         if node.tag.endswith("}v"):
@@ -202,7 +202,7 @@ def _areas(node: Element) -> list[Area]:
     return [Area(int(found[2]), _column(found[1]), int(found[4]), _column(found[3]))] if found else []
 
 
-def _comments(sheet: Part) -> list[Block]:
+def _comments(sheet: PackagePart) -> list[Block]:
     """A thread of comments is also saved as a plain comment, for older programs."""
     asides = sheet.package.asides
     threads = [node for part in sheet.linked("threadedComment") for node in children(part.root, "threadedComment")]
@@ -214,7 +214,7 @@ def _comments(sheet: Part) -> list[Block]:
     return [note(f"Comment on cell {place}: {text}") for place, text in texts if text.strip()]
 
 
-def _drawn(drawing: Part) -> list[Block]:
+def _drawn(drawing: PackagePart) -> list[Block]:
     """Text boxes, diagrams and charts."""
     for picture in descendants(drawing.root, "pic"):
         count_picture(picture, drawing)

@@ -6,21 +6,21 @@ from worker.pipeline.read.archive import Element, all_text, attribute, child, ch
 from worker.pipeline.read.characters import note_mark
 from worker.pipeline.read.office.asides import UNREAD_OBJECT
 from worker.pipeline.read.office.equations import mathml_equation
-from worker.pipeline.read.office.runs import PAGE_NUMBER, Run, as_drawn, joined
+from worker.pipeline.read.office.runs import PAGE_NUMBER, TextRun, as_drawn, joined
 from worker.pipeline.read.opendocument.package import Package
-from worker.pipeline.read.opendocument.styles import Look
+from worker.pipeline.read.opendocument.styles import TextStyle
 from worker.pipeline.read.symbols import TICKED, UNTICKED
 
 _UNSHOWN = ("ruby-text", "number", "annotation-end", "hidden-paragraph")
 
 
 @dataclass
-class Line:
+class ParagraphReader:
     """Reads a paragraph when it is made."""
 
     node: Element
     package: Package
-    around: Look
+    around: TextStyle
     controls: dict[str, Element] = field(default_factory=dict)
     links: list[tuple[str, str]] = field(default_factory=list)
     beside: list[Element] = field(default_factory=list)
@@ -29,18 +29,18 @@ class Line:
     text: str = ""
 
     def __post_init__(self) -> None:
-        self._runs: list[Run] = []
+        self._runs: list[TextRun] = []
         self._read(
             self.node, self.package.styles.look("paragraph", attribute(self.node, "style-name")).inside(self.around)
         )
         self.text = joined(self._runs)
 
-    def _add(self, text: str | None, look: Look) -> None:
+    def _add(self, text: str | None, look: TextStyle) -> None:
         if text and not (look.hidden or look.struck):
             self.bold &= bool(look.bold) or text.isspace()
-            self._runs.append(Run(as_drawn(text, look.font or "", self.package.asides), look.shift or ""))
+            self._runs.append(TextRun(as_drawn(text, look.font or "", self.package.asides), look.shift or ""))
 
-    def _read(self, parent: Element, look: Look) -> None:
+    def _read(self, parent: Element, look: TextStyle) -> None:
         self._add(parent.text and parent.text.replace("\n", " "), look)
         plain = look._replace(shift="", font="", bold=True)
         for node in parent:
@@ -77,11 +77,11 @@ class Line:
                     self._read(node, look)
             self._add(node.tail and node.tail.replace("\n", " "), look)
 
-    def _frame(self, frame: Element, look: Look) -> None:
+    def _frame(self, frame: Element, look: TextStyle) -> None:
         """An equation stands in the line. All else that is drawn stands beside it."""
         root = self.package.object_in(frame)
         if root is not None and name_of(root) == "math":
-            self._runs.append(Run(mathml_equation(root), equation=True))
+            self._runs.append(TextRun(mathml_equation(root), equation=True))
             return
         if child(frame, "object-ole") is not None:
             self._add(UNREAD_OBJECT, look)

@@ -7,11 +7,11 @@ from worker.pipeline.read.document import Block, Document, note
 from worker.pipeline.read.limits import count_unpacked
 from worker.pipeline.read.office.asides import FORMULAS
 from worker.pipeline.read.office.runs import as_drawn
-from worker.pipeline.read.office.sheets import Area, Sheet, sheet_heading, workbook_document
+from worker.pipeline.read.office.sheets import Area, Worksheet, sheet_heading, workbook_document
 from worker.pipeline.read.office.word_processing import cell_text
-from worker.pipeline.read.opendocument.inline import Line
+from worker.pipeline.read.opendocument.inline import ParagraphReader
 from worker.pipeline.read.opendocument.package import Package
-from worker.pipeline.read.opendocument.styles import Look
+from worker.pipeline.read.opendocument.styles import TextStyle
 from worker.pipeline.read.opendocument.text import TABLE, TextReader, extent, page_margins
 
 MOST_COLUMNS = 16_384
@@ -43,7 +43,7 @@ def read_ods(content: bytes) -> Document:
 class _SheetReader:
     def __init__(self, package: Package, margins: dict[str, list[Block]]) -> None:
         self._package, self._margins = package, margins
-        self._sheet, self._row = Sheet(), 0
+        self._sheet, self._row = Worksheet(), 0
         self._column_styles: list[str] = []
         self._beside: list[Block] = []
 
@@ -73,11 +73,11 @@ class _SheetReader:
         if wide > 1 or high > 1:
             self._sheet.merges.append(Area(self._row, column, self._row + high - 1, column + wide - 1))
 
-    def _text(self, cell: Element, look: Look, column: int) -> str:
+    def _text(self, cell: Element, look: TextStyle, column: int) -> str:
         lines = []
         for node in cell:
             if name_of(node) == "p" and (len(node) or look.struck):
-                lines.append(Line(node, self._package, look._replace(shift="")).text)
+                lines.append(ParagraphReader(node, self._package, look._replace(shift="")).text)
             elif name_of(node) == "p":
                 lines.append(as_drawn(node.text or "", look.font or "", self._package.asides))
             elif name_of(node) == "annotation":

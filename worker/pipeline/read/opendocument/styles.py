@@ -10,7 +10,7 @@ from worker.pipeline.read.office.runs import Shift
 LONGEST_CHAIN = 20
 
 
-class Look(NamedTuple):
+class TextStyle(NamedTuple):
     """What a style says of text. None leaves it as it is around it."""
 
     hidden: bool | None = None
@@ -19,8 +19,8 @@ class Look(NamedTuple):
     shift: Shift | None = None
     font: str | None = None
 
-    def inside(self, outer: "Look") -> "Look":
-        return Look._make(around if own is None else own for own, around in zip(self, outer, strict=True))
+    def inside(self, outer: "TextStyle") -> "TextStyle":
+        return TextStyle._make(around if own is None else own for own, around in zip(self, outer, strict=True))
 
 
 class Styles:
@@ -52,13 +52,13 @@ class Styles:
         names = [name, *(attribute(node, "parent-style-name") for node in self.chain("paragraph", name))]
         return {each.replace("_20_", " ").lower() for each in names}
 
-    def _look(self, family: str, name: str) -> Look:
+    def _look(self, family: str, name: str) -> TextStyle:
         nodes = [child(node, "text-properties") for node in self.chain(family, name)]
         display, line, weight, position, font = (
             _first(nodes, key)
             for key in ("display", "text-line-through-style", "font-weight", "text-position", "font-name")
         )
-        return Look(
+        return TextStyle(
             hidden=None if display is None else display == "none",
             struck=None if line is None else line != "none",
             bold=None if weight is None else weight in ("bold", "600", "700", "800", "900"),

@@ -29,10 +29,10 @@ from worker.pipeline.read.office.word_processing import (
     table_or_contents,
     text_document,
 )
-from worker.pipeline.read.opendocument.inline import Line
+from worker.pipeline.read.opendocument.inline import ParagraphReader
 from worker.pipeline.read.opendocument.lists import Count
 from worker.pipeline.read.opendocument.package import Package
-from worker.pipeline.read.opendocument.styles import Look, Styles
+from worker.pipeline.read.opendocument.styles import Styles, TextStyle
 from worker.pipeline.read.tables import RawCell, table_blocks
 
 TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
@@ -93,7 +93,7 @@ class TextReader:
 
     def _paragraph(self, node: Element, label: str = "", depth: int = 0) -> list[Block]:
         """With a `depth`, it opens an item of a list."""
-        line = Line(node, self._package, Look(), self.controls)
+        line = ParagraphReader(node, self._package, TextStyle(), self.controls)
         self._flow.bold &= line.bold
         for each in line.beside:
             self._flow.beside += self._aside(each)

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from itertools import groupby, pairwise
 
 from worker.pipeline.read.document import Block
-from worker.pipeline.read.pdf.layout import Layout, layouts
+from worker.pipeline.read.pdf.layout import SheetLayout, layouts
 from worker.pipeline.read.pdf.paragraphs import Placed, is_ended, paragraphs
 from worker.pipeline.read.pdf.rows import CAPTION
-from worker.pipeline.read.pdf.sheet import BULLETS, HYPHEN, Line, Sheet
+from worker.pipeline.read.pdf.sheet import BULLETS, HYPHEN, PrintedLine, Sheet
 from worker.pipeline.read.pdf.spelling import WORD, Spelling
 from worker.pipeline.read.pdf.tables import PdfTable
 
@@ -30,7 +30,7 @@ class _Text:
     lines: list[Placed]
 
     @property
-    def first(self) -> Line:
+    def first(self) -> PrintedLine:
         return self.lines[0][1]
 
 
@@ -50,7 +50,7 @@ def blocks_of(sheets: list[Sheet]) -> list[Block]:
         if is_table:
             parts += [table for _, table in run if isinstance(table, PdfTable)]
         else:
-            placed = [(sheet, line) for sheet, line in run if isinstance(line, Line)]
+            placed = [(sheet, line) for sheet, line in run if isinstance(line, PrintedLine)]
             groups = paragraphs(placed, code=code)
             dashes = [False, *(bool(_DASH.match(group[0][1].text)) for group in groups), False]
             for at, group in enumerate(groups):
@@ -98,7 +98,7 @@ def _joined(group: list[Placed], spelling: Spelling, *, is_code: bool = False) -
     return Block(text.replace(HYPHEN, "-"), page=sheet.page, turns=turns, ocr=sheet.ocr)
 
 
-def _typed(line: Line, margin: float) -> str:
+def _typed(line: PrintedLine, margin: float) -> str:
     """With its indent and its runs of spaces."""
     first = line.words[0]
     width = max(1, (first.right - first.left) / len(first.text))
@@ -203,7 +203,7 @@ def _is_caption_below(text: _Text, table: PdfTable, after: list[_Text | PdfTable
     return True
 
 
-def _footnotes(layout: Layout, spelling: Spelling) -> list[Block]:
+def _footnotes(layout: SheetLayout, spelling: Spelling) -> list[Block]:
     groups: list[list[Placed]] = []
     for line in layout.footnotes:
         if not groups or _NOTE_MARK.match(line.text):

@@ -10,7 +10,7 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from worker.pipeline.read.characters import one_line
-from worker.pipeline.read.pdf.sheet import Box, Line, Rectangle, Word
+from worker.pipeline.read.pdf.sheet import Box, PrintedLine, PrintedWord, Rectangle
 from worker.pipeline.read.symbols import TICKED, UNTICKED
 
 MOST_ANNOTATIONS = 2000
@@ -74,7 +74,7 @@ def _string(get: Callable[[Any, int], int]) -> str:
     return one_line(buffer.raw.decode("utf-16-le", "ignore"))
 
 
-def filled_in(lines: list[Line], values: list[tuple[Box, str]]) -> list[Line]:
+def filled_in(lines: list[PrintedLine], values: list[tuple[Box, str]]) -> list[PrintedLine]:
     """With each value by its label: the words before it, after it if it is a tick, or else above it."""
     lines, boxes = list(lines), [box for box, _ in values]
     for box, value in sorted(values, key=lambda each: each[0].left):
@@ -96,11 +96,11 @@ def filled_in(lines: list[Line], values: list[tuple[Box, str]]) -> list[Line]:
             baseline = level[0].baseline if level else box.top + height / 2 + 0.3 * size
             right = max(box.left + 1, min(box.right - size, box.left + size * len(value) / 2))
             after = max((at + 1 for at, line in enumerate(lines) if line.baseline <= baseline), default=0)
-            lines.insert(after, Line([Word(value, box.left + 1, right)], baseline, size))
+            lines.insert(after, PrintedLine([PrintedWord(value, box.left + 1, right)], baseline, size))
     return lines
 
 
-def _has_neighbour(box: Box, boxes: list[Box], level: list[Line]) -> bool:
+def _has_neighbour(box: Box, boxes: list[Box], level: list[PrintedLine]) -> bool:
     """Whether it is a cell of a table: another field stands beside it with no words between, and one above or below."""
 
     def adjoins(other: Box) -> bool:
@@ -114,7 +114,7 @@ def _has_neighbour(box: Box, boxes: list[Box], level: list[Line]) -> bool:
     )
 
 
-def _label_beside(box: Box, value: str, level: list[Line], *, in_grid: bool) -> Line | None:
+def _label_beside(box: Box, value: str, level: list[PrintedLine], *, in_grid: bool) -> PrintedLine | None:
     if in_grid:
         return None
     if value in _TICKS:
@@ -127,24 +127,24 @@ def _label_beside(box: Box, value: str, level: list[Line], *, in_grid: bool) -> 
     return None if line is None or (line.is_field and line.right < box.left and value not in _TICKS) else line
 
 
-def _inserted(line: Line, box: Box, value: str) -> list[Line]:
+def _inserted(line: PrintedLine, box: Box, value: str) -> list[PrintedLine]:
     """The line with the value in its blank. Another field's label further along starts a line of its own."""
     before = [word for word in line.words if word.left < box.left + (value not in _TICKS) * line.size]
     after = line.words[len(before) :]
     if value in _TICKS and after and after[0].left - box.right < 2 * line.size:
-        words = [*before, Word(value, box.left, after[0].left - 0.3 * line.size), *after]
-        return [Line(_closed_up(words), line.baseline, line.size, is_field=True)]
+        words = [*before, PrintedWord(value, box.left, after[0].left - 0.3 * line.size), *after]
+        return [PrintedLine(_closed_up(words), line.baseline, line.size, is_field=True)]
     if after and (after[0].text[0].islower() or not after[0].text[0].isalnum()) and after[-1].text[-1] != ":":
-        return [line.with_words([*before, Word(value, before[-1].right + 1, after[0].left - 1), *after])]
+        return [line.with_words([*before, PrintedWord(value, before[-1].right + 1, after[0].left - 1), *after])]
     return [_labelled(line.with_words(before), value), *([line.with_words(after)] if after else [])]
 
 
-def _closed_up(words: list[Word]) -> list[Word]:
+def _closed_up(words: list[PrintedWord]) -> list[PrintedWord]:
     ends = [*(word.left for word in words[1:]), words[-1].right]
-    return [Word(word.text, word.left, end, word.bold) for word, end in zip(words, ends, strict=True)]
+    return [PrintedWord(word.text, word.left, end, word.bold) for word, end in zip(words, ends, strict=True)]
 
 
-def _label_above(box: Box, lines: list[Line]) -> tuple[Line, Line] | None:
+def _label_above(box: Box, lines: list[PrintedLine]) -> tuple[PrintedLine, PrintedLine] | None:
     """The line, and its piece."""
     near = [
         (line, piece)
@@ -156,7 +156,7 @@ def _label_above(box: Box, lines: list[Line]) -> tuple[Line, Line] | None:
     return max(near, key=lambda each: each[0].baseline, default=None)
 
 
-def _labelled(label: Line, value: str) -> Line:
+def _labelled(label: PrintedLine, value: str) -> PrintedLine:
     in_sentence = len(label.words) > 8 or not label.text[-1].isalnum()
     text = f"{label.text} {value}" if in_sentence and label.text[-1] != ")" else f"{label.text}: {value}"
-    return Line([Word(text, label.left, label.right)], label.baseline, label.size, is_field=True)
+    return PrintedLine([PrintedWord(text, label.left, label.right)], label.baseline, label.size, is_field=True)

@@ -35,7 +35,7 @@ _SIGN_FONT = re.compile(r"(symbol|webdings|wingdings)\W?([23])?", re.I)
 _PRIVATE_BULLETS = frozenset("\uf0b7\uf0a7\uf0d8\uf0fc\uf076")
 
 
-class Style(NamedTuple):
+class Typesetting(NamedTuple):
     turns: int | None
     """Quarter turns of the baseline; None for text that is slanted, or has no real place."""
     baseline: float
@@ -50,7 +50,7 @@ class Span:
     end: int
     left: float
     right: float
-    style: Style
+    style: Typesetting
 
 
 class Glyphs:
@@ -75,7 +75,7 @@ class Glyphs:
         return as_drawn(found[0], " ".join(filter(None, font.groups())), Asides()) if font else found[0]
 
     def spans(self) -> Iterator[Span]:
-        text, style, reached, height = self.text, Style(0, math.inf, 10, False, False), 0.0, 0.0
+        text, style, reached, height = self.text, Typesetting(0, math.inf, 10, False, False), 0.0, 0.0
         edges = self._rectangle
         for found in _WORD.finditer(text):
             start, end = found.span()
@@ -104,13 +104,13 @@ class Glyphs:
                 yield from self._parts(start, end)
             reached = right
 
-    def _is_plain(self, start: int, end: int, style: Style) -> bool:
+    def _is_plain(self, start: int, end: int, style: Typesetting) -> bool:
         """A raised mark may stand before the stop or the bracket that ends the word, and a raised digit anywhere."""
         if end - start > 2 and self.text[end - 1] in ".,;:)" and not self._is_level(end - 2, style):
             return False
         return not any(self._lift(digit.start(), style) for digit in _DIGIT.finditer(self.text, start, end))
 
-    def _is_level(self, index: int, style: Style) -> bool:
+    def _is_level(self, index: int, style: Typesetting) -> bool:
         return abs(self._origin(index, style.turns)[1] - style.baseline) < 0.05 * style.size
 
     def _origin(self, index: int, turns: int | None) -> tuple[float, float]:
@@ -136,7 +136,7 @@ class Glyphs:
         first, last = self.box(start, span.style.turns), self.box(end - 1, span.style.turns)
         return Span(start, end, min(first.left, last.left), max(first.right, last.right), span.style)
 
-    def _style(self, index: int) -> Style:
+    def _style(self, index: int) -> Typesetting:
         handle, matrix = self._handle, self._matrix
         raw.FPDFText_GetMatrix(handle, index, matrix)
         size = float(raw.FPDFText_GetFontSize(handle, index))
@@ -147,9 +147,9 @@ class Glyphs:
         baseline = self._origin(index, turns)[1]
         if not is_real(baseline):
             turns, baseline = None, 0
-        return Style(turns, baseline, size, *self._face(index))
+        return Typesetting(turns, baseline, size, *self._face(index))
 
-    def _lift(self, index: int, style: Style) -> float:
+    def _lift(self, index: int, style: Typesetting) -> float:
         """How far above the baseline a digit's ink ends, in font sizes; 0 if it stands on it."""
         left, right, bottom, top = self._doubles
         raw.FPDFText_GetCharBox(self._handle, index, left, right, bottom, top)

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from itertools import pairwise
 
-from worker.pipeline.read.pdf.sheet import Line, Sheet, Word
+from worker.pipeline.read.pdf.sheet import PrintedLine, PrintedWord, Sheet
 
 MARGIN = 0.12
 """The share of the page's height, at the top and at the bottom, where running heads stand."""
@@ -36,18 +36,18 @@ def has_only_margins(sheet: Sheet) -> bool:
     return all(_depth(line, sheet) < MARGIN for line in sheet.lines)
 
 
-def _depth(line: Line, sheet: Sheet) -> float:
+def _depth(line: PrintedLine, sheet: Sheet) -> float:
     """How far it stands from the top or the bottom, as a share of the page's height."""
     top, bottom = sheet.box.top, sheet.box.bottom
     return min(line.baseline - top, bottom - line.top) / (bottom - top or 1)
 
 
-def _is_page_number(line: Line, lines: list[Line]) -> bool:
+def _is_page_number(line: PrintedLine, lines: list[PrintedLine]) -> bool:
     alone = _PAGE_NUMBER.fullmatch(line.text) and not any(other.beside(line) for other in lines if other is not line)
     return bool(alone) and len(line.pieces) == 1
 
 
-def _marks(line: Line, page: int) -> list[Mark]:
+def _marks(line: PrintedLine, page: int) -> list[Mark]:
     """What another page's line must share. Rows of figures look alike too, but no figure in them counts the pages."""
     level, masked = round(line.baseline / 10), _NUMBER.sub("0", line.text)
     counters = [int(number) - page if number.isdigit() else 0 for number in _NUMBER.findall(line.text)]
@@ -55,10 +55,10 @@ def _marks(line: Line, page: int) -> list[Mark]:
     return [(line.text, level, 0), *((masked, level, counter) for counter in counters if counted)]
 
 
-def _at_edge(sheet: Sheet) -> list[Line]:
+def _at_edge(sheet: Sheet) -> list[PrintedLine]:
     """The outermost lines, as far as a blank line or more parts them from the rest."""
     ordered = sorted(sheet.lines, key=lambda line: line.baseline)
-    found: list[Line] = []
+    found: list[PrintedLine] = []
     for inwards in (ordered, ordered[::-1]):
         for count in range(min(6, len(ordered)), 0, -1):
             outer, last = inwards[:count], inwards[count - 1]
@@ -72,14 +72,14 @@ def _at_edge(sheet: Sheet) -> list[Line]:
     return found if len(ordered) > 1 else []
 
 
-def _heads_columns(line: Line, rest: list[Line]) -> bool:
+def _heads_columns(line: PrintedLine, rest: list[PrintedLine]) -> bool:
     """A table's header recurs for good reason."""
     return len(line.pieces) > 1 and any(
         len(other.pieces) > 1 and abs(other.baseline - line.baseline) < 3 * line.size for other in rest
     )
 
 
-def _stands_apart(outer: list[Line], lines: list[Line], sizes: float) -> bool:
+def _stands_apart(outer: list[PrintedLine], lines: list[PrintedLine], sizes: float) -> bool:
     last = outer[-1]
     return all(abs(line.baseline - last.baseline) > (1 + sizes) * last.size for line in lines if line not in outer)
 
@@ -104,15 +104,15 @@ def _is_count(text: str) -> bool:
     return text.isdecimal() and len(text) < 5 and not 1800 < int(text) < 2100
 
 
-def _edge(word: Word, inner: int) -> float:
+def _edge(word: PrintedWord, inner: int) -> float:
     return word.right if inner else word.left
 
 
-def _without(line: Line, side: int) -> list[Word]:
+def _without(line: PrintedLine, side: int) -> list[PrintedWord]:
     return line.words[:-1] if side else line.words[1:]
 
 
-def _counts_lines(numbered: list[Line], lines: list[Line], side: int) -> bool:
+def _counts_lines(numbered: list[PrintedLine], lines: list[PrintedLine], side: int) -> bool:
     """The first column of a table counts too, but has a header above it, and cells beside it in place of prose."""
     numbers = [line.words[side] for line in numbered]
     steps = Counter(int(after.text) - int(number.text) for number, after in pairwise(numbers))

@@ -4,12 +4,12 @@ from collections import Counter
 from itertools import groupby, pairwise
 
 from worker.pipeline.read.pdf.bidi import runs_leftward
-from worker.pipeline.read.pdf.sheet import Line, joined
+from worker.pipeline.read.pdf.sheet import PrintedLine, joined
 
 
-def regions_of(lines: list[Line]) -> list[list[Line]]:
+def regions_of(lines: list[PrintedLine]) -> list[list[PrintedLine]]:
     """Each column of prose, and each stretch that has none, in order. Within one, lines keep the file's order."""
-    apart: list[Line] = []
+    apart: list[PrintedLine] = []
     for line in lines:
         # A file that draws its columns row by row gives one line for both.
         apart += line.pieces if len(line.pieces) == 1 or all(_is_wordy(piece.text) for piece in line.pieces) else [line]
@@ -17,13 +17,13 @@ def regions_of(lines: list[Line]) -> list[list[Line]]:
     return _ordered([part for line in apart for part in _split_at(line, gutters)]) if lines else []
 
 
-def is_running_text(lines: list[Line]) -> bool:
+def is_running_text(lines: list[PrintedLine]) -> bool:
     """Whether most of its lines are long, and go on with a sentence."""
     going_on = [line for line in lines[1:] if not line.text[0].isupper() and line.text[0].isalpha()]
     return len(going_on) >= max(1, 0.55 * (len(lines) - 1)) and _share_of_wordy(lines) > 0.5
 
 
-def _share_of_wordy(lines: list[Line]) -> float:
+def _share_of_wordy(lines: list[PrintedLine]) -> float:
     return sum(any(_is_wordy(piece.text) for piece in line.pieces) for line in lines) / len(lines)
 
 
@@ -31,7 +31,7 @@ def _is_wordy(text: str) -> bool:
     return len(text) >= 20 or len(text.encode()) >= 30
 
 
-def _gutters(lines: list[Line]) -> list[float]:
+def _gutters(lines: list[PrintedLine]) -> list[float]:
     """Left edges at which many lines of prose start beside another."""
     prose = [line for line in lines if len(line.pieces) == 1 and _is_wordy(line.text)]
     ends: dict[int, float] = {}
@@ -41,9 +41,9 @@ def _gutters(lines: list[Line]) -> list[float]:
     return sorted(left - 2 for left, count in starts.items() if count >= 2)
 
 
-def _split_at(line: Line, gutters: list[float]) -> list[Line]:
+def _split_at(line: PrintedLine, gutters: list[float]) -> list[PrintedLine]:
     """Parts a paragraph's short last line from its neighbour in the next column."""
-    sides: dict[int, list[Line]] = {}
+    sides: dict[int, list[PrintedLine]] = {}
     if len(line.pieces) == 1 or len(line.pieces) > len(gutters) + 1:
         return [line]
     for piece in line.pieces:
@@ -51,11 +51,11 @@ def _split_at(line: Line, gutters: list[float]) -> list[Line]:
     return [line] if len(sides) == 1 else [joined(pieces) for pieces in sides.values()]
 
 
-def _ordered(lines: list[Line]) -> list[list[Line]]:
+def _ordered(lines: list[PrintedLine]) -> list[list[PrintedLine]]:
     if columns := _columns(lines):
         return [region for column in columns for region in _ordered(column)]
     # Cut the page into bands at whatever spans the columns, such as a title or a wide table.
-    bands: list[list[Line]] = []
+    bands: list[list[PrintedLine]] = []
     for row in _rows(lines):
         if bands and _gap(bands[-1] + row) is not None and (_gap(bands[-1]) is not None or _gap(row) is None):
             bands[-1] += row
@@ -67,7 +67,7 @@ def _ordered(lines: list[Line]) -> list[list[Line]]:
     bands = [sorted(band, key=listed.__getitem__) for band in bands]
     if len(bands) < 2 or not any(map(_columns, bands)):
         return [lines]
-    regions: list[list[Line]] = []
+    regions: list[list[PrintedLine]] = []
     for in_columns, group in groupby(bands, key=lambda band: bool(_columns(band))):
         if in_columns:
             regions += [region for band in group for region in _ordered(band)]
@@ -76,7 +76,7 @@ def _ordered(lines: list[Line]) -> list[list[Line]]:
     return regions
 
 
-def _heads(band: list[Line], row: list[Line]) -> bool:
+def _heads(band: list[PrintedLine], row: list[PrintedLine]) -> bool:
     """Whether the last line under some columns is the heading of what follows them."""
     *others, last = band
     above = last.top - max((line.bottom for line in others), default=last.top)
@@ -87,9 +87,9 @@ def _heads(band: list[Line], row: list[Line]) -> bool:
     )
 
 
-def _rows(lines: list[Line]) -> list[list[Line]]:
+def _rows(lines: list[PrintedLine]) -> list[list[PrintedLine]]:
     """Top down, parted wherever a white strip crosses the page."""
-    rows: list[list[Line]] = []
+    rows: list[list[PrintedLine]] = []
     reached = 0.0
     for line in sorted(lines, key=lambda line: line.top):
         if rows and line.top < reached:
@@ -101,7 +101,7 @@ def _rows(lines: list[Line]) -> list[list[Line]]:
     return rows
 
 
-def _gap(lines: list[Line]) -> float | None:
+def _gap(lines: list[PrintedLine]) -> float | None:
     """The leftmost place where a white strip runs down through all the lines."""
     reached = None
     for line in sorted(lines, key=lambda line: line.left):
@@ -111,7 +111,7 @@ def _gap(lines: list[Line]) -> float | None:
     return None
 
 
-def _columns(lines: list[Line]) -> list[list[Line]]:
+def _columns(lines: list[PrintedLine]) -> list[list[PrintedLine]]:
     if (gap := _gap(lines)) is None:
         return []
     sides = [[line for line in lines if line.left < gap], [line for line in lines if line.left >= gap]]

@@ -5,14 +5,14 @@ from itertools import pairwise
 from statistics import median
 
 from worker.pipeline.read.pdf.rows import CAPTION
-from worker.pipeline.read.pdf.sheet import BULLETS, HYPHEN, MARKER, Line, Sheet
+from worker.pipeline.read.pdf.sheet import BULLETS, HYPHEN, MARKER, PrintedLine, Sheet
 from worker.pipeline.read.pdf.spelling import IS_UNSPACED
 
 _ENDED = re.compile(r"[.!?:。！？؟][\"'”’)\]]*[⁰¹²³⁴-⁹,]*$")
 _BULLET = re.compile(f"[{BULLETS}]")
 _ITEM = re.compile(rf"[{BULLETS}]|(?:{MARKER.pattern}|\d{{1,2}}(?:\.\d{{1,2}})+\.?(?= [A-Z])) ")
 
-Placed = tuple[Sheet, Line]
+Placed = tuple[Sheet, PrintedLine]
 
 
 def is_ended(text: str) -> bool:
@@ -55,7 +55,7 @@ def _is_caption(group: list[Placed]) -> bool:
     return len(group) == 1 and CAPTION.match(group[0][1].text) is not None and not group[0][1].text.endswith(HYPHEN)
 
 
-def _runs_on(above: Line, line: Line, leading: float, margin: float, *, new_page: bool) -> bool:
+def _runs_on(above: PrintedLine, line: PrintedLine, leading: float, margin: float, *, new_page: bool) -> bool:
     size, step = above.size, line.baseline - above.baseline
     ended, lower = is_ended(above.text), line.text[0].islower()
     if above.is_field or line.is_field:
@@ -84,5 +84,5 @@ def _runs_on(above: Line, line: Line, leading: float, margin: float, *, new_page
     return lower or full or centred or above.text.endswith((",", HYPHEN))
 
 
-def _is_hanging(line: Line) -> bool:
+def _is_hanging(line: PrintedLine) -> bool:
     return bool(_ITEM.match(line.text))

@@ -36,15 +36,15 @@ _PDFIUM = threading.Lock()  # the library is not thread-safe
 _NO_TITLE = re.compile(r"untitled|^microsoft |^powerpoint|\.\w{2,4}$|\d{7}|^\S*$", re.I)
 
 
-class _Fault(NamedTuple):
+class _PageNotice(NamedTuple):
     kind: NoticeKind
     cause: str
     remedy: str = ""
 
 
-_EMPTY = _Fault("empty", "an empty PDF")
-_BLANK = _Fault("empty", "a picture in which OCR found no text", "if it does show text, scan it again")
-_ILLEGIBLE = _Fault(
+_EMPTY = _PageNotice("empty", "an empty PDF")
+_BLANK = _PageNotice("empty", "a picture in which OCR found no text", "if it does show text, scan it again")
+_ILLEGIBLE = _PageNotice(
     "unsupported", "text that OCR could not make out", "scan it more clearly, or make a copy with a text layer"
 )
 
@@ -79,7 +79,7 @@ class _Pages:
     def __init__(self, pdf: pdfium.PdfDocument, content: bytes) -> None:
         self._pdf, self._digest, self._scans = pdf, cache(lambda: sha256(content)), 0
         self.recogniser = ocr.Recogniser()
-        self.faults: dict[_Fault, list[int]] = defaultdict(list)
+        self.faults: dict[_PageNotice, list[int]] = defaultdict(list)
         """With the pages, from 1, that each kept from being read whole."""
 
     def sheets(self, number: int) -> list[Sheet]:
@@ -99,21 +99,23 @@ class _Pages:
                     return self._scanned(page, number, "scanned text", sheets)
                 return sheets
         except pdfium.PdfiumError:
-            self.faults[_Fault("damaged", "damaged content")].append(number + 1)
+            self.faults[_PageNotice("damaged", "damaged content")].append(number + 1)
             return []
 
     def _scanned(self, page: pdfium.PdfPage, number: int, what: str, sheets: list[Sheet]) -> list[Sheet]:
         """`sheets` has the little real text of the page, which stays unless OCR finds much more."""
         self._scans += 1
         if not ocr.installed():
-            fault = _Fault("needs_ocr", f"{what}, which needs OCR", ocr.INSTALL)
+            fault = _PageNotice("needs_ocr", f"{what}, which needs OCR", ocr.INSTALL)
         elif self._scans > ocr.MOST_PAGES:
-            fault = _Fault("too_large", f"{what} beyond the {ocr.MOST_PAGES} pages that OCR reads", "split the file")
+            fault = _PageNotice(
+                "too_large", f"{what} beyond the {ocr.MOST_PAGES} pages that OCR reads", "split the file"
+            )
         else:
             try:
                 found = self.recogniser.page(f"{self._digest()} {number}", lambda: picture_of(page))
             except ocr.OcrError as error:
-                fault = _Fault("needs_ocr", f"{what} left unread ({error})", error.remedy)
+                fault = _PageNotice("needs_ocr", f"{what} left unread ({error})", error.remedy)
             else:
                 sheet, left_out = scanned_sheet(number, found)
                 if _length([sheet]) > 1.3 * _length(sheets):

@@ -5,7 +5,7 @@ from bisect import bisect_left
 from dataclasses import dataclass
 from itertools import pairwise
 
-from worker.pipeline.read.pdf.sheet import MARKER, Column, Line, Rule, joined
+from worker.pipeline.read.pdf.sheet import MARKER, Column, PrintedLine, Rule, joined
 from worker.pipeline.read.tables.cells import is_figure, is_period
 
 CELL_GAP = 0.75
@@ -20,8 +20,8 @@ _SECTION_NUMBER = re.compile(r"\d{1,2}|[A-Z\d]{1,2}(\.\d{1,2})+\.?")
 class TextRow:
     """All that stands on one baseline."""
 
-    lines: list[Line]
-    cells: list[Line]
+    lines: list[PrintedLine]
+    cells: list[PrintedLine]
     """From left to right."""
     baseline: float
     size: float
@@ -57,9 +57,9 @@ def is_amount(text: str) -> bool:
     return len(text) < 30 and _AMOUNT.match(text) is not None
 
 
-def rows_of(lines: list[Line], verticals: list[Rule]) -> list[TextRow]:
+def rows_of(lines: list[PrintedLine], verticals: list[Rule]) -> list[TextRow]:
     """Top down."""
-    levels: list[list[Line]] = []
+    levels: list[list[PrintedLine]] = []
     for line in sorted(lines, key=lambda line: line.baseline):
         if levels and line.beside(levels[-1][0]):
             levels[-1].append(line)
@@ -74,7 +74,7 @@ def rows_of(lines: list[Line], verticals: list[Rule]) -> list[TextRow]:
     return rows
 
 
-def _left(cell: Line) -> float:
+def _left(cell: PrintedLine) -> float:
     return cell.left
 
 
@@ -87,7 +87,7 @@ def _is_centred_between(above: TextRow, row: TextRow, below: TextRow) -> bool:
     return not any(cell.left < other.right and other.left < cell.right for cell in row.cells for other in others)
 
 
-def _row(lines: list[Line], verticals: list[Rule]) -> TextRow:
+def _row(lines: list[PrintedLine], verticals: list[Rule]) -> TextRow:
     whole = joined(lines)
     walls = [rule.at for rule in verticals if rule.start < whole.baseline - 0.3 * whole.size < rule.end]
     if whole.is_field or (not walls and whole.widest_gap < 0.45):
@@ -115,7 +115,7 @@ def _row(lines: list[Line], verticals: list[Rule]) -> TextRow:
     return TextRow(lines, whole.cut(cuts if len(cuts) < MOST_COLUMNS else []), whole.baseline, whole.size)
 
 
-def _is_justified(line: Line) -> bool:
+def _is_justified(line: PrintedLine) -> bool:
     """Its spaces can be wide, but then all of them are."""
     least, most = min(line.gaps, default=0), line.widest_gap
     stretched = most < 1.15 * least < 1.15 or (0.4 < least < CELL_GAP and most < 3.2 * least and not line.monospaced)
@@ -128,7 +128,7 @@ def _is_bullet(text: str, gap: float) -> bool:
     return gap < 2.5 and len(text) == 1 and MARKER.fullmatch(text) is not None and text not in "-–"
 
 
-def are_aligned(one: Line, other: Line | Column, tolerance: float = 0) -> bool:
+def are_aligned(one: PrintedLine, other: PrintedLine | Column, tolerance: float = 0) -> bool:
     """By their left edges, right edges or middles."""
     left, right = one.left - other.left, one.right - other.right
     return min(abs(left), abs(right), abs(left + right) / 2) < (tolerance or max(2, 0.35 * one.size))

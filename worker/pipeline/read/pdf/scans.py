@@ -8,7 +8,7 @@ import pypdfium2 as pdfium
 from worker.calls.shared import Json
 from worker.pipeline.read.characters import one_line
 from worker.pipeline.read.pdf.ocr import Picture
-from worker.pipeline.read.pdf.sheet import Box, Line, Sheet, Word, joined
+from worker.pipeline.read.pdf.sheet import Box, PrintedLine, PrintedWord, Sheet, joined
 
 LONG_SIDE = 1600
 """In pixels, whatever the page's size: about 140 to the inch on A4."""
@@ -52,19 +52,19 @@ def _slope(corners: list[list[float]]) -> float:
     return math.atan2(corners[1][1] - corners[0][1], corners[1][0] - corners[0][0])
 
 
-def _line(text: str, corners: list[list[float]], skew: float, usual: float) -> Line:
+def _line(text: str, corners: list[list[float]], skew: float, usual: float) -> PrintedLine:
     """The engine's box is loose, and its height varies with the letters in it, so near sizes count as one."""
     xs = [(x * math.cos(skew) + y * math.sin(skew)) * _POINTS for x, y in corners]
     ys = [(y * math.cos(skew) - x * math.sin(skew)) * _POINTS for x, y in corners]
     height = _height(corners)
     size = max(1, 0.8 * _POINTS * (usual if height < 1.45 * usual else height))
     left, right = min(xs) + 0.15 * size, max(xs) - 0.15 * size
-    return Line([Word(text, left, max(right, left + 1))], sum(ys) / 4 + 0.3 * size, round(size, 1))
+    return PrintedLine([PrintedWord(text, left, max(right, left + 1))], sum(ys) / 4 + 0.3 * size, round(size, 1))
 
 
-def _in_order(lines: list[Line]) -> list[Line]:
+def _in_order(lines: list[PrintedLine]) -> list[PrintedLine]:
     """Row by row, as a file would draw them; a row's close parts are one line."""
-    rows: list[list[Line]] = []
+    rows: list[list[PrintedLine]] = []
     for line in lines:
         if rows and line.beside(rows[-1][0]):
             rows[-1].append(line)

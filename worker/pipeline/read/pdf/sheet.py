@@ -37,7 +37,7 @@ class Rule(NamedTuple):
 
 
 @dataclass(slots=True)
-class Word:
+class PrintedWord:
     text: str
     left: float
     right: float
@@ -45,8 +45,8 @@ class Word:
 
 
 @dataclass(eq=False, slots=True)
-class Line:
-    words: list[Word]
+class PrintedLine:
+    words: list[PrintedWord]
     """From left to right."""
     baseline: float
     size: float
@@ -61,7 +61,7 @@ class Line:
     gaps: list[float] = field(init=False)
     """After each word but the last, in font sizes."""
     widest_gap: float = field(init=False)
-    pieces: list["Line"] = field(init=False, repr=False)
+    pieces: list["PrintedLine"] = field(init=False, repr=False)
     """Its stretches with no wide gap in them."""
 
     def __post_init__(self) -> None:
@@ -93,15 +93,15 @@ class Line:
     def bold(self) -> bool:
         return self.words[0].bold and all(word.bold for word in self.words)
 
-    def cut(self, before: list[int]) -> list["Line"]:
+    def cut(self, before: list[int]) -> list["PrintedLine"]:
         if not before:
             return [self]
         return [self.with_words(self.words[start:end]) for start, end in pairwise([0, *before, len(self.words)])]
 
-    def with_words(self, words: list[Word]) -> "Line":
-        return Line(words, self.baseline, self.size, self.monospaced, self.is_field)
+    def with_words(self, words: list[PrintedWord]) -> "PrintedLine":
+        return PrintedLine(words, self.baseline, self.size, self.monospaced, self.is_field)
 
-    def beside(self, other: "Line") -> bool:
+    def beside(self, other: "PrintedLine") -> bool:
         return abs(self.baseline - other.baseline) < 0.35 * min(self.size, other.size)
 
 
@@ -112,7 +112,7 @@ class Column:
     left: float
     right: float
 
-    def widen(self, other: "Line | Column") -> None:
+    def widen(self, other: "PrintedLine | Column") -> None:
         self.left, self.right = min(self.left, other.left), max(self.right, other.right)
 
 
@@ -122,20 +122,20 @@ class Sheet:
 
     page: int
     box: Box
-    lines: list[Line]
+    lines: list[PrintedLine]
     horizontals: list[Rule] = field(default_factory=list)
     verticals: list[Rule] = field(default_factory=list)
     """Both in order of `at`."""
     ocr: bool = False
 
 
-def joined(lines: list[Line]) -> Line:
+def joined(lines: list[PrintedLine]) -> PrintedLine:
     """Lines that stand beside each other, as one."""
     if len(lines) == 1:
         return lines[0]
     main = max(lines, key=lambda line: line.right - line.left)
     words = sorted((word for line in lines for word in line.words), key=lambda word: word.left)
-    return Line(words, main.baseline, main.size, main.monospaced, any(line.is_field for line in lines))
+    return PrintedLine(words, main.baseline, main.size, main.monospaced, any(line.is_field for line in lines))
 
 
 def is_real(*places: float) -> bool:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from worker.pipeline.read.pdf.rows import TextRow, is_amount, rule_between, rules_between
-from worker.pipeline.read.pdf.sheet import HYPHEN, Column, Line, Rule
+from worker.pipeline.read.pdf.sheet import HYPHEN, Column, PrintedLine, Rule
 from worker.pipeline.read.pdf.table_columns import cut_at_gutters, under
 from worker.pipeline.read.tables.cells import is_figure
 
@@ -13,7 +13,7 @@ from worker.pipeline.read.tables.cells import is_figure
 class BodyRow:
     first: TextRow
     last: TextRow
-    cells: dict[int, list[Line]]
+    cells: dict[int, list[PrintedLine]]
     """The lines of each cell, by the column in which it starts."""
     spans: dict[int, int] = field(default_factory=dict)
     """The last column of each cell that spans several."""
@@ -78,7 +78,7 @@ def _placed(row: TextRow, columns: list[Column], walls: list[Rule]) -> BodyRow:
 
 
 def _between_walls(
-    cell: Line, cells: list[Line], columns: list[Column], beside: list[float], walls: list[Rule]
+    cell: PrintedLine, cells: list[PrintedLine], columns: list[Column], beside: list[float], walls: list[Rule]
 ) -> list[int]:
     """A cell spans the columns whose walls are left out in its row."""
     inner = cell.left + min(2 * cell.size, (cell.right - cell.left) / 2)

@@ -4,16 +4,16 @@ from bisect import bisect_left
 from itertools import pairwise
 
 from worker.pipeline.read.pdf.rows import TextRow
-from worker.pipeline.read.pdf.sheet import Column, Line, Rule
+from worker.pipeline.read.pdf.sheet import Column, PrintedLine, Rule
 
 
-def under(cell: Line | Column, columns: list[Column]) -> list[int]:
+def under(cell: PrintedLine | Column, columns: list[Column]) -> list[int]:
     """The columns that it reaches into."""
     start = bisect_left(columns, cell.left + 0.5, key=lambda column: column.right)
     return list(range(start, bisect_left(columns, cell.right - 0.5, lo=start, key=lambda column: column.left)))
 
 
-def columns_of(body: list[TextRow], names: list[Line], walls: list[Rule]) -> list[Column]:
+def columns_of(body: list[TextRow], names: list[PrintedLine], walls: list[Rule]) -> list[Column]:
     """`names` is the header's lowest row, and `walls` are the rules between columns."""
     rows = [row.cells for row in body if row.has_cells]
     if not walls:
@@ -40,7 +40,7 @@ def columns_of(body: list[TextRow], names: list[Line], walls: list[Rule]) -> lis
     return columns
 
 
-def _strips(rows: list[list[Line]]) -> list[Column]:
+def _strips(rows: list[list[PrintedLine]]) -> list[Column]:
     """The fullest rows set the columns, and a cell that spans several changes none."""
     columns: list[Column] = []
     for row in sorted(rows, key=len, reverse=True):
@@ -61,7 +61,7 @@ def _strips(rows: list[list[Line]]) -> list[Column]:
     return columns
 
 
-def _with_names(columns: list[Column], names: list[Line]) -> list[Column]:
+def _with_names(columns: list[Column], names: list[PrintedLine]) -> list[Column]:
     """A name may stand beside its figures, as when it is set to the left and they to the right; or over none."""
     named = {at for name in names for at in under(name, columns)}
     strays = [name for name in names if not under(name, columns)]
@@ -81,13 +81,13 @@ def _with_names(columns: list[Column], names: list[Line]) -> list[Column]:
     return sorted(columns + empty, key=lambda column: column.left)
 
 
-def _is_passed(name: Line, column: Column, names: list[Line]) -> bool:
+def _is_passed(name: PrintedLine, column: Column, names: list[PrintedLine]) -> bool:
     """Whether another name stands between the two."""
     start, end = min(name.right, column.right), max(name.left, column.left)
     return any(other is not name and start < other.left < end for other in names)
 
 
-def cut_at_gutters(cell: Line, columns: list[Column]) -> list[Line]:
+def cut_at_gutters(cell: PrintedLine, columns: list[Column]) -> list[PrintedLine]:
     """Two cells may stand so close that they were taken for one."""
     found = under(cell, columns)
     cuts = [

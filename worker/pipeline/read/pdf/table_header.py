@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from worker.pipeline.read.pdf.rows import TextRow, are_aligned, is_amount, rule_between, rules_between
-from worker.pipeline.read.pdf.sheet import Column, Line, Rule
+from worker.pipeline.read.pdf.sheet import Column, PrintedLine, Rule
 from worker.pipeline.read.pdf.table_columns import cut_at_gutters, under
 from worker.pipeline.read.tables.cells import is_figure, is_period
 from worker.pipeline.read.tables.headers import LONGEST_NAME
@@ -126,7 +126,7 @@ def _stands_over_figures(head: list[TextRow], body: list[TextRow]) -> bool:
     return False
 
 
-def lowest_names(head: list[TextRow]) -> list[Line]:
+def lowest_names(head: list[TextRow]) -> list[PrintedLine]:
     """The header's fullest row, and the names on either side of it that stand at another height."""
     names = list(max(reversed(head), key=lambda row: len(row.cells)).cells) if head else []
     for cell in (cell for row in reversed(head) for cell in row.cells):
@@ -139,7 +139,7 @@ def lowest_names(head: list[TextRow]) -> list[Line]:
 
 def column_names(head: list[TextRow], columns: list[Column], rules: list[Rule], walls: list[Rule]) -> list[list[str]]:
     """Each column's names from the top down. Empty if some name cannot be given its place."""
-    stacks: list[list[tuple[Reach, TextRow, list[Line]]]] = [[] for _ in columns]
+    stacks: list[list[tuple[Reach, TextRow, list[PrintedLine]]]] = [[] for _ in columns]
     for number in reversed(range(len(head))):
         row = head[number]
         cells = [part for cell in row.cells for part in cut_at_gutters(cell, columns)]
@@ -159,7 +159,7 @@ def column_names(head: list[TextRow], columns: list[Column], rules: list[Rule], 
 
 
 def _reaches(
-    cells: list[Line], columns: list[Column], lower: list[str], rules: list[Rule], walls: list[Rule]
+    cells: list[PrintedLine], columns: list[Column], lower: list[str], rules: list[Rule], walls: list[Rule]
 ) -> list[Reach] | None:
     drawn = [_ruled_reach(cell, cells, columns, rules, walls) for cell in cells]
     touched = [under(cell, columns) for cell in cells]
@@ -180,7 +180,7 @@ def _reaches(
     return placed if in_order else None
 
 
-def _nearest(cell: Line, found: list[int], columns: list[Column]) -> Reach | None:
+def _nearest(cell: PrintedLine, found: list[int], columns: list[Column]) -> Reach | None:
     """A long name may reach a little into the next column."""
     shares = {
         at: (min(cell.right, columns[at].right) - max(cell.left, columns[at].left))
@@ -192,7 +192,7 @@ def _nearest(cell: Line, found: list[int], columns: list[Column]) -> Reach | Non
 
 
 def _ruled_reach(
-    cell: Line, cells: list[Line], columns: list[Column], rules: list[Rule], walls: list[Rule]
+    cell: PrintedLine, cells: list[PrintedLine], columns: list[Column], rules: list[Rule], walls: list[Rule]
 ) -> Reach | None:
     """As far as the walls on either side of it, or the short rule beneath it."""
     middle, beside = (cell.left + cell.right) / 2, [rule.at for rule in walls if rule.start < cell.baseline < rule.end]
@@ -214,11 +214,11 @@ def _ruled_reach(
     return None
 
 
-def _between(start: float, end: float, things: Sequence[Column | Line]) -> list[int]:
+def _between(start: float, end: float, things: Sequence[Column | PrintedLine]) -> list[int]:
     return [at for at, each in enumerate(things) if start < (each.left + each.right) / 2 < end]
 
 
-def _spread(cells: list[Line], columns: list[Column], lower: list[str]) -> list[Reach] | None:
+def _spread(cells: list[PrintedLine], columns: list[Column], lower: list[str]) -> list[Reach] | None:
     """For names over groups of columns with no rule to show how far they reach. None if each names one column."""
     touched = [under(cell, columns) for cell in cells]
     # The names beneath repeat once for each group.
@@ -254,12 +254,12 @@ def _spread(cells: list[Line], columns: list[Column], lower: list[str]) -> list[
     return reaches
 
 
-def _is_over(cell: Line, group: Reach, columns: list[Column]) -> bool:
+def _is_over(cell: PrintedLine, group: Reach, columns: list[Column]) -> bool:
     start = columns[group[0] - 1].right if group[0] else -1e9
     end = columns[group[1] + 1].left if group[1] + 1 < len(columns) else 1e9
     return start < cell.left and cell.right < end
 
 
-def _is_centred(cell: Line, first: Column, last: Column) -> bool:
+def _is_centred(cell: PrintedLine, first: Column, last: Column) -> bool:
     offset = abs(cell.left + cell.right - first.left - last.right) / 2
     return offset < max(cell.size, 0.12 * (last.right - first.left))

@@ -7,7 +7,7 @@ from statistics import median
 from worker.pipeline.read.pdf.drawings import TOUCHING
 from worker.pipeline.read.pdf.order import is_running_text
 from worker.pipeline.read.pdf.rows import CAPTION, TextRow, are_aligned, is_amount, rows_of, rules_between
-from worker.pipeline.read.pdf.sheet import Box, Line, Rule, Sheet
+from worker.pipeline.read.pdf.sheet import Box, PrintedLine, Rule, Sheet
 from worker.pipeline.read.tables.cells import is_period
 
 MOST_RULES = 1500
@@ -51,7 +51,7 @@ def _cut_at_headers(rows: list[TextRow]) -> list[list[TextRow]]:
     return [rows[start:end] for start, end in pairwise([*starts, len(rows)])]
 
 
-def _holds(box: Box, line: Line) -> bool:
+def _holds(box: Box, line: PrintedLine) -> bool:
     return box.top < line.baseline - 0.3 * line.size < box.bottom and box.left - 5 < line.left < box.right - 2
 
 
@@ -78,7 +78,7 @@ def _frames(sheet: Sheet) -> list[tuple[Box, list[Rule]]]:
 def _fills_grid(rows: list[TextRow], walls: list[Rule], horizontals: list[Rule]) -> bool:
     """A chart has rules too, and so has a page with a line between its columns of prose."""
     places = sorted({rule.at for rule in walls})
-    sides: dict[int, list[Line]] = {}
+    sides: dict[int, list[PrintedLine]] = {}
     for cell in (cell for row in rows for cell in row.cells):
         sides.setdefault(bisect_left(places, (cell.left + cell.right) / 2), []).append(cell)
     if len(sides) < max(2, len(places) / 2) or any(line.is_field for row in rows for line in row.lines):
@@ -94,7 +94,7 @@ def _fills_grid(rows: list[TextRow], walls: list[Rule], horizontals: list[Rule])
     return not prose and crossed <= len(rows) / 2 and (len(rows) > 1 or len(sides) > len(places))
 
 
-def _row_above(first: TextRow, box: Box, lines: list[Line], walls: list[Rule]) -> list[TextRow]:
+def _row_above(first: TextRow, box: Box, lines: list[PrintedLine], walls: list[Rule]) -> list[TextRow]:
     """A header that stands outside the frame."""
     strip = Box(box.left, box.top - 1.2 * first.size, box.right, box.top)
     rows = rows_of([line for line in lines if _holds(strip, line)], [])
@@ -104,7 +104,7 @@ def _row_above(first: TextRow, box: Box, lines: list[Line], walls: list[Rule]) -
     return rows if fits and all(start == end for start, end in sides) else []
 
 
-def aligned_runs(lines: list[Line], sheet: Sheet, *, code: bool) -> list[list[TextRow]]:
+def aligned_runs(lines: list[PrintedLine], sheet: Sheet, *, code: bool) -> list[list[TextRow]]:
     """The rows of each table in one column of a page. With `code`, a typewriter's face marks a program's text."""
     rows = rows_of(lines, [])
     runs, start, floor = [], 0, 0
@@ -150,7 +150,7 @@ def _end(rows: list[TextRow], start: int, rules: list[Rule]) -> int:
     return end
 
 
-def _may_name_group(line: Line, model: TextRow) -> bool:
+def _may_name_group(line: PrintedLine, model: TextRow) -> bool:
     runs_across = line.right > model.cells[1].left and len(line.words) > 8
     return len(line.text) <= 80 and not line.text.endswith(".") and not runs_across
 
@@ -262,6 +262,6 @@ def _start(rows: list[TextRow], start: int, end: int, floor: int, sheet: Sheet) 
     return first
 
 
-def _spans(cell: Line, names: list[Line]) -> bool:
+def _spans(cell: PrintedLine, names: list[PrintedLine]) -> bool:
     middle = (cell.left + cell.right) / 2
     return any(abs((one.left + other.right) / 2 - middle) < cell.size for one, other in combinations(names[:30], 2))

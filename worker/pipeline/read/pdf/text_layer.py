@@ -11,8 +11,8 @@ from operator import attrgetter
 from worker.pipeline.read.characters import lowered, raised
 from worker.pipeline.read.pdf.bidi import RIGHT_TO_LEFT, Glyph, glyphs_in_place, runs_leftward, word_as_read
 from worker.pipeline.read.pdf.drawings import Drawings, continuous
-from worker.pipeline.read.pdf.glyphs import Glyphs, Span, Style, mended
-from worker.pipeline.read.pdf.sheet import FARTHEST, Box, Line, Rectangle, Rule, Sheet, Word, turned
+from worker.pipeline.read.pdf.glyphs import Glyphs, Span, Typesetting, mended
+from worker.pipeline.read.pdf.sheet import FARTHEST, Box, PrintedLine, PrintedWord, Rectangle, Rule, Sheet, turned
 
 _LATIN_OR_ONE = re.compile("[A-Za-z]+|.")
 STRIKE_HEIGHTS = 0.14, 0.5
@@ -77,7 +77,7 @@ def _spared(span: Span, strikes: list[Rule] | None, glyphs: Glyphs) -> list[Span
 def _runs(spans: list[Span]) -> list[list[Span]]:
     """Spans that follow each other on one baseline, or a little above or below it."""
     runs: list[list[Span]] = []
-    main: Style | None = None
+    main: Typesetting | None = None
     for span in spans:
         style = span.style
         if style is main or (main and _goes_on(main, runs[-1][-1], span)):
@@ -90,11 +90,11 @@ def _runs(spans: list[Span]) -> list[list[Span]]:
     return runs
 
 
-def _outgrows(style: Style, main: Style) -> bool:
+def _outgrows(style: Typesetting, main: Typesetting) -> bool:
     return style.size > 1.1 * main.size
 
 
-def _goes_on(main: Style, last: Span, span: Span) -> bool:
+def _goes_on(main: Typesetting, last: Span, span: Span) -> bool:
     small, large = sorted((main.size, span.style.size))
     rise, gap = abs(main.baseline - span.style.baseline), span.left - last.right
     if rise < 0.15 * small:
@@ -102,7 +102,7 @@ def _goes_on(main: Style, last: Span, span: Span) -> bool:
     return small > 0.45 * large and rise < 0.62 * large and -large < gap < (0.6 if small < 0.9 * large else 0.2) * large
 
 
-def _shift(main: Style, style: Style) -> int:
+def _shift(main: Typesetting, style: Typesetting) -> int:
     """1 if raised, -1 if lowered."""
     rise = (main.baseline - style.baseline) / main.size
     if style.size < 0.9 * main.size:
@@ -110,7 +110,7 @@ def _shift(main: Style, style: Style) -> int:
     return 1 if rise > 0.22 else -1 if rise < -0.22 else 0
 
 
-def _main_style(run: list[Span], *, level: bool) -> Style:
+def _main_style(run: list[Span], *, level: bool) -> Typesetting:
     """That of the longest word, unless that is a raised mark."""
     first = run[0].style
     if level and first.size == run[-1].style.size == run[len(run) // 2].style.size:
@@ -124,13 +124,15 @@ def _main_style(run: list[Span], *, level: bool) -> Style:
     return first if first.size == main.size and len(run) < 4 else main
 
 
-def _line(run: list[Span], glyphs: Glyphs, *, struck: bool) -> Line | None:
+def _line(run: list[Span], glyphs: Glyphs, *, struck: bool) -> PrintedLine | None:
     level = len({span.style.baseline for span in run}) == 1
     main, written = _main_style(run, level=level), glyphs.text[run[0].start : run[-1].end]
     if not written.isascii() and RIGHT_TO_LEFT.search(written):
         words = _two_way_words(run, main, glyphs, leftward=runs_leftward(written.split()))
     elif level and len(texts := written.split()) == len(run) and not struck:  # nearly every line
-        words = [Word(text, span.left, span.right, span.style.bold) for text, span in zip(texts, run, strict=True)]
+        words = [
+            PrintedWord(text, span.left, span.right, span.style.bold) for text, span in zip(texts, run, strict=True)
+        ]
     else:
         words = _words(run, main, glyphs.text)
     if not (written.isascii() and written.isprintable()):
@@ -138,10 +140,10 @@ def _line(run: list[Span], glyphs: Glyphs, *, struck: bool) -> Line | None:
             word.text = mended(word.text)
         words = [word for word in words if word.text]
     words.sort(key=attrgetter("left"))
-    return Line(words, main.baseline, main.size, all(span.style.monospaced for span in run)) if words else None
+    return PrintedLine(words, main.baseline, main.size, all(span.style.monospaced for span in run)) if words else None
 
 
-def _marked(run: list[Span], main: Style, text: str) -> Iterator[tuple[Span, str]]:
+def _marked(run: list[Span], main: Typesetting, text: str) -> Iterator[tuple[Span, str]]:
     """Each span, with its text if that is raised or lowered. A mark such as "14, 15" is one span."""
     for shift, group in groupby(run, lambda span: span.style.baseline != main.baseline and _shift(main, span.style)):
         if not shift:
@@ -155,8 +157,8 @@ def _marked(run: list[Span], main: Style, text: str) -> Iterator[tuple[Span, str
             yield Span(spans[0].start, spans[-1].end, spans[0].left, spans[-1].right, spans[0].style), mark
 
 
-def _words(run: list[Span], main: Style, text: str) -> list[Word]:
-    words: list[Word] = []
+def _words(run: list[Span], main: Typesetting, text: str) -> list[PrintedWord]:
+    words: list[PrintedWord] = []
     end, after_mark = -1, False
     for span, mark in _marked(run, main, text):
         word = mark or text[span.start : span.end]
@@ -166,12 +168,12 @@ def _words(run: list[Span], main: Style, text: str) -> list[Word]:
             words[-1].text += word
             words[-1].right = max(words[-1].right, span.right)
         else:
-            words.append(Word(word, span.left, span.right, span.style.bold))
+            words.append(PrintedWord(word, span.left, span.right, span.style.bold))
         end, after_mark = span.end, bool(mark)
     return words
 
 
-def _two_way_words(run: list[Span], main: Style, glyphs: Glyphs, *, leftward: bool) -> list[Word]:
+def _two_way_words(run: list[Span], main: Typesetting, glyphs: Glyphs, *, leftward: bool) -> list[PrintedWord]:
     """PDFium's order and spaces cannot be trusted here, so the letters go by where they stand."""
     characters = []
     for span, mark in _marked(run, main, glyphs.text):
@@ -191,19 +193,19 @@ def _two_way_words(run: list[Span], main: Style, glyphs: Glyphs, *, leftward: bo
     for group in groups:
         texts = [glyph.text for glyph in group]
         text = word_as_read(texts) if leftward or RIGHT_TO_LEFT.search("".join(texts)) else "".join(texts)
-        words.append(Word(text, group[0].left, max(glyph.right for glyph in group), bold))
+        words.append(PrintedWord(text, group[0].left, max(glyph.right for glyph in group), bold))
     return words
 
 
-def _with_bullets(lines: list[Line], dots: list[Box]) -> list[Line]:
+def _with_bullets(lines: list[PrintedLine], dots: list[Box]) -> list[PrintedLine]:
     if not 0 < len(dots) <= len(lines):  # more are the points of a chart
         return lines
 
-    def marked(line: Line) -> Line:
+    def marked(line: PrintedLine) -> PrintedLine:
         for dot in dots:
             level = line.top < dot.top and dot.bottom < line.baseline + 1
             if level and 0 < line.left - dot.right < 1.1 * line.size:
-                return line.with_words([Word("•", dot.left, dot.right), *line.words])
+                return line.with_words([PrintedWord("•", dot.left, dot.right), *line.words])
         return line
 
     return [marked(line) for line in lines]

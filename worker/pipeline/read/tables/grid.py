@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from ledger.records.snapshots import Row, Table
+from ledger.records.snapshots import Table, TableRow
 
 
 @dataclass(slots=True)
@@ -30,7 +30,7 @@ class Grid:
         for row in self.rows:
             line, bounds = _named(row, names) if names and row.named else _unnamed(row)
             lines.append(line)
-            rows.append(Row(start, start + len(line), bounds, row.groups, row.named))
+            rows.append(TableRow(start, start + len(line), bounds, row.groups, row.named))
             start += len(line) + 1
         table = Table(
             start=0,

@@ -24,7 +24,7 @@ _NAMED_SPEAKER = re.compile(r"([A-Z][\w.'’-]{0,30}(?: [A-Z\d][\w.'’-]{0,30})
 _SENTENCE_END = re.compile(r"[.!?。！？][\"'”’)\]]*$")
 
 
-class _Line(NamedTuple):
+class _CueLine(NamedTuple):
     text: str
     speaker: str
     turn: bool
@@ -51,7 +51,7 @@ def read_subtitles(source: str) -> Document:
     return Document([paragraph(text) for text in paragraphs])
 
 
-def _lines(source: str) -> Iterator[_Line]:
+def _lines(source: str) -> Iterator[_CueLine]:
     timings = list(_TIMING.finditer(source))
     last_end, last_line = 0.0, ""
     for timing, following in zip(timings, [*timings[1:], None], strict=True):
@@ -72,7 +72,7 @@ def _lines(source: str) -> Iterator[_Line]:
             # Live captions show a line again as it grows.
             grown = not number and pause < 0.1 and last_line.count(" ") > 0 and text.startswith(f"{last_line} ")
             last_line, shown = text, len(last_line) + 1 if grown else named.end() if named and not voice else 0
-            yield _Line(text[shown:], speaker, bool(turn) and not grown, pause)
+            yield _CueLine(text[shown:], speaker, bool(turn) and not grown, pause)
             pause = 0
         last_end = end
 
