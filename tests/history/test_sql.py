@@ -20,7 +20,7 @@ VIEWS = {
     "queries": "run_id id text dimension cycle purpose providers hits error",
     "runs": "id slug question status received_at started_at finished_at worked_seconds cycles sources_read findings "
     "contradictions confidence tokens cost summary warnings error stop_reason stage origin engine model mock plan "
-    "saving held_for held_until",
+    "saving held_for held_until uncertain_cost",
     "snapshots": "sha256 title published reader stored_at text",
     "sources": "run_id id slug received_at url host site title type reliability published retracted local state "
     "reason cited fetched_at query_id snapshot",

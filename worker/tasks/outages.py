@@ -29,6 +29,8 @@ class LedgerOutages:
             is_due = outage.may_be_probed(now, self._deadline(outage, began, at_once))
         if is_due and outages.take_probe(self.db, outage, self.claim.id):
             return True
+        if is_due and outage.refused:  # going on without it would be a loss if the probe succeeds
+            raise Wait(1, f"another task, which is trying {outage.name} again")
         raise AwayError(outage)
 
     def report(self, trouble: Trouble) -> None:
