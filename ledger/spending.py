@@ -72,13 +72,13 @@ def record(db: Sql, run_id: UUID, sitting: int, made: ModelCall) -> None:
     """Replaces the call's reservation. A call that has ended stays as it is, so it never counts twice."""
     db.execute(
         """INSERT INTO model_call AS call (run_id, sitting, key, status, purpose, model, prompt, reply, error,
-                   prompt_tokens, completion_tokens, cost, most_tokens, most_cost, saving, cached, batched)
-           VALUES (:run, :sitting, :key, :status, :purpose, :model, :prompt, :reply, :error,
+                   final_cause, prompt_tokens, completion_tokens, cost, most_tokens, most_cost, saving, cached, batched)
+           VALUES (:run, :sitting, :key, :status, :purpose, :model, :prompt, :reply, :error, :final_cause,
                    :prompt_tokens, :completion_tokens, :cost, :most_tokens, :most_cost, :saving, :cached, :batched)
            ON CONFLICT (run_id, sitting, key) DO UPDATE SET status = :status, prompt = :prompt, reply = :reply,
                error = :error, prompt_tokens = :prompt_tokens, completion_tokens = :completion_tokens, cost = :cost,
                most_tokens = :most_tokens, most_cost = :most_cost, saving = :saving, cached = :cached,
-               batched = :batched,
+               batched = :batched, final_cause = :final_cause,
                made_at = CASE WHEN starts_with(:key, :late) THEN call.made_at ELSE now() END
            WHERE call.status = 'reserved'""",
         run=run_id,
@@ -88,14 +88,15 @@ def record(db: Sql, run_id: UUID, sitting: int, made: ModelCall) -> None:
     )
 
 
-def mark_failed(db: Sql, run_id: UUID, sitting: int, key: str, error: str) -> None:
+def mark_failed(db: Sql, run_id: UUID, sitting: int, key: str, error: str, final_cause: str) -> None:
     db.execute(
-        """UPDATE model_call SET status = 'failed', error = :error
+        """UPDATE model_call SET status = 'failed', error = :error, final_cause = :final_cause
            WHERE run_id = :run AND sitting = :sitting AND key = :key AND status = 'done'""",
         run=run_id,
         sitting=sitting,
         key=key,
         error=error,
+        final_cause=final_cause,
     )
 
 

@@ -24,6 +24,8 @@ class ModelCall(Record):
     prompt: str = ""
     reply: str = ""
     error: str = ""
+    final_cause: str = ""
+    """Why it failed, without the server's words, if asking again cannot mend it."""
     prompt_tokens: int = 0
     completion_tokens: int = 0
     cost: float = 0

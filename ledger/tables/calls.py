@@ -78,6 +78,7 @@ class ModelCall(SQLModel, table=True):
     prompt: str = c.text("")
     reply: str = c.text("")
     error: str = c.text("")
+    final_cause: str = c.text("")
     prompt_tokens: int = c.count()
     completion_tokens: int = c.count()
     cost: float = c.amount()

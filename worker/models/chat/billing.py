@@ -43,6 +43,7 @@ class Billing:
                 "prompt": self.request.text,
                 "reply": made.text,
                 "error": failure.described if failure else "",
+                "final_cause": failure.final_cause if failure else "",
                 "prompt_tokens": made.prompt_tokens,
                 "completion_tokens": made.completion_tokens,
                 "cost": price_of(made, self.server.choice, self.server.settings),

@@ -19,7 +19,7 @@ from worker.models.chat.billing import Billing
 from worker.models.chat.budget import Budget, MemoryBudget
 from worker.models.chat.concurrency import OneCaller
 from worker.models.chat.direct import DirectCall
-from worker.models.chat.errors import BadReplyError, LimitError, ModelError, OutageError, TooLongError, UnavailableError
+from worker.models.chat.errors import LimitError, ModelError, OutageError, TooLongError, UnavailableError
 from worker.models.chat.notes import MemoryNotes
 from worker.models.chat.prices import BATCH_SHARE, price
 from worker.models.chat.prompts import Prompt, Request, S, readiness, schema_of
@@ -45,7 +45,7 @@ class Batches(Protocol):
         """Reserves the call and raises `Wait` until a batch has settled it. None if it is to be made directly."""
         ...
 
-    def judged(self, key: str, error: str) -> ModelCall:
+    def judged(self, key: str, error: ModelError | None) -> ModelCall:
         """The answered call's record, marked as failed if there is an `error`."""
         ...
 
@@ -168,11 +168,11 @@ class Model:
         try:
             usable(completion, request)
         except ModelError as error:
-            call = self.batches.judged(key, error.described)
-            if not isinstance(error, BadReplyError):
+            call = self.batches.judged(key, error)
+            if error.final_cause:
                 raise
             return call
-        return self.batches.judged(key, "")
+        return self.batches.judged(key, None)
 
 
 def warm_up() -> None:

@@ -9,7 +9,6 @@ from worker.calls.waiting import LONGEST_SLEEP, sleep_through_waits
 from worker.models.chat.billing import Billing
 from worker.models.chat.budget import CLOSING, Budget
 from worker.models.chat.errors import (
-    BadReplyError,
     LimitError,
     ModelError,
     RetryableError,
@@ -102,8 +101,8 @@ class DirectCall:
         self.server.recall()
         call, timeout = self._billing.reservation(self.key), self.server.settings.model_timeout
         if earlier := self.budget.reserve(call):
-            if earlier.status == "failed" and earlier.error not in (BadReplyError.EMPTY, BadReplyError.MALFORMED):
-                raise ModelError(earlier.error.partition(": ")[0])
+            if earlier.final_cause:
+                raise ModelError(earlier.final_cause)
             return earlier
         completion, sent_at = _NOTHING, time.monotonic()
         failure: ModelError | None = None
@@ -128,7 +127,7 @@ class DirectCall:
         self._billing.learn_from(completion)
         if crowd and completion is not _NOTHING:
             self.server.concurrency.answered(crowd, seconds, timeout)
-        if failure and not isinstance(failure, BadReplyError):
+        if failure and failure.final_cause:
             raise failure
         return call
 

@@ -17,6 +17,11 @@ class ModelError(Exception):
     def described(self) -> str:
         return ": ".join(filter(None, [str(self), self.detail]))
 
+    @property
+    def final_cause(self) -> str:
+        """Empty if asking again in other words may help."""
+        return str(self)
+
 
 class UnavailableError(ModelError):
     """No call can succeed until someone acts, so none is tried for a while: a wrong key, no credit, no such model."""
@@ -67,8 +72,7 @@ class TooLongError(ModelError):
 class BadReplyError(ModelError):
     """The reply was paid for but is of no use. Asking again in other words may help."""
 
-    EMPTY = "its reply was empty"
-    MALFORMED = "its reply was not the JSON that was asked for"
+    final_cause = ""
 
 
 class LimitError(ModelError):

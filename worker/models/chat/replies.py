@@ -135,7 +135,7 @@ def without_thoughts(text: str) -> str:
 def parse(text: str, shape: type[S]) -> S:
     """Items that are malformed or cut off are dropped; the others count."""
     if not (text := without_thoughts(text)):
-        raise BadReplyError(BadReplyError.EMPTY)
+        raise BadReplyError("its reply was empty")
     schema = schema_of(shape)
     lists = [name for name, part in schema["properties"].items() if part["type"] == "array"]
     for value in _json_values(text):
@@ -143,7 +143,7 @@ def parse(text: str, shape: type[S]) -> S:
             value = {lists[0]: value}
         if isinstance(value, dict) and (found := _validated(_tidy(value, schema), shape)):
             return found
-    raise BadReplyError(BadReplyError.MALFORMED)
+    raise BadReplyError("its reply was not the JSON that was asked for")
 
 
 def _json_values(text: str) -> list[Any]:

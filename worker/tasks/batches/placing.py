@@ -11,6 +11,7 @@ from ledger.records.usage import ModelCall
 from ledger.runs import Run
 from worker.calls.shared import Json
 from worker.models.chat.budget import wait_for_batch
+from worker.models.chat.errors import ModelError
 from worker.models.chat.replies import Completion
 from worker.tasks.batches.settling import as_reused
 from worker.tasks.budget import LedgerBudget
@@ -40,10 +41,10 @@ class LedgerBatches:
             return Completion(**request.answer)
         raise wait_for_batch()
 
-    def judged(self, key: str, error: str) -> ModelCall:
+    def judged(self, key: str, error: ModelError | None) -> ModelCall:
         job = self.budget.job
         if error:
-            spending.mark_failed(job.db, job.run.id, job.run.sitting, key, error)
+            spending.mark_failed(job.db, job.run.id, job.run.sitting, key, error.described, error.final_cause)
         return spending.call(job.db, job.run.id, job.run.sitting, key)
 
     def _place(self, tx: Transaction, call: ModelCall, body: Json) -> None:
