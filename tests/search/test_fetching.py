@@ -11,6 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from queue_specs.errors import InputError
+from queue_specs.plan import Plan
 from tests.search.conftest import in_turn, new_fetcher
 from tests.support.tls import self_signed
 from tests.support.web import Reply
@@ -328,7 +329,8 @@ def test_those_that_queued_behind_a_silent_page_do_not_each_sit_out_its_timeout(
     monkeypatch.setattr(pages, "fetcher_for", lambda job: new_fetcher(page_timeout=0.3))
 
     def fetch_after_waiting(path, seconds_left=100):
-        job = SimpleNamespace(db=db, calls=MemoryCalls(), waits=1, seconds_left=lambda: seconds_left)
+        run = SimpleNamespace(plan=Plan(question="When is high tide?"))
+        job = SimpleNamespace(db=db, run=run, calls=MemoryCalls(), waits=1, seconds_left=lambda: seconds_left)
         return pages.fetch_once(job, web.url + path).failure
 
     assert [fetch_after_waiting(path) for path in ("/silent", "/gone") * 2] == ["timed_out", "unusable"] * 2
