@@ -15,6 +15,7 @@ from queue_specs.plan import Plan
 from tests.search.conftest import in_turn, new_fetcher
 from tests.support.tls import self_signed
 from tests.support.web import Reply
+from worker.calls.outages import MemoryOutages
 from worker.calls.pace import MemoryPace
 from worker.calls.retry_after import retry_after
 from worker.calls.shared import MemoryCalls
@@ -330,7 +331,15 @@ def test_those_that_queued_behind_a_silent_page_do_not_each_sit_out_its_timeout(
 
     def fetch_after_waiting(path, seconds_left=100):
         run = SimpleNamespace(plan=Plan(question="When is high tide?"))
-        job = SimpleNamespace(db=db, run=run, calls=MemoryCalls(), waits=1, seconds_left=lambda: seconds_left)
+        job = SimpleNamespace(
+            db=db,
+            run=run,
+            calls=MemoryCalls(),
+            outages=MemoryOutages(),
+            awaited=[],
+            waits=1,
+            seconds_left=lambda: seconds_left,
+        )
         return pages.fetch_once(job, web.url + path).failure
 
     assert [fetch_after_waiting(path) for path in ("/silent", "/gone") * 2] == ["timed_out", "unusable"] * 2
