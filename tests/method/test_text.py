@@ -24,6 +24,7 @@ def test_sentences_are_ordered_spans_that_lose_no_text(text, language):
     ("language", "sentences"),
     [
         ("en", ["Ann B. Vale mapped H2A.Z in St. Ives. ", "It took 2.5 years."]),
+        ("en", ["Logs go to tide.<port> or tide.{day}, by sys._name. ", "They are kept."]),
         ("zh", ["潮汐由月球引起。", "他说：“每天两次。”", "太阳也有影响！"]),
     ],
 )

@@ -7,6 +7,7 @@ import sentencex
 # The splitter keeps a quotation whole and misses some stops; a stop of these scripts is never an abbreviation's.
 _FULL_STOP = re.compile(r"[。！？]+[”’」』）)]*")
 _BRACKETED_STOP = re.compile(r"[a-z]{4}\.\)(?= [A-Z][a-z ])")
+_STOP_IN_A_NAME = re.compile(r"\.[\w<{$]", re.ASCII)
 _INITIAL = re.compile(r"(?:^|[\s(.])(?:[^\W\d_]|St|Mt|Jr|Sr|Dr|No|vs|al|ca|Fig|Inc|Co|approx)\.$")
 _OPENS = re.compile(r"(?:The|This|These|It|In|A|An|We|He|She|They|However|But|There|Here|As|For)\b(?!\.)")
 # German writes an ordinal with a stop, and capitalises the noun after it: "im 18. Jahrhundert".
@@ -42,7 +43,7 @@ def sentence_spans(text: str, language: str = "en") -> list[tuple[int, int]]:
 
 def _goes_on(line: str, end: int, language: str) -> bool:
     """Whether a stop belongs to a word, an initial, an ordinal or an abbreviation, or lies inside short brackets."""
-    if 0 < end < len(line) and line[end - 1] == "." and line[end].isascii() and line[end].isalnum():
+    if end and _STOP_IN_A_NAME.match(line, end - 1):
         return True
     before, after = line[max(0, end - 80) : end].rstrip(), line[end : end + 80].lstrip()
     if before.rfind("(") > before.rfind(")") and ")" in after.partition("(")[0]:
