@@ -1,5 +1,6 @@
 """Which language a text is in, by fastText's small model. A few words often leave that open."""
 
+import threading
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
@@ -14,6 +15,8 @@ SAMPLE = 2000
 SHORT = 100
 """Characters. In so few, a name or a loan word can outweigh the rest."""
 SURE_OF_SHORT, SURE_OF_LONG, POSSIBLE = 0.75, 0.5, 0.2
+_DETECTING = threading.Lock()
+"""The first use loads the model, which each of a worker's threads would otherwise do for itself."""
 
 
 class LanguageSettings(Settings):
@@ -60,7 +63,8 @@ def detect_pair(claim: str, evidence: str, usual: str = "en") -> tuple[str, str]
 @lru_cache(maxsize=2048)
 def _guesses(sample: str) -> list[tuple[str, float]]:
     """The likeliest first. Dialects, which have longer codes, are left out."""
-    found = _detector().detect(sample.encode(errors="replace").decode(), k=3)
+    with _DETECTING:
+        found = _detector().detect(sample.encode(errors="replace").decode(), k=3)
     return [(each["lang"], each["score"]) for each in found if len(each["lang"]) == 2]
 
 
