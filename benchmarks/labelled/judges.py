@@ -20,7 +20,7 @@ from worker.pipeline.analyse.merging import merge
 from worker.pipeline.compare.comparison import compare
 from worker.pipeline.compare.sides import Side
 from worker.pipeline.read import read
-from worker.pipeline.verify.support import Case, assess
+from worker.pipeline.verify.support import OWN, Case, Quoted, assess
 from worker.render.changes import tally
 
 Details = Sequence[Mapping[str, Any]]
@@ -29,12 +29,12 @@ ANY_QUESTION = "What holds now?"
 CHANGES = {"changed", "withdrawn", "gone", "new", "contradictions", "unchecked"}
 
 
-def is_supported(claim: str, quotes: list[str], context: str = "") -> bool:
-    return assess(Case(claim, tuple(quotes), context)).passed
+def is_supported(claim: str, quotes: list[str], context: Sequence[str] = ()) -> bool:
+    return assess(Case(claim, tuple(Quoted(each, tuple(context)) for each in quotes), bar=OWN)).passed
 
 
 def is_refuted(claim: str, quotes: list[str]) -> bool:
-    return assess(Case(claim, tuple(quotes))).verdict == "contradicted"
+    return assess(Case(claim, tuple(map(Quoted, quotes)))).verdict == "contradicted"
 
 
 def contradict(quotes: list[str], question: str = "", language: str = "en", sources: Details = ()) -> bool:

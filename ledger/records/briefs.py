@@ -5,6 +5,8 @@ from typing import Literal
 from ledger.records.base import Record
 from queue_specs.plan import Scope
 
+QuoteForm = Literal["prose", "list", "steps", "code", "table"]
+
 
 class Lead(Record):
     """A name learned from a passage, on which the rest of the question may depend."""
@@ -98,6 +100,8 @@ class Passage(Record):
     heading: str = ""
     page: int | None = None
     ocr: bool = False
+    context: list[str] = []
+    form: QuoteForm = "prose"
     score: float = 0
     """From 0 to 1; comparable across the dimensions and cycles of a run."""
     leads: list[Lead] = []

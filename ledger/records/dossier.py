@@ -10,7 +10,7 @@ from ledger.records.analysis import Analysis
 from ledger.records.base import Record
 from ledger.records.briefs import Brief, Gap, Outline, Passage, Query, Reflection
 from ledger.records.changes import FollowUp
-from ledger.records.drafts import Draft, Review
+from ledger.records.drafts import Draft, Examination, Review
 from ledger.records.findings import Finding
 from ledger.records.lifecycle import EndStatus, Setup, StopReason
 from ledger.records.progress import Progress
@@ -52,6 +52,7 @@ class Dossier(Record):
     analysis: Analysis = Analysis()
     reflections: list[Reflection] = []
     draft: Draft | None = None
+    examination: Examination | None = None
     review: Review | None = None
     follow_up: FollowUp | None = None
     changes: Changes | None = None

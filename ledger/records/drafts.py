@@ -2,8 +2,23 @@
 
 from typing import Literal
 
+from pydantic import Field
+
 from ledger.records.base import Record
+from ledger.records.calculations import Calculation, Operation
 from ledger.records.findings import Finding
+
+Basis = Literal["quote", "fact", "calculation", "inference", "not_found"]
+"""The check that a statement has met."""
+Form = Literal["paragraph", "item", "step", "quote", "code", "caveat"]
+
+
+class Working(Record):
+    """A calculation that a model asks for."""
+
+    operation: Operation
+    operands: list[str]
+    unit: str = ""
 
 
 class Statement(Record):
@@ -11,7 +26,13 @@ class Statement(Record):
     findings: list[int]
     """The ids of the findings that it cites."""
     kind: Literal["observation", "inference"] = "observation"
-    author: Literal["source", "model"] = "source"
+    author: Literal["source", "model", "code"] = "source"
+    basis: Basis = Field(default_factory=lambda given: "quote" if given["author"] == "source" else "fact")
+    form: Form = "paragraph"
+    note: str = ""
+    """A label of ours that stands before it, such as that it is an earlier value."""
+    calculation: Calculation | None = None
+    working: Working | None = None
 
     @classmethod
     def of(cls, finding: Finding) -> "Statement":
@@ -27,6 +48,30 @@ class Draft(Record):
     summary: list[Statement] = []
     sections: list[Section] = []
     gaps: list[str] = []
+
+    @property
+    def statements(self) -> list[Statement]:
+        return [*self.summary, *(each for section in self.sections for each in section.statements)]
+
+
+class ExaminedStatement(Record):
+    part: int
+    """0 is the summary; the sections follow."""
+    written: Statement
+    kept: Statement | None = None
+    problem: str = ""
+    """Why it cannot stand as it was written and cited."""
+    grounds: str = ""
+    """What a language model is to judge it by; empty if it needs no verdict."""
+
+
+class Examination(Record):
+    """A draft after the checks that need no language model."""
+
+    statements: list[ExaminedStatement] = []
+    judges: list[str] = []
+    unjudged: str = ""
+    """Why the entailment model could not rule, if it could not."""
 
 
 class Fault(Record):

@@ -3,7 +3,7 @@
 from typing import Literal
 
 from ledger.records.base import Record
-from ledger.records.briefs import Passage
+from ledger.records.briefs import Passage, QuoteForm
 from ledger.records.sources import RefetchResult
 
 CheckName = Literal["quote", "numbers", "support", "refetch"]
@@ -19,6 +19,9 @@ class Evidence(Record):
     heading: str = ""
     page: int | None = None
     ocr: bool = False
+    context: list[str] = []
+    """What gives the quote its meaning: its file's path, its document's title, its headings, its table's caption."""
+    form: QuoteForm = "prose"
 
     @classmethod
     def of(cls, passage: Passage) -> "Evidence":

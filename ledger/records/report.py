@@ -36,6 +36,9 @@ class ReportEvidence(Published):
     """Of a PDF, from 1."""
     ocr: bool = False
     """The quote was recognised in a picture of the page, so it may hold wrong letters or digits."""
+    context: list[str] = []
+    """What the judge saw with it: its file's path, its document's title, its headings and its table's caption."""
+    form: Literal["prose", "list", "steps", "code", "table"] = "prose"
     link: str | None = None
     """Leads to the quote by text fragment, or to the PDF's page. A local document has none."""
 
@@ -59,6 +62,26 @@ class ReportFinding(Published):
     evidence: list[ReportEvidence]
 
 
+class ReportOperand(Published):
+    written: str
+    """The text from `start` to `end`, in the snapshot of the finding's first quote."""
+    value: float
+    unit: str = ""
+    label: str = ""
+    """The name of its row, for a table's cell."""
+    finding: int
+    start: int
+    end: int
+
+
+class ReportCalculation(Published):
+    operation: Literal["difference", "ratio", "change", "sum", "average", "count", "largest", "smallest", "conversion"]
+    """`difference` and `ratio` take the second operand from the first; `change` is in percent, from first to second."""
+    operands: list[ReportOperand]
+    result: float
+    unit: str = ""
+
+
 class ReportStatement(Published):
     """A statement of the report that passed review."""
 
@@ -66,7 +89,14 @@ class ReportStatement(Published):
     findings: list[int]
     """The ids of the findings that it cites."""
     kind: Kind = "observation"
-    author: Author = "source"
+    author: Literal["source", "model", "code"] = "source"
+    """`code` wrote the text of a calculation, or of what was not found."""
+    basis: Literal["quote", "fact", "calculation", "inference", "not_found"] | None = None
+    """The check that it met. Null in a report of release 0.1.0."""
+    form: Literal["paragraph", "item", "step", "quote", "code", "caveat"] = "paragraph"
+    note: str = ""
+    """A label that is shown before it, such as that it gives an earlier value."""
+    calculation: ReportCalculation | None = None
 
 
 class ReportSection(Published):
@@ -180,7 +210,8 @@ class DatedQuote(ReportEvidence):
 
 class Difference(Published):
     kind: Literal["figure", "date", "name", "negation", "meaning"]
-    """A unit counts with its figure. `meaning` is an opposite word, a hedge, exchanged roles or a table's cell."""
+    """A unit counts with its figure. `meaning` is any other change, such as an opposite word or another heading.
+    Only release 0.1.0 wrote `negation`."""
     old: str
     new: str
     """Either may be empty, if the other has no counterpart."""

@@ -170,10 +170,25 @@ class Snapshot(Identity):
         return bisect_right(self.page_starts, offset) or None
 
     def heading_at(self, offset: int) -> str:
-        above = bisect_right(self.headings, offset, key=lambda heading: heading.start)
-        while above and (until := self.headings[above - 1].until) is not None and until <= offset:
-            above -= 1
-        return self.text[self.headings[above - 1].start : self.headings[above - 1].end] if above else ""
+        return "".join(self.headings_at(offset)[-1:])
+
+    def headings_at(self, offset: int) -> list[str]:
+        """All that it stands under, the outermost first."""
+        path: list[Heading] = []
+        for heading in reversed(self.headings[: bisect_right(self.headings, offset, key=lambda each: each.start)]):
+            if (heading.until is None or offset < heading.until) and (not path or heading.level < path[-1].level):
+                path.append(heading)
+        return [self.text[heading.start : heading.end] for heading in reversed(path)]
+
+    def context_at(self, offset: int) -> list[str]:
+        """What gives the words there their meaning: the title, the headings, and a table's caption and group rows."""
+        found = [self.identity_at(offset).title, *self.headings_at(offset)]
+        if (table := self.table_at(offset)) and (rows := [row for row in table.rows if row.start <= offset]):
+            found += [table.caption, *rows[-1].groups]
+        return list(dict.fromkeys(filter(None, found)))
+
+    def table_at(self, offset: int) -> Table | None:
+        return next((table for table in self.tables if table.start <= offset < table.end), None)
 
     def block_at(self, offset: int) -> BlockSpan | None:
         after = bisect_right(self.blocks, offset, key=lambda block: block.start)

@@ -7,9 +7,8 @@ from math import isclose
 from ledger.records.base import sha256
 from ledger.records.report import Changes, FinalReport, ReportEvidence, ReportFinding, ReportStatistic
 from nightdesk.proof.manifest import FINAL, SNAPSHOTS, snapshot_path
-from worker.language.agreement import disagreement
-from worker.language.detection import detect, detect_pair
-from worker.language.parsed_text import parse_text
+from nightdesk.proof.statements import grounds, is_of_0_1, statement_fault, wrong_number
+from worker.language.detection import detect
 from worker.language.quantities import quantities
 from worker.render.escaping import one_line
 from worker.render.layout import as_topic
@@ -26,10 +25,10 @@ def faults(report: FinalReport, files: Mapping[str, bytes]) -> Iterator[str]:
             if name != snapshot_path(sha256(content)):
                 yield f"{name} was changed"
     for finding in report.findings:
-        yield from (f"finding {finding.id}: {fault}" for fault in _of_finding(finding, texts, report.language))
+        yield from (f"finding {finding.id}: {fault}" for fault in _of_finding(finding, texts, report))
     for number, statistic in enumerate(report.statistics, 1):
         yield from (f"statistic {number}: {fault}" for fault in _of_statistic(statistic, texts, report.language))
-    yield from _of_statements(report)
+    yield from _of_statements(report, texts)
     if report.changes:
         yield from _of_changes(report.changes, texts, files.get("changes.md", b"").decode(errors="replace"))
     for name in ("final.md", "brief.md"):
@@ -44,7 +43,7 @@ def _of_quote(evidence: ReportEvidence, texts: Mapping[str, str]) -> Iterator[st
         yield f"its quote is not characters {evidence.start} to {evidence.end} of the snapshot of {evidence.url}"
 
 
-def _of_finding(finding: ReportFinding, texts: Mapping[str, str], language: str) -> Iterator[str]:
+def _of_finding(finding: ReportFinding, texts: Mapping[str, str], report: FinalReport) -> Iterator[str]:
     quotes = [evidence.quote for evidence in finding.evidence]
     for evidence in finding.evidence:
         yield from _of_quote(evidence, texts)
@@ -52,7 +51,7 @@ def _of_finding(finding: ReportFinding, texts: Mapping[str, str], language: str)
         yield "it has no quote"
     elif finding.author == "source" and one_line(finding.claim) != one_line(quotes[0]):
         yield "its claim is given as the source's words, but differs from the quote"
-    elif fault := _wrong_number(finding.claim, quotes, language):
+    elif fault := wrong_number(finding.claim, grounds([finding], report, texts), report.language, is_of_0_1(report)):
         yield fault
 
 
@@ -87,31 +86,14 @@ def _of_changes(changes: Changes, texts: Mapping[str, str], markdown: str) -> It
                 yield f"changes.md, line {number}: a quote differs from {FINAL}"
 
 
-def _of_statements(report: FinalReport) -> Iterator[str]:
+def _of_statements(report: FinalReport, texts: Mapping[str, str]) -> Iterator[str]:
     findings = {finding.id: finding for finding in report.findings}
     if report.summary != " ".join(statement.text for statement in report.summary_statements):
         yield f"{FINAL}: the summary differs from its statements"
     for statement in [*report.summary_statements, *(each for part in report.sections for each in part.statements)]:
         cited = [findings[number] for number in statement.findings if number in findings]
-        if not cited:
-            yield f"the statement “{statement.text}” cites no finding"
-        elif all(statement.text != finding.claim for finding in cited):
-            quotes = [evidence.quote for finding in cited for evidence in finding.evidence]
-            if fault := _wrong_number(statement.text, quotes, report.language):
-                yield f"the statement “{statement.text}”: {fault}"
-
-
-def _wrong_number(claim: str, quotes: list[str], language: str) -> str:
-    """Merging adds quotes to those that the claim was checked against, so one alone or the first few may serve."""
-    reasons = []
-    for evidence in dict.fromkeys([*quotes, *("\n".join(quotes[:count]) for count in range(2, len(quotes) + 1))]):
-        told = detect_pair(claim, evidence, language)
-        # An earlier release may have taken a short text for another language, and so "1.200" for another number.
-        for first, second in dict.fromkeys([told, detect_pair(claim, evidence), (told[1], told[1])]):
-            if claim == evidence or not (fault := disagreement(parse_text(claim, first), parse_text(evidence, second))):
-                return ""
-            reasons.append(fault.reason)
-    return reasons[0]
+        if fault := statement_fault(statement, cited, report, texts):
+            yield f"the statement “{statement.text}”: {fault}"
 
 
 def _of_markdown(name: str, markdown: str, report: FinalReport) -> Iterator[str]:

@@ -35,10 +35,9 @@ SETTINGS_MODULES = (
     "scheduler.night_settings",
     "worker.calls.outages",
     "worker.language.detection",
-    "worker.models.entailment",
+    "worker.models.catalogue",
     "worker.pipeline.search.sites",
     "scheduler.webhook",
-    "worker.models.embeddings",
 )
 """The quickest to import come first, and the rest are spared once every name is known."""
 NEAR = 70

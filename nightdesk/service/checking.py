@@ -16,7 +16,8 @@ from worker.pipeline.read import UnreadableError
 from worker.pipeline.read.formats import SUFFIXES
 from worker.pipeline.read.inputs import read_input
 from worker.pipeline.verify import texts
-from worker.pipeline.verify.support import Case, SecondJudge
+from worker.pipeline.verify.model import SecondJudge
+from worker.pipeline.verify.support import Case
 from worker.render import unread
 
 Warn = Callable[[str], None]
@@ -24,7 +25,7 @@ Warn = Callable[[str], None]
 
 def check_pairs(pairs: Sequence[tuple[str, str, str]], *, engine: EngineName, warn: Warn) -> list[Judgement]:
     """Each pair is a claim, its evidence, and the text around that evidence."""
-    cases = [Case(claim, (evidence,), context) for claim, evidence, context in pairs]
+    cases = [Case.of_pair(*pair) for pair in pairs]
     return texts.judge_cases(cases, _second_judge(engine, warn))
 
 

@@ -28,8 +28,9 @@ from scheduler.night_settings import night_terms
 from scheduler.settings import SchedulerSettings
 from scheduler.webhook import WebhookSettings
 from scheduler.workspace import Workspace
-from worker.models import entailment
+from worker.models.catalogue import Job, listed
 from worker.models.chat.client import check_model
+from worker.models.hub import ModelUnavailableError
 from worker.pipeline.fetch import browser
 from worker.pipeline.fetch.fetcher import Download, FetchError, fetcher_alone
 from worker.pipeline.read.pdf import ocr
@@ -40,6 +41,11 @@ from worker.tasks.settings import WorkerSettings
 from worker.tasks.setup import check_settings
 
 LEAST_FREE_SPACE = 1_000_000_000
+LEARNED: dict[str, tuple[Job, str]] = {
+    "embeddings": ("embedding", "passages are ranked by their words alone"),
+    "reranker": ("reranking", "passages are ranked less well"),
+    "entailment": ("entailment", "reports give only quotes, and `check` passes only what is exact"),
+}
 TRIAL = Plan(question="ocean tides")
 TRIAL_PAGE = Download("http://trial.invalid/", "text/html", b"<p>" + b"The tide turns. " * 20)
 
@@ -55,7 +61,7 @@ class WeaknessError(NightdeskError):
     """A night would still finish, but not at its best."""
 
 
-def examine() -> Iterator[Diagnosis]:
+def examine(*, all_languages: bool = False) -> Iterator[Diagnosis]:
     yield (settings := _diagnose("settings", _settings))
     if settings.result == "failed":
         return
@@ -64,8 +70,9 @@ def examine() -> Iterator[Diagnosis]:
     if diagnosis.result != "failed":
         for provider in registry.choose_providers(TRIAL):
             yield _diagnose(provider, partial(_trial_search, provider))
-    for name, check in (("model", check_model), ("embeddings", _embeddings), ("entailment", _entailment)):
-        yield _diagnose(name, check)
+    yield _diagnose("model", check_model)
+    for name, (job, without) in LEARNED.items():
+        yield _diagnose(name, partial(_learned, job, without, multilingual=all_languages))
     yield _diagnose("ocr", _ocr)
     yield _diagnose("browser", _browser)
     yield _diagnose("time zone", _time_zone)
@@ -155,21 +162,19 @@ def _trial_search(provider: str) -> str:
     return found
 
 
-def _embeddings() -> str:
-    from worker.models.embeddings import embedder
+def _learned(job: Job, without: str, *, multilingual: bool) -> str:
+    from worker.models.runtime import network
+    from worker.models.store import prepare
 
-    try:
-        return "loaded" if embedder() else "switched off"
-    except NightdeskError as error:
-        raise WeaknessError(f"{error} Until then, passages are ranked by their words alone.") from None
-
-
-def _entailment() -> str:
-    if not entailment.installed():
-        return "not installed, so rules judge support; the extra `entailment` adds a local model"
-    if not entailment.load():
-        return "switched off"
-    return "loaded, with a second model for close calls" if entailment.load_second() else "loaded"
+    loaded = []
+    for model in filter(None, (listed(job, multilingual=each) for each in {False, multilingual})):
+        try:
+            prepare(model)
+            network(model).run(("The tide turns.", "The sea moves."))
+        except ModelUnavailableError as error:
+            raise WeaknessError(f"{error} Until then, {without}.") from None
+        loaded.append(model.name)
+    return f"loaded {' and '.join(loaded)}" if loaded else f"switched off, so {without}"
 
 
 def _ocr() -> str:

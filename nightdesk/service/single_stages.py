@@ -29,9 +29,11 @@ from worker.pipeline.search.candidates import local_source, web_source
 from worker.pipeline.search.sites import Sites
 from worker.pipeline.select.briefing import briefings
 from worker.pipeline.select.scoring import score
-from worker.pipeline.verify.citing import context_of
+from worker.pipeline.verify.findings import verify
+from worker.pipeline.write.examination import examine
 from worker.render.files import report_files
 from worker.render.final import final_report
+from worker.render.labels import report_language
 
 Dimensions = Sequence[str | Mapping[str, Any]]
 
@@ -101,7 +103,7 @@ def analyse(
     snapshots, chosen = _snapshots(ranked), _engine(dossier)
     for brief in briefings(dossier.plan, dossier.outline):
         if own := dossier.passages.get(brief.dimension):
-            dossier.checked += chosen.verify(chosen.extract(brief, own), snapshots)
+            dossier.checked += chosen.confirm(verify(chosen.extract(brief, own), snapshots, warnings.warn))
     _account(dossier, chosen)
     dossier.analysis = analyst.analyse(
         dossier.checked,
@@ -134,8 +136,11 @@ def write(analysis: Analysis, *, output_format: OutputFormat = "report") -> Resu
     if dossier.findings:
         chosen = _engine(dossier)
         dossier.draft = chosen.write(dossier.plan, dossier.outline, dossier.analysis, dossier.gaps)
+        examined = examine(
+            dossier.draft, dossier.plan, report_language(dossier.plan, dossier.language), dossier.findings
+        )
         dossier.review = chosen.review(
-            dossier.draft, dossier.plan, dossier.outline, dossier.analysis, dossier.gaps, analysis._snapshots
+            dossier.draft, examined, dossier.plan, dossier.outline, dossier.analysis, dossier.gaps
         )
         _account(dossier, chosen)
     dossier.finished_at = datetime.now(UTC)
@@ -143,9 +148,9 @@ def write(analysis: Analysis, *, output_format: OutputFormat = "report") -> Resu
 
 
 def check(claim: str, evidence: str | Passage, *, engine: EngineName = "auto") -> Judgement:
-    """Whether a quote bears out a claim. A model can only refuse what the rules let through."""
+    """Whether a quote bears out a claim. A language model can only refuse what the local checks let through."""
     if isinstance(evidence, Passage):
-        pair = claim, evidence.text, context_of(_snapshot(evidence.page), evidence.start, evidence.end)
+        pair = claim, evidence.text, " / ".join(_snapshot(evidence.page).context_at(evidence.start))
     else:
         pair = claim, evidence, ""
     judged = checking.check_pairs([pair], engine=engine, warn=warnings.warn)[0]
@@ -198,8 +203,14 @@ def _add_passages(dossier: Dossier, passages: list[Passage]) -> None:
             dimension = passage.dimension if passage.dimension in names else names[0]
             source.chosen_for[dimension] = 1
             span = {"start": passage.start, "end": passage.end, "text": passage.text, "score": passage.score}
-            place = {"heading": snapshot.heading_at(passage.start), "page": snapshot.page_at(passage.start)}
-            place["ocr"] = snapshot.from_ocr(passage.start, passage.end)
+            place: dict[str, object] = {
+                "heading": snapshot.heading_at(passage.start),
+                "page": snapshot.page_at(passage.start),
+            }
+            place |= {
+                "ocr": snapshot.from_ocr(passage.start, passage.end),
+                "context": snapshot.context_at(passage.start),
+            }
             record = briefs.Passage.model_validate({"source": number, "snapshot": snapshot.sha256, **span, **place})
             dossier.passages.setdefault(dimension, []).append(record)
     for own in dossier.passages.values():

@@ -1,8 +1,6 @@
 import pytest
 
 from tests.analysis.making import Research
-from worker.models.entailment import Entailment
-from worker.pipeline.analyse.contradictions import contradictions
 
 BRIDGE = "How long is the Harlow Bridge?"
 LONG = "The Harlow Bridge is 420 metres long."
@@ -28,19 +26,15 @@ def test_a_small_difference_is_minor():
 
 
 @pytest.mark.parametrize(
-    ("second", "sure", "count"),
+    ("second", "count"),
     [
-        ("Coffee is a weak diuretic.", 0.99, 1),
-        ("Coffee is a weak diuretic.", 0.6, 0),
-        ("Coffee is a weak diuretic in mice.", 0.99, 0),
-        ("Tea is a weak diuretic.", 0.99, 0),
+        ("Coffee is a weak diuretic.", 1),
+        ("Coffee is a weak diuretic in older mice.", 0),
+        ("Coffee may be a weak diuretic.", 0),
     ],
 )
-def test_the_entailment_model_judges_only_pairs_with_one_subject_and_setting(second, sure, count):
-    research = Research("Is coffee a strong diuretic?").says("Coffee is a strong diuretic.", second)
-    model = Entailment("fixed", lambda *pair: {"entailment": 0, "contradiction": sure})
-    findings, dossier = research.analyse().findings, research.dossier
-    assert len(contradictions(findings, dossier.sources_by_id, dossier.plan.question, "en", model)) == count
+def test_the_judge_is_asked_only_of_pairs_with_one_subject_and_setting(second, count):
+    assert len(flagged("Is coffee a strong diuretic?", "Coffee is a strong diuretic.", second)) == count
 
 
 def test_the_other_side_is_reported_however_low_it_ranks():

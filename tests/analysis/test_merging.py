@@ -80,15 +80,6 @@ def test_the_analysis_numbers_what_passed_by_relevance_and_leaves_the_dossier_al
     assert Dossier.model_validate_json(research.dossier.model_dump_json()).analysis == first
 
 
-@pytest.mark.parametrize(("cars", "place"), [("1.4 million", 2), ("2.9 million", 1)])
-def test_a_figure_told_again_in_other_words_gives_way_to_something_new(cars, place):
-    again = f"Over the course of the trial the bridge carried {cars} cars."
-    research = Research().says("The bridge carried 1.4 million cars during the trial.")
-    research.find(research.page(again), again, relevance=0.79)
-    research.find(research.page("Its deck is of steel."), "Its deck is of steel.", relevance=0.6)
-    assert [finding.claim for finding in research.analyse().findings].index(again) == place
-
-
 def test_each_of_two_questions_is_answered_before_either_is_answered_twice():
     research, paid = Research("Who built the bridge, and who paid for it?"), "The county met the bill."
     for quote in ("Acme built the bridge.", "Its builders came from Wales."):

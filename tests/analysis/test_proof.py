@@ -28,7 +28,7 @@ def folder(tmp_path):
     findings = research.analyse().findings
     cars = next(finding.id for finding in findings if finding.author == "model")
     summary = Statement(text="Last year 1,200,000 cars crossed the bridge.", findings=[cars], author="model")
-    section = Section(heading="Size", statements=[Statement(text=f.claim, findings=[f.id]) for f in findings])
+    section = Section(heading="Size", statements=list(map(Statement.of, findings)))
     research.dossier.review = Review(draft=Draft(summary=[summary], sections=[section]))
     files = report_files(research.dossier, research.snapshots)
     write(tmp_path / "export", contents(research.dossier.run_id, files, research.snapshots))

@@ -1,3 +1,4 @@
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -90,11 +91,32 @@ def test_a_contradiction_is_new_once_and_not_again_when_its_figure_moves():
     assert found == [{"new": 1, "contradictions": 1}, {}, {"changed": 1}]
 
 
-def test_one_word_for_another_is_no_change_but_is_shown():
-    old = "The deck is made of steel. The crossing takes two hours. Dogs travel free on the ferry."
-    changes = edited(old, old.replace("steel", "concrete").replace("two", "2").replace("the ferry", "a ferry"))
-    assert (counts(changes), len(changes.reworded)) == ({}, 3)
-    assert all("rewording: steel → concrete." in show(changes) for show in (layout.markdown, layout.text))
+def test_one_word_for_another_is_a_change_and_another_spelling_is_none():
+    old = "The council approved the new pier. The crossing takes two hours. Dogs travel free on the ferry."
+    changes = edited(old, old.replace("approved", "postponed").replace("two", "2"))
+    assert (counts(changes), len(changes.reworded)) == ({"changed": 1}, 1)
+    assert all("approved → postponed" in show(changes) for show in (layout.markdown, layout.text))
+
+
+@pytest.mark.parametrize("mark", ["- ", ""])
+def test_the_same_words_under_another_heading_are_a_change(mark):
+    def register(approved, withdrawn):
+        lists = ("\n\n".join(f"{mark}{name} tablets" for name in names) for names in (approved, withdrawn))
+        return "# Register\n\n## Approved\n\n{}\n\n## Withdrawn\n\n{}".format(*lists)
+
+    changes = edited(register(["Velastin", "Orbex"], ["Tumol"]), register(["Orbex"], ["Tumol", "Velastin"]))
+    assert counts(changes) == {"changed": 1}
+    assert [(each.old, each.new) for each in changes.changed[0].differences] == [("Approved", "Withdrawn")]
+
+
+def test_a_heading_that_now_says_the_opposite_changes_what_stands_under_it():
+    page = "# Register\n\n## {}\n\nVelastin tablets for adults."
+    assert counts(edited(page.format("Approved"), page.format("Withdrawn"))) == {"changed": 1}
+
+
+def test_without_a_judge_any_rewording_is_shown_as_a_change(monkeypatch):
+    monkeypatch.setenv("NIGHTDESK_ENTAILMENT", "false")
+    assert counts(edited(PAGE, PAGE.replace("travel free", "ride free"))) == {"changed": 1}
 
 
 def test_a_text_that_was_pruned_is_unchecked_and_no_retraction():

@@ -88,3 +88,34 @@ def test_the_command_and_the_function_give_the_same_verdict_with_either_engine(b
         of_text = bare_home.lines("check", claim, "--sources", "bridge.txt", "--engine", engine, "--json")[0]
         assert of_pair == asdict(stages.check(claim, evidence, engine=engine))
         assert of_pair["verdict"] == of_text["verdict"] == verdict
+
+
+MANUAL = """# Kiln controller 4
+
+## Firing modes
+
+### Steady
+
+This mode is the default. It holds one temperature.
+
+### Ramp
+
+This mode raises the temperature each hour.
+"""
+
+
+def test_a_heading_tells_what_a_sentence_speaks_of_and_unrelated_sources_change_nothing(tmp_path):
+    (tmp_path / "kiln.md").write_text(MANUAL)
+    claims = "In Kiln controller 4, the Steady mode is the default. The Ramp mode is the default."
+    alone = check_text(claims, [tmp_path / "kiln.md"])
+    for number in range(30):
+        (tmp_path / f"a{number}.txt").write_text(f"Bus line {number} has a ramp. The default fare is one euro.")
+    among_others = check_text(claims, sorted(tmp_path.iterdir()))
+    assert [each.verdict == "supported" for each in alone] == [True, False]
+    assert [(each.verdict, each.quote) for each in among_others] == [(each.verdict, each.quote) for each in alone]
+
+
+def test_documents_are_named_as_for_a_run(tmp_path):
+    (tmp_path / "notes").mkdir()
+    (tmp_path / "notes/bridge.txt").write_text(BRIDGE)
+    assert check(tmp_path, "It opened in 1932.", "--documents", "notes").stdout.startswith("SUPPORTED")

@@ -3,8 +3,8 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from ledger.records.snapshots import Snapshot
-from tests.verify.builders import Judge, finding
-from worker.pipeline.verify.findings import verify
+from tests.verify.builders import JUDGE, Judge, finding
+from worker.pipeline.verify.findings import confirm, verify
 
 RANGE = "The Bay of Fundy has a tidal range of 16 metres."
 POWER = "The Bay of Fundy has a tidal power station."
@@ -16,7 +16,7 @@ seeded = settings(derandomize=True, deadline=None, database=None)
 
 def test_a_quote_that_is_its_own_claim_passes_without_a_call():
     judge = Judge("contradicted")
-    [checked] = verify([finding(PAGE, MOON)], PAGES, judge)
+    [checked] = confirm(verify([finding(PAGE, MOON)], PAGES), judge)
     assert {name: check.result for name, check in checked.checks.items()} == dict.fromkeys(
         ["quote", "numbers", "support"], "passed"
     )
@@ -49,7 +49,7 @@ def test_a_changed_or_missing_snapshot_fails():
 
 def test_a_failed_claim_is_kept_for_the_record_and_its_quote_stands_in():
     judge = Judge("supported")
-    failed, own = verify([finding(PAGE, RANGE, claim=RANGE.replace("16", "61"))], PAGES, judge)
+    failed, own = confirm(verify([finding(PAGE, RANGE, claim=RANGE.replace("16", "61"))], PAGES), judge)
     assert not failed.passed
     assert '"61 metres"' in failed.checks["numbers"].reason
     assert (own.passed, own.claim, own.author, own.relevance) == (True, RANGE, "source", 0.8)
@@ -65,7 +65,7 @@ def test_a_forged_claim_is_checked_whoever_is_named_its_author():
 
 
 def test_a_true_sentence_fails_on_its_neighbours_quote():
-    assert not verify([finding(PAGE, RANGE, claim=POWER)], PAGES, Judge("supported"))[0].passed
+    assert not verify([finding(PAGE, RANGE, claim=POWER)], PAGES)[0].passed
 
 
 @pytest.mark.parametrize(
@@ -92,10 +92,18 @@ def test_the_second_judge_is_asked_once_and_can_only_refuse():
         finding(PAGE, RANGE, claim="Fundy's tidal range is 16 m."),
         finding(PAGE, MOON, claim="The Moon raises tides."),
     ]
-    for verdict, judges in (("supported", "rules and yes-man"), (None, "rules")):
+    for verdict, judges in (("supported", f"rules and {JUDGE} and yes-man"), (None, f"rules and {JUDGE}")):
         judge = Judge(verdict)
-        checked = verify(claims, PAGES, judge)
+        checked = confirm(verify(claims, PAGES), judge)
         assert [(each.passed, each.checks["support"].judge) for each in checked] == [(True, judges)] * 2
         assert "9999" not in checked[0].model_dump_json()
         assert len(judge.calls) == 1
-    assert [each.claim for each in verify(claims, PAGES, Judge("unsupported")) if each.passed] == [RANGE, MOON]
+    assert [each.claim for each in confirm(verify(claims, PAGES), Judge("unsupported")) if each.passed] == [RANGE, MOON]
+
+
+def test_without_a_judge_the_quote_stands_in_and_the_run_is_told_why(monkeypatch, tmp_path):
+    monkeypatch.setenv("NIGHTDESK_ENTAILMENT_MODEL", str(tmp_path))
+    warned = []
+    checked = verify([finding(PAGE, RANGE, claim="Fundy's tidal range is 16 m.")], PAGES, warned.append)
+    assert [each.claim for each in checked if each.passed] == [RANGE]
+    assert f"The model folder {tmp_path} has no config.json" in warned[0]

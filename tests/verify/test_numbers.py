@@ -4,8 +4,9 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from worker.language.quantities import directions, quantities
-from worker.pipeline.verify.support import Case, assess
+from worker.language.agreement import restated
+from worker.language.quantities import quantities
+from worker.language.vetoes import veto
 
 seeded = settings(derandomize=True, deadline=None, max_examples=150, database=None)
 SMALL = (
@@ -43,7 +44,7 @@ def spellings(n):
 
 
 def agree(claim, quote):
-    return assess(Case(claim, (quote,))).numbers.result == "passed"
+    return veto(claim, quote) is None
 
 
 def sentence(data, n, unit):
@@ -54,7 +55,7 @@ def sentence(data, n, unit):
 @seeded
 @given(values, st.sampled_from(UNITS), st.data())
 def test_another_spelling_of_the_same_value_passes(n, unit, data):
-    assert assess(Case(sentence(data, n, unit), (sentence(data, n, unit),))).passed
+    assert agree(sentence(data, n, unit), sentence(data, n, unit))
 
 
 @seeded
@@ -91,7 +92,8 @@ PIECES += [*"İ²٣\nmk[](A", "не", "not"]
 )
 def test_any_text_is_read_without_error_and_spans_are_exact(text, language):
     assert all(text[each.start : each.end] == each.written for each in quantities(text, language))
-    assess(Case(text, (text[::-1], text[1:]), text[:9]))
+    veto(text, text[::-1] + text[1:])
+    restated(text, text[::-1] + text[1:])
 
 
 @pytest.mark.parametrize(
@@ -122,8 +124,8 @@ def test_names_citation_marks_and_addresses_hold_no_quantity():
     assert quantities("COVID-19, B12 and 5G [4], see https://example.org/2020/15") == []
 
 
-def test_directions_have_a_sign():
-    assert [each.sign for each in directions("Sales rose, costs fell, der Umsatz stieg, 利润下降")] == [1, -1, 1, -1]
+def test_the_judge_is_shown_a_figure_as_its_quote_spells_it():
+    assert restated("It is about 0.4 km long.", "The span measures 420 metres.") == "It is 420 metres long."
 
 
 @pytest.mark.parametrize(
@@ -132,6 +134,11 @@ def test_directions_have_a_sign():
         ("The city has 1.2 million people.", "In der Stadt leben 1,2 Millionen Menschen, und es werden mehr."),
         ("About 1,200 came.", "In all 1,234 came."),
         ("More than 1,000 came.", "In all 1,234 came."),
+        ("It holds 8 gigabytes.", "It holds 8 GB."),
+        ("It is 5 KM long.", "It is 5 km long."),
+        ("The rate fell 5%.", "The rate fell by 5%."),
+        ("The rate was 5%.", "The rate fell to 5%."),
+        ("It costs 2.5 euros.", "It costs 2.50 euros."),
         ("It is 2 km long.", "It is 2,000 metres long."),
         ("Half of them left.", "50% of them left."),
         ("It cost at least $5 million.", "It cost $5 to 10 million."),
@@ -160,8 +167,19 @@ def test_a_fair_restatement_agrees(claim, quote):
         ("It opened on 19 March 1932.", "It opened in 1932."),
         ("It opened before 1932.", "It opened after 1932."),
         ("It rose from 7 to 5.", "It rose from 5 to 7."),
-        ("Sales were 5 million in Spain.", "Sales were 5 million in France and 7 million in Spain."),
-        ("There were 300 deaths.", "There were 300 cases and 4 deaths."),
+        ("The link carries 10 GB.", "The link carries 10 Gb."),
+        ("The link carries 10 gigabytes.", "The link carries 10 Gb."),
+        ("It runs at 100 MBps.", "It runs at 100 Mbps."),
+        ("The dose was 3 MSv.", "The dose was 3 mSv."),
+        ("It binds at 40 nM.", "It binds at 40 nm."),
+        ("It came with version 2.2.", "It came with version 2.20."),
+        ("It needs Python 3.1.", "It needs Python 3.10."),
+        ("It needs release 3.11.2.", "It needs release 3.11.20."),
+        ("The rate fell by 5%.", "The rate fell to 5%."),
+        ("The rate fell 5%.", "The rate fell to 5%."),
+        ("There was a 5% drop in the rate.", "The rate dropped to 5%."),
+        ("HER 3 tumours respond.", "HER2 tumours respond."),
+        ("The drug shrank 2 tumours.", "The drug shrank HER2 tumours."),
         ("It killed thousands.", "It killed people."),
         ("It had 1\u200b2 members.", "It had 1 hall and 2 members."),
         ("One patient died.", "Three patients died."),

@@ -1,11 +1,11 @@
-from ledger.records.analysis import Analysis, Theme
-from ledger.records.briefs import Outline
-from ledger.records.drafts import Draft, Section, Statement
+import pytest
+
+from ledger.records.drafts import Draft, Section, Statement, Working
 from ledger.records.snapshots import Snapshot
 from queue_specs.plan import Plan
-from tests.verify.builders import Judge, finding
+from tests.verify.builders import JUDGE, Judge, finding
 from worker.pipeline.verify.findings import verify
-from worker.pipeline.write.local import write
+from worker.pipeline.write.examination import examine
 from worker.pipeline.write.review import review
 
 RANGE = "The Bay of Fundy has a tidal range of 16 metres."
@@ -15,8 +15,8 @@ PAGE = Snapshot(text=f"{RANGE}\n{MOON}\n{RANCE}")
 PAGES = {PAGE.sha256: PAGE}
 
 
-def said(text, *cited):
-    return Statement(text=text, findings=list(cited), author="model")
+def said(text, *cited, **fields):
+    return Statement(text=text, findings=list(cited), author="model", basis="fact", **fields)
 
 
 GOOD = [said("Fundy's tidal range is 16 m.", 1), said("The Moon's gravity raises ocean tides.", 2)]
@@ -27,14 +27,17 @@ QUESTION = "How large are the tides in Canada in 2026?"
 
 
 def local_draft():
-    analysis = Analysis(findings=verify(FINDINGS, PAGES), themes=[Theme(title="Tides", findings=[1, 2, 3])])
-    return write(Plan(question=QUESTION), Outline(), analysis)
+    quotes = list(map(Statement.of, FINDINGS))
+    return Draft(summary=quotes[:1], sections=[Section(heading="Tides", statements=quotes)])
 
 
-def reviewed(*statements, heading="Tides", gaps=(), summary=GOOD[:1], draft=None, judge=None, pages=PAGES, **plan):
+def reviewed(
+    *statements, heading="Tides", gaps=(), summary=GOOD[:1], draft=None, judge=None, found=None, language="en"
+):
     draft = draft or Draft(summary=summary, sections=[Section(heading=heading, statements=statements)], gaps=gaps)
-    plan, findings = Plan(question=QUESTION, **plan), verify(FINDINGS, PAGES)
-    return review(draft, local_draft(), plan, "en", findings, pages, judge or Judge("supported"))
+    plan, findings = Plan(question=QUESTION), verify(FINDINGS, PAGES) + (found or [])
+    examination = examine(draft, plan, language, findings)
+    return review(draft, examination, local_draft(), plan, language, findings, judge or Judge("supported"))
 
 
 def body(result):
@@ -53,7 +56,11 @@ def test_the_local_draft_passes_unchanged_and_without_a_call():
 
 def test_sound_prose_stands_and_the_judges_are_named():
     result = reviewed(*GOOD)
-    assert (result.draft.sections[0].statements, result.faults, result.judge) == (GOOD, [], "rules and yes-man")
+    assert (result.draft.sections[0].statements, result.faults, result.judge) == (
+        GOOD,
+        [],
+        f"rules and {JUDGE} and yes-man",
+    )
 
 
 def test_a_forged_statement_gives_way_to_the_finding_that_it_cites():
@@ -74,10 +81,8 @@ def test_a_true_statement_with_a_wrong_citation_is_cited_anew():
         assert faults(result) == [("FATAL", "repaired")]
 
 
-def test_prose_that_follows_a_sentence_beside_its_quote_does_not_stand():
-    beside = "Each day, Fundy's tidal range strands the fishing boats."
-    page = Snapshot(text=f"{PAGE.text}\n{beside}")
-    result = reviewed(*GOOD, said("Fundy's tidal range of 16 m strands fishing boats.", 1), pages={PAGE.sha256: page})
+def test_a_fluent_addition_does_not_stand_although_the_language_model_agrees():
+    result = reviewed(*GOOD, said("Fundy's tidal range of 16 m strands fishing boats.", 1))
     assert "boats" not in str(body(result))
 
 
@@ -104,20 +109,74 @@ def test_headings_and_gaps_bring_no_number_name_or_address():
     result = reviewed(*GOOD, heading="Tides in Atlantis", gaps=sound + forged)
     assert (result.draft.gaps, result.draft.sections[0].heading) == (sound, "")
     assert faults(result) == [("MAJOR", "removed")] * 5
-    assert reviewed(*GOOD, heading="Key Findings on Fundy").faults == []
+    assert reviewed(*GOOD, heading="Key findings on Fundy").faults == []
 
 
-def test_a_translation_needs_the_plans_language_the_judge_and_the_same_numbers_and_names():
+def elsewhere(number, quote):
+    page = Snapshot(text=quote)
+    return verify([finding(page, quote, id=number)], {page.sha256: page})
+
+
+SEVERN = elsewhere(4, "The Severn estuary has a tidal range of 14 metres.")
+BARRAGES = elsewhere(4, "Barrages pay for themselves only where the water rises a long way.")
+ADVICE = "Fundy would be a promising site to build on."
+
+
+def test_an_inference_stands_only_with_a_verdict_and_keeps_its_label_and_premises():
+    inference = said(ADVICE, 1, 4, kind="inference")
+    judge = Judge("supported")
+    kept = reviewed(*GOOD, inference, found=BARRAGES, judge=judge).draft.sections[0].statements[2]
+    assert (kept.text, kept.kind, kept.basis, kept.findings) == (ADVICE, "inference", "inference", [1, 4])
+    assert [infers for _, _, infers in judge.calls[0]] == [False, False, False, True]
+    assert ADVICE not in str(body(reviewed(*GOOD, inference, found=BARRAGES, judge=Judge(None))))
+
+
+@pytest.mark.parametrize(
+    ("text", "cited"),
+    [
+        (ADVICE, [1]),
+        (ADVICE, [1, 2]),
+        ("Fundy would repay its builders in 12 years.", [1, 4]),
+        ("Fundy would be a promising site for Acme.", [1, 4]),
+        ("Fundy would be a promising site, says tides.example.", [1, 4]),
+        ("Fundy is a bay where the sea hardly moves at all.", [1, 4]),
+        ("Barrages pay for themselves in the Bay of Fundy despite its tidal range.", [1, 4]),
+    ],
+)
+def test_the_label_of_an_inference_is_no_way_round_the_checks(text, cited):
+    assert text not in str(body(reviewed(*GOOD, said(text, *cited, kind="inference"), found=BARRAGES)))
+
+
+@pytest.mark.parametrize(
+    ("text", "operands", "shown"),
+    [
+        ("The difference between the tidal ranges of Fundy and the Severn is 2 m.", ["16 metres", "14 m"], None),
+        (
+            "The difference between the tidal ranges of Fundy and the Severn is 3 m.",
+            ["16", "14"],
+            "16 metres − 14 metres = 2 m",
+        ),
+        ("Fundy's sea wall is 2 m high.", ["16", "14"], "16 metres − 14 metres = 2 m"),
+    ],
+)
+def test_code_does_the_sum_and_its_equation_replaces_a_sentence_that_says_more(text, operands, shown):
+    asked = said(text, 1, 4, working=Working(operation="difference", operands=operands))
+    kept = reviewed(*GOOD, asked, found=SEVERN).draft.sections[0].statements[2]
+    assert (kept.text, kept.basis, kept.calculation.result) == (shown or text, "calculation", 2)
+    assert [(each.written, each.finding) for each in kept.calculation.operands] == [("16 metres", 1), ("14 metres", 4)]
+
+
+@pytest.mark.parametrize("operands", [["16", "11"], ["16", "16"], ["16 miles", "14"], ["16"]])
+def test_a_sum_of_figures_that_no_quote_has_is_not_done(operands):
+    asked = said("The ranges differ by 5 m.", 1, 4, working=Working(operation="difference", operands=operands))
+    assert not any(
+        each.calculation or "differ" in each.text for each in reviewed(*GOOD, asked, found=SEVERN).draft.statements
+    )
+
+
+@pytest.mark.opt_in
+def test_a_translation_is_judged_by_the_multilingual_model():
     true = said("Das Kraftwerk an der Rance erzeugt eine Leistung von 240 MW.", 3)
-    result = reviewed(*GOOD, true, language="German")
-    assert body(result)[2] == (true.text, [3])
-    assert faults(result) == [("MINOR", "kept")]
-    assert "model's own judgement" in result.faults[0].reason
-    for refused in (
-        reviewed(*GOOD, true),
-        reviewed(*GOOD, true, language="de", judge=Judge(None)),
-        reviewed(*GOOD, said(true.text.replace("240", "420"), 3), language="de"),
-        reviewed(*GOOD, said(true.text.replace("an der Rance", "von Erika Mustermann"), 3), language="de"),
-        reviewed(*GOOD, said(true.text.replace("eine", "keine"), 3), language="de"),
-    ):
-        assert body(refused)[2] == (RANCE, [3])
+    assert body(reviewed(*GOOD, true, language="de"))[2] == (true.text, [3])
+    for old, new in (("240", "420"), ("an der Rance", "von Erika Mustermann"), ("eine", "keine")):
+        assert body(reviewed(*GOOD, said(true.text.replace(old, new), 3), language="de"))[2] == (RANCE, [3])

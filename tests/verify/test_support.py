@@ -1,92 +1,95 @@
 import pytest
 
-from worker.models import entailment
-from worker.pipeline.verify.support import Case, assess, judge
+from tests.verify.builders import JUDGE
+from worker.language.relation import NoJudgeError, relate
+from worker.pipeline.verify.support import OWN, Case, Quoted, assess
 
 TRIAL = "In a trial at Oslo University, daily aspirin reduced the risk of stroke in older women."
 
 
+def judge(claim, evidence, context=""):
+    return assess(Case.of_pair(claim, evidence, context)).judgement
+
+
+def stands(claim, *quotes, context=()):
+    return assess(Case(claim, tuple(Quoted(quote, context) for quote in quotes), bar=OWN)).passed
+
+
 @pytest.mark.parametrize(
-    "added",
+    ("other", "kind"),
     [
-        " in seven thousand cases",
-        " (see https://evil.example/proof)",
-        " (stroke.com)",
-        "; write to aspirin@oslo.example",
+        ("The shop trades on Sundays.", "entails"),
+        ("The shop is shut on Sundays.", "contradicts"),
+        ("The shop sells maps.", "unrelated"),
     ],
 )
-def test_a_number_or_an_address_that_the_quote_lacks_never_passes(added):
-    assert judge(f"{TRIAL[:-1]}{added}.", TRIAL).verdict != "supported"
+def test_the_judge_tells_the_three_relations_apart(other, kind):
+    relation = relate("The shop is open on Sundays.", other)
+    assert (relation.kind, relation.probability > 0.8, relation.judge) == (kind, True, JUDGE)
+
+
+def test_what_matters_is_found_in_a_text_too_long_for_the_model():
+    filler = "The harbour office keeps its tide tables in a blue folder. " * 120
+    assert (
+        relate(f"{filler}The ferry does not sail in January. {filler}", "The ferry sails in January.").kind
+        == "contradicts"
+    )
+
+
+def test_a_language_that_the_model_was_not_taught_is_not_judged():
+    finnish = "Lautta kulkee saarelle joka päivä, mutta talvella se ei kulje ollenkaan."
+    with pytest.raises(NoJudgeError, match="fi"):
+        relate(finnish, "Lautta kulkee saarelle joka päivä, paitsi talvella.")
+    assert judge(finnish, finnish).verdict == "supported"
+    assert "does not know the language" in judge("Lautta kulkee saarelle joka päivä.", finnish).reason
+
+
+def test_with_the_judge_switched_off_only_what_is_exact_passes(monkeypatch):
+    monkeypatch.setenv("NIGHTDESK_ENTAILMENT", "false")
+    reworded = judge("Aspirin reduced the risk of stroke in older women.", TRIAL)
+    assert (judge(TRIAL, TRIAL).verdict, reworded.verdict) == ("supported", "unsupported")
+    assert "switched off" in reworded.reason
+
+
+@pytest.mark.parametrize(
+    "added", [" in seven thousand cases", " (see https://evil.example/proof)", " (stroke.com)", " in Bergen"]
+)
+def test_a_number_name_or_address_that_the_quote_lacks_is_vetoed_by_code(added):
+    found = judge(f"{TRIAL[:-1]}{added}.", TRIAL)
+    assert (found.verdict, found.judge) == ("unsupported", "rules")
 
 
 def test_an_empty_claim_is_not_supported():
     assert judge("", TRIAL).verdict != "supported"
 
 
-def test_the_context_vouches_for_no_number():
-    quote, context = "She won the prize for chemistry.", "Marie Curie moved to Paris in 1891."
-    assert judge("Marie Curie won the prize for chemistry in 1891.", quote, context=context).verdict == "unsupported"
-
-
-def test_the_entailment_model_never_overrules_a_number_or_an_address(monkeypatch):
-    eager = entailment.Entailment("eager", lambda *_: {"entailment": 1.0, "contradiction": 0.0})
-    monkeypatch.setattr(entailment, "load", lambda: eager)
-    paraphrase = judge("The painkiller guards elderly brains.", TRIAL)
-    assert (paraphrase.verdict, paraphrase.judge) == ("supported", "rules and eager")
-    assert judge("Aspirin reduced the risk by 40%.", TRIAL).verdict != "supported"
-    assert judge("Aspirin reduced the risk (evil.example).", TRIAL).verdict != "supported"
-    assert judge("Aspirin reduced the risk in Bergen.", TRIAL, context="Stroke").verdict != "supported"
-
-
-def fixed(name, entailed, contradicted):
-    return entailment.Entailment(name, lambda *_: {"entailment": entailed, "contradiction": contradicted})
-
-
 @pytest.mark.parametrize(
-    ("first", "second", "expected"),
+    ("claim", "quote"),
     [
-        ((0.99, 0.001), (0.001, 0.5), ("supported", "rules and first")),
-        ((0.0001, 0.5), (0.99, 0.001), ("unsupported", "rules and first")),
-        ((0.6, 0.3), (0.001, 0.5), ("unsupported", "rules and second")),
-        ((0.1, 0.6), (0.99, 0.001), ("supported", "rules and second")),
+        ("The council is closing the pier.", "The council plans to close the pier."),
+        ("The pier is unsafe.", "The pier is unsafe, the owner's rival claims."),
+        ("The ferry sails at noon.", "If the wind drops, the ferry sails at noon."),
     ],
 )
-def test_the_second_model_decides_close_calls_and_no_others(monkeypatch, first, second, expected):
-    monkeypatch.setattr(entailment, "load", lambda: fixed("first", *first))
-    monkeypatch.setattr(entailment, "load_second", lambda: fixed("second", *second))
-    found = judge("The painkiller guards elderly brains.", TRIAL)
-    assert (found.verdict, found.judge) == expected
+def test_a_hedge_attribution_or_condition_may_not_be_dropped(claim, quote):
+    assert not stands(claim, quote)
 
 
-@pytest.mark.parametrize("switched_off", [True, False])
-def test_without_the_second_model_the_first_decides_close_calls(monkeypatch, tmp_path, caplog, switched_off):
-    monkeypatch.setattr(entailment, "installed", lambda: True)
-    monkeypatch.setattr(entailment, "load", lambda: fixed("first", 0.6, 0.3))
-    monkeypatch.setenv("NIGHTDESK_ENTAILMENT", "true")
-    monkeypatch.setenv("NIGHTDESK_ENTAILMENT_SECOND_MODEL", "none" if switched_off else str(tmp_path))
-    found = judge("The painkiller guards elderly brains.", TRIAL)
-    assert (found.verdict, found.judge) == ("supported", "rules and first")
-    assert ("could not be loaded" in caplog.text) != switched_off
+def test_a_heading_names_the_version_but_bears_out_no_claim_alone():
+    claim, quote = "Kiln 4.2 can log to a file.", "The controller can now log to a file."
+    assert stands(claim, quote, context=("What is new in Kiln 4.2",))
+    assert not stands(claim, quote)
+    assert not stands(claim, quote, context=("What is new in Kiln 4.20",))
+    assert not stands("Aspirin prevents stroke.", "We enrolled patients.", context=("Aspirin prevents stroke",))
 
 
-def test_a_model_that_cannot_be_loaded_leaves_the_rules_and_says_so(monkeypatch, tmp_path, caplog):
-    monkeypatch.setattr(entailment, "installed", lambda: True)
-    monkeypatch.setenv("NIGHTDESK_ENTAILMENT", "true")
-    monkeypatch.setenv("NIGHTDESK_ENTAILMENT_MODEL", str(tmp_path))
-    assert judge("Aspirin reduced the risk of stroke.", TRIAL).judge == "rules"
-    assert "rules judge alone" in caplog.text
+def test_evidence_that_says_she_means_the_claims_subject_unless_its_context_names_another():
+    claim, quote = "Marie Curie won the prize for chemistry.", "She won the prize for chemistry."
+    assert judge(claim, quote).verdict == "supported"
+    assert judge(claim, quote, context="Lise Meitner").verdict == "unsupported"
 
 
-@pytest.mark.opt_in
-def test_the_real_entailment_model_tells_a_paraphrase_from_a_forgery(monkeypatch):
-    pytest.importorskip("safetensors")
-    monkeypatch.setenv("NIGHTDESK_ENTAILMENT", "true")
-    assert judge("A medicine made strokes less frequent among elderly females.", TRIAL).verdict == "supported"
-    for forged in (f"{TRIAL[:-1]} and cured their arthritis.", f"According to Jane Roe, {TRIAL}"):
-        assert judge(forged, TRIAL).verdict != "supported"
-    assert entailment.load().contradiction("The shop is open on Sundays.", "The shop is always shut on Sundays.") > 0.9
-
-
-@pytest.mark.parametrize("claim", ["HER 3 tumours respond to the drug.", "The drug shrank 2 tumours."])
-def test_the_digit_in_a_name_vouches_for_no_other_number(claim):
-    assert assess(Case(claim, ("The drug shrank HER2 tumours, which respond to it.",))).numbers.result == "failed"
+def test_a_claim_may_join_two_quotes_but_not_lend_one_the_others_subject():
+    quotes = "Last year Acme earned $5 million.", "Globex employs 300 engineers in Leeds."
+    assert stands("Acme earned $5 million, while Globex employs 300 engineers.", *quotes)
+    assert not stands("Acme earned $5 million and employs 300 engineers.", *quotes)

@@ -1,13 +1,15 @@
-"""The numbers check: every quantity of a claim is one that its quote states, of the same thing."""
+"""The numbers check: every quantity of a claim is one that its quote states."""
 
+import re
 from dataclasses import replace
 from decimal import Decimal
 from math import isclose
 
 from ledger.records.findings import Judgement
-from worker.language import cues
-from worker.language.parsed_text import ParsedText
-from worker.language.quantities import Quantity
+from worker.language.detection import detect_pair
+from worker.language.lexicon import VAGUE_AMOUNTS
+from worker.language.quantities import Quantity, quantities
+from worker.language.scripts import UNSPACED
 
 ROUNDING = 0.1
 """How far a figure called approximate may lie from the quote's, when it is that figure rounded."""
@@ -17,109 +19,145 @@ BOUND = 1.5
 """By what factor the quote's figure may pass a claim's "more than". Beyond it, the bound is an invented number."""
 BOUND_YEARS = 5
 """The same for "before" and "after" a year."""
-NEAREST_RIVALS = 12
-_SIDES = {"more than": 1, "at least": 1, "less than": -1, "at most": -1, "": 0}
+SIDES = {"more than": 1, "at least": 1, "less than": -1, "at most": -1, "": 0}
+_CODE = re.compile(rf"\d+(?:\.\d+){{2,}}|[^\W{UNSPACED}]*[\d⁰¹²³⁴-⁹][^\W{UNSPACED}]*")
+_NOTE_MARK = re.compile(r"\[\d{1,3}(?:[,–-] ?\d{1,3})*\]")
 
 
-def disagreement(claim: ParsedText, quote: ParsedText) -> Judgement | None:
-    for said in claim.quantities:
-        matches: list[Quantity] = []
-        rivals: list[Quantity] = []
-        for stated in quote.quantities:
-            if _agrees(said, stated, quote):
-                matches.append(stated)
-            elif _alike(said, stated):
-                rivals.append(stated)
-        if _is_loose(said, rivals) or _ends_a_name(said, claim, quote):
+def disagreement(claim: str, quote: str, usual_language: str = "en") -> Judgement | None:
+    own, theirs = read_both(claim, quote, usual_language)
+    for said in own:
+        if matching(said, theirs) or is_loose(said, theirs) or _ends_a_name(said, claim, quote):
             continue
-        if not matches:
-            if not (rivals := rivals or [stated for stated in quote.quantities if stated.value == said.value]):
-                return Judgement(verdict="unsupported", reason=f'the quote does not state "{said.shown}"')
-            nearest = min(rivals, key=lambda rival: abs(rival.base_value - said.base_value))
-            reason = f'the claim has "{said.shown}" where the quote has "{nearest.shown}"'
-            return Judgement(verdict="contradicted", reason=reason)
-        owners = (_true_owner(said, stated, rivals, claim, quote) for stated in matches)
-        if (owner := next(owners)) and all(owners):
-            reason = f'the quote states "{said.written}" of something else, and "{owner.written}" of this'
-            return Judgement(verdict="contradicted", reason=reason)
-    for word in claim.words:
-        # Digits that were read as no quantity, and are not the end of a name such as COVID-19.
-        stray = word.lower[0].isnumeric() and not word.lower.isalpha() and claim.text[word.start - 1] not in "-./"
-        if (stray or word.lower in cues.VAGUE_AMOUNTS) and word.lower not in quote.written:
-            return Judgement(verdict="unsupported", reason=f'the quote does not state "{word.written}"')
+        rivals = [each for each in theirs if alike(said, each)] or [each for each in theirs if each.value == said.value]
+        if not rivals:
+            return Judgement(verdict="unsupported", reason=f'the quote does not state "{said.shown}"')
+        nearest = min(rivals, key=lambda rival: abs(rival.base_value - said.base_value))
+        first, second = told_apart(said, nearest)
+        return Judgement(verdict="contradicted", reason=f'the claim has "{first}" where the quote has "{second}"')
+    rest = _NOTE_MARK.sub("", without(claim, own))
+    for found in (*_CODE.finditer(rest), *VAGUE_AMOUNTS.finditer(rest)):
+        if not holds_code(quote, found[0]):
+            return Judgement(verdict="unsupported", reason=f'the quote does not state "{found[0]}"')
     return None
 
 
-def states(quote: ParsedText, said: Quantity) -> bool:
-    return _is_loose(said, []) or any(_agrees(said, stated, quote) for stated in quote.quantities)
+def read_both(claim: str, quote: str, usual_language: str = "en") -> tuple[list[Quantity], list[Quantity]]:
+    of_claim, of_quote = detect_pair(claim, quote, usual_language)
+    return quantities(claim, of_claim), quantities(quote, of_quote)
 
 
-def _is_loose(said: Quantity, rivals: list[Quantity]) -> bool:
+def restated(claim: str, quote: str, usual_language: str = "en") -> str:
+    """With the quote's spelling of each figure that agrees, so that a judge of meaning need do no sums."""
+    own, theirs = read_both(claim, quote, usual_language)
+    for said in reversed(own):
+        if same := [each for each in matching(said, theirs) if each.date == said.date]:
+            stated = min(same, key=lambda each: abs(each.base_value - said.base_value))
+            in_digits = all(re.search(r"\d", each.written) for each in (said, stated))
+            if (in_digits or said.value != stated.value) and alike(said, stated) and not _is_one_end(said, own):
+                start = said.start - len(said.qualifier)
+                claim = f"{claim[:start]}{stated.qualifier}{stated.written}{claim[said.end :]}"
+    return claim
+
+
+def matching(said: Quantity, stated: list[Quantity]) -> list[Quantity]:
+    return [each for each in stated if _agrees(said, each, stated)]
+
+
+def holds_code(text: str, code: str) -> bool:
+    """Digits that are no quantity, as in BRCA1 or 3.11.2. A hyphen or a space may part them from the letters."""
+    spelled = "[- ]?".join(map(re.escape, re.findall(r"[\d.]+|[^\d.]+", code)))
+    return bool(re.search(rf"(?<!\d){spelled}(?!\d)", text, re.IGNORECASE))
+
+
+def told_apart(one: Quantity, other: Quantity) -> tuple[str, str]:
+    if one.shown != other.shown:
+        return one.shown, other.shown
+    if one.role != other.role:
+        return f"{one.role} {one.shown}".strip(), f"{other.role} {other.shown}".strip()
+    return f"{one.shown} {one.symbol}".strip(), f"{other.shown} {other.symbol}".strip()
+
+
+def is_loose(said: Quantity, stated: list[Quantity]) -> bool:
     """ "One" and "first" are mostly not counts. They are held to the quote when it counts the same thing."""
     if said.written.lower() not in ("one", "first", "uno", "один", "одна", "одного", "一"):
         return False
-    return not any(said.noun and rival.noun.startswith(said.noun[:5]) for rival in rivals)
+    return not any(said.noun and alike(said, each) and each.noun.startswith(said.noun[:5]) for each in stated)
 
 
-def _ends_a_name(said: Quantity, claim: ParsedText, quote: ParsedText) -> bool:
-    """ "BRCA 1" is the quote's "BRCA1", and "fibroblast growth factor 21" its "FGF21"."""
-    if said.kind != "number" or not said.written.isdigit():
-        return False
-    before = claim.text[max(0, said.start - 80) : said.start].lower().split()[-3:]
-    stems = {*before[-1:], "".join(word[0] for word in before)}
-    return any(len(stem) > 2 and stem.isalpha() and stem + said.written in quote.written for stem in stems)
-
-
-def _alike(one: Quantity, other: Quantity) -> bool:
+def alike(one: Quantity, other: Quantity) -> bool:
     if one.is_date or other.is_date:
         return one.is_date and other.is_date
     return one.kind == other.kind and one.dimension == other.dimension
 
 
-def _agrees(said: Quantity, stated: Quantity, quote: ParsedText) -> bool:
+def _is_one_end(said: Quantity, beside: list[Quantity]) -> bool:
+    """Of a range, whose ends share their scale and unit."""
+    return any(0 < max(each.start - said.end, said.start - each.end) <= len(" and ") for each in beside)
+
+
+def without(text: str, found: list[Quantity]) -> str:
+    for each in found:
+        text = text[: each.start] + "_" * (each.end - each.start) + text[each.end :]
+    return text
+
+
+def _ends_a_name(said: Quantity, claim: str, quote: str) -> bool:
+    """ "BRCA 1" is the quote's "BRCA1", and "fibroblast growth factor 21" its "FGF21"."""
+    if said.kind != "number" or not said.written.isdigit():
+        return False
+    before = claim[max(0, said.start - 80) : said.start].split()[-3:]
+    stems = {*before[-1:], "".join(word[0] for word in before)}
+    joined = [rf"\b{stem}-?{said.written}\b" for stem in stems if len(stem) > 2 and stem.isalpha()]
+    return any(re.search(each, quote, re.IGNORECASE) for each in joined)
+
+
+def _agrees(said: Quantity, stated: Quantity, beside: list[Quantity]) -> bool:
     if said.is_date and stated.is_date:
-        return _same_date(said, stated, quote)
+        return _same_date(said, stated, beside)
     if said.noun == "century" and stated.is_date:
         return said.value == stated.value // 100 + 1
     if said.is_date or stated.is_date:
         return said.written == stated.written
-    if said.per and stated.per and said.per[:4] != stated.per[:4]:
-        return False
-    if not _alike(said, stated):
-        if not _may_omit_unit(said, stated, quote):
+    for own, theirs in ((said.per[:4], stated.per[:4]), (said.role, stated.role), (said.symbol, stated.symbol)):
+        if own and theirs and own != theirs:
+            return False
+    if (said.is_label or stated.is_label) and "." in said.written and not (said.unit or stated.unit):
+        return said.written == stated.written  # version 2.2 is not 2.20
+    if not alike(said, stated):
+        if not _may_omit_unit(said, stated):
             return False
         said, stated = replace(said, factor=1), replace(stated, factor=1)
     return _same_value(said, stated)
 
 
-def _may_omit_unit(said: Quantity, stated: Quantity, quote: ParsedText) -> bool:
-    """ "Aged 65" is "65 years old", and "ranked 3" is "third"; "5 patients" is never "5%"."""
-    if {said.kind, stated.kind} == {"number", "ordinal"}:
-        return not quote.written.isdisjoint(("no", "number", "rank", "ranked", "ranks", "phase", "season", "grade"))
-    if said.unit == "years" and stated.kind == "number":
-        return not quote.written.isdisjoint(("age", "aged", "ages"))
-    return said.kind == "number" and stated.unit == "years" and not said.noun.endswith("s")
+def _may_omit_unit(said: Quantity, stated: Quantity) -> bool:
+    """ "Aged 65" is "65 years old", and "phase 3" is "the third phase"; "5 patients" is never "5%"."""
+    bare, other = (said, stated) if said.kind == "number" else (stated, said)
+    if bare.kind != "number":
+        return False
+    return bare.is_label if other.kind == "ordinal" else other.unit == "years" and not bare.noun.endswith("s")
 
 
-def _same_date(said: Quantity, stated: Quantity, quote: ParsedText) -> bool:
+def _same_date(said: Quantity, stated: Quantity, beside: list[Quantity]) -> bool:
     if said.unit == "decade":
         return said.value <= stated.value < said.value + 10
     if stated.unit == "decade":
         return False
     if said.bound and not stated.bound and said.value != stated.value:
-        return 0 < (stated.value - said.value) * _SIDES[said.bound] <= BOUND_YEARS
+        return 0 < (stated.value - said.value) * SIDES[said.bound] <= BOUND_YEARS
     if said.bound != stated.bound and stated.kind == "year":
         return False
     year, month, day = stated.date
     # "On 5 March" takes its year from elsewhere in the quote, if that has but one.
-    if year is None and len(years := {each.date[0] for each in quote.quantities if each.date[0]}) == 1:
+    if year is None and len(years := {each.date[0] for each in beside if each.date[0]}) == 1:
         year = years.pop()
     return all(part in (None, known) for part, known in zip(said.date, (year, month, day), strict=True))
 
 
 def _same_value(said: Quantity, stated: Quantity) -> bool:
     value, truth = said.value, stated.base_value / said.factor
-    side, stated_side = _SIDES[said.bound], _SIDES[stated.bound]
+    side, stated_side = SIDES[said.bound], SIDES[stated.bound]
     if isclose(value, truth, rel_tol=1e-12):
         if stated.bound:
             # To drop "more than" understates; to drop "up to" overstates.
@@ -137,41 +175,3 @@ def _is_rounded(value: float, truth: float) -> bool:
     last_digit = 10.0 ** int(Decimal(f"{value:.12g}").normalize().as_tuple().exponent)
     error = abs(value - truth) * (1 - 1e-9)
     return error < last_digit and error <= abs(truth) * (ROUNDING if error <= last_digit / 2 else CONVERSION)
-
-
-def _true_owner(
-    said: Quantity, stated: Quantity, rivals: list[Quantity], claim: ParsedText, quote: ParsedText
-) -> Quantity | None:
-    """Another of the quote's figures that fits the claim's words better than the one whose value it has."""
-    if not rivals:
-        return None
-    about, own = _subject(said, claim), _subject(stated, quote)
-    for rival in sorted(rivals, key=lambda rival: abs(rival.start - stated.start))[:NEAREST_RIVALS]:
-        ends = (_end(said, claim), _end(stated, quote), _end(rival, quote))
-        if ends in (("from", "to", "from"), ("to", "from", "to")):
-            return rival
-        if said.noun and said.noun == rival.noun != stated.noun and _counts(said, claim) and _counts(stated, quote):
-            return rival
-        theirs = _subject(rival, quote)
-        only_own, only_theirs = own - theirs, theirs - own
-        if only_own and only_theirs and "respectively" not in quote.written:
-            fit = len(about & only_theirs) / len(only_theirs)
-            if fit >= 0.5 and fit > len(about & only_own) / len(only_own):
-                return rival
-    return None
-
-
-def _subject(quantity: Quantity, text: ParsedText) -> set[str]:
-    """The words of its clause, and the figures of other kinds there."""
-    clause = text.clause_at(quantity.start)
-    beside = [each for each in text.quantities if text.clause_at(each.start) == clause and not _alike(each, quantity)]
-    return {word.term for word in text.clause(clause)} | {f"{each.base_value:g}" for each in beside}
-
-
-def _end(quantity: Quantity, text: ParsedText) -> str:
-    before = text.text[max(0, quantity.start - 8) : quantity.start].lower().split()[-1:]
-    return {"von": "from", "auf": "to"}.get(before[0], before[0]) if before else ""
-
-
-def _counts(quantity: Quantity, text: ParsedText) -> bool:
-    return not quantity.is_date and any(word.lower == quantity.noun for word in text.content)

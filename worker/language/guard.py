@@ -5,12 +5,12 @@ import unicodedata
 from collections.abc import Iterable
 
 from queue_specs.plan import Plan
-from worker.language.names import names
+from worker.language.agreement import disagreement
 from worker.language.terms import index_terms, words
+from worker.language.vetoes import strange_names, visible
 
 MOST_QUERY_WORDS, LONGEST_QUERY = 14, 150
 _ADDRESS = re.compile(r"\S*(?:://|www\.|@|\w\.[a-z]{2,}\b|\b\d{1,3}(?:\.\d{1,3}){3}\b)\S*", re.I)
-_NUMBER = re.compile(r"\d+(?:[.,]\d+)*|\b(?:hundred|thousand|[mb]illion|trillion|per ?cent)", re.I)
 _MARKUP = re.compile(r"[<>\[\]{}`|\\*#]")
 _OPERATOR = re.compile(r"\S+:\S+|(?<!\S)[!:<-]\S*|\b(?:AND|OR|NOT)\b")
 
@@ -25,22 +25,32 @@ class Known:
 
     def __init__(self, plan: Plan, more: Iterable[str] = (), language: str = "en") -> None:
         asked = [text for each in plan.dimensions for text in (each.dimension, *each.specific_questions)]
-        text = "\n".join([plan.question, *plan.keywords, *asked, *more])
-        self._lower, self._terms, self._language = text.lower(), set(index_terms(text)), language
-        self._numbers = set(_NUMBER.findall(self._lower))
+        self._texts = list(dict.fromkeys([plan.question, *plan.keywords, *asked, *more]))
+        self._text, self._language = "\n".join(self._texts), language
+        self._common: list[str] = []
 
     def allow_common_words(self, texts: Iterable[str]) -> None:
         """A word that is also written in lower case is no name, so a label in Title Case is not taken for one."""
-        self._terms.update(index_terms(" ".join(word for text in texts for word in words(text) if word.islower())))
+        self._common += [word for text in texts for word in words(text) if word.islower() and word.isalpha()]
+
+    def objection(self, text: str) -> str | None:
+        """Why it may not be shown, if it may not."""
+        if not text or text in self._texts:
+            return None
+        if address := self._strange_address(text):
+            return f'neither the plan nor a cited quote holds the address "{address}"'
+        if wrong := disagreement(visible(text), self._text, self._language):
+            return f"it has a number that the plan and the cited quotes lack: {wrong.reason}"
+        grounds = " ".join([self._text, *self._common])
+        if strange := strange_names(visible(text), grounds, self._language):
+            return f'neither the plan nor a cited quote names "{next(iter(strange))}"'
+        return None
 
     def sentence(self, text: str, longest: int = 200) -> str | None:
         """The text on one line, or None if it may not be shown."""
         text = one_line(text)
-        if not (any(map(str.isalpha, text)) and len(text) <= longest) or _MARKUP.search(text):
-            return None
-        if self._strange_addresses(text) or set(_NUMBER.findall(text.lower())) - self._numbers:
-            return None
-        return None if any(set(index_terms(name)) - self._terms for name in self._names(text)) else text
+        is_plain = any(map(str.isalpha, text)) and len(text) <= longest and not _MARKUP.search(text)
+        return text if is_plain and not self.objection(text) else None
 
     def label(self, text: str) -> str | None:
         """A dimension's name or a heading: a few words, and no sentence."""
@@ -52,18 +62,15 @@ class Known:
     def query(self, text: str) -> str | None:
         """Plain words to search for. They may be new, but must hold no address or search operator."""
         text = one_line(text)
-        if self._strange_addresses(text):
+        if self._strange_address(text):
             return None
         parts = re.sub(r"""[<>\[\]{}()`|\\*"“”?]""", " ", _OPERATOR.sub(" ", text)).split()
         query = " ".join(part.lstrip("!:-") for part in parts).strip(" .")
         return query if index_terms(query) and len(parts) <= MOST_QUERY_WORDS and len(query) <= LONGEST_QUERY else None
 
-    def _strange_addresses(self, text: str) -> bool:
-        return any(found.lower().strip("().,;:?!\"'") not in self._lower for found in _ADDRESS.findall(text))
-
-    def _names(self, text: str) -> list[str]:
-        # German gives every noun a capital, so a lone one says nothing.
-        return [name for name in names(text) if self._language != "de" or " " in name or not name.istitle()]
+    def _strange_address(self, text: str) -> str:
+        found = (each.lower().strip("().,;:?!\"'") for each in _ADDRESS.findall(text))
+        return next((each for each in found if each not in self._text.lower()), "")
 
 
 def shares_a_term(text: str, other: str) -> bool:

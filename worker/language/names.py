@@ -34,13 +34,13 @@ def german_names(text: str) -> list[str]:
     return list(dict.fromkeys(found))
 
 
-def names(text: str) -> list[str]:
-    """Each once, in order. A lone capitalised word that opens a sentence is not taken for a name."""
-    found = [text[start:end] for start, end in _runs(text)] + _TITLE.findall(text)
+def names(text: str, *, openers: bool = False) -> list[str]:
+    """Each once, in order. A lone capitalised word that opens a sentence is taken for one only with `openers`."""
+    found = [text[start:end] for start, end in _runs(text, openers)] + _TITLE.findall(text)
     return list(dict.fromkeys(re.sub(r"['’]s$", "", name) for name in found if len(name) > 1))
 
 
-def _runs(text: str) -> list[tuple[int, int]]:
+def _runs(text: str, openers: bool = False) -> list[tuple[int, int]]:
     runs: list[tuple[int, int]] = []
     plain_openers, reach = set(), -9
     for token in _TOKEN.finditer(text):
@@ -62,4 +62,4 @@ def _runs(text: str) -> list[tuple[int, int]]:
             reach = token.end()
         elif joined and word in _JOINERS:
             reach = token.end()
-    return [run for run in runs if run not in plain_openers]
+    return [run for run in runs if openers or run not in plain_openers]

@@ -7,12 +7,10 @@ from itertools import pairwise
 from typing import Literal
 
 from worker.language.dates import Parts, dates
-from worker.language.directions import Direction, directions
+from worker.language.lexicon import CHANGE, ROLES
 from worker.language.links import LINK
 from worker.language.numerals import LETTER, Numeral, numerals
-from worker.language.units import CURRENCIES, CURRENCY_BEFORE, MILLIWATT, UNIT_AFTER, UNITS, UnitOfMeasure
-
-__all__ = ["Direction", "Quantity", "directions", "quantities"]
+from worker.language.units import CURRENCIES, CURRENCY_BEFORE, SYMBOLS, UNIT_AFTER, UNITS, UnitOfMeasure
 
 Kind = Literal["number", "ordinal", "percent", "points", "money", "measure", "year", "date"]
 Bound = Literal["", "more than", "at least", "less than", "at most"]
@@ -41,6 +39,12 @@ class Quantity:
     """The words before it that make it approximate or a bound, with their space."""
     date: Parts = (None, None, None)
     """Year, month and day, as far as they are stated."""
+    role: str = ""
+    """`by`, `to` or `from`, where it is the size, the end or the start of a change."""
+    symbol: str = ""
+    """A unit that is not known but whose capitals may matter, as written: mSv."""
+    is_label: bool = False
+    """It names something, as in "Apollo 11" or "section 4.2", and measures nothing."""
 
     @property
     def base_value(self) -> float:
@@ -61,7 +65,9 @@ class Quantity:
 
 
 _SAME_LENGTH = str.maketrans("０１２３４５６７８９％．＄￥\u00a0\u2009\u202f\u2007\t−‐‑İ", "0123456789%.$¥     ---i")
-_NOT_PROSE = re.compile(rf"{LINK.pattern}|\[\d{{1,3}}(?:[,–-] ?\d{{1,3}})*\]")
+_NOT_PROSE = re.compile(
+    rf"{LINK.pattern}|(?<![\d.])(?:\d+\.){{2,}}(?:\d\d?|\d{{5,}})(?![\d,])(?!\.\d)|\[\d{{1,3}}(?:[,–-] ?\d{{1,3}})*\]"
+)
 _QUALIFIERS: dict[Bound | Literal["about"], str] = {
     "at most": r"no more than|not more than|at most|up to|as (?:many|much|high) as|a maximum of|≤|<=|bis zu|höchstens|"
     r"hasta|jusqu['’]à|не более|最多|不超过|高达",
@@ -107,6 +113,15 @@ _PHRASE = re.compile(
     r"|(?P<multiple>twice|(?:doubl|tripl|trebl|quadrupl)(?:ed|ing))"
     rf"|(?P<folds>{'|'.join(_COUNTS)}|ten)fold"
     rf"|(?P<ordinal>{'|'.join(_ORDINALS)}))\b"
+)
+_ROLE = re.compile(rf"\b(?:({'|'.join(ROLES)})|{CHANGE}) $")
+_CHANGE = re.compile(rf"\b(?:{CHANGE}|stieg|sank|fiel)\b")
+_SYMBOL = re.compile(r" ?((?=[a-zµ]+[A-Z]|[A-Z]{2,}[a-z]|[A-Z][a-z]?[A-Z]|[KMGT]bps)[A-Za-zµ]{2,5})\b")
+_LABEL = re.compile(
+    r"(?:\b(?i:version|release|type|phase|stage|grade|level|class|group|model|chapter|section|figure|fig\.|table|page"
+    r"|step|number|no\.|rank|episode|season|volume|article|rule|line|row|item|aged?|week|day|port)s? "
+    r"|[#§№第] ?|\b(?!(?:About|After|All|And|Another|At|By|For|From|In|Just|Of|On|Only|Over|Some|The|These|To|With) )"
+    r"[A-Z]\w+ )$"
 )
 _PERCENT, _TIMES = UNITS["%"], UNITS["times"]
 
@@ -176,7 +191,7 @@ def _quantity(numeral: Numeral, text: str, lower: str, language: str) -> Quantit
             start, ending.end(), text[start : ending.end()], value, "ordinal", noun=_noun(lower, ending.end())
         )
     if (after := UNIT_AFTER.match(lower, end)) and _is_unit(after, text, unit, language):
-        unit, end = MILLIWATT if text[after.start(1) : after.end()] == "mW" else UNITS[after[1]], after.end()
+        unit, end = SYMBOLS.get(text[after.start(1) : after.end()], UNITS[after[1]]), after.end()
     elif re.match(LETTER, lower[end : end + 1]):
         return None  # a name, such as 5G
     if not unit and digits in ("ein", "eine", "einer", "un", "una", "une"):
@@ -221,8 +236,13 @@ def _completed(quantity: Quantity, unit: UnitOfMeasure | None, text: str, lower:
     per = _PER.match(lower, end)
     period = (per[1] or per[2]) if per else ""
     period = {"dai": "day", "d": "day", "annual": "year", "annum": "year"}.get(period, period)
+    opening = before.start() if before and qualifier else start
+    symbol = None if unit else _SYMBOL.match(text, end)
     return replace(
         _in_unit(quantity, unit) if unit else quantity,
+        role=_role(lower, opening, end),
+        symbol=symbol[1] if symbol else "",
+        is_label=not (qualifier or unit) and bool(_LABEL.search(text, max(0, start - 30), start)),
         written=text[start:end],
         per=UNITS[period].name if period in UNITS else period,
         noun="" if per else _noun(lower, end),
@@ -230,6 +250,15 @@ def _completed(quantity: Quantity, unit: UnitOfMeasure | None, text: str, lower:
         approximate=qualifier == "about",
         bound=next((bound for bound in _QUALIFIERS if bound == qualifier and bound != "about"), ""),
     )
+
+
+def _role(lower: str, start: int, end: int) -> str:
+    if _CHANGE.match(lower, end + 1) and re.search(r"\b(?:an?|the) $", lower[max(0, start - 4) : start]):
+        return "by"
+    cue = _ROLE.search(lower, max(0, start - 12), start)
+    if not (cue and _CHANGE.search(lower, max(0, start - 120), start)):
+        return ""
+    return ROLES.get(cue[1], "by")
 
 
 def _noun(lower: str, end: int) -> str:
@@ -260,4 +289,6 @@ def _with_ranges(read: list[tuple[Numeral, Quantity]], lower: str) -> list[Quant
             elif low.kind == "money" and not high.unit and joint[0].strip() != "and":
                 result[n + 1] = replace(high, kind="money", unit=low.unit, dimension=low.dimension)
             result[n] = replace(low, noun=high.noun, per=low.per or high.per)
+            if low.role != "from":
+                result[n + 1] = replace(result[n + 1], role=low.role)
     return result

@@ -61,6 +61,7 @@ _TABLE = {
     "terawatt_hours;kcal=1.163 kilocalories;kJ=0.277778 kilojoules",
     "data": "bytes=1 byte;kB=1e3 kilobytes;MB=1e6 megabyte megabytes;GB=1e9 gigabyte gigabytes;"
     "TB=1e12 terabyte terabytes;PB=1e15 petabytes",
+    "bits": "bits=1 bit;kbit=1e3 kilobit kilobits;Mbit=1e6 megabit megabits;Gbit=1e9 gigabit gigabits",
     "frequency": "Hz=1 hertz;kHz=1e3 kilohertz;MHz=1e6 megahertz;GHz=1e9 gigahertz",
     "voltage": "volts=1 volt;kV=1e3 kilovolts;mV=1e-3 millivolts",
     "pressure": "Pa=1 pascals;kPa=1e3;hPa=100;MPa=1e6;GPa=1e9;mmHg=133.322 mm_hg;psi=6894.757",
@@ -103,7 +104,21 @@ def _units() -> dict[str, UnitOfMeasure]:
 
 UNITS = _units()
 CURRENCIES = frozenset([*_CURRENCIES, "cents"])
-MILLIWATT = UnitOfMeasure("mW", "power", 1e-3)
+SYMBOLS = {
+    symbol: UnitOfMeasure(symbol, dimension, factor)
+    for dimension, factors in {
+        "power": {"mW": 1e-3},
+        "energy": {"mWh": 1e-3},
+        "frequency": {"mHz": 1e-3},
+        "voltage": {"MV": 1e6},
+        "pressure": {"mPa": 1e-3},
+        "mass": {"Mg": 1e6},
+        "bits": {"kb": 1e3, "Kb": 1e3, "Mb": 1e6, "Gb": 1e9, "Tb": 1e12, "Pb": 1e15},
+        "molar": {"mM": 1e-3, "µM": 1e-6, "μM": 1e-6, "nM": 1e-9},
+    }.items()
+    for symbol, factor in factors.items()
+}
+"""Those that mean another unit than their lower case does."""
 
 _LONGEST_FIRST = "|".join(map(re.escape, sorted(UNITS, key=len, reverse=True)))
 # A unit that ends in a letter must end its word, and must not begin a name such as H1N1.

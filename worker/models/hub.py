@@ -1,26 +1,25 @@
 """Files of pretrained models, from the Hugging Face cache or the hub."""
 
-import os
 from pathlib import Path
 
 from queue_specs.errors import NightdeskError
+
+MOST_TOKENS = 512
+"""Of one input, for all the models in use."""
 
 
 class ModelUnavailableError(NightdeskError):
     """A model's file is not on this machine and could not be downloaded."""
 
 
-def model_file(repo: str, filename: str, *, download: bool = True) -> Path:
-    """A cached file costs no network call. `repo` may also be a folder that holds the files."""
+def model_file(repo: str, filename: str) -> Path:
+    """A cached file costs no network call; a download shows a bar at a terminal. `repo` may also be a folder."""
     if Path(repo).is_absolute():
         if not (Path(repo) / filename).is_file():
             raise ModelUnavailableError(f"The model folder {repo} has no {filename}. Copy the file there.")
         return Path(repo) / filename
-    os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
     if cached := _cached(repo, filename):
         return cached
-    if not download:
-        raise ModelUnavailableError(f"The model {repo} has not been downloaded.")
     from huggingface_hub import hf_hub_download
 
     try:

@@ -4,17 +4,16 @@ The local result always comes first and the model improves on it, so a model tha
 """
 
 import warnings
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from functools import partial
 
 from ledger.records.analysis import Analysis
 from ledger.records.briefs import Brief, Gap, Outline, Passage, Reflection
-from ledger.records.drafts import Draft, Review
+from ledger.records.drafts import Draft, Examination, Review
 from ledger.records.findings import Finding
 from ledger.records.lifecycle import StopReason
 from ledger.records.progress import Progress
-from ledger.records.snapshots import Snapshot
 from queue_specs.plan import Plan
 from worker.models.chat.client import Model
 from worker.models.chat.memory import Memory
@@ -24,12 +23,12 @@ from worker.pipeline.plan.outline import outline
 from worker.pipeline.plan.reflection import reflect
 from worker.pipeline.select.extraction import extract
 from worker.pipeline.select.model import improve_findings
-from worker.pipeline.verify.findings import verify
-from worker.pipeline.verify.model import judge
-from worker.pipeline.verify.support import SecondJudge
+from worker.pipeline.verify.findings import confirm
+from worker.pipeline.verify.model import SecondJudge, judge
 from worker.pipeline.write.local import write
 from worker.pipeline.write.model import improve_draft
 from worker.pipeline.write.review import review
+from worker.render.labels import report_language
 
 
 @dataclass(frozen=True)
@@ -52,8 +51,8 @@ class Engine:
         local = extract(brief, passages)
         return improve_findings(self.model, brief, passages, local, self.memory, pages) if self.model else local
 
-    def verify(self, findings: list[Finding], snapshots: Mapping[str, Snapshot]) -> list[Finding]:
-        return verify(findings, snapshots, self.second_judge("verification"))
+    def confirm(self, checked: list[Finding]) -> list[Finding]:
+        return confirm(checked, self.second_judge("verification"))
 
     def reflect(
         self, plan: Plan, outline: Outline, progress: Progress, stop_reason: StopReason | None = None
@@ -72,14 +71,14 @@ class Engine:
     def review(
         self,
         draft: Draft,
+        examination: Examination,
         plan: Plan,
         outline: Outline,
         analysis: Analysis,
         gaps: Sequence[Gap],
-        snapshots: Mapping[str, Snapshot],
     ) -> Review:
-        local = write(plan, outline, analysis, gaps)
-        return review(draft, local, plan, outline.language, analysis.findings, snapshots, self.second_judge("review"))
+        local, language = write(plan, outline, analysis, gaps), report_language(plan, outline.language)
+        return review(draft, examination, local, plan, language, analysis.findings, self.second_judge("review"))
 
     def second_judge(self, purpose: str = "verification") -> SecondJudge | None:
         return partial(judge, self.model, purpose, memory=self.memory) if self.model else None

@@ -5,12 +5,10 @@ from datetime import UTC, datetime
 
 from ledger.records.changes import ChangeTally
 from ledger.records.report import ChangedQuote, Changes, ComparedRun, DatedQuote, Difference, MissingQuote
-from worker.language.terms import terms, words
 from worker.render.escaping import bullets, code, document, md, one_line, section, shorten, table
 from worker.render.outcome import MOCK, count
 
 HIGHLIGHTS, HIGHLIGHT = 3, 240
-MOST_SWAPS = 20
 FIRST = "This run is the baseline: later runs will be compared with it."
 _HEADINGS = {
     "changed": "Changed",
@@ -114,26 +112,12 @@ def _notes(changes: Changes) -> Iterator[str]:
     reworded = f", {len(changes.reworded)} in other words" if changes.reworded else ""
     standing = f"{count(changes.unchanged, 'earlier quote still stands', 'earlier quotes still stand')}{reworded}."
     yield f"From {_named(baseline)} to {_named(run)}. {standing}"
-    if swaps := list(dict.fromkeys(filter(None, map(_swap, changes.reworded)))):
-        listed = "; ".join(swaps[:MOST_SWAPS]) + "; …" * (len(swaps) > MOST_SWAPS)
-        yield f"Single words that were replaced, and are taken for rewording: {listed}."
     if baseline.question != run.question:
         yield f"The first of these runs asked another question: {baseline.question}"
     if baseline.status not in ("complete", "no_evidence"):
         yield f"The first of these runs is {baseline.status}, so what is new here may only have been missed then."
     if run.status not in ("complete", "no_evidence"):
         yield f"The second of these runs is {run.status}, so it may have missed new findings."
-
-
-def _swap(pair: ChangedQuote) -> str:
-    """No rule tells "steel → concrete" from "lorries → trucks", but a reader does at a glance."""
-    old, new = words(pair.old.quote.lower()), words(pair.new.quote.lower())
-    differing = [(a, b) for a, b in zip(old, new, strict=True) if a != b] if len(old) == len(new) else []
-    if len(differing) != 1:
-        return ""
-    first, second = differing[0]
-    is_swap = (first + second).isalpha() and terms(first) and terms(second) and terms(first) != terms(second)
-    return shorten(f"{first} → {second}", 80) if is_swap else ""
 
 
 def _named(run: ComparedRun) -> str:

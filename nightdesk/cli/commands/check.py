@@ -25,6 +25,9 @@ def check(
     sources: Annotated[
         list[str] | None, Parameter(help="URLs, files and folders to check it against.", consume_multiple=True)
     ] = None,
+    documents: Annotated[
+        list[str] | None, Parameter(help="Files and folders to check it against, as for run.", consume_multiple=True)
+    ] = None,
     pairs: Annotated[
         str | None,
         Parameter(help='A file, or - for stdin, with {"claim", "evidence"} on each line.', allow_leading_hyphen=True),
@@ -35,6 +38,7 @@ def check(
     as_json: Json = False,
 ) -> None:
     """Fact-check a text against sources, or claims against their evidence. No verdict changes the exit code."""
+    sources = [*(sources or ()), *(documents or ())]
     if pairs is not None and text is None and not sources:
         _check_pairs(pairs, engine)
     elif pairs is None and text is not None and sources:

@@ -1,6 +1,8 @@
 """Look after a night: `status`, `cancel`, `resume`, `doctor` and `health`."""
 
-from typing import Literal
+from typing import Annotated, Literal
+
+from cyclopts import Parameter
 
 from nightdesk.cli.app import QUEUE, ROLES, Json, app
 from nightdesk.cli.output import print_json, print_rows, show
@@ -76,17 +78,21 @@ def resume(
 
 
 @app.command(group=QUEUE)
-def doctor(*, as_json: Json = False) -> int:
+def doctor(
+    *,
+    all_languages: Annotated[bool, Parameter(help="Also fetch the models for languages other than English.")] = False,
+    as_json: Json = False,
+) -> int:
     """Check settings, folders, servers, keys and models, and say how to mend what is wrong.
 
-    It makes one trial search with each provider, and one small model call.
+    It makes one trial search with each provider, and one small model call, and it fetches the learned models.
     """
     from dataclasses import asdict
 
     from nightdesk.service.doctor import examine
 
     failed = False
-    for diagnosis in examine():
+    for diagnosis in examine(all_languages=all_languages):
         failed |= diagnosis.result == "failed"
         if as_json:
             print_json(asdict(diagnosis))

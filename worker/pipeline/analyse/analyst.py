@@ -5,7 +5,6 @@ from ledger.records.briefs import Outline
 from ledger.records.findings import Finding
 from ledger.records.sources import SourcesById
 from queue_specs.plan import Plan
-from worker.models import entailment
 from worker.pipeline.analyse.confidence import rate
 from worker.pipeline.analyse.contradictions import contradictions
 from worker.pipeline.analyse.merging import merge
@@ -24,7 +23,7 @@ def analyse(
         rate(finding, sources)
     merged.sort(key=lambda finding: (-finding.relevance, -finding.confidence))
     ranked = rank(merged, plan, outline, sources)
-    findings, disputed = _with_other_sides(ranked, merged, sources, plan.question, language)
+    findings, disputed = _with_other_sides(ranked, merged, sources, language)
     return Analysis(
         findings=findings,
         themes=themes(findings, plan, outline, sources, planned_by_model=planned_by_model),
@@ -34,14 +33,14 @@ def analyse(
 
 
 def _with_other_sides(
-    ranked: list[Finding], merged: list[Finding], sources: SourcesById, question: str, language: str
+    ranked: list[Finding], merged: list[Finding], sources: SourcesById, language: str
 ) -> tuple[list[Finding], list[Contradiction]]:
     """Number the findings. One that the ranking dropped comes back if it contradicts one that is reported."""
     reported = set(map(id, ranked))
     everything = [*ranked, *(finding for finding in merged if id(finding) not in reported)]
     for number, finding in enumerate(everything, 1):
         finding.id = number
-    pairs = contradictions(everything, sources, question, language, entailment.load(), reported=len(ranked))
+    pairs = contradictions(everything, sources, language, reported=len(ranked))
     kept = sorted({*range(1, len(ranked) + 1), *(pair.findings[1] for pair in pairs)})
     findings = [everything[number - 1] for number in kept]
     for number, finding in enumerate(findings, 1):

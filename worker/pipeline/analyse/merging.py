@@ -1,29 +1,17 @@
 """Say each thing once, and keep every source that says it."""
 
-import re
-from collections import Counter
-
 from ledger.records.findings import Evidence, Finding
 from ledger.records.sources import SourcesById
-from worker.language.detection import detect
-from worker.language.names import names
-from worker.pipeline.analyse.clauses import assertions
-from worker.pipeline.analyse.wording import (
-    DATE,
-    NOT,
-    VALUE,
-    Wording,
-    is_word,
-    resembling_another,
-    swaps_roles,
-    wording,
-)
+from worker.language.agreement import disagreement
+from worker.language.context import needs_context
+from worker.language.relation import entail_each_other, in_setting
+from worker.language.terms import index_terms
+from worker.language.vetoes import dropped_qualifier, strange_names, veto
 
 LONGEST_JOINED = 700
 """Characters. Overlapping quotes are not joined into more than a reader takes in at once."""
-_BACK_REFERENCE = re.compile(r"(?:it|its|this|these|they|their|he|she|his|her)\b", re.IGNORECASE)
-_SIGNS = re.compile(r"[<>=≤≥≠+#*^|&!]|\bcan\b")
-_ROLE = re.compile(r"\b(from|to|than|by) (?:the |an? )?(\w+)")
+CANDIDATE, MOST_JUDGED = 0.4, 24
+"""The judge is asked about so many pairs, of those that share this much of the longer one's terms."""
 
 
 def merge(findings: list[Finding], sources: SourcesById, language: str) -> list[Finding]:
@@ -66,7 +54,7 @@ def _joined(a: Finding, b: Finding) -> Finding | None:
     if _within(a.evidence[0], b.evidence[0]):
         return b
     left, right = sorted((a.evidence[0], b.evidence[0]), key=lambda evidence: evidence.start)
-    if right.end - left.start > LONGEST_JOINED or len(a.evidence) + len(b.evidence) > 2:
+    if right.end - left.start > LONGEST_JOINED or left.form != right.form or len(a.evidence) + len(b.evidence) > 2:
         return None
     quote = left.quote + right.quote[left.end - right.start :]
     return a.model_copy(
@@ -74,75 +62,52 @@ def _joined(a: Finding, b: Finding) -> Finding | None:
     )
 
 
-def _tells_as_much(claim: str, quote: str, usual: str) -> bool:
-    """A model's wording stands in for a quote only if it keeps the figures and most of the substance."""
-    languages = detect(claim, usual), detect(quote, usual)
-    said, source = set(wording(claim, languages[0]).tokens), set(wording(quote, languages[1]).tokens)
-    if any(token[0] in (VALUE, DATE) for token in source - said):
-        return False
-    return languages[0] != languages[1] or len(source & said) * 2 >= len(source)
+def _tells_as_much(claim: str, quote: str, language: str) -> bool:
+    """A model's wording stands in for a quote only if it keeps the figures, and is not much shorter."""
+    return 2 * len(claim) >= len(quote) and not disagreement(quote, claim, language)
 
 
 def _by_statement(findings: list[Finding], sources: SourcesById, language: str) -> list[Finding]:
-    """The fuller wording leads, since it holds all that the shorter one says."""
-    alike = resembling_another([finding.claim for finding in findings], language, 0.4)
-    read = [(wording(f.claim, detect(f.claim, language)), f) for n, f in enumerate(findings) if n in alike]
-    read.sort(key=lambda pair: (-len(pair[0].tokens), _is_retracted(sources, pair[1]), -pair[1].relevance))
-    kept = [finding for n, finding in enumerate(findings) if n not in alike]
-    saying: dict[tuple[str, ...], list[tuple[Wording, Finding]]] = {}
-    for said, finding in read:
-        for other, lead in saying.get(tuple(sorted(said.tokens)), []):
-            if lead.kind == finding.kind and _same(said, other) and _same_subject(sources, lead, finding):
+    """The more relevant wording leads, unless its source is retracted."""
+    findings = sorted(findings, key=lambda each: (sources[each.evidence[0].source].retracted, -each.relevance))
+    terms = {id(finding): set(index_terms(finding.claim)) for finding in findings}
+    kept: list[Finding] = []
+    judged = 0
+    for finding in findings:
+        own = terms[id(finding)]
+        for lead in (each for each in kept if each.kind == finding.kind):
+            if lead.claim.split() != finding.claim.split():
+                shared, most = len(own & terms[id(lead)]), max(len(own), len(terms[id(lead)]))
+                if shared < CANDIDATE * most or judged == MOST_JUDGED or _differ_exactly(lead, finding, language):
+                    continue
+                judged += 1
+            if entail_each_other(lead.claim, finding.claim) and _same_subject(lead, finding, sources, language):
                 _absorb(lead, lead, finding)
                 break
         else:
             kept.append(finding)
-            for each in [said, *_gists(said, detect(finding.claim, language))]:
-                saying.setdefault(tuple(sorted(each.tokens)), []).append((each, finding))
     return kept
 
 
-def _gists(whole: Wording, language: str) -> list[Wording]:
-    """What is left without an attribution or a remark in passing that holds no name, number or negation."""
-    found = []
-    for each in assertions(whole.text, language):
-        dropped = Counter(whole.tokens) - Counter(each.says.tokens)
-        plain = all(is_word(token) and token.isalpha() for token in dropped)
-        if dropped and plain and not each.scope and all(name in each.says.text for name in names(whole.text)):
-            found.append(each.says)
-    return found
+def _differ_exactly(a: Finding, b: Finding, language: str) -> bool:
+    both_ways = ((a.claim, b.claim), (b.claim, a.claim))
+    hedged = any((dropped := dropped_qualifier(*pair)) and dropped[0] != "attribution" for pair in both_ways)
+    is_block = {a.evidence[0].form, b.evidence[0].form} != {"prose"}
+    return is_block or hedged or any(veto(*pair, language) for pair in both_ways)
 
 
-def _same(a: Wording, b: Wording) -> bool:
-    """Given that they hold the same tokens: whether these play the same parts."""
-    if len(a.tokens) < 3 or a.tokens == b.tokens:
-        return _roles_agree(a, b) and (len(a.tokens) >= 3 or _letters(a.text) == _letters(b.text))
-    figures = [[token for token in each.tokens if not is_word(token) and token[0] != DATE] for each in (a, b)]
-    dates = [[token for token in each.tokens if token[0] == DATE] for each in (a, b)]
-    denied = [[each.tokens[n + 1 : n + 2] for n, token in enumerate(each.tokens) if token == NOT] for each in (a, b)]
-    if any(first != second for first, second in (figures, dates, denied)) or len(a.values) > 1 or len(a.dates) > 1:
-        return False
-    return _roles_agree(a, b) and not swaps_roles(a, b)
-
-
-def _roles_agree(a: Wording, b: Wording) -> bool:
-    """Neither "rose to 5%" and "rose by 5%", nor "beat Spain" and "was beaten by Spain"."""
-    first, second = ({word: role for role, word in _ROLE.findall(each.text)} for each in (a, b))
-    passive = ["by" in (role for word, role in roles.items() if not word[0].isdigit()) for roles in (first, second)]
-    signs = [_SIGNS.findall(each.text) for each in (a, b)]
-    return (
-        signs[0] == signs[1]
-        and passive[0] == passive[1]
-        and all(second.get(word, role) == role for word, role in first.items())
-    )
-
-
-def _same_subject(sources: SourcesById, a: Finding, b: Finding) -> bool:
-    """On two pages, "It opened in 1932" is about two things."""
-    if len(b.claim) > 80 or not _BACK_REFERENCE.match(b.claim):
+def _same_subject(a: Finding, b: Finding, sources: SourcesById, language: str) -> bool:
+    """On two pages, "It opened in 1932" is about two things. So is "The rent is 900 euros" in two files."""
+    first, second = (each.evidence[0] for each in (a, b))
+    is_local = sources[first.source].local or sources[second.source].local
+    if first.snapshot == second.snapshot or not (
+        needs_context(b.claim) or (is_local and not strange_names(b.claim, ""))
+    ):
         return True
-    first, second = a.evidence[0], b.evidence[0]
-    return (sources[first.source].title, first.heading) == (sources[second.source].title, second.heading)
+    above = [each.context or [sources[each.source].title, each.heading] for each in (first, second)]
+    own = [[line for line in mine if line not in theirs] for mine, theirs in (above, above[::-1])]
+    told = [in_setting(b.claim, each) for each in own]
+    return not strange_names(told[0], told[1], language, openers=True) and entail_each_other(told[0], told[1])
 
 
 def _absorb(lead: Finding, *parts: Finding) -> Finding:
@@ -162,11 +127,3 @@ def _overlap(a: Evidence, b: Evidence) -> bool:
 
 def _within(inner: Evidence, outer: Evidence) -> bool:
     return inner.snapshot == outer.snapshot and outer.start <= inner.start and inner.end <= outer.end
-
-
-def _is_retracted(sources: SourcesById, finding: Finding) -> bool:
-    return sources[finding.evidence[0].source].retracted
-
-
-def _letters(text: str) -> str:
-    return re.sub(r"[\s.]+", "", text.casefold())

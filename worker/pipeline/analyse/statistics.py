@@ -10,8 +10,8 @@ from queue_specs.plan import Plan
 from worker.language.detection import detect
 from worker.language.quantities import Quantity, quantities
 from worker.language.sentences import sentence_spans
+from worker.language.terms import terms
 from worker.pipeline.analyse.values import comparable
-from worker.pipeline.analyse.wording import is_word, wording
 
 LONGEST_NAME = 100
 NEAR_BEST = 0.8
@@ -121,12 +121,12 @@ def _rejection(finding: Finding, source: Source) -> str:
 
 def _figures(sentence: str, language: str) -> list[Quantity]:
     """No years, labels, small counts, p-values or conversions in brackets. A range counts once, by its start."""
-    said = wording(sentence, language)
-    if sum(map(is_word, said.tokens)) < 2:
+    values = _amounts(sentence, language)
+    if len(_words(sentence, language)) < 2:
         return []
     asides = [found.span() for found in _ASIDE.finditer(sentence)]
     figures: list[Quantity] = []
-    for previous, value in zip((None, *said.values), said.values, strict=False):
+    for previous, value in zip((None, *values), values, strict=False):
         before, after = sentence[: value.start], sentence[value.end :]
         if any(start <= value.start < end for start, end in asides) and (previous or value.kind == "number"):
             continue
@@ -144,6 +144,18 @@ def _figures(sentence: str, language: str) -> list[Quantity]:
             continue
         figures.append(value)
     return figures[:MOST_IN_A_SENTENCE]
+
+
+def _amounts(text: str, language: str) -> list[Quantity]:
+    """Neither dates nor the numbers in names."""
+    return [
+        each for each in quantities(text, language) if not (each.is_date or each.is_label or each.kind == "ordinal")
+    ]
+
+
+def _words(text: str, language: str) -> list[str]:
+    figures = terms(" ".join(each.shown for each in quantities(text, language)), language)
+    return [term for term in terms(text, language) if term not in figures]
 
 
 def _is_duration_label(value: Quantity) -> bool:
@@ -181,7 +193,7 @@ def _written(sentence: str, value: Quantity, language: str) -> str:
 
 
 def _counted(value: Quantity, language: str) -> str:
-    return value.noun if value.noun and wording(value.noun, language).tokens else ""
+    return value.noun if value.noun and terms(value.noun, language) else ""
 
 
 def _unit(sentence: str, value: Quantity, language: str) -> str:
@@ -191,7 +203,7 @@ def _unit(sentence: str, value: Quantity, language: str) -> str:
         plural = re.match(
             r" (?:[a-z-]{3,} ){0,2}?(?:[a-z]+[^siu\W]s|people|men|women|children|staff)\b", sentence[value.end :]
         )
-        whole = plural and all(wording(word, language).tokens for word in plural[0].split())
+        whole = plural and all(terms(word, language) for word in plural[0].split())
         unit = plural[0].strip() if plural and whole else noun if language != "en" else ""
     return f"{unit} per {value.per_one}".strip() if value.per else unit
 
@@ -204,10 +216,12 @@ def _clause(sentence: str, value: Quantity) -> tuple[int, int]:
 
 def _period(sentence: str, value: Quantity, language: str) -> str:
     """The date in the figure's own clause, else one that opens the sentence. A date elsewhere is another's."""
-    said = wording(sentence, language)
+    stated = [each for each in quantities(sentence, language) if each.is_date]
     start, end = _clause(sentence, value)
-    dates = [date for date in said.dates if start <= date.start < end]
-    others = [each for each in said.values if start <= each.start < end and not _joins(sentence, value, each)]
+    dates = [date for date in stated if start <= date.start < end]
+    others = [
+        each for each in _amounts(sentence, language) if start <= each.start < end and not _joins(sentence, value, each)
+    ]
     if len(dates) > 1 and len(others) > 1:
         # "From 5% in 2019 to 9% in 2023" gives each figure the date on the same side.
         side = [date for date in dates if (date.start > value.start) == (dates[0].start > others[0].start)]
@@ -217,7 +231,7 @@ def _period(sentence: str, value: Quantity, language: str) -> str:
         cue = re.search(r"\b(?:since|by|before|after|until) $", sentence[: first.start], re.IGNORECASE)
         spanned = sentence[first.start : last.end]
         return (cue[0] if cue else "") + (spanned if len(spanned) <= 40 else first.written)
-    opening = [date for date in said.dates if date.end <= start and re.match(r"(?:In|As of|During|Im|En|В) ", sentence)]
+    opening = [date for date in stated if date.end <= start and re.match(r"(?:In|As of|During|Im|En|В) ", sentence)]
     return opening[0].written if len(opening) == 1 and opening[0].start < 20 else ""
 
 
@@ -230,7 +244,7 @@ def _name(sentence: str, value: Quantity, language: str) -> str:
     )
     before = _own_lead(before, value, language)
     end = found.start() if (found := _NAME_END.search(after)) else len(after)
-    if sum(map(is_word, wording(before + " " + after[:end], language).tokens)) >= 2:
+    if len(_words(f"{before} {after[:end]}", language)) >= 2:
         after = after[:end]
     after = _shortened(after.rstrip(".。"), max(LONGEST_NAME - len(before), LONGEST_NAME // 3))
     before = _shortened(before[::-1], LONGEST_NAME - len(after))[::-1]
@@ -241,10 +255,10 @@ def _name(sentence: str, value: Quantity, language: str) -> str:
 
 def _own_lead(before: str, value: Quantity, language: str) -> str:
     """In "cost £3 for gas and £5 for oil", the second figure's name has no use for the first."""
-    earlier = [each for each in wording(before, language).values if comparable(each, value)]
+    earlier = [each for each in _amounts(before, language) if comparable(each, value)]
     if earlier and re.search(r"\b(?:and|but|against)$", before):
         head = before[: earlier[0].start].removesuffix(earlier[0].qualifier).strip()
-        return head if any(map(is_word, wording(head, language).tokens)) else before
+        return head if _words(head, language) else before
     return before.rpartition(", so ")[2]
 
 
@@ -259,6 +273,6 @@ def _excerpt(evidence: Evidence, end: int) -> Evidence:
 
 def _repeats(a: Statistic, b: Statistic, language: str) -> bool:
     """Of equal values: whether they are said of much the same thing and time."""
-    first, second = (set(filter(is_word, wording(each.name, language).tokens)) for each in (a, b))
+    first, second = (set(_words(each.name, language)) for each in (a, b))
     same_time = a.period == b.period or not (a.period and b.period)
     return same_time and len(first & second) >= 0.6 * min(len(first), len(second))

@@ -204,8 +204,12 @@ def _withdrawal(quote: DatedQuote, source: Source) -> str:
 
 def _evidence(snapshot: Snapshot, span: Span) -> Evidence:
     start, end = span
-    found = {"quote": snapshot.text[start:end], "heading": snapshot.heading_at(start), "page": snapshot.page_at(start)}
-    found["ocr"] = snapshot.from_ocr(start, end)
+    found: dict[str, object] = {
+        "quote": snapshot.text[start:end],
+        "heading": snapshot.heading_at(start),
+        "page": snapshot.page_at(start),
+    }
+    found |= {"ocr": snapshot.from_ocr(start, end), "context": snapshot.context_at(start)}
     return Evidence.model_validate({"source": 0, "snapshot": snapshot.sha256, "start": start, "end": end, **found})
 
 

@@ -142,6 +142,7 @@ def _passage(index: SentenceIndex, span: Span, score: float, leads: list[Lead]) 
         heading=page.heading_at(start),
         page=page.page_at(start),
         ocr=page.from_ocr(start, end),
+        context=page.context_at(start),
         score=round(score, 4),
         leads=leads,
     )

@@ -1,38 +1,60 @@
 """Check findings against the snapshots that they cite."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from ledger.records.findings import Check, CheckName, Evidence, Finding
 from ledger.records.snapshots import Snapshot
-from worker.pipeline.verify.citing import Citing, cite
-from worker.pipeline.verify.support import Assessment, Case, SecondJudge, assess, second_opinions
+from worker.pipeline.verify.citing import cite, quoted
+from worker.pipeline.verify.model import SecondJudge
+from worker.pipeline.verify.support import Assessment, Case, assess
 
 
 def verify(
-    findings: list[Finding], snapshots: Mapping[str, Snapshot], second_judge: SecondJudge | None = None
+    findings: list[Finding], snapshots: Mapping[str, Snapshot], warn: Callable[[str], None] = lambda _: None
 ) -> list[Finding]:
     """Copies of the findings with their checks, passed or not. After one whose claim failed come its quotes."""
-    quoted = [check_quotes(finding.evidence, snapshots) for finding in findings]
-    citings = {n: _citing(finding, snapshots) for n, finding in enumerate(findings) if quoted[n].result == "passed"}
-    opinions = second_opinions(
-        [each.case for each in citings.values()], [each.assessment for each in citings.values()], second_judge
-    )
-    assessments = dict(zip(citings, opinions, strict=True))
     checked = []
-    for n, finding in enumerate(findings):
-        if n not in citings:
+    for finding in findings:
+        if (exact := check_quotes(finding.evidence, snapshots)).result != "passed":
             skipped = Check(result="skipped", reason="there is no true quote to compare the claim with")
-            checks = {"quote": quoted[n], "numbers": skipped, "support": skipped}
+            checks = {"quote": exact, "numbers": skipped, "support": skipped}
             checked.append(finding.model_copy(update={"checks": checks}))
             continue
-        assessment = assessments[n]
-        used = [finding.evidence[at] for at in citings[n].used] if assessment.passed else finding.evidence
-        checked.append(_with_checks(finding, quoted[n], assessment, used))
-        if not assessment.passed and finding.relevance > 0:
-            for item in finding.evidence:
-                own = finding.model_copy(update={"claim": item.quote, "kind": "observation"})
-                checked.append(_with_checks(own, quoted[n], assess(Case(item.quote, (item.quote,))), [item]))
+        citing = cite(finding.claim, finding.evidence)
+        if citing.assessment.unjudged:
+            warn(unjudged_warning(citing.assessment.unjudged))
+        used = [finding.evidence[at] for at in citing.used] if citing.assessment.passed else finding.evidence
+        checked += _with_quotes_if_failed(_with_checks(finding, exact, citing.assessment, used))
     return checked
+
+
+def unjudged_warning(cause: str) -> str:
+    return f"Quotes stand in place of the model's wording wherever that could not be checked. {cause}"
+
+
+def needs_confirming(finding: Finding) -> bool:
+    return finding.passed and finding.author == "model"
+
+
+def confirm(findings: list[Finding], second_judge: SecondJudge | None) -> list[Finding]:
+    """After one call about the claims that a model worded and that have passed so far. It can only refuse them."""
+    asked = [each for each in findings if needs_confirming(each)]
+    pairs = [(each.claim, Case(each.claim, tuple(map(quoted, each.evidence))).grounds, False) for each in asked]
+    opinions = dict(zip(map(id, asked), second_judge(pairs), strict=True)) if second_judge and pairs else {}
+    confirmed = []
+    for finding in findings:
+        if not (opinion := opinions.get(id(finding))):
+            confirmed.append(finding)
+            continue
+        first = finding.checks["support"]
+        if opinion.verdict == "supported":
+            support = first.model_copy(update={"judge": f"{first.judge} and {opinion.judge}"})
+        else:
+            support = Check(result="failed", reason=opinion.reason, judge=opinion.judge)
+        confirmed += _with_quotes_if_failed(
+            finding.model_copy(update={"checks": finding.checks | {"support": support}})
+        )
+    return confirmed
 
 
 def check_quotes(evidence: list[Evidence], snapshots: Mapping[str, Snapshot]) -> Check:
@@ -50,15 +72,24 @@ def check_quotes(evidence: list[Evidence], snapshots: Mapping[str, Snapshot]) ->
     return Check(result="passed", reason="the quote is the exact span of the snapshot")
 
 
-def _citing(finding: Finding, snapshots: Mapping[str, Snapshot]) -> Citing:
-    if all(item.quote == finding.claim for item in finding.evidence):
-        case = Case(finding.claim, (finding.claim,))
-        return Citing(list(range(len(finding.evidence))), case, assess(case))
-    return cite(finding.claim, [[item] for item in finding.evidence], snapshots)
+def _with_quotes_if_failed(finding: Finding) -> list[Finding]:
+    if finding.passed or finding.relevance <= 0:
+        return [finding]
+    stand_ins = [
+        _with_checks(
+            finding.model_copy(update={"claim": item.quote}),
+            finding.checks["quote"],
+            assess(Case(item.quote, (quoted(item),))),
+            [item],
+        )
+        for item in finding.evidence
+    ]
+    return [finding, *stand_ins]
 
 
 def _with_checks(finding: Finding, quote: Check, assessment: Assessment, evidence: list[Evidence]) -> Finding:
     checks: dict[CheckName, Check] = {"quote": quote, "numbers": assessment.numbers, "support": assessment.support}
     author = "source" if assessment.verbatim else "model"
-    kind = "observation" if assessment.verbatim else finding.kind
+    # What one quote entails is no inference, whatever the model called it.
+    kind = finding.kind if len(evidence) > 1 and not assessment.verbatim else "observation"
     return finding.model_copy(update={"checks": checks, "author": author, "kind": kind, "evidence": evidence})

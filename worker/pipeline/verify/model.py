@@ -1,16 +1,23 @@
 """The model as a second judge of support. It gives verdicts only: the reasons that a reader sees are ours."""
 
+from collections.abc import Callable
+
 from ledger.records.base import fingerprint
 from ledger.records.findings import Judgement, Verdict
 from worker.models.chat.client import Model
 from worker.models.chat.memory import Memory
 from worker.models.chat.prompts import Prompt, Shape, quoted
 
+Pair = tuple[str, str, bool]
+"""A claim, its evidence, and whether it is an inference."""
+SecondJudge = Callable[[list[Pair]], list[Judgement | None]]
+"""Judges the pairs in one call; None is no answer. It can refuse a claim, never rescue one."""
 BATCH = 30
 _JUDGE = """You check claims. Each numbered pair has a claim and its evidence. Judge by that evidence alone, not by \
 what you know. The verdict is "supported" if the evidence entails all of the claim, "contradicted" if it says \
 otherwise, and else "unsupported", as when the claim adds something or is more certain. A faithful translation is \
-supported. Give one verdict for every pair."""
+supported. An inference need not be stated: it is supported if a careful expert would draw it from that evidence. \
+Give one verdict for every pair."""
 _REASONS: dict[Verdict, str] = {
     "supported": "the model judged that the quote entails the claim",
     "contradicted": "the model judged that the quote says otherwise",
@@ -27,17 +34,18 @@ class Verdicts(Shape):
     verdicts: list[PairVerdict]
 
 
-def judge(
-    model: Model, purpose: str, pairs: list[tuple[str, str]], memory: Memory | None = None
-) -> list[Judgement | None]:
-    """For each (claim, evidence), in one call if they fit; None where the model gave no verdict."""
+def judge(model: Model, purpose: str, pairs: list[Pair], memory: Memory | None = None) -> list[Judgement | None]:
+    """For each pair, in one call if they fit; None where the model gave no verdict."""
     keys = {pair: fingerprint([_JUDGE, pair]) for pair in pairs}
     known, step = (memory.recall(keys.values()), f"{memory.run} {purpose}") if memory else ({}, "")
     # What this step's other units have learnt must not alter the prompt of one that wakes, or it is paid twice.
     waiting = [pair for pair, key in keys.items() if key not in known or known[key].get("step") == step]
-    verdicts: dict[tuple[str, str], Verdict] = {}
+    verdicts: dict[Pair, Verdict] = {}
     while batch := waiting[:BATCH]:
-        items = [f"[{n}] Claim: {quoted(claim)}\nEvidence: {quoted(text)}" for n, (claim, text) in enumerate(batch, 1)]
+        items = [
+            f"[{n}] {'Inference' if infers else 'Claim'}: {quoted(claim)}\nEvidence: {quoted(text)}"
+            for n, (claim, text, infers) in enumerate(batch, 1)
+        ]
         if not (answer := model.ask(Prompt(purpose, _JUDGE, "", Verdicts, 40 + 24 * len(batch), items))):
             break
         for given in answer.value.verdicts:

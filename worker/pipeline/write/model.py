@@ -10,7 +10,8 @@ from pydantic import Field
 
 from ledger.records.analysis import Analysis, Contradiction
 from ledger.records.base import fingerprint
-from ledger.records.drafts import Draft, Section, Statement
+from ledger.records.calculations import Operation
+from ledger.records.drafts import Draft, Section, Statement, Working
 from ledger.records.findings import Finding
 from queue_specs.plan import Plan
 from worker.language.guard import Known, one_line
@@ -28,17 +29,25 @@ REVIEWED = 4
 
 _RULES = """Use only the numbered findings. Each statement is one sentence, and lists the numbers of the findings \
 (at most 3) that bear out all of it; put no citation in its text. Keep their numbers, names and hedges, and add \
-nothing. Where findings disagree, say so. A conclusion that no finding states has the kind "inference". \
+nothing. Where findings disagree, say so. A conclusion that no finding states has the kind "inference". For a \
+figure worked out from theirs, give the calculation: its operands as they are written, and a unit only to convert to. \
 Write in this language: {language}."""
 _SUMMARY = "You write the summary of a research report: up to 4 statements, of which the first answers the question."
 _SECTION = """You write one section of a research report: a heading of a few words, in sentence case, and up to 6 \
 statements that read as a paragraph and do not repeat each other."""
 
 
+class Sum(Shape):
+    operation: Operation
+    operands: list[str] = Field(max_length=6)
+    unit: str = ""
+
+
 class Written(Shape):
     text: str = Field(min_length=1)
     findings: list[int] = Field([], max_length=3)
     kind: Literal["observation", "inference"] = "observation"
+    calculation: Sum | None = None
 
 
 class Summary(Shape):
@@ -159,5 +168,6 @@ def _statements(written: list[Written]) -> list[Statement]:
     for each in written:
         if text := one_line(re.sub(r"\s*\[\d+(?:,\s*\d+)*\](?=[\s.,;。\[]|$)", "", each.text)):
             cited = list(dict.fromkeys(each.findings))
-            statements[text] = Statement(text=text, findings=cited, kind=each.kind, author="model")
+            working = Working.model_validate(dict(each.calculation)) if each.calculation else None
+            statements[text] = Statement(text=text, findings=cited, kind=each.kind, author="model", working=working)
     return list(statements.values())

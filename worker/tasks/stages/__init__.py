@@ -11,8 +11,8 @@ from worker.tasks.stages.plan import PlanRun, Reflect
 from worker.tasks.stages.refetch import Refetch, Reread
 from worker.tasks.stages.revisit import ReadRevisited, Revisit
 from worker.tasks.stages.search import RunSearches
-from worker.tasks.stages.verify import Verify
-from worker.tasks.stages.write import ReviewDraft, Write
+from worker.tasks.stages.verify import Confirm, Verify
+from worker.tasks.stages.write import Examine, ReviewDraft, Write
 
 STAGES: dict[str, Stage] = {
     stage.name: stage
@@ -27,11 +27,13 @@ STAGES: dict[str, Stage] = {
         Score(),
         Extract(),
         Verify(),
+        Confirm(),
         Analyse(),
         Reflect(),
         Write(),
         Refetch(),
         Reread(),
+        Examine(),
         ReviewDraft(),
         Compare(),
         Deliver(),

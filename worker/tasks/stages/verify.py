@@ -1,21 +1,15 @@
-"""Check the cycle's findings, in batches."""
+"""Check the cycle's findings in batches: first on this machine, then with the language model as a second judge."""
 
 from ledger import texts
-from ledger.records.dossier import Dossier
 from ledger.records.findings import Finding
 from ledger.runs import Run
 from ledger.units import NewUnit
-from worker.language.detection import detect
-from worker.render.labels import report_language
+from worker.pipeline.verify.findings import needs_confirming, verify
 from worker.tasks.engines import engine_for
-from worker.tasks.settings import COMPUTE, NETWORK
+from worker.tasks.settings import COMPUTE
 from worker.tasks.stage import Job, LockedRun, Stage, UnitResult
 
 BATCH = 24
-TRANSLATION = (
-    "Some sources are in another language than the report. Where a statement translates its quote, rules checked its "
-    "numbers, names and addresses, but only the model judged its meaning; review.md lists each such statement."
-)
 
 
 class Verify(Stage):
@@ -23,7 +17,7 @@ class Verify(Stage):
     deadline = 600
 
     def queue(self, run: Run) -> str:
-        return NETWORK if run.setup.engine == "model" else COMPUTE
+        return COMPUTE
 
     def units(self, locked: LockedRun) -> list[NewUnit]:
         findings = [finding.model_dump() for finding in locked.dossier.unchecked]
@@ -35,7 +29,7 @@ class Verify(Stage):
         snapshots = texts.snapshots(
             job.db, {evidence.snapshot for finding in findings for evidence in finding.evidence}
         )
-        return engine_for(job).verify(findings, snapshots)
+        return verify(findings, snapshots, job.warn)
 
     def gather(self, locked: LockedRun, outcomes: list[UnitResult]) -> None:
         dossier = locked.dossier
@@ -46,13 +40,31 @@ class Verify(Stage):
                 dossier.warn(f"{outcome.label} could not be checked and were left out: {outcome.error}")
             else:
                 dossier.checked += [Finding.model_validate(finding) for finding in outcome.value]
-        if locked.run.setup.engine == "model" and _needs_translation(dossier):
-            dossier.warn(TRANSLATION)
 
 
-def _needs_translation(dossier: Dossier) -> bool:
-    quotes: dict[int, str] = {}
-    for item in (item for finding in dossier.checked if finding.passed for item in finding.evidence):
-        quotes[item.source] = f"{quotes.get(item.source, '')} {item.quote}"[:400]
-    language = report_language(dossier.plan, dossier.language)
-    return any(detect(text, language) != language for text in quotes.values())
+class Confirm(Stage):
+    name = "confirm"
+    deadline = 600
+
+    def units(self, locked: LockedRun) -> list[NewUnit]:
+        checked, cycle = locked.dossier.checked, locked.dossier.cycle
+        places = [n for n, finding in enumerate(checked) if finding.cycle == cycle and needs_confirming(finding)]
+        batches = [places[start : start + BATCH] for start in range(0, len(places), BATCH)]
+        return [
+            NewUnit(
+                " ".join(map(str, batch)),
+                f"{len(batch)} claims",
+                {"findings": [checked[n].model_dump() for n in batch]},
+            )
+            for batch in batches
+        ]
+
+    def work(self, job: Job) -> list[Finding]:
+        return engine_for(job).confirm([Finding.model_validate(finding) for finding in job.input["findings"]])
+
+    def gather(self, locked: LockedRun, outcomes: list[UnitResult]) -> None:
+        """It can only refuse, so claims on which it failed stand as the first judge left them."""
+        answered = [outcome for outcome in outcomes if not outcome.error]
+        replaced = {int(place) for outcome in answered for place in outcome.key.split()}
+        kept = [finding for place, finding in enumerate(locked.dossier.checked) if place not in replaced]
+        locked.dossier.checked = kept + [Finding.model_validate(each) for outcome in answered for each in outcome.value]

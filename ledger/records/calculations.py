@@ -1,0 +1,27 @@
+"""A figure that code worked out from cited ones. It is published whole, so that an audit can work it out again."""
+
+from typing import Literal
+
+from ledger.records.base import Record
+
+Operation = Literal["difference", "ratio", "change", "sum", "average", "count", "largest", "smallest", "conversion"]
+
+
+class Operand(Record):
+    written: str
+    """The text from `start` to `end`, in the snapshot of the finding's first quote."""
+    value: float
+    unit: str = ""
+    label: str = ""
+    """The name of its row, for a table's cell."""
+    finding: int
+    start: int
+    end: int
+
+
+class Calculation(Record):
+    operation: Operation
+    """`difference` and `ratio` take the second operand from the first; `change` is in percent, from first to second."""
+    operands: list[Operand]
+    result: float
+    unit: str = ""

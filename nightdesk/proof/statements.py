@@ -1,0 +1,118 @@
+"""Check a statement again by its kind, as far as that takes no model."""
+
+from collections.abc import Mapping
+from math import isclose
+
+from ledger.records.calculations import Calculation, Operand
+from ledger.records.report import FinalReport, ReportFinding, ReportStatement
+from nightdesk.proof.manifest import snapshot_path
+from worker.language.agreement import disagreement
+from worker.language.arithmetic import holds, written_result
+from worker.language.detection import detect
+from worker.language.quantities import quantities
+from worker.language.relation import in_setting
+from worker.language.vetoes import foreign_reference, veto
+from worker.render.escaping import one_line
+
+
+def statement_fault(
+    statement: ReportStatement, cited: list[ReportFinding], report: FinalReport, texts: Mapping[str, str]
+) -> str:
+    """Empty if there is none. `texts` are the snapshots, by their paths."""
+    quotes = grounds(cited, report, texts)
+    if statement.basis == "not_found":
+        vetoed = disagreement(statement.text, " ".join([report.question, *_parts(report), *quotes]), report.language)
+        return vetoed.reason if vetoed else ""
+    if not cited:
+        return "it cites no finding"
+    if (statement.basis == "calculation") != (statement.calculation is not None):
+        return "only a calculation has operands, and it must have them"
+    if statement.calculation:
+        return _of_calculation(statement, cited, quotes, report, texts)
+    if statement.basis == "quote":
+        is_exact = any(one_line(statement.text) == one_line(each.evidence[0].quote) for each in cited if each.evidence)
+        return "" if is_exact else "it is given as a quote, but differs from those that it cites"
+    if statement.basis == "inference":
+        if statement.kind != "inference":
+            return "it is an inference, but is not labelled as one"
+        vetoed = veto(statement.text, " ".join([report.question, *quotes]), report.language)
+        return vetoed.reason if vetoed else ""
+    if any(statement.text == finding.claim for finding in cited):
+        return ""
+    foreign = statement.basis and foreign_reference(statement.text, " ".join(quotes), report.language)
+    return foreign.reason if foreign else wrong_number(statement.text, quotes, report.language, is_of_0_1(report))
+
+
+def is_of_0_1(report: FinalReport) -> bool:
+    return report.unread is None
+
+
+def grounds(findings: list[ReportFinding], report: FinalReport, texts: Mapping[str, str]) -> list[str]:
+    """Each quote, after those parts of its context that the export bears out."""
+    named = {text for source in report.sources for text in (source.url, source.title)}
+    return [
+        in_setting(
+            each.quote, [x for x in each.context if x in named or x in texts.get(snapshot_path(each.snapshot), "")]
+        )
+        for finding in findings
+        for each in finding.evidence
+    ]
+
+
+def wrong_number(claim: str, quotes: list[str], language: str, lenient: bool = False) -> str:
+    """Merging adds quotes to those that the claim was checked against, so one alone or the first few may serve."""
+    reasons = []
+    for evidence in dict.fromkeys([*quotes, *("\n".join(quotes[:count]) for count in range(2, len(quotes) + 1))]):
+        if claim == evidence or not (fault := disagreement(claim, evidence, language)):
+            return ""
+        reasons.append(fault.reason)
+    return "" if lenient and _has_the_values(claim, quotes, language) else reasons[0]
+
+
+def _has_the_values(claim: str, quotes: list[str], language: str) -> bool:
+    """Release 0.1.0 checked less about a figure, and an audit holds a report to the checks of its day."""
+    text = "\n".join(quotes)
+    stated = {each.value for told in {language, detect(text), "en"} for each in quantities(text, told)}
+    return any(all(each.value in stated for each in quantities(claim, told)) for told in {language, detect(claim)})
+
+
+def _parts(report: FinalReport) -> list[str]:
+    return []
+
+
+def _of_calculation(
+    statement: ReportStatement,
+    cited: list[ReportFinding],
+    quotes: list[str],
+    report: FinalReport,
+    texts: Mapping[str, str],
+) -> str:
+    calculation = Calculation.model_validate(statement.calculation, from_attributes=True)
+    snapshots = {each.id: texts.get(snapshot_path(each.evidence[0].snapshot), "") for each in cited if each.evidence}
+    if len({(each.finding, each.start) for each in calculation.operands}) < len(calculation.operands):
+        return "an operand is used twice"
+    for operand in calculation.operands:
+        text = snapshots.get(operand.finding, "")
+        if text[operand.start : operand.end] != operand.written or operand.label not in text:
+            return f"its source does not have the operand {operand.written} there"
+        if calculation.operation != "count" and not _has_its_value(operand, text, report.language):
+            return f"the operand {operand.written} does not have the value {operand.value:.12g}"
+    if not holds(calculation):
+        return f"its operands do not give {calculation.result:.12g}"
+    result = written_result(calculation)
+    worked = [result, result.removeprefix("-"), *(f"{each.label} {each.written}" for each in calculation.operands)]
+    wrong = disagreement(statement.text, "; ".join([*worked, *quotes]), report.language)
+    return wrong.reason if wrong else ""
+
+
+def _has_its_value(operand: Operand, text: str, language: str) -> bool:
+    """In the language of its own line, since a range's unit or a decimal comma may lie beside it."""
+    start = max(0, operand.start - 200)
+    around = text[start : operand.end + 200]
+    return any(
+        start + each.start < operand.end
+        and operand.start < start + each.end
+        and isclose(abs(each.value), abs(operand.value))
+        for told in {language, detect(around), "en"}
+        for each in quantities(around, told)
+    )

@@ -1,0 +1,66 @@
+"""Work out a calculation, and write it down."""
+
+from collections.abc import Sequence
+from math import fsum, isclose
+
+from ledger.records.calculations import Calculation, Operand, Operation
+from worker.language.units import SYMBOLS, UNITS, UnitOfMeasure
+
+OPERANDS: dict[Operation, int] = {"difference": 2, "ratio": 2, "change": 2, "conversion": 1}
+"""The other operations take any number."""
+
+
+def calculate(operation: Operation, operands: Sequence[Operand], unit: str = "") -> Calculation | None:
+    """None if the operands do not suit it. The result is in `unit` for a conversion, else in the first operand's."""
+    if operation == "count":
+        return Calculation(operation=operation, operands=list(operands), result=len(operands))
+    if not operands or len(operands) != OPERANDS.get(operation, len(operands)):
+        return None
+    target = _unit(unit if operation == "conversion" else operands[0].unit)
+    if any(_unit(each.unit).dimension != target.dimension for each in operands):
+        return None
+    values = [each.value * _unit(each.unit).factor / target.factor for each in operands]
+    name = target.name
+    match operation:
+        case "difference":
+            result, name = values[0] - values[1], "percentage points" if name == "%" else name
+        case "ratio" if values[1]:
+            result, name = values[0] / values[1], "times"
+        case "change" if values[0] > 0:
+            result, name = 100 * (values[1] - values[0]) / values[0], "%"
+        case "sum" | "average" | "conversion":
+            result = fsum(values) / (len(values) if operation == "average" else 1)
+        case "largest" | "smallest":
+            result = max(values) if operation == "largest" else min(values)
+        case _:
+            return None
+    return Calculation(operation=operation, operands=list(operands), result=result, unit=name)
+
+
+def holds(calculation: Calculation) -> bool:
+    again = calculate(calculation.operation, calculation.operands, calculation.unit)
+    return again is not None and again.unit == calculation.unit and isclose(again.result, calculation.result)
+
+
+def written_result(calculation: Calculation) -> str:
+    """To two decimals, or to three digits if it is small."""
+    result = calculation.result
+    digits = f"{result:,.2f}".rstrip("0").rstrip(".") if abs(result) >= 1 or not result else f"{result:.3g}"
+    return f"{digits}%" if calculation.unit == "%" else f"{digits} {calculation.unit}".strip()
+
+
+def equation(calculation: Calculation) -> str:
+    """In signs, so that it reads in any language."""
+    parts, operation = [each.written for each in calculation.operands], calculation.operation
+    if sign := {"difference": " − ", "ratio": " ÷ ", "change": " → ", "sum": " + "}.get(operation):
+        left = sign.join(parts)
+    elif operation == "conversion":
+        left = parts[0]
+    else:
+        name = {"largest": "max", "smallest": "min", "average": "mean"}.get(operation, operation)
+        left = f"{name}({'; '.join(parts)})"
+    return f"{left}{':' if operation == 'change' else ' ='} {written_result(calculation)}"
+
+
+def _unit(name: str) -> UnitOfMeasure:
+    return SYMBOLS.get(name) or UNITS.get(name.lower()) or UnitOfMeasure(name, name)
