@@ -86,33 +86,17 @@ def index(db: Sql, snapshot: str, version: int, terms: Counter[str]) -> None:
     db.insert("snapshot_terms", [row], keep_existing=True)
 
 
-def search(db: Sql, run_id: UUID, version: int, terms: list[str], limit: int) -> Sequence[Row]:
-    """The run's own documents (path, snapshot, title, published), best first by BM25.
-
-    A mock run is offered all its samples if none matches, so that it has findings to show for any question.
-    """
+def shelved(db: Sql, run_id: UUID, version: int, terms: list[str]) -> Sequence[Row]:
+    """All of the run's own documents, each with its counts of these terms."""
     return db.rows(
-        """WITH own AS (
-               SELECT path, snapshot, title, published, terms, length
-               FROM document JOIN reading USING (blob, reader) JOIN snapshot_terms USING (snapshot)
-               WHERE run_id = :run AND snapshot_terms.version = :version),
-           corpus AS (SELECT count(*) AS size, greatest(avg(length), 1) AS average FROM own),
-           found AS (
-               SELECT path, snapshot, title, published, length, (terms ->> term)::float AS times,
-                      count(*) OVER (PARTITION BY term) AS spread
-               FROM own, unnest(CAST(:terms AS text[])) AS term WHERE terms ? term)
-           SELECT path, snapshot, title, published FROM found, corpus GROUP BY path, snapshot, title, published
-           ORDER BY sum(ln(1 + (size - spread + 0.5) / (spread + 0.5))
-                        * times / (times + 1.2 * (0.25 + 0.75 * length / average))) DESC, path
-           LIMIT :limit""",
+        """SELECT path, snapshot, title, published, dated, length,
+                  (SELECT coalesce(jsonb_object_agg(term, terms -> term), '{}')
+                   FROM unnest(CAST(:terms AS text[])) AS term WHERE terms ? term) AS terms
+           FROM document JOIN reading USING (blob, reader),
+                LATERAL (SELECT terms || '{}' AS terms, length FROM snapshot_terms
+                         WHERE snapshot_terms.snapshot = reading.snapshot AND version = :version OFFSET 0) AS stored
+           WHERE run_id = :run ORDER BY path""",
         run=run_id,
         version=version,
-        terms=sorted(set(terms)),
-        limit=limit,
-    ) or db.rows(
-        """SELECT path, snapshot, title, published FROM document JOIN reading USING (blob, reader)
-           WHERE run_id = :run AND error = '' AND (SELECT (setup ->> 'mock')::boolean FROM run WHERE id = :run)
-           ORDER BY path LIMIT :limit""",
-        run=run_id,
-        limit=limit,
+        terms=terms,
     )

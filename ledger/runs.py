@@ -46,6 +46,10 @@ class Run(Record):
     findings: int
     error: str
 
+    @property
+    def has_documents(self) -> bool:
+        return bool(self.plan.documents or self.setup.mock)
+
     @classmethod
     def of(cls, row: Row) -> "Run":
         return cls.model_validate(row._asdict())

@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from ledger.records.answers import Part
 from ledger.records.base import Record
 from ledger.records.findings import Evidence, Finding
 
@@ -34,7 +35,11 @@ class Statistic(Record):
 class Analysis(Record):
     findings: list[Finding] = []
     """Those that passed, merged, most useful first."""
+    parts: list[Part] = []
+    """Empty in a run of release 0.1.0."""
     themes: list[Theme] = []
+    retracted: list[int] = []
+    """The sources whose own text says that they are."""
     contradictions: list[Contradiction] = []
     statistics: list[Statistic] = []
 

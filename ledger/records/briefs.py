@@ -3,6 +3,7 @@
 from typing import Literal
 
 from ledger.records.base import Record
+from ledger.records.calculations import Calculation
 from queue_specs.plan import Scope
 
 QuoteForm = Literal["prose", "list", "steps", "code", "table"]
@@ -73,6 +74,8 @@ class Gap(Record):
     dimension: str
     text: str
     severity: Literal["major", "minor"] = "major"
+    is_told: bool = True
+    """False if it only steers the run, or if the report's verdict tells it."""
 
 
 class Reflection(Record):
@@ -87,6 +90,38 @@ class Reflection(Record):
     reason: str
     queries: list[Query] = []
     """For the next cycle."""
+
+
+class Bearing(Record):
+    """How a quote bears on one part of the question."""
+
+    part: int
+    subject: str = ""
+    """Of the things that the part compares, the one that it speaks of."""
+    source: int
+    series: int = 0
+    """The offset of the first of the quotes that are shown together, as the items of a list are."""
+    left_out: int = 0
+    """Items of its list that were not quoted."""
+    fit: float
+    """A logit of its holding the answer."""
+    rank: float
+    held: float = 1
+    """The share of the question's terms that its block and headings hold."""
+    value: str = ""
+    margin: float = 0
+    """A logit of `value` being the answer, if the quote has one."""
+    dated: str = ""
+    version: str = ""
+    is_on_subject: bool = True
+    is_disowned: bool = False
+    """Its page quotes it in order to refute it."""
+    unnamed: list[str] = []
+    """Names of the question that none of the pages read with it has."""
+    calculation: Calculation | None = None
+    wording: str = ""
+    values: list[str] = []
+    """These three are of a result that was worked out from all rows of the quote's table."""
 
 
 class Passage(Record):
@@ -105,3 +140,4 @@ class Passage(Record):
     score: float = 0
     """From 0 to 1; comparable across the dimensions and cycles of a run."""
     leads: list[Lead] = []
+    bearings: list[Bearing] = []

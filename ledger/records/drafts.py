@@ -29,8 +29,11 @@ class Statement(Record):
     author: Literal["source", "model", "code"] = "source"
     basis: Basis = Field(default_factory=lambda given: "quote" if given["author"] == "source" else "fact")
     form: Form = "paragraph"
-    note: str = ""
-    """A label of ours that stands before it, such as that it is an earlier value."""
+    note: Literal["", "earlier", "disowned", "nearest", "correction"] = ""
+    part: int | None = None
+    dated: str = ""
+    left_out: int = 0
+    """Items of its list that follow it in the source, and are not quoted."""
     calculation: Calculation | None = None
     working: Working | None = None
 

@@ -3,7 +3,7 @@
 from typing import Literal
 
 from ledger.records.base import Record
-from ledger.records.briefs import Passage, QuoteForm
+from ledger.records.briefs import Bearing, Passage, QuoteForm
 from ledger.records.sources import RefetchResult
 
 CheckName = Literal["quote", "numbers", "support", "refetch"]
@@ -51,6 +51,7 @@ class Finding(Record):
     cycle: int = 1
     relevance: float = 0
     evidence: list[Evidence]
+    bearings: list[Bearing] = []
     checks: dict[CheckName, Check] = {}
     refetch_result: RefetchResult | None = None
     """The worst that became of its quotes; None if no page of theirs was fetched again."""

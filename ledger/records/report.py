@@ -13,6 +13,7 @@ from ledger.records.base import Record
 CheckResult = Literal["passed", "failed", "skipped"]
 Kind = Literal["observation", "inference"]
 Author = Literal["source", "model"]
+AnswerState = Literal["answered", "partly", "disputed", "not_found"]
 
 
 class Published(Record):
@@ -59,6 +60,8 @@ class ReportFinding(Published):
     """For each check, why it ended so."""
     judges: dict[str, str] = {}
     """For each check that names one, what judged it."""
+    refetch: Literal["unchanged", "changed but quote present", "quote gone", "unreachable"] | None = None
+    """The worst that became of its quotes when their pages were fetched again."""
     evidence: list[ReportEvidence]
 
 
@@ -94,14 +97,66 @@ class ReportStatement(Published):
     basis: Literal["quote", "fact", "calculation", "inference", "not_found"] | None = None
     """The check that it met. Null in a report of release 0.1.0."""
     form: Literal["paragraph", "item", "step", "quote", "code", "caveat"] = "paragraph"
-    note: str = ""
-    """A label that is shown before it, such as that it gives an earlier value."""
+    part: int | None = None
+    """In the opening, the place in `answer.parts` of the part that it answers, from 0."""
+    note: Literal["", "earlier", "disowned", "nearest", "correction"] = ""
+    """It gives a value that was replaced, is called false by its own page, only comes near an answer, or corrects the
+    question."""
+    dated: str = ""
+    """Of an earlier value, its document's date."""
+    left_out: int = 0
+    """Items of its list that follow it in the source, and are not quoted."""
     calculation: ReportCalculation | None = None
 
 
 class ReportSection(Published):
     heading: str
     statements: list[ReportStatement]
+
+
+class ReportValue(Published):
+    text: str
+    """Words of a cited quote, or the result of a calculation."""
+    findings: list[int]
+
+
+class ReportPart(Published):
+    question: str
+    state: AnswerState
+    values: list[ReportValue] = []
+    findings: list[int] = []
+
+
+class ReportAnswer(Published):
+    state: AnswerState
+    values: list[ReportValue] = []
+    """Short answers, best first; empty unless there is good ground for one."""
+    parts: list[ReportPart] = []
+
+
+class ReportOtherValue(Published):
+    value: str
+    findings: list[int]
+
+
+class ReportCell(Published):
+    state: Literal["found", "disputed", "not_found", "failed"]
+    value: str | None
+    findings: list[int] = []
+    others: list[ReportOtherValue] = []
+
+
+class ReportRow(Published):
+    name: str
+    cells: list[ReportCell]
+
+
+class ReportTable(Published):
+    title: str
+    part: int | None = None
+    """The place in `answer.parts` of the part that it answers, from 0."""
+    columns: list[str]
+    rows: list[ReportRow]
 
 
 class ReportContradiction(Published):
@@ -305,13 +360,19 @@ class FinalReport(Published):
     """The run read built-in sample documents: it is no real research."""
     warnings: list[str] = []
     """All that a reader should know first, the cause of any status but `complete` included."""
+    cause: str = ""
+    """Why the status is not `complete`."""
     error: str = ""
     """Why the run failed."""
     stop_reason: str | None = None
     """The limit that cut the run short, or `cancelled`."""
     language: str = "en"
 
+    answer: ReportAnswer | None = None
+    """Null for a run that failed or ended before it had read anything, and in a report of release 0.1.0."""
+    tables: list[ReportTable] = []
     summary: str = ""
+    """The report's opening as plain text, with any list or table in it."""
     summary_statements: list[ReportStatement] = []
     """The summary again, with what each statement cites."""
     sections: list[ReportSection] = []
@@ -319,6 +380,7 @@ class FinalReport(Published):
     """Most useful first."""
     contradictions: list[ReportContradiction] = []
     statistics: list[ReportStatistic] = []
+    rejected_statistics: int = 0
     gaps: list[str] = []
     sources: list[ReportSource] = []
     """Cited ones first."""
@@ -329,7 +391,7 @@ class FinalReport(Published):
 
     cycles_completed: int = 0
     final_coverage: float | None = None
-    """From 0 to 1, after the last cycle that was completed."""
+    """From 0 to 1: how far the last cycle's quotes held the question's words. It steers the run, and is no verdict."""
     reviewed_by: str | None = None
     """The judge of the summary and the sections; null if nothing was written."""
     usage: ReportUsage = ReportUsage()

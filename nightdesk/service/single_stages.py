@@ -27,7 +27,8 @@ from worker.pipeline.engine import Engine
 from worker.pipeline.plan.outline import outline
 from worker.pipeline.search.candidates import local_source, web_source
 from worker.pipeline.search.sites import Sites
-from worker.pipeline.select.briefing import briefings
+from worker.pipeline.select.briefing import asks_for, briefings
+from worker.pipeline.select.origins import Origin
 from worker.pipeline.select.scoring import score
 from worker.pipeline.verify.findings import verify
 from worker.pipeline.write.examination import examine
@@ -64,11 +65,14 @@ def select(question: str, pages: Iterable[Page | str], *, dimensions: Dimensions
     """The passages that bear on the question, best first; none if the pages are about something else."""
     given = [pages] if isinstance(pages, Page | str) else pages
     unique = list(dict.fromkeys(Page(page) if isinstance(page, str) else page for page in given))
-    dossier, snapshots = _dossier(_plan(question, dimensions)), dict(enumerate(map(_snapshot, unique), 1))
+    dossier = _dossier(_plan(question, dimensions))
+    origins = {
+        number: Origin(_snapshot(page), "" if "://" in page.url else page.url) for number, page in enumerate(unique, 1)
+    }
     found = [
-        Passage(unique[passage.source - 1], passage.start, passage.end, passage.score, brief.dimension)
+        Passage(unique[passage.source - 1], passage.start, passage.end, passage.score, brief.dimension, _scored=passage)
         for brief in briefings(dossier.plan, dossier.outline)
-        for passage in score(brief, snapshots, warn=warnings.warn)
+        for passage in score(brief, asks_for(brief, dossier.plan, dossier.outline), origins, warn=warnings.warn)
     ]
     return sorted(found, key=lambda passage: -passage.score)
 
@@ -110,7 +114,7 @@ def analyse(
         dossier.plan,
         dossier.outline,
         dossier.sources_by_id,
-        planned_by_model=dossier.setup.engine == "model",
+        snapshots,
     )
     report, themes = final_report(dossier), {theme.title: theme.findings for theme in dossier.analysis.themes}
     return Analysis(
@@ -202,16 +206,10 @@ def _add_passages(dossier: Dossier, passages: list[Passage]) -> None:
                 raise InputError(f"{passage} needs a span within its page's text, and a score from 0 to 1.")
             dimension = passage.dimension if passage.dimension in names else names[0]
             source.chosen_for[dimension] = 1
-            span = {"start": passage.start, "end": passage.end, "text": passage.text, "score": passage.score}
-            place: dict[str, object] = {
-                "heading": snapshot.heading_at(passage.start),
-                "page": snapshot.page_at(passage.start),
-            }
-            place |= {
-                "ocr": snapshot.from_ocr(passage.start, passage.end),
-                "context": snapshot.context_at(passage.start),
-            }
-            record = briefs.Passage.model_validate({"source": number, "snapshot": snapshot.sha256, **span, **place})
+            record = Origin.of(source, snapshot).passage(number, passage.start, passage.end, score=passage.score)
+            if (scored := passage._scored) and scored.start >= passage.start and scored.end <= passage.end:
+                record.form = scored.form
+                record.bearings = [each.model_copy(update={"source": number}) for each in scored.bearings]
             dossier.passages.setdefault(dimension, []).append(record)
     for own in dossier.passages.values():
         own.sort(key=lambda record: -record.score)

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import Literal
 
+from ledger.records import briefs
 from ledger.records.dossier import Dossier
 from ledger.records.report import ReportContradiction, ReportFinding, ReportStatistic
 from ledger.records.snapshots import Snapshot
@@ -39,6 +40,7 @@ class Passage:
     score: float = 0.5
     """Its relevance, from 0 to 1."""
     dimension: str = ""
+    _scored: briefs.Passage | None = field(default=None, repr=False, compare=False, kw_only=True)
 
     @property
     def text(self) -> str:

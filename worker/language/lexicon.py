@@ -29,6 +29,11 @@ QUALIFIERS = {
         r"if unless when(?:ever)? provided_that as_long_as except wenn falls sofern si lorsque если", "如果 除非"
     ),
 }
+DISOWNED = re.compile(
+    r"\W*(?:myth|misconception|false(?: claim)?|rumou?r|mythos|mito|mythe|миф|谣言)s?(?:\W*\d+)?\W*(?::.*)?",
+    re.IGNORECASE,
+)
+"""A heading or label over what a page quotes in order to refute it."""
 PRONOUNS = _any_of("he she his her it its they their this")
 VAGUE_AMOUNTS = _any_of("dozens tens hundreds thousands millions billions trillions")
 CHANGE = (

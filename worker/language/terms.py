@@ -10,7 +10,7 @@ import Stemmer
 from worker.language.scripts import HANGUL, UNSPACED
 from worker.language.stopwords import CHINESE_FUNCTION_WORDS, STOPWORDS
 
-INDEX_VERSION = 4
+INDEX_VERSION = 5
 """Raise it whenever `index_terms` changes: stored documents are then indexed again."""
 LONGEST_WORD = 60
 # Korean has spaces, but joins its particles to the word, so pairs serve it too.

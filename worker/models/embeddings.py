@@ -5,8 +5,8 @@ from functools import cache, lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from worker.models.catalogue import Listed, listed
-from worker.models.runtime import network
+from worker.models.catalogue import Listed
+from worker.models.runtime import network, opened
 
 Vector = NDArray[np.float32]
 LONGEST = 128
@@ -16,7 +16,7 @@ LONGEST = 128
 class Embedder:
     def __init__(self, model: Listed) -> None:
         self._network = network(model)
-        self._vector = lru_cache(maxsize=2048)(self._embed)
+        self._vector = lru_cache(maxsize=8192)(self._embed)
 
     def similarity(self, one: str, other: str) -> float:
         return float(self._vector(one) @ self._vector(other))
@@ -27,12 +27,9 @@ class Embedder:
         return vector
 
 
-def embedder() -> Embedder | None:
-    """None if it is switched off. Raises `ModelUnavailableError` if it cannot be had."""
-    if not (model := listed("embedding")):
-        return None
-    network(model).open()
-    return _embedder(model)
+def embedder(*, multilingual: bool = False) -> Embedder:
+    """Raises `ModelUnavailableError` if it is switched off or cannot be had."""
+    return _embedder(opened("embedding", multilingual=multilingual))
 
 
 _embedder = cache(Embedder)

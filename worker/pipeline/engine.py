@@ -63,7 +63,7 @@ class Engine:
         return local
 
     def write(self, plan: Plan, outline: Outline, analysis: Analysis, gaps: Sequence[Gap] = ()) -> Draft:
-        local = write(plan, outline, analysis, gaps)
+        local = write(analysis, report_language(plan, outline.language), gaps)
         if self.model and analysis.findings:
             return improve_draft(self.model, plan, outline.language, analysis, local, self.memory)
         return local
@@ -77,7 +77,8 @@ class Engine:
         analysis: Analysis,
         gaps: Sequence[Gap],
     ) -> Review:
-        local, language = write(plan, outline, analysis, gaps), report_language(plan, outline.language)
+        language = report_language(plan, outline.language)
+        local = write(analysis, language, gaps)
         return review(draft, examination, local, plan, language, analysis.findings, self.second_judge("review"))
 
     def second_judge(self, purpose: str = "verification") -> SecondJudge | None:

@@ -51,6 +51,12 @@ def code(text: str) -> str:
     return md(text) if not text or "`" in text or "|" in text else f"`{text}`"
 
 
+def fenced(text: str) -> str:
+    """A block of code, in a fence that nothing in it can close."""
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return "\n".join([fence, *printable(text).splitlines(), fence])
+
+
 def bullets(items: Iterable[str]) -> str:
     return "\n".join(f"- {item}" for item in items)
 

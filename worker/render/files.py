@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from ledger.records.dossier import Dossier
+from ledger.records.report import FinalReport
 from ledger.records.snapshots import Snapshot
 from queue_specs.plan import OutputFormat
 from worker.render import changes, markdown, workings
@@ -15,16 +16,16 @@ from worker.render.signature import signed
 _MARKDOWN = {"report": markdown.report, "summary": markdown.summary, "brief": markdown.brief, "json": markdown.report}
 
 
-def render(dossier: Dossier, output_format: OutputFormat) -> str:
+def render(report: FinalReport, snapshots: Mapping[str, Snapshot], output_format: OutputFormat) -> str:
     """The report in one of the plan's formats."""
     if output_format == "json":
-        return final_report(dossier).model_dump_json(indent=2) + "\n"
-    return _MARKDOWN[output_format](Layout(dossier))
+        return report.model_dump_json(indent=2) + "\n"
+    return _MARKDOWN[output_format](Layout(report, snapshots))
 
 
 def report_files(dossier: Dossier, snapshots: Mapping[str, Snapshot]) -> dict[str, str]:
     """By file name. `snapshots` holds those that are cited; they give each quote its surroundings."""
-    layout = Layout(dossier)
+    layout = Layout(final_report(dossier), snapshots)
     files = {
         "plan.json": dossier.plan.published().model_dump_json(indent=2) + "\n",
         "plan.md": workings.plan(dossier),
@@ -40,8 +41,8 @@ def report_files(dossier: Dossier, snapshots: Mapping[str, Snapshot]) -> dict[st
         "provenance.md": provenance(dossier),
         **({"changes.md": changes.markdown(dossier.changes)} if dossier.changes else {}),
         "final.md": _MARKDOWN[dossier.plan.output_format](layout),
-        "final.html": report_page(layout, snapshots),
-        "final.json": render(dossier, "json"),
+        "final.html": report_page(layout),
+        "final.json": render(layout.report, snapshots, "json"),
     }
     return _signed(files)
 
@@ -50,11 +51,12 @@ def failure_files(dossier: Dossier) -> dict[str, str]:
     """The least that every run leaves, for when `report_files` itself fails: nothing that was researched is used."""
     kept = {"run_id", "slug", "plan", "setup", "started_at", "finished_at", "usage", "stop_reason", "error"}
     bare = Dossier.model_validate(dossier.model_dump(include=kept))
+    report = final_report(bare)
     files = {
         "plan.json": bare.plan.published().model_dump_json(indent=2) + "\n",
-        "final.md": render(bare, "brief"),
-        "final.html": report_page(Layout(bare), {}),
-        "final.json": render(bare, "json"),
+        "final.md": render(report, {}, "brief"),
+        "final.html": report_page(Layout(report, {})),
+        "final.json": render(report, {}, "json"),
     }
     return _signed(files)
 

@@ -3,6 +3,7 @@
 from typing import Any, get_args
 
 from ledger.records.analysis import Analysis
+from ledger.records.answers import Part, Reply, overall
 from ledger.records.dossier import Dossier
 from ledger.records.drafts import Draft, Review
 from ledger.records.findings import Check, CheckName, Evidence, Finding
@@ -11,6 +12,7 @@ from ledger.records.sources import Source, SourcesById
 from worker.render import outcome
 from worker.render.labels import labels, report_language
 from worker.render.links import quote_link, source_url
+from worker.render.opening import opening_text
 from worker.render.unread import unread_in
 
 _NOT_RUN = Check(result="skipped", reason="this check did not run")
@@ -22,7 +24,7 @@ def final_report(dossier: Dossier) -> FinalReport:
     tried = [source for source in dossier.sources if source.state != "candidate" or source.id in numbers]
     tried.sort(key=lambda source: numbers.get(source.id, len(numbers) + 1))
     first = [outcome.MOCK if dossier.setup.mock else "", outcome.cause(dossier)]
-    return FinalReport.model_validate(
+    report = FinalReport.model_validate(
         {
             **dossier.model_dump(include={"run_id", "slug", "error", "stop_reason", "usage", "setup"}),
             **dossier.model_dump(include={"started_at", "finished_at"}),
@@ -31,7 +33,10 @@ def final_report(dossier: Dossier) -> FinalReport:
             "mock": dossier.setup.mock,
             "warnings": [*filter(None, first), *outcome.notes(dossier)],
             "language": language,
-            "summary": " ".join(statement.text for statement in draft.summary),
+            "cause": outcome.cause(dossier),
+            "answer": _answer(analysis.parts) if analysis.parts and not dossier.error else None,
+            "tables": [_table(n, part, analysis, language) for n, part in enumerate(analysis.parts) if part.compared],
+            "rejected_statistics": len(analysis.statistics) - len(analysis.verified_statistics),
             "summary_statements": [statement.model_dump() for statement in draft.summary],
             "sections": [
                 {**section.model_dump(), "heading": section.heading or labels(language)["further"]}
@@ -54,6 +59,8 @@ def final_report(dossier: Dossier) -> FinalReport:
             "worked_seconds": round(dossier.worked_seconds, 1),
         }
     )
+    report.summary = opening_text(report)
+    return report
 
 
 def final_schema() -> dict[str, Any]:
@@ -75,10 +82,37 @@ def all_checks(finding: Finding) -> dict[str, Check]:
     return {name: finding.checks.get(name, _NOT_RUN) for name in get_args(CheckName)}
 
 
+def _answer(parts: list[Part]) -> dict[str, Any]:
+    def told(part: Part) -> dict[str, Any]:
+        answering = [n for reply in (part, *part.compared) if reply.state != "not_found" for n in reply.findings]
+        return {**part.model_dump(include={"question", "state", "values"}), "findings": list(dict.fromkeys(answering))}
+
+    # In a dispute, the first value is an answer only if more sources give it.
+    values = [
+        each.model_dump() for part in parts for each in part.values if part.state != "disputed" or part.has_a_majority
+    ]
+    return {"state": overall([part.state for part in parts]), "values": values, "parts": list(map(told, parts))}
+
+
+def _table(number: int, part: Part, analysis: Analysis, language: str) -> dict[str, Any]:
+    def cell(reply: Reply) -> dict[str, Any]:
+        if reply.state == "not_found":
+            return {"state": "not_found", "value": None}
+        if not reply.values:
+            quotes = [analysis.findings[number - 1].claim for number in reply.findings]
+            return {"state": "found", "value": " … ".join(quotes), "findings": reply.findings}
+        first, *others = ({"value": each.text, "findings": each.findings} for each in reply.values)
+        return {"state": "disputed" if reply.state == "disputed" else "found", **first, "others": others}
+
+    rows = [{"name": reply.subject, "cells": [cell(reply)]} for reply in part.compared]
+    return {"title": part.question, "part": number, "columns": [labels(language)["answered"]], "rows": rows}
+
+
 def _finding(sources: SourcesById, finding: Finding) -> dict[str, Any]:
     checks = all_checks(finding)
     return {
         **finding.model_dump(include={"id", "claim", "kind", "author", "independent_sources"}),
+        "refetch": finding.refetch_result,
         "confidence": round(finding.confidence, 3),
         "checks": {name: check.result for name, check in checks.items()},
         "reasons": {name: check.reason for name, check in checks.items()},

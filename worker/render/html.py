@@ -5,14 +5,14 @@ from collections.abc import Mapping
 from functools import cache, partial
 from typing import TYPE_CHECKING, Any
 
-from ledger.records.findings import Evidence
+from ledger.records.report import ReportEvidence
 from ledger.records.snapshots import Snapshot
-from worker.language.guard import Known
-from worker.render import changes, final, outcome
+from worker.render import changes, outcome
 from worker.render.confidence import level, mark
 from worker.render.escaping import printable
 from worker.render.layout import Layout
-from worker.render.links import source_link, source_url
+from worker.render.links import address_link
+from worker.render.opening import cell_text
 
 if TYPE_CHECKING:
     from jinja2 import Environment
@@ -21,17 +21,17 @@ SURROUNDINGS = 260
 """Characters on either side of a quote."""
 
 
-def report_page(layout: Layout, snapshots: Mapping[str, Snapshot]) -> str:
+def report_page(layout: Layout) -> str:
+    report = layout.report
     return page(
         "final.html",
         layout=layout,
-        dossier=layout.dossier,
+        report=report,
         words=layout.words,
-        language=layout.language,
-        mock=outcome.MOCK if layout.dossier.setup.mock else "",
-        coverage=_coverage(layout),
-        news=changes.headline(changes.tally(layout.dossier.changes)) if layout.dossier.changes else "",
-        around=partial(surroundings, snapshots),
+        language=report.language,
+        mock=outcome.MOCK if report.mock else "",
+        news=changes.headline(changes.tally(report.changes)) if report.changes else "",
+        around=partial(surroundings, layout.snapshots),
     )
 
 
@@ -39,7 +39,7 @@ def page(template: str, /, **values: Any) -> str:
     return printable(_templates().get_template(template).render(values))
 
 
-def surroundings(snapshots: Mapping[str, Snapshot], evidence: Evidence) -> tuple[str, str]:
+def surroundings(snapshots: Mapping[str, Snapshot], evidence: ReportEvidence) -> tuple[str, str]:
     """The text before and after a quote, within its section and cut between words."""
     snapshot = snapshots.get(evidence.snapshot)
     if not snapshot or snapshot.text[evidence.start : evidence.end] != evidence.quote:
@@ -56,20 +56,6 @@ def surroundings(snapshots: Mapping[str, Snapshot], evidence: Evidence) -> tuple
     return re.sub(r"\n+", "\n", before), re.sub(r"\n+", "\n", after).rstrip()
 
 
-def _coverage(layout: Layout) -> list[tuple[str, list[float | None]]]:
-    """For each dimension, its coverage after each cycle."""
-    dossier, cycles = layout.dossier, layout.dossier.reflections
-    known = Known(dossier.plan, language=dossier.language)  # a model may have chosen the names, and no review saw them
-    names = dict.fromkeys(name for cycle in cycles for name in cycle.coverage_by_dimension)
-    return [
-        (
-            name if not dossier.setup.model or known.sentence(name) else f"{layout.words['dimension']} {number}",
-            [cycle.coverage_by_dimension.get(name) for cycle in cycles],
-        )
-        for number, name in enumerate(names, 1)
-    ]
-
-
 @cache
 def _templates() -> "Environment":
     from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -82,7 +68,5 @@ def _templates() -> "Environment":
         lstrip_blocks=True,
         auto_reload=False,
     )
-    environment.globals.update(
-        mark=mark, level=level, all_checks=final.all_checks, source_link=source_link, source_url=source_url
-    )
+    environment.globals.update(mark=mark, level=level, address_link=address_link, cell_text=cell_text)
     return environment

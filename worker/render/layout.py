@@ -1,71 +1,72 @@
-"""What a report says and where, before it is set in Markdown or HTML.
+"""What a report shows and in which order, before it is set in Markdown or HTML. It reads `final.json` and the snapshots.
 
-With the local engine a claim is a quote, so a summary, a list of key findings and an analysis would print the same
-sentences three times over. Each is therefore stated once, in the first place that wants it, and again only as one
-side of a contradiction or as a statistic's excerpt.
+Each finding is stated once, in the first place that wants it, and again only as a side of a dispute or as a statistic.
 """
 
-import re
 from collections import Counter
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from itertools import groupby
+from typing import Literal
 
-from ledger.records.analysis import Statistic
-from ledger.records.dossier import Dossier
-from ledger.records.drafts import Statement
-from ledger.records.findings import Evidence, Finding
-from ledger.records.sources import Source
-from worker.language.context import needs_context
-from worker.render import final, outcome, unread
+from ledger.records.report import (
+    FinalReport,
+    ReportEvidence,
+    ReportFinding,
+    ReportSource,
+    ReportStatement,
+    ReportStatistic,
+    ReportTable,
+    ReportValue,
+)
+from ledger.records.snapshots import Snapshot
+from worker.render import outcome, unread
 from worker.render.confidence import LEVELS, level, mark
 from worker.render.escaping import shorten
-from worker.render.labels import labels, report_language
-from worker.render.links import quote_link
-
-KEY_FINDINGS = 5
-_SECTION_NUMBER = re.compile(r"^(?:\d+\.)+\s+")
+from worker.render.labels import labels
+from worker.render.opening import note_text, opening_parts, without_number
 
 
 @dataclass(frozen=True)
 class Citation:
-    number: int
-    source: Source
-    evidence: Evidence
-    finding: Finding | None
+    source: ReportSource
+    evidence: ReportEvidence
+    finding: ReportFinding | None
     label: str
-    link: str | None
 
 
 @dataclass(frozen=True)
-class ShownStatement:
-    """One statement or finding, with all that is shown beside it."""
+class Line:
+    """One statement, with all that is shown beside it."""
 
-    text: str
-    verbatim: bool
-    inference: bool
-    findings: list[Finding]
+    statement: ReportStatement
+    findings: list[ReportFinding]
     citations: list[Citation]
     cautions: list[str]
+    tag: str
+    """What stands before it: that it is an inference, a calculation or an earlier value."""
+    place: str = ""
+    """Where a quote stands, unless the line before has said so."""
 
     @property
-    def confidence(self) -> float:
-        return min(finding.confidence for finding in self.findings)
+    def text(self) -> str:
+        return self.statement.text
+
+    @property
+    def verbatim(self) -> bool:
+        return any(self.text == citation.evidence.quote for citation in self.citations)
+
+    @property
+    def premises(self) -> list[Citation]:
+        return self.citations if self.statement.basis == "inference" else []
 
     @property
     def mark(self) -> str:
-        return mark(self.confidence)
+        return mark(min(finding.confidence for finding in self.findings)) if self.findings else ""
 
     @property
     def level(self) -> str:
-        return level(self.confidence)
-
-    @property
-    def topic(self) -> str:
-        """The heading that a quote stood under, if it cannot be understood without."""
-        if not (self.verbatim and needs_context(self.text)):
-            return ""
-        first = self.citations[0]
-        return as_topic(first.evidence.heading or first.source.title)
+        return level(min(finding.confidence for finding in self.findings))
 
     @property
     def ids(self) -> str:
@@ -73,13 +74,20 @@ class ShownStatement:
 
 
 @dataclass(frozen=True)
-class ShownSection:
-    heading: str
-    lines: list[ShownStatement]
+class Block:
+    kind: Literal["prose", "quote", "item", "step", "code", "rows"]
+    lines: list[Line]
+    header: list[str] = field(default_factory=list)
+    cells: list[list[str]] = field(default_factory=list)
+    """These two are of rows that are quoted from one table."""
 
-    @property
-    def is_prose(self) -> bool:
-        return not all(line.verbatim for line in self.lines)
+
+@dataclass(frozen=True)
+class Section:
+    heading: str
+    blocks: list[Block]
+    values: list[ReportValue] = field(default_factory=list)
+    tables: list[ReportTable] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -87,153 +95,188 @@ class Dispute:
     """Contradictions that share a finding, so that each side is quoted once."""
 
     reasons: list[str]
-    sides: list[ShownStatement]
-
-
-@dataclass(frozen=True)
-class Figure:
-    statistic: Statistic
-    citation: Citation
-    quoted_above: bool
+    sides: list[Line]
 
 
 class Layout:
-    def __init__(self, dossier: Dossier) -> None:
-        self.dossier = dossier
-        self.language = report_language(dossier.plan, dossier.language)
-        self.words = labels(self.language)
-        self.cause, self.notes = outcome.cause(dossier), outcome.notes(dossier)
-        self.advice, self.command = outcome.remedy(dossier)
-        self.unread = unread.lines(unread.unread_in(dossier))
-        self.numbers = final.source_numbers(dossier.analysis)
-        self.rejected_statistics = len(dossier.analysis.statistics) - len(dossier.analysis.verified_statistics)
-        self._findings = {finding.id: finding for finding in dossier.findings}
-        self._pairs = dossier.analysis.reported_contradictions
-
-        draft = final.reviewed_draft(dossier.review)
-        self.gaps = draft.gaps
-        self.findings = [self._line(Statement.of(finding)) for finding in dossier.findings]
-        self.summary = self._lines(draft.summary)
-        self.key_findings = self.not_in_summary(self.findings)[:KEY_FINDINGS]
+    def __init__(self, report: FinalReport, snapshots: Mapping[str, Snapshot]) -> None:
+        self.report, self.snapshots, self.words = report, snapshots, labels(report.language)
+        self.notes = [each for each in report.warnings if each not in (report.cause, outcome.MOCK)]
+        self.advice, self.command = outcome.remedy(report)
+        self.unread = unread.lines(report.unread) if report.unread else []
+        self._findings = {finding.id: finding for finding in report.findings}
+        self._sources = {source.url: source for source in reversed(report.sources) if source.cited}
+        self.findings = [self.line(_statement_of(finding)) for finding in report.findings]
+        self.answer = self._answer()
         self.disputes = self._disputes()
-        self.figures = self._figures()
-        self.analysis = self._analysis(
-            [ShownSection(each.heading, self._lines(each.statements)) for each in draft.sections]
-        )
+        self.figures = [
+            (each, self.cite(each.evidence, self._findings.get(each.finding or 0))) for each in report.statistics
+        ]
+        self.sections = self._sections()
+        told = {each.text for each in report.summary_statements}
+        self.gaps = [gap for gap in report.gaps if gap not in told]
 
-    def not_in_summary(self, lines: list[ShownStatement]) -> list[ShownStatement]:
-        return [line for line in lines if all(line.text != each.text for each in self.summary)]
+    @property
+    def verdict(self) -> str:
+        return self.words[self.report.answer.state] if self.report.answer else ""
 
-    def source_details(self, source: Source) -> list[str]:
+    def source_details(self, source: ReportSource) -> list[str]:
         published = self.words["published"].format(source.published) if source.published else ""
-        fetched = self.words["retrieved"].format(source.fetch.fetched_at.date()) if source.fetch else ""
+        fetched = self.words["retrieved"].format(source.fetched_at.date()) if source.fetched_at else ""
         return [*filter(None, [published, fetched, f"⚠️ {self.words['retracted']}" if source.retracted else ""])]
 
     def methodology(self) -> list[tuple[str, str]]:
-        dossier, words = self.dossier, self.words
-        read = sum(source.state == "read" for source in dossier.sources)
-        engine = words["model_engine"].format(dossier.setup.model) if dossier.setup.model else words["local_engine"]
-        rows = [(words["engine"], engine)] if dossier.findings else []
-        rows.append((words["sources"], words["source_counts"].format(read, len(self.numbers))))
-        rows.append((words["cycles"], str(len(dossier.reflections))))
-        if not dossier.findings:
+        report, words = self.report, self.words
+        engine = words["model_engine"].format(report.setup.model) if report.setup.model else words["local_engine"]
+        rows = [(words["engine"], engine)] if report.findings else []
+        counts = sum(each.read for each in report.sources), sum(each.cited for each in report.sources)
+        rows += [
+            (words["sources"], words["source_counts"].format(*counts)),
+            (words["cycles"], str(report.cycles_completed)),
+        ]
+        if not report.findings:
             return rows
-        if dossier.reflections:
-            rows.append((words["coverage"], f"{dossier.reflections[-1].coverage:.0%}"))
-        checks = [final.all_checks(finding) for finding in dossier.findings]
-        for name in checks[0]:
-            results = Counter(each[name].result for each in checks)
+        for name in report.findings[0].checks:
+            results = Counter(each.checks[name] for each in report.findings)
             tally = ", ".join(f"{results[result]} {words[f'result_{result}']}" for result in sorted(results))
-            judges = sorted({each[name].judge for each in checks if each[name].result != "skipped"} - {""})
+            judges = sorted({each.judges.get(name, "") for each in report.findings} - {""})
             judged = f" ({words['judge'].format(', '.join(judges))})" if judges and name == "support" else ""
             rows.append((words[f"check_{name}"], tally + judged))
-        if dossier.review:
-            rows.append((words["review"], words["judge"].format(dossier.review.judge)))
+        if report.reviewed_by:
+            rows.append((words["review"], words["judge"].format(report.reviewed_by)))
         return [*rows, (words["confidence"], ", ".join(f"{sign} {words[name]}" for _, sign, name in LEVELS))]
 
-    def _lines(self, statements: Iterable[Statement]) -> list[ShownStatement]:
-        return [self._line(each) for each in statements if self._findings.keys() & each.findings]
+    def citations(self, numbers: Iterable[int]) -> list[Citation]:
+        findings = [self._findings[n] for n in dict.fromkeys(numbers) if n in self._findings]
+        return [self.cite(evidence, finding) for finding in findings for evidence in finding.evidence]
 
-    def _line(self, statement: Statement) -> ShownStatement:
+    def cite(self, evidence: ReportEvidence, finding: ReportFinding | None) -> Citation:
+        source = self._sources[evidence.url]
+        label = f"{source.number}, {self.words['page'].format(evidence.page)}" if evidence.page else str(source.number)
+        return Citation(source, evidence, finding, label + ", OCR" * evidence.ocr)
+
+    def line(self, statement: ReportStatement) -> Line:
         findings = [self._findings[n] for n in dict.fromkeys(statement.findings) if n in self._findings]
-        citations = [self._cite(evidence, finding) for finding in findings for evidence in finding.evidence]
-        return ShownStatement(
-            text=statement.text,
-            verbatim=any(statement.text == citation.evidence.quote for citation in citations),
-            inference="inference" in {statement.kind, *(finding.kind for finding in findings)},
-            findings=findings,
-            citations=citations,
-            cautions=list(dict.fromkeys(caution for finding in findings for caution in self._cautions(finding))),
+        kinds = {
+            "inference": "inference" in {statement.kind, *(each.kind for each in findings)},
+            "calculation": statement.calculation,
+        }
+        tag = note_text(statement, self.words) or next((self.words[kind] for kind in kinds if kinds[kind]), "")
+        cautions = list(dict.fromkeys(caution for finding in findings for caution in self._cautions(finding)))
+        line = Line(statement, findings, self.citations(statement.findings), cautions, tag)
+        return (
+            replace(line, place=place_of(line.citations[0].evidence))
+            if line.verbatim or statement.calculation
+            else line
         )
 
-    def _cite(self, evidence: Evidence, finding: Finding | None) -> Citation:
-        source, number = self.dossier.source(evidence.source), self.numbers[evidence.source]
-        label = f"{number}, {self.words['page'].format(evidence.page)}" if evidence.page else str(number)
-        label += ", OCR" * evidence.ocr
-        return Citation(number, source, evidence, finding, label, quote_link(source, evidence))
+    def _answer(self) -> list[Section]:
+        if not (answer := self.report.answer):
+            return [Section("", self._blocks(self.report.summary_statements))] if self.report.summary_statements else []
+        headings = [part.question if answer.parts[1:] else "" for part in answer.parts]
+        parts = zip(headings, opening_parts(self.report), strict=True)
+        found = [
+            Section(heading, self._blocks(statements), values, tables)
+            for heading, (values, tables, statements) in parts
+        ]
+        return [each for each in found if each.blocks or each.values or each.tables]
 
-    def _cautions(self, finding: Finding) -> list[str]:
-        rivals = {n for pair in self._pairs if finding.id in pair.findings for n in pair.findings} - {finding.id}
-        disputed = [self.words["disputed"].format(", ".join(f"#{n}" for n in sorted(rivals)))] if rivals else []
+    def _sections(self) -> list[Section]:
+        """The draft's, less what is printed elsewhere, then any finding that nothing has mentioned."""
+        report = self.report
+        elsewhere = [*report.summary_statements, *(side.statement for each in self.disputes for side in each.sides)]
+        printed = {each.text for each in elsewhere} | {each.evidence.quote for each in report.statistics}
+        told = [*elsewhere, *(each for section in report.sections for each in section.statements)]
+        mentioned = {number for statement in told for number in statement.findings}
+        mentioned |= {n for table in report.tables for row in table.rows for cell in row.cells for n in cell.findings}
+        parts = {section.heading: list(section.statements) for section in report.sections}
+        parts.setdefault(self.words["further"], []).extend(
+            _statement_of(x) for x in report.findings if x.id not in mentioned
+        )
+        left = {heading: [each for each in own if each.text not in printed] for heading, own in parts.items()}
+        return [Section(heading, self._blocks(own)) for heading, own in left.items() if own]
+
+    def _blocks(self, statements: list[ReportStatement]) -> list[Block]:
+        lines = [self.line(each) for each in statements]
+        for number in reversed(range(1, len(lines))):
+            if lines[number].place == lines[number - 1].place and not lines[number].tag:
+                lines[number] = replace(lines[number], place="")
+        blocks = []
+        for (kind, header), own in groupby(lines, key=self._kind):
+            members = list(own)
+            blocks.append(
+                Block(kind, members, list(header), [self._row(each)[1] for each in members] if header else [])
+            )
+        return blocks
+
+    def _kind(self, line: Line) -> tuple[Literal["prose", "quote", "item", "step", "code", "rows"], tuple[str, ...]]:
+        if line.statement.form in ("item", "step", "code"):
+            return line.statement.form, ()
+        if line.verbatim and not line.tag and (header := self._row(line)[0]):
+            return "rows", header
+        return "quote" if line.verbatim or line.statement.author == "code" else "prose", ()
+
+    def _row(self, line: Line) -> tuple[tuple[str, ...], list[str]]:
+        """The column names and cells of a quote that is a whole row of a table."""
+        evidence = line.citations[0].evidence
+        page = self.snapshots.get(evidence.snapshot) if evidence.form == "table" else None
+        table = page.table_at(evidence.start) if page else None
+        for row in table.rows if page and table and table.columns else ():
+            if page and table and row.named and (row.start, row.end) == (evidence.start, evidence.end):
+                return tuple(" ".join(each) for each in table.columns), row.cells(page.text)
+        return (), []
+
+    def _cautions(self, finding: ReportFinding) -> list[str]:
+        pairs = self.report.contradictions
+        rivals = {n for pair in pairs if finding.id in pair.findings for n in pair.findings} - {finding.id}
+        disputed = [self.words["disputed_by"].format(", ".join(f"#{n}" for n in sorted(rivals)))] if rivals else []
         return [*disputed, *self._doubts(finding)]
 
-    def _doubts(self, finding: Finding) -> list[str]:
-        cautions = []
-        if (refetch := finding.checks.get("refetch")) and refetch.result == "failed":
-            cautions.append(self.words["quote_gone" if finding.refetch_result == "quote gone" else "unreachable"])
-        if any(self.dossier.source(evidence.source).retracted for evidence in finding.evidence):
-            cautions.append(self.words["retracted"])
-        if any(evidence.ocr for evidence in finding.evidence):
-            cautions.append(self.words["ocr"])
-        return cautions
+    def _doubts(self, finding: ReportFinding) -> list[str]:
+        doubts = {
+            "quote_gone": finding.refetch == "quote gone",
+            "unreachable": finding.refetch == "unreachable",
+            "retracted": any(self._sources[each.url].retracted for each in finding.evidence),
+            "ocr": any(each.ocr for each in finding.evidence),
+        }
+        return [self.words[name] for name, holds in doubts.items() if holds]
 
     def _disputes(self) -> list[Dispute]:
+        """Those whose sides are not all in the answer, where they stand side by side already."""
         groups: list[set[int]] = []
-        for pair in self._pairs:
+        for pair in self.report.contradictions:
             joined = set(pair.findings).union(*(group for group in groups if group & set(pair.findings)))
             groups = [*(group for group in groups if not group & joined), joined]
+        answering = {
+            number for each in self.report.summary_statements if each.author == "source" for number in each.findings
+        }
         disputes = []
-        for group in sorted(groups, key=min):
-            pairs = [pair for pair in self._pairs if pair.findings[0] in group]
+        for group in sorted((each for each in groups if not each <= answering), key=min):
+            pairs = [pair for pair in self.report.contradictions if pair.findings[0] in group]
             reasons = [f"#{p.findings[0]}, #{p.findings[1]}: {p.reason}" if pairs[1:] else p.reason for p in pairs]
             sides = [self._findings[n] for n in dict.fromkeys(n for pair in pairs for n in pair.findings)]
-            lines = [replace(self._line(Statement.of(side)), cautions=self._doubts(side)) for side in sides]
-            disputes.append(Dispute(reasons, lines))
+            disputes.append(
+                Dispute(reasons, [replace(self.line(_statement_of(x)), cautions=self._doubts(x)) for x in sides])
+            )
         return disputes
 
-    def _figures(self) -> list[Figure]:
-        disputed = {citation.evidence.quote for each in self.disputes for s in each.sides for citation in s.citations}
-        twice = disputed & {c.evidence.quote for line in (*self.summary, *self.key_findings) for c in line.citations}
-        figures = []
-        for statistic in self.dossier.analysis.verified_statistics:
-            citation = self._cite(statistic.evidence, self._findings.get(statistic.finding or 0))
-            figures.append(Figure(statistic, citation, statistic.evidence.quote in twice))
-            twice.add(statistic.evidence.quote)
-        return figures
 
-    def _analysis(self, parts: list[ShownSection]) -> list[ShownSection]:
-        """The draft's sections less what is printed elsewhere, then any finding that nothing has mentioned."""
-        elsewhere = [*self.summary, *self.key_findings, *(side for each in self.disputes for side in each.sides)]
-        printed = {line.text for line in elsewhere} | {figure.statistic.evidence.quote for figure in self.figures}
-        told = [*elsewhere, *(line for part in parts for line in part.lines)]
-        mentioned = {finding.id for line in told for finding in line.findings}
-        asked = {each.dimension.casefold() for each in self.dossier.plan.dimensions}
-        kept, rest = [], []
-        for part in (
-            *parts,
-            ShownSection("", [line for line in self.findings if line.findings[0].id not in mentioned]),
-        ):
-            left = ShownSection(
-                part.heading, list({each.text: each for each in part.lines if each.text not in printed}.values())
-            )
-            printed |= {line.text for line in left.lines}
-            # A heading over a single quote only gets in the way, unless the user asked for it.
-            if part.heading and left.lines and (left.lines[1:] or left.is_prose or part.heading.casefold() in asked):
-                kept.append(left)
-            else:
-                rest += left.lines
-        return [*kept, ShownSection(self.words["further"] if kept else "", rest)] if rest else kept
+def place_of(evidence: ReportEvidence) -> str:
+    """The first and the last of its context: its file or title, and its nearest heading."""
+    context = evidence.context or [evidence.heading]
+    ends = dict.fromkeys(as_topic(each) for each in (context[0], context[-1]) if each)
+    return " › ".join(ends)
 
 
 def as_topic(heading: str) -> str:
-    return shorten(_SECTION_NUMBER.sub("", heading), 80)
+    return shorten(without_number(heading), 80)
+
+
+def statistic_cells(statistic: ReportStatistic) -> list[str]:
+    return [statistic.name, statistic.written, statistic.unit, statistic.period]
+
+
+def _statement_of(finding: ReportFinding) -> ReportStatement:
+    is_code = finding.author == "source" and finding.evidence[0].form == "code"
+    own = finding.model_dump(include={"kind", "author"})
+    return ReportStatement(text=finding.claim, findings=[finding.id], form="code" if is_code else "paragraph", **own)

@@ -15,15 +15,15 @@ def source_url(source: Source) -> str:
     return source.url if source.local else source.url.partition("#")[0]
 
 
-def source_link(source: Source) -> str | None:
+def address_link(url: str) -> str | None:
     """Only for http and https, and with no character that could end a link in Markdown or HTML."""
-    if source.local or not re.match(r"https?://", source.url, re.IGNORECASE):
+    if not re.match(r"https?://", url, re.IGNORECASE):
         return None
-    return quote(source_url(source), safe="%/:?=&;@+,!$*~[]", errors="replace")
+    return quote(url, safe="%/:?=&;@+,!$*~[]", errors="replace")
 
 
 def quote_link(source: Source, evidence: Evidence) -> str | None:
-    if not (link := source_link(source)):
+    if source.local or not (link := address_link(source_url(source))):
         return None
     if evidence.page:
         return f"{link}#page={evidence.page}"

@@ -1,11 +1,12 @@
 """The `report`, `summary` and `brief` formats."""
 
-from ledger.records.sources import Source
+from ledger.records.report import ReportCell, ReportSource, ReportTable
 from worker.render import outcome
 from worker.render.changes import headline, tally
-from worker.render.escaping import bullets, code, document, md, section, table
-from worker.render.layout import KEY_FINDINGS, Citation, Dispute, Layout, ShownSection, ShownStatement
-from worker.render.links import source_link, source_url
+from worker.render.escaping import bullets, code, document, fenced, md, section, table
+from worker.render.layout import Block, Citation, Dispute, Layout, Line, Section, statistic_cells
+from worker.render.links import address_link
+from worker.render.opening import cell_text
 
 BRIEF_FINDINGS = 10
 
@@ -16,14 +17,11 @@ def report(layout: Layout) -> str:
         return document(page.head(), page.unread(), page.methodology())
     return document(
         page.head(),
-        section(f"## {words['executive_summary']}", page.summary()),
-        section(f"## {words['key_findings']}", page.findings(layout.key_findings) or words["nothing_more"]),
+        page.answer(),
         page.statistics(),
-        section(f"## {words['analysis']}", *[*map(page.part, layout.analysis)] or [words["nothing_more"]]),
-        section(
-            f"## {words['contradictions']}", *[*map(page.dispute, layout.disputes)] or [words["no_contradictions"]]
-        ),
-        section(f"## {words['gaps']}", bullets(map(md, layout.gaps)) or words["no_gaps"]),
+        *(section(f"## {md(each.heading)}", page.body(each)) for each in layout.sections),
+        section(f"## {words['contradictions']}", *map(page.dispute, layout.disputes)),
+        section(f"## {words['gaps']}", bullets(map(md, layout.gaps))),
         page.sources(),
         page.unread(),
         page.methodology(),
@@ -32,24 +30,20 @@ def report(layout: Layout) -> str:
 
 
 def summary(layout: Layout) -> str:
-    page, words = _MarkdownWriter(layout), layout.words
+    page = _MarkdownWriter(layout)
     return document(
-        page.head(),
-        section(f"## {words['summary']}", page.summary()),
-        section(f"## {words['key_findings']}", page.findings(layout.not_in_summary(layout.findings[:KEY_FINDINGS]))),
-        *page.other_sides(),
-        page.statistics(),
-        page.sources(),
-        page.unread(),
-        page.links(),
+        page.head(), page.answer(), *page.other_sides(), page.statistics(), page.sources(), page.unread(), page.links()
     )
 
 
 def brief(layout: Layout) -> str:
     page, more = _MarkdownWriter(layout), len(layout.findings) - BRIEF_FINDINGS
+    answer = layout.report.answer
+    values = "; ".join(md(each.text) for each in answer.values) if answer else ""
     return document(
         page.head(),
-        bullets(map(page.item, layout.findings[:BRIEF_FINDINGS])),
+        f"**{layout.verdict}{':' if values else '.'}** {values}".strip() if answer and layout.findings else "",
+        bullets(map(page.cited, layout.findings[:BRIEF_FINDINGS])),
         *page.other_sides(),
         layout.words["more_in_html"].format(more) if more > 0 else "",
         page.statistics(),
@@ -59,11 +53,11 @@ def brief(layout: Layout) -> str:
     )
 
 
-def source_line(source: Source) -> str:
-    url, link = source_url(source), source_link(source)
-    if link:
-        return f"[{md(source.title or url)}]({link})" + (f", {code(source.site)}" if source.site else "")
-    return f"{md(source.title)}, {code(url)}" if source.title and source.title != url else code(url)
+def _source_line(source: ReportSource) -> str:
+    url, title = source.url, source.title
+    if link := None if source.local else address_link(url):
+        return f"[{md(title or url)}]({link})" + (f", {code(source.site)}" if source.site else "")
+    return f"{md(title)}, {code(url)}" if title and title != url else code(url)
 
 
 class _MarkdownWriter:
@@ -74,62 +68,68 @@ class _MarkdownWriter:
 
     def __init__(self, layout: Layout) -> None:
         self.layout, self.words = layout, layout.words
-        self._sources: dict[int, Source] = {}
+        self._sources: dict[int, ReportSource] = {}
         self._links: dict[str, str] = {}
         self._shown: set[int] = set()
 
     def head(self) -> str:
-        layout, dossier = self.layout, self.layout.dossier
-        notices = [f"**{outcome.MOCK}**"] if dossier.setup.mock else []
-        if layout.cause:
+        layout, final = self.layout, self.layout.report
+        notices = [f"**{outcome.MOCK}**"] if final.mock else []
+        if final.cause:
             remedy = f"{layout.advice} {code(layout.command)}." if layout.command else layout.advice
-            notices += [f"**{self.words[dossier.status]}.** {md(layout.cause)}", remedy]
+            notices += [f"**{self.words[final.status]}.** {md(final.cause)}", remedy]
         notices += [f"**{self.words['note']}:** {md(note)}" for note in layout.notes]
-        if dossier.changes:
-            notices.append(f"**{self.words['changes']}:** {headline(tally(dossier.changes))} [changes.md](changes.md)")
-        return "\n\n".join(filter(None, [f"# {md(dossier.plan.question)}", _quoted(notices)]))
+        if final.changes:
+            notices.append(
+                f"**{self.words['changes']}:** {md(headline(tally(final.changes)))} [changes.md](changes.md)"
+            )
+        return "\n\n".join(filter(None, [f"# {md(final.question)}", _quoted(notices)]))
 
-    def summary(self) -> str:
-        lines = self.layout.summary
-        return (
-            self._prose(lines)
-            if ShownSection("", lines).is_prose
-            else "\n\n".join(self._prose([line]) for line in lines)
+    def answer(self) -> str:
+        parts = [
+            section(f"### {md(x.heading)}", self.body(x)) if x.heading else self.body(x) for x in self.layout.answer
+        ]
+        return section(f"## {self.layout.verdict or self.words['summary']}", *parts)
+
+    def body(self, part: Section) -> str:
+        values = "; ".join(
+            f"**{md(each.text)}** {self._citations(self.layout.citations(each.findings))}" for each in part.values
         )
+        blocks, step = [], 0
+        for block in part.blocks:
+            blocks.append(self._block(block, step))
+            step = step + len(block.lines) if block.kind == "step" else step * (block.kind == "code")
+        return "\n\n".join(filter(None, [values, *map(self._table, part.tables), *blocks]))
 
-    def part(self, part: ShownSection) -> str:
-        body = self._prose(part.lines) if part.is_prose else bullets(map(self.item, part.lines))
-        return section(f"### {md(part.heading)}", body) if part.heading else body
-
-    def findings(self, lines: list[ShownStatement]) -> str:
-        return bullets(self.item(line) + self._quotes_beneath(line) for line in lines)
-
-    def item(self, line: ShownStatement) -> str:
-        return f"{line.mark} {self._cited(line)} ({line.ids}){self._cautions(line)}"
+    def cited(self, line: Line) -> str:
+        text = f"“{md(line.text)}”" if line.verbatim else md(line.text)
+        return f"{self._tag(line)}{text} {self._tail(line)}".strip()
 
     def dispute(self, dispute: Dispute) -> str:
-        sides = bullets(self.item(side) + self._quotes_beneath(side) for side in dispute.sides)
-        return _quoted([f"⚠️ **{self.words['disagree']}.** {md('; '.join(dispute.reasons))}", sides])
+        sides = bullets(
+            self.cited(side) + _beneath([] if side.verbatim else side.citations[:1]) for side in dispute.sides
+        )
+        return _quoted([f"⚠️ **{self.words['disputed']}.** {md('; '.join(dispute.reasons))}", sides])
 
     def other_sides(self) -> list[str]:
         """A short format may leave findings out, but never the other side of one that it shows."""
         callouts = []
         for dispute in self.layout.disputes:
             unseen = [side for side in dispute.sides if side.findings[0].id not in self._shown]
-            if len(unseen) < len(dispute.sides):
+            if 0 < len(unseen) < len(dispute.sides):
                 callouts.append(self.dispute(Dispute(dispute.reasons, unseen)))
         return callouts
 
     def statistics(self) -> str:
-        words, rejected = self.words, self.layout.rejected_statistics
+        words, rejected = self.words, self.layout.report.rejected_statistics
         rows = [
             [
-                *map(md, (each.statistic.name, each.statistic.written, each.statistic.unit, each.statistic.period)),
-                f"*{words['as_above']}*" if each.quoted_above else f"“{md(each.statistic.evidence.quote)}”",
-                self._citation(each.citation),
+                *map(md, statistic_cells(each)),
+                f"“{md(each.evidence.quote)}”",
+                self._citations([citation]),
                 words["verified"],
             ]
-            for each in self.layout.figures
+            for each, citation in self.layout.figures
         ]
         header = [words[key] for key in ("name", "value", "unit", "period", "excerpt", "source", "verdict")]
         remark = words["rejected_statistics"].format(rejected) if rejected else ""
@@ -137,8 +137,8 @@ class _MarkdownWriter:
 
     def sources(self) -> str:
         items = [
-            ", ".join([f"[{number}] {source_line(source)}", *self.layout.source_details(source)])
-            for number, source in sorted(self._sources.items())
+            ", ".join([f"[{number}] {_source_line(x)}", *self.layout.source_details(x)])
+            for number, x in sorted(self._sources.items())
         ]
         return section(f"## {self.words['sources']}", bullets(items))
 
@@ -147,41 +147,71 @@ class _MarkdownWriter:
         return section(f"## {words['unread']}", bullets(map(md, lines)), words["unread_list"] if lines else "")
 
     def methodology(self) -> str:
-        dossier, words = self.layout.dossier, self.words
+        final, words = self.layout.report, self.words
         rows = bullets(f"**{name}:** {md(value)}" for name, value in self.layout.methodology())
-        why = f"{words['numbering']} {code(f'nightdesk why {dossier.slug} 1')}. " if dossier.findings else ""
+        why = f"{words['numbering']} {code(f'nightdesk why {final.slug} 1')}. " if final.findings else ""
         return section(f"## {words['methodology']}", rows, why + words["see_provenance"])
 
     def links(self) -> str:
         return "\n".join(f"[{name}]: {link}" for link, name in self._links.items())
 
-    def _prose(self, lines: list[ShownStatement]) -> str:
-        return " ".join(f"{self._cited(line)} ({line.mark} {line.ids}){self._cautions(line)}" for line in lines)
+    def _block(self, block: Block, steps_before: int) -> str:
+        lines = block.lines
+        match block.kind:
+            case "prose":
+                text = "\n\n".join(
+                    filter(None, [" ".join(map(self.cited, lines)), *(_premises(each) for each in lines)])
+                )
+            case "quote":
+                text = "\n\n".join(map(self.cited, lines))
+            case "item":
+                text = bullets(map(self.cited, lines))
+            case "step":
+                text = "\n".join(f"{n}. {self.cited(line)}" for n, line in enumerate(lines, steps_before + 1))
+            case "code":
+                text = "\n\n".join(f"{fenced(line.text)}\n\n{self._tail(line)}" for line in lines)
+            case "rows":
+                rows = [[*map(md, cells), self._tail(line)] for line, cells in zip(lines, block.cells, strict=True)]
+                text = table([*map(md, block.header), self.words["source"]], rows)
+        left_out = sum(line.statement.left_out for line in lines)
+        return f"{text}\n\n*{self.words['left_out'].format(left_out)}*" if left_out else text
 
-    def _cited(self, line: ShownStatement) -> str:
+    def _table(self, compared: ReportTable) -> str:
+        rows = [[md(row.name), *map(self._cell, row.cells)] for row in compared.rows]
+        return table(["", *map(md, compared.columns)], rows)
+
+    def _cell(self, cell: ReportCell) -> str:
+        cited = [*cell.findings, *(number for each in cell.others for number in each.findings)]
+        self._shown.update(cited)
+        ids = f" ({', '.join(f'#{number}' for number in cited)})" if cited else ""
+        return f"{'⚠️ ' * (cell.state == 'disputed')}{md(cell_text(cell, self.words))} {self._citations(self.layout.citations(cited))}{ids}".strip()
+
+    def _tag(self, line: Line) -> str:
+        return f"*{md(line.tag)}:* " if line.tag else ""
+
+    def _tail(self, line: Line) -> str:
+        if not line.findings:
+            return ""
         self._shown |= {finding.id for finding in line.findings}
-        text = f"“{md(line.text)}”" if line.verbatim else md(line.text)
-        text = f"({md(line.topic)}) {text}" if line.topic else text
-        one_each = {citation.label: citation for citation in reversed(line.citations)}
-        citations = " ".join(
-            self._citation(one_each[label]) for label in dict.fromkeys(c.label for c in line.citations)
-        )
-        return f"*{self.words['inference']}:* {text} {citations}" if line.inference else f"{text} {citations}"
+        place = f" – *{md(line.place)}*" if line.place else ""
+        cautions = "".join(f" ⚠️ *{caution}*" for caution in line.cautions)
+        return f"{self._citations(line.citations)} ({line.mark} {line.ids}){place}{cautions}"
 
-    def _citation(self, citation: Citation) -> str:
-        self._sources[citation.number] = citation.source
-        if not citation.link:
-            return f"[{citation.label}]"
-        return f"[[{citation.label}]][{self._links.setdefault(citation.link, f'q{len(self._links) + 1}')}]"
+    def _citations(self, citations: list[Citation]) -> str:
+        shown: dict[str, str] = {}
+        for each in (x for x in citations if x.label not in shown):
+            self._sources[each.source.number or 0] = each.source
+            name = self._links.setdefault(each.evidence.link, f"q{len(self._links) + 1}") if each.evidence.link else ""
+            shown[each.label] = f"[[{each.label}]][{name}]" if name else f"[{each.label}]"
+        return " ".join(shown.values())
 
-    def _quotes_beneath(self, line: ShownStatement) -> str:
-        """A claim in a model's words is shown with its source's; an inference, with all that it rests on."""
-        citations = [] if line.verbatim else line.citations if line.inference else line.citations[:1]
-        return "\n  >".join(f"\n  > “{md(citation.evidence.quote)}”" for citation in citations)
 
-    @staticmethod
-    def _cautions(line: ShownStatement) -> str:
-        return "".join(f" ⚠️ *{caution}*" for caution in line.cautions)
+def _premises(line: Line) -> str:
+    return _quoted([f"“{md(each.evidence.quote)}” [{each.label}]" for each in line.premises])
+
+
+def _beneath(citations: list[Citation]) -> str:
+    return "".join(f"\n  > “{md(citation.evidence.quote)}”" for citation in citations)
 
 
 def _quoted(blocks: list[str]) -> str:

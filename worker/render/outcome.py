@@ -3,6 +3,7 @@
 from datetime import datetime
 
 from ledger.records.dossier import Dossier
+from ledger.records.report import FinalReport
 from ledger.records.sources import Source
 from worker.language.detection import detect
 from worker.render import unread
@@ -42,16 +43,16 @@ def cause(dossier: Dossier) -> str:
     return "" if dossier.findings else _why_nothing(dossier.sources, len(dossier.checked))
 
 
-def remedy(dossier: Dossier) -> tuple[str, str]:
+def remedy(report: FinalReport) -> tuple[str, str]:
     """Advice, and the command that it ends with, if any."""
-    resume = f"nightdesk resume {dossier.slug or dossier.run_id}"
-    if dossier.status == "failed":
+    resume = f"nightdesk resume {report.slug or report.run_id}"
+    if report.status == "failed":
         return "Once the cause is mended, go on with", resume
-    if dossier.stop_reason:
-        return STOPS[dossier.stop_reason][1], resume
-    if dossier.outage:
+    if report.stop_reason:
+        return STOPS[report.stop_reason][1], resume
+    if report.status == "partial":
         return "Once it is back, go on with", resume
-    if dossier.findings:
+    if report.findings:
         return "", ""
     return "Reword the question, or add keywords, urls, documents or providers; provenance.md lists what was tried.", ""
 

@@ -100,6 +100,8 @@ def _same_subject(a: Finding, b: Finding, sources: SourcesById, language: str) -
     """On two pages, "It opened in 1932" is about two things. So is "The rent is 900 euros" in two files."""
     first, second = (each.evidence[0] for each in (a, b))
     is_local = sources[first.source].local or sources[second.source].local
+    if {each.subject for each in a.bearings} != {each.subject for each in b.bearings} and a.bearings and b.bearings:
+        return False
     if first.snapshot == second.snapshot or not (
         needs_context(b.claim) or (is_local and not strange_names(b.claim, ""))
     ):
@@ -114,6 +116,7 @@ def _absorb(lead: Finding, *parts: Finding) -> Finding:
     """A source that is already cited gains nothing from a second quote of the same statement."""
     best = max(parts, key=lambda part: part.relevance)
     lead.relevance, lead.dimension, lead.cycle = best.relevance, best.dimension, min(part.cycle for part in parts)
+    lead.bearings = list({id(each): each for part in parts for each in part.bearings}.values())
     cited = {evidence.source for evidence in lead.evidence}
     for part in parts:
         lead.evidence += [evidence for evidence in part.evidence if evidence.source not in cited]

@@ -3,8 +3,12 @@
 from decimal import Decimal
 from math import inf
 
-from worker.language.quantities import Quantity
+from worker.language.agreement import alike
+from worker.language.quantities import Quantity, quantities
+from worker.language.terms import index_terms
 
+LONGEST_NAME = 6
+"""Words. Longer answers may say the same in other words."""
 ROUNDING, ESTIMATE = 0.05, 0.1
 """The most, as a share, by which a round figure and a figure called approximate may be off."""
 
@@ -26,6 +30,27 @@ def at_odds(a: Quantity, b: Quantity) -> bool:
 
 def far_apart(a: Quantity, b: Quantity) -> bool:
     return a.is_date or abs(a.base_value - b.base_value) > ESTIMATE * max(abs(a.base_value), abs(b.base_value))
+
+
+def is_same_value(a: str, b: str) -> bool:
+    """Two short answers: figures by value, and names if one holds the other, as "Curie" and "Marie Curie" do."""
+    first, second = quantities(a), quantities(b)
+    if first and second:
+        return any(
+            x.is_date == y.is_date and (x.is_date or alike(x, y)) and not at_odds(x, y) for x in first for y in second
+        )
+    one, other = set(index_terms(a)), set(index_terms(b))
+    return a == b or 2 * len(one & other) > min(len(one), len(other))
+
+
+def are_rivals(a: str, b: str) -> bool:
+    """Two short answers of one kind that differ."""
+    first, second = quantities(a), quantities(b)
+    if first and second:
+        is_one_kind = any(alike(x, y) for x in first for y in second)
+    else:
+        is_one_kind = not (first or second) and all(0 < len(each.split()) <= LONGEST_NAME for each in (a, b))
+    return is_one_kind and not is_same_value(a, b)
 
 
 def _slack(quantity: Quantity) -> float:

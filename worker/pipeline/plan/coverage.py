@@ -3,15 +3,11 @@
 A gap's text appears in the report, so it holds only words of the plan, and no count.
 """
 
-import re
-
 from ledger.records.briefs import Brief, Gap, Outline
 from ledger.records.findings import Finding
 from ledger.records.progress import Progress
 from queue_specs.plan import Plan
-from worker.language.detection import detect
 from worker.language.keywords import content_words, shortened
-from worker.language.questions import questions
 from worker.language.terms import terms
 from worker.pipeline.plan.strategies import STRATEGIES
 from worker.pipeline.select.briefing import statistics_missing
@@ -19,10 +15,6 @@ from worker.pipeline.select.briefing import statistics_missing
 ENOUGH = 0.8
 STRONG = 0.6
 """The relevance of a finding that answers its question squarely."""
-ANSWERED = 0.4
-"""The share of a question's words below which the quotes are taken not to answer it."""
-_DEGREE = re.compile(r"(?<=\bhow )(?:much|many|long|far|often|soon|fast|well|big|large|old)\b", re.IGNORECASE)
-"""An answer gives a figure in place of these words."""
 
 
 def coverage(plan: Plan, brief: Brief, found: list[Finding]) -> float:
@@ -59,41 +51,14 @@ def dimension_gaps(plan: Plan, outline: Outline, brief: Brief, found: list[Findi
     if not ours and about != "the question":
         about = name.lower() if name[1:].islower() and not any(map(str.isdigit, name)) else "one side of the question"
     if not found:
-        return [Gap(dimension=name, text=f"No evidence was found on {about}.")]
-    gaps = [
-        Gap(dimension=name, text=f"No quote answers “{specific}”")
-        for given in plan.dimensions
-        if given.dimension == name
-        for specific in given.specific_questions
-        if _share_held(specific, found, brief.language) < ANSWERED
-    ]
+        return [Gap(dimension=name, text=f"No evidence was found on {about}.", is_told=not plan.dimensions)]
     covered = coverage(plan, brief, found)
-    if covered < ENOUGH and not gaps:
-        text = f"The evidence covers {about} only in part."
-        gaps.append(Gap(dimension=name, text=text, severity="major" if covered < 0.6 else "minor"))
-    return gaps
-
-
-def open_questions(plan: Plan, outline: Outline, progress: Progress) -> list[Gap]:
-    """Each of several questions whose own words the report lacks. Their common subject alone answers none."""
-    language = outline.language
-    asked = questions(plan.question, language)
-    if len(asked) < 2 or not progress.findings:
-        return []
-    wanted = [set(terms(" ".join(content_words(_DEGREE.sub("", each), language)), language)) for each in asked]
-    quotes = [f"{evidence.heading} {evidence.quote}" for finding in progress.findings for evidence in finding.evidence]
-    # A quote in another language answers in other words.
-    if detect(" ".join(quotes), language) != language:
-        return []
-    held, gaps = set(terms(" ".join(quotes), language)), []
-    for number, question in enumerate(asked):
-        own = wanted[number].difference(*wanted[:number], *wanted[number + 1 :])
-        brief = next((b for b in outline.briefs if question in " ".join(b.specific_questions)), outline.briefs[0])
-        # A dimension with no finding at all is a gap already.
-        if len(own & held) < ANSWERED * len(own) and progress.findings_on(brief):
-            text = f"The quotes lack the main words of “{question}”, so that may be unanswered."
-            gaps.append(Gap(dimension=brief.dimension, text=text))
-    return gaps
+    text, severity = f"The evidence covers {about} only in part.", "major" if covered < 0.6 else "minor"
+    return (
+        [Gap.model_validate({"dimension": name, "text": text, "severity": severity, "is_told": False})]
+        if covered < ENOUGH
+        else []
+    )
 
 
 def shortfalls(plan: Plan, progress: Progress) -> dict[str, str]:

@@ -11,7 +11,7 @@ from ledger.records.sources import SourcesById
 from queue_specs.plan import Plan
 from worker.language.keywords import keywords
 from worker.pipeline.plan.coverage import ENOUGH, coverage, unanswered_words
-from worker.pipeline.plan.queries import possible_queries, subject_of, unasked
+from worker.pipeline.plan.queries import has_only_files, possible_queries, subject_of, unasked
 from worker.pipeline.plan.strategies import STRATEGIES, angle_words
 from worker.pipeline.select.briefing import distinct
 
@@ -47,7 +47,7 @@ def followups(
 ) -> list[Query]:
     """`lacking` names the run's shortfalls."""
     asked, found = outline.queries, progress.findings_on(brief)
-    is_thin = coverage(plan, brief, found) < ENOUGH
+    is_thin, only_files = coverage(plan, brief, found) < ENOUGH, has_only_files(plan)
 
     def new_query(text: str, purpose: str, sources: Collection[int]) -> Query:
         private = not plan.documents_in_queries and any(progress.sources[source].local for source in sources)
@@ -55,8 +55,8 @@ def followups(
         return Query(text=text, dimension=brief.dimension, purpose=purpose, private=private, scholarly=scholarly)
 
     aimed = chain(
-        _at_shortfalls(new_query, brief, lacking, asked, progress.cycle),
-        _at_contradictions(new_query, brief, progress.analysis),
+        () if only_files else _at_shortfalls(new_query, brief, lacking, asked, progress.cycle),
+        () if only_files else _at_contradictions(new_query, brief, progress.analysis),
         _at_leads(new_query, brief, leads),
         _at_gaps(new_query, brief, found, alone=len(outline.briefs) == 1) if is_thin else (),
     )
@@ -65,7 +65,7 @@ def followups(
     queries += unasked(second, asked + queries, 1 if len(queries) > 2 else 2)
     if lacking or is_thin:
         queries += unasked(possible_queries(plan, brief), asked + queries, 3 - len(queries))
-        if (lacking or not found) and (again := _with_unread_hits(brief, asked, progress.sources)):
+        if (lacking or not found or only_files) and (again := _with_unread_hits(brief, asked, progress.sources)):
             queries.append(again)
     return queries
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from ledger.records.briefs import Brief, Query
 from queue_specs.plan import Plan
+from worker.language.asking import asks_in
 from worker.language.keywords import is_question, keywords, shortened
 from worker.language.names import names
 from worker.pipeline.plan.strategies import SCHOLARLY, STRATEGIES, angle_words
@@ -12,7 +13,8 @@ MOST_NAMES = 2
 
 
 def first_queries(plan: Plan, brief: Brief) -> list[Query]:
-    return unasked(possible_queries(plan, brief), [], STRATEGIES[plan.scope].queries)
+    compared = sum(bool(ask.subject) for ask in asks_in(plan.question, brief.language)) if brief.first else 0
+    return unasked(possible_queries(plan, brief), [], max(STRATEGIES[plan.scope].queries, 1 + compared))
 
 
 def possible_queries(plan: Plan, brief: Brief) -> Iterator[Query]:
@@ -30,7 +32,10 @@ def possible_queries(plan: Plan, brief: Brief) -> Iterator[Query]:
     yield from specifics[:2]
     if plan.keywords:
         yield query(" ".join([*keywords(subject, language, 5), *plan.keywords[:6]]), "keyword")
-    if plan.min_statistics:
+    if brief.first:
+        compared = [ask for ask in asks_in(plan.question, language) if ask.subject]
+        yield from (query(shortened(ask.text, language), "specific question") for ask in compared)
+    if plan.min_statistics and not has_only_files(plan):
         yield query(f"{subject} {angle_words('statistics', language)}", "statistics")
     yield from specifics[2:]
     # A question about several named things is seldom answered by one page. German capitalises every noun.
@@ -38,9 +43,14 @@ def possible_queries(plan: Plan, brief: Brief) -> Iterator[Query]:
     if single and plan.scope != "quick" and language != "de":
         for name in sorted(names(plan.question), key=len, reverse=True)[:MOST_NAMES]:
             yield query(name, "name")
-    for angle in STRATEGIES[plan.scope].angles:
+    # Such padding finds other kinds of page on the web. Among files it only finds those that happen to hold it.
+    for angle in () if has_only_files(plan) else STRATEGIES[plan.scope].angles:
         yield query(f"{subject} {angle_words(angle, language)}", angle)
     yield query(subject, "keyword")
+
+
+def has_only_files(plan: Plan) -> bool:
+    return bool(plan.documents) and not plan.providers
 
 
 def subject_of(brief: Brief, most: int = 10) -> str:

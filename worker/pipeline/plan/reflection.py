@@ -6,8 +6,9 @@ from ledger.records.briefs import Gap, Outline, Reflection
 from ledger.records.lifecycle import StopReason
 from ledger.records.progress import Progress
 from queue_specs.plan import Plan
-from worker.pipeline.plan.coverage import ENOUGH, coverage, dimension_gaps, open_questions, shortfalls
-from worker.pipeline.plan.followups import followups, lone_findings, open_leads
+from worker.pipeline.plan.coverage import ENOUGH, coverage, dimension_gaps, shortfalls
+from worker.pipeline.plan.followups import followups, open_leads
+from worker.pipeline.plan.queries import has_only_files
 
 SETTLED = 0.72
 """The relevance of a finding that answers by itself, so that the question depends on no further name."""
@@ -24,13 +25,17 @@ _CUT_SHORT = {
 def reflect(plan: Plan, outline: Outline, progress: Progress, stop_reason: StopReason | None = None) -> Reflection:
     briefs, lacking = outline.briefs, shortfalls(plan, progress)
     covered = {brief.dimension: coverage(plan, brief, progress.findings_on(brief)) for brief in briefs}
-    gaps = open_questions(plan, outline, progress)
-    gaps += [gap for brief in briefs for gap in dimension_gaps(plan, outline, brief, progress.findings_on(brief))]
+    gaps = [gap for brief in briefs for gap in dimension_gaps(plan, outline, brief, progress.findings_on(brief))]
+    gaps += [
+        Gap(dimension=briefs[0].dimension, text=f"No quote answers “{part.question}”", is_told=False)
+        for part in progress.analysis.parts
+        if part.state in ("not_found", "partly")
+    ]
     if progress.findings:
-        gaps += [Gap(dimension=briefs[0].dimension, text=text) for text in lacking.values()]
-    if lone := lone_findings(progress.findings):
-        text = "Some key findings rest on a single source."
-        gaps.append(Gap(dimension=lone[0].dimension, text=text, severity="minor"))
+        gaps += [
+            Gap(dimension=briefs[0].dimension, text=text, is_told=kind not in ("sources", "findings"))
+            for kind, text in lacking.items()
+        ]
     # A request with many sides is a survey. Only a single question can hang on a name.
     settled = len(briefs) > 1 or _answered(progress)
     leads = {
@@ -55,7 +60,8 @@ def reflect(plan: Plan, outline: Outline, progress: Progress, stop_reason: StopR
         queries=queries,
     )
     aims = _aims(reflection)
-    if reason := must_stop(plan, progress, reflection, stop_reason) or _may_stop(plan, reflection, aims, set(lacking)):
+    reason = must_stop(plan, progress, reflection, stop_reason) or _is_done(plan, progress, set(lacking))
+    if reason := reason or _may_stop(plan, reflection, aims, set(lacking)):
         return reflection.model_copy(update={"decision": "stop", "reason": reason, "queries": []})
     return reflection.model_copy(update={"reason": "; ".join(aims) or "too little has been found"})
 
@@ -72,6 +78,15 @@ def must_stop(plan: Plan, progress: Progress, reflection: Reflection, stop_reaso
     if not reflection.new_findings and not ((failed or unread) and "findings" in shortfalls(plan, progress)):
         return "this cycle added nothing"
     return ""
+
+
+def _is_done(plan: Plan, progress: Progress, lacking: set[str]) -> str:
+    """Files were all searched at once, so more queries bring no better ones. On the web a short answer is enough."""
+    parts = progress.analysis.parts
+    if not parts or any(part.state != "answered" for part in parts) or lacking - {"sources", "findings"}:
+        return ""
+    is_sure = all(part.values for part in parts) and plan.scope != "deep" and progress.cycle > 1
+    return "each part of the question is answered" if has_only_files(plan) or is_sure else ""
 
 
 def _may_stop(plan: Plan, reflection: Reflection, aims: list[str], lacking: set[str]) -> str:

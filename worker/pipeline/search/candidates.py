@@ -11,6 +11,7 @@ from worker.pipeline.search.choosing import TOP_HITS, relevance, wanted_types
 from worker.pipeline.search.sites import LOCAL, RETRACTED, Sites
 from worker.pipeline.search.urls import canonical, clean_url
 
+LEAST_HITS = 10
 SPARE = 3
 """A dimension keeps this many times the pages that it reads, for failures and later cycles."""
 
@@ -36,12 +37,13 @@ def local_source(path: str, snapshot: str, title: str, published: date | None) -
     )
 
 
-def outside_dates(plan: Plan, published: date | None) -> str:
-    """Why a source of this date is not wanted; empty if it is."""
-    if published and plan.since and published < plan.since:
-        return f"published on {published}, before the plan's 'since'"
-    if published and plan.until and published > plan.until:
-        return f"published on {published}, after the plan's 'until'"
+def outside_dates(plan: Plan, published: date | None, dated: str = "") -> str:
+    """Why a source is not wanted; empty if it is. `dated` is what it states, which may be only a month or a year."""
+    stated = dated or str(published or "")
+    if stated and plan.since and stated < str(plan.since)[: len(stated)]:
+        return f"published on {stated}, before the plan's 'since'"
+    if stated and plan.until and stated > str(plan.until)[: len(stated)]:
+        return f"published on {stated}, after the plan's 'until'"
     return ""
 
 

@@ -7,6 +7,8 @@ from ledger.records.briefs import Brief, Lead, Outline, Query
 from ledger.records.findings import Finding
 from ledger.records.sources import Source
 from queue_specs.plan import Plan
+from worker.language.asking import Ask, asks_in, shape_of
+from worker.language.keywords import is_question
 
 
 def briefings(
@@ -30,6 +32,32 @@ def briefings(
         }
 
     return [brief.model_copy(update={**shared, **own(brief.dimension)}) for brief in outline.briefs]
+
+
+def asks_of(plan: Plan, language: str) -> list[Ask]:
+    """The parts that a report gives a verdict on: the plan's dimensions, or else those of its question."""
+    if not plan.dimensions:
+        return asks_in(plan.question, language)
+    asked = [(each.dimension, text) for each in plan.dimensions for text in each.specific_questions or [each.dimension]]
+    return [
+        Ask(part, text, text, shape_of(text, language) if is_question(text) else "topic", dimension=name)
+        for part, (name, text) in enumerate(asked)
+    ]
+
+
+def asks_for(brief: Brief, plan: Plan, outline: Outline) -> list[Ask]:
+    """Those that are its own. One that is no dimension's own may be answered by any dimension's pages."""
+
+    def owns(each: Brief, ask: Ask) -> bool:
+        if ask.dimension:
+            return ask.dimension == each.dimension
+        own = [each.dimension, *each.specific_questions]
+        return ask.subject.casefold() == each.dimension.casefold() or any(
+            ask.question.casefold() in x.casefold() for x in own
+        )
+
+    asks = asks_of(plan, outline.language)
+    return [ask for ask in asks if owns(brief, ask) or not any(owns(each, ask) for each in outline.briefs)]
 
 
 def sources_for(brief: Brief, cycle: int, queries: Sequence[Query], sources: Sequence[Source]) -> list[Source]:

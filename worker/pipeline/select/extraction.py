@@ -8,10 +8,17 @@ MOST = {"quick": 10, "comprehensive": 14, "deep": 18}
 
 
 def extract(brief: Brief, passages: list[Passage]) -> list[Finding]:
-    """The best passages, and beyond them those with figures while statistics are wanted."""
+    """The best passages and all that may answer, and beyond them those with figures while statistics are wanted."""
     most = MOST[brief.scope]
-    figures = [passage for passage in passages[most:] if has_figure(passage.text)][: 2 * brief.statistics]
+    answers = [passage for passage in passages[most:] if passage.bearings]
+    figures = [each for each in passages[most:] if not each.bearings and has_figure(each.text)][: 2 * brief.statistics]
     return [
-        Finding(claim=passage.text, dimension=brief.dimension, relevance=passage.score, evidence=[Evidence.of(passage)])
-        for passage in passages[:most] + figures
+        Finding(
+            claim=each.text,
+            dimension=brief.dimension,
+            relevance=each.score,
+            evidence=[Evidence.of(each)],
+            bearings=each.bearings,
+        )
+        for each in passages[:most] + answers + figures
     ]

@@ -28,5 +28,24 @@ def gives(text: str, wanted: tuple[str, ...]) -> bool:
     return bool(wanted) and any(each.kind in wanted or each.dimension in wanted for each in quantities(text))
 
 
+def is_kind_asked(answer: str, question: str) -> bool:
+    """A question that asks how much is answered by a figure, and one that asks who is not."""
+    figures = quantities(answer)
+    if wanted := wanted_figures(question):
+        return gives(answer, wanted) or (wanted != ("money",) and bool(figures)) or not any(map(str.isdigit, answer))
+    if re.match(r"(?i)how many\b", question):
+        return bool(figures)
+    return not (re.match(r"(?i)who\b", question) and figures and figures[0].written == answer.strip())
+
+
+def whole_value(text: str, start: int, end: int) -> str:
+    """A figure keeps its sign, its unit and its bound, wherever a reader cut it."""
+    offset = max(0, start - 40)
+    for each in quantities(text[offset : end + 40]):
+        if offset + each.start < end and start < offset + each.end and not each.is_label:
+            start, end = min(start, offset + each.start - len(each.qualifier)), max(end, offset + each.end)
+    return text[start:end].strip(" ,;:").removesuffix(".")
+
+
 def has_figure(text: str) -> bool:
     return bool(_FIGURE.search(text))

@@ -2,15 +2,14 @@
 
 from collections.abc import Mapping
 
-from ledger.records.briefs import Brief, Lead, Passage
-from ledger.records.snapshots import Snapshot
+from ledger.records.briefs import Lead, Passage
 from worker.language.keywords import is_question
-from worker.models.embeddings import Embedder
 from worker.pipeline.select.briefing import distinct
 from worker.pipeline.select.chunking import LONGEST_QUOTE
 from worker.pipeline.select.figures import has_figure
 from worker.pipeline.select.index import SentenceIndex
 from worker.pipeline.select.leads import holds_rare_name, leads_from
+from worker.pipeline.select.origins import Origin
 from worker.pipeline.select.relevance import Rater, Rating
 
 KEPT = 24
@@ -31,21 +30,24 @@ Span = tuple[int, int, int]
 """A source, a start and an end."""
 
 
-def select(brief: Brief, pages: Mapping[int, Snapshot], embedder: Embedder | None, lenient: bool) -> list[Passage]:
-    index = SentenceIndex(pages, brief.language)
-    if not len(index):
-        return []
-    judge = Rater(brief, index, embedder)
-    ratings = judge.rate(EMBEDDED[brief.scope])
-    if lenient and not ratings:
-        ratings = {number: Rating(0.01) for number in range(min(5, len(index)))}
-    best = max([brief.best_so_far, *(rating.score for rating in ratings.values())])
-    if not (lenient or brief.best_so_far or _on_topic(judge, ratings)):
-        return []
-    _pull_sections_together(index, ratings)
-    _follow_leads(judge, ratings)
-    ranked = [number for number in _ranked(ratings) if ratings[number].score >= NEAR_BEST * best]
-    return _passages(judge, {number: ratings[number] for number in ranked})
+class Selection:
+    def __init__(self, judge: Rater, origins: Mapping[int, Origin], *, lenient: bool) -> None:
+        self.index, self.origins, self._judge = judge.index, origins, judge
+        self._ratings = judge.rate(EMBEDDED[judge.brief.scope])
+        if lenient and not self._ratings:
+            self._ratings = {number: Rating(0.01) for number in range(min(5, len(self.index)))}
+        self.is_on_topic = bool(lenient or judge.brief.best_so_far or _on_topic(judge, self._ratings))
+
+    def best(self, most: int) -> list[int]:
+        return _ranked(self._ratings)[:most]
+
+    def passages(self) -> list[Passage]:
+        judge, ratings = self._judge, self._ratings
+        best = max([judge.brief.best_so_far, *(rating.score for rating in ratings.values())])
+        _pull_sections_together(self.index, ratings)
+        _follow_leads(judge, ratings)
+        ranked = [number for number in _ranked(ratings) if ratings[number].score >= NEAR_BEST * best]
+        return _passages(judge, self.origins, {number: ratings[number] for number in ranked})
 
 
 def _on_topic(judge: Rater, ratings: Mapping[int, Rating]) -> bool:
@@ -96,7 +98,7 @@ def _overlap(span: Span, other: Span) -> bool:
     return span[0] == other[0] and span[1] < other[2] and other[1] < span[2]
 
 
-def _passages(judge: Rater, ratings: Mapping[int, Rating]) -> list[Passage]:
+def _passages(judge: Rater, origins: Mapping[int, Origin], ratings: Mapping[int, Rating]) -> list[Passage]:
     """No two overlap. An earlier cycle's quote comes again only if a lead has shown it to matter more."""
     index, brief = judge.index, judge.brief
     earlier = {(source, start, end): relevance for source, start, end, relevance in brief.quoted}
@@ -116,9 +118,14 @@ def _passages(judge: Rater, ratings: Mapping[int, Rating]) -> list[Passage]:
             # What it leans on is quoted already, so it goes on the end of that quote if it can.
             span = own
             before = next((other for other in chosen if other[0] == own[0] and 0 <= own[1] - other[2] <= 2), None)
-            if before and before not in earlier and own[2] - before[1] <= LONGEST_QUOTE:
+            if (
+                before
+                and before not in earlier
+                and chosen[before].form == "prose"
+                and own[2] - before[1] <= LONGEST_QUOTE
+            ):
                 joined, span = chosen.pop(before), (*before[:2], own[2])
-                chosen[span] = _passage(index, span, joined.score, joined.leads + leads)
+                chosen[span] = origins[span[0]].passage(*span, score=joined.score, leads=joined.leads + leads)
                 continue
         if figures and has_figure(index.text(number)):
             figures -= 1
@@ -126,23 +133,7 @@ def _passages(judge: Rater, ratings: Mapping[int, Rating]) -> list[Passage]:
             plain, asides = plain - 1, asides - rating.aside
         else:
             continue
-        chosen[span] = _passage(index, span, rating.score, leads)
+        form = "table" if index.pages[span[0]].table_at(own[1]) else "prose"
+        span = own if form == "table" else span
+        chosen[span] = origins[span[0]].passage(*span, score=round(rating.score, 4), leads=leads, form=form)
     return sorted(chosen.values(), key=lambda passage: -passage.score)
-
-
-def _passage(index: SentenceIndex, span: Span, score: float, leads: list[Lead]) -> Passage:
-    source, start, end = span
-    page = index.pages[source]
-    return Passage(
-        source=source,
-        snapshot=page.sha256,
-        start=start,
-        end=end,
-        text=page.text[start:end],
-        heading=page.heading_at(start),
-        page=page.page_at(start),
-        ocr=page.from_ocr(start, end),
-        context=page.context_at(start),
-        score=round(score, 4),
-        leads=leads,
-    )

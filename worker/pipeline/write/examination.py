@@ -59,7 +59,9 @@ class _Examiner:
             yield ExaminedStatement(part=part, written=statement, kept=statement)
         elif same := [finding for finding in self._cited(statement) if finding.claim == statement.text]:
             # That claim has passed its checks already.
-            own = {"findings": [finding.id for finding in same], "form": statement.form, "note": statement.note}
+            own = statement.model_dump(include={"form", "note", "part", "dated", "left_out"}) | {
+                "findings": [each.id for each in same]
+            }
             yield ExaminedStatement(part=part, written=statement, kept=Statement.of(same[0]).model_copy(update=own))
         else:
             for start, end in sentence_spans(statement.text, detect(statement.text)):

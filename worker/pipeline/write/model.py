@@ -78,7 +78,15 @@ def improve_draft(
     )
     if (answer := _ask(model, summary, leading, memory)) is None:
         return local  # a model that cannot write the summary is not asked for more
-    draft.summary = _statements(answer.statements) or draft.summary
+    if written := _statements(answer.statements):
+        # Prose takes the place of plain quotes, but not of a verdict, a sum, a list or a labelled quote.
+        first = [each for each in local.summary if each.author == "code"]
+        kept = [
+            each
+            for each in local.summary
+            if each.author != "code" and (each.note or each.form in ("item", "step", "code"))
+        ]
+        draft.summary = [*first, *written, *kept]
 
     def rewrite(section: Section, items: list[str]) -> None:
         task = f"{question}\nSection: {quoted(section.heading)}"

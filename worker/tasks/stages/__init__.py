@@ -3,6 +3,7 @@
 from worker.tasks.stage import Stage
 from worker.tasks.stages.analyse import Analyse
 from worker.tasks.stages.compare import Compare
+from worker.tasks.stages.consult import ConsultDocuments
 from worker.tasks.stages.deliver import Deliver
 from worker.tasks.stages.evidence import Extract, Score
 from worker.tasks.stages.fetch import FetchPages, ReadPages
@@ -22,6 +23,7 @@ STAGES: dict[str, Stage] = {
         Revisit(),
         ReadRevisited(),
         RunSearches(),
+        ConsultDocuments(),
         FetchPages(),
         ReadPages(),
         Score(),

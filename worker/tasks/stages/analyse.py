@@ -1,5 +1,6 @@
 """Merge, rank and compare all the findings that have passed so far."""
 
+from ledger import texts
 from ledger.records.analysis import Analysis
 from ledger.records.dossier import Dossier
 from ledger.runs import Run
@@ -18,11 +19,16 @@ class Analyse(Stage):
         from worker.pipeline.analyse.analyst import analyse
 
         dossier = job.dossier()
-        by_model = dossier.setup.engine == "model"
-        return analyse(dossier.checked, dossier.plan, dossier.outline, dossier.sources_by_id, planned_by_model=by_model)
+        cited = {evidence.snapshot for finding in dossier.checked for evidence in finding.evidence}
+        return analyse(
+            dossier.checked, dossier.plan, dossier.outline, dossier.sources_by_id, texts.snapshots(job.db, cited)
+        )
 
     def gather(self, locked: LockedRun, outcomes: list[UnitResult]) -> None:
         locked.dossier.analysis = Analysis.model_validate(only_value(self, outcomes))
+        for source in map(locked.dossier.source, locked.dossier.analysis.retracted):
+            source.retracted = True
+            locked.dossier.warn(f"{source.url} has been retracted.")
         warn_of_few_statistics(locked.dossier)
 
 

@@ -8,7 +8,8 @@ from ledger.records.sources import Source
 from ledger.runs import Run
 from ledger.units import NewUnit
 from worker.calls.shared import Json
-from worker.pipeline.select.briefing import briefings, sources_for
+from worker.pipeline.select.briefing import asks_for, briefings, sources_for
+from worker.pipeline.select.origins import Origin
 from worker.pipeline.select.scoring import score
 from worker.tasks.engines import engine_for
 from worker.tasks.settings import COMPUTE
@@ -31,9 +32,11 @@ class Score(Stage):
         return new
 
     def work(self, job: Job) -> list[Passage]:
+        dossier, brief = job.dossier(), Brief.model_validate(job.input["brief"])
         snapshots = texts.snapshots(job.db, [digest for _, digest in job.input["sources"]])
-        pages = {source: snapshots[digest] for source, digest in job.input["sources"]}
-        return score(Brief.model_validate(job.input["brief"]), pages, warn=job.warn, mock=job.run.setup.mock)
+        origins = {n: Origin.of(dossier.source(n), snapshots[digest]) for n, digest in job.input["sources"]}
+        asks = asks_for(brief, dossier.plan, dossier.outline)
+        return score(brief, asks, origins, warn=job.warn, mock=job.run.setup.mock)
 
     def gather(self, locked: LockedRun, outcomes: list[UnitResult]) -> None:
         dossier = locked.dossier

@@ -146,7 +146,9 @@ def _take_reading(dossier: Dossier, source: Source, reading: texts.Reading) -> N
     if source.abstract_only or not reading.error:
         source.fallback = None
     source.notices = reading.notices
-    if error := reading.error or ("" if source.required else outside_dates(dossier.plan, source.published)):
+    if error := reading.error or (
+        "" if source.required else outside_dates(dossier.plan, source.published, reading.dated)
+    ):
         _fail(dossier, source, error)
     else:
         source.state, source.snapshot = "read", reading.snapshot

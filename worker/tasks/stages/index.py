@@ -1,15 +1,14 @@
 """Read and index a run's local documents, once for each content."""
 
-from collections import Counter
-
 from ledger import documents, texts, units
 from ledger.records.snapshots import ReadingNotice
 from ledger.records.unread import Omission, Unread
 from ledger.runs import Run
 from ledger.units import NewUnit
-from worker.language.terms import INDEX_VERSION, index_terms
+from worker.language.terms import INDEX_VERSION
 from worker.pipeline.read.formats import PDF
 from worker.pipeline.read.notices import notice
+from worker.pipeline.search.shelf import terms_to_store
 from worker.tasks.readings import mendable, parser_failed, read_once
 from worker.tasks.settings import COMPUTE
 from worker.tasks.stage import Job, LockedRun, Stage, StageError, UnitResult
@@ -27,7 +26,7 @@ class IndexDocuments(Stage):
         return COMPUTE
 
     def units(self, locked: LockedRun) -> list[NewUnit]:
-        if not (locked.run.plan.documents or locked.run.setup.mock):
+        if not locked.run.has_documents:
             return []
         waiting = documents.unindexed(locked.tx, locked.run.id, INDEX_VERSION, mendable())
         failed = units.given_up(locked.tx, locked.run.id, self.name)
@@ -58,8 +57,9 @@ class IndexDocuments(Stage):
         for path, blob, reader in job.input["documents"]:
             reading = read_once(job, blob, reader, path)
             if digest := reading.snapshot:
-                text = texts.snapshots(job.db, [digest])[digest].text
-                documents.index(job.db, digest, INDEX_VERSION, Counter(index_terms(text)))
+                documents.index(
+                    job.db, digest, INDEX_VERSION, terms_to_store(texts.snapshots(job.db, [digest])[digest])
+                )
 
     def gather(self, locked: LockedRun, outcomes: list[UnitResult]) -> str | None:
         run, dossier = locked.run, locked.dossier

@@ -98,7 +98,7 @@ class Reread(Stage):
             worst = max(seen, key=lambda each: BEST_FIRST.index(each[0]), default=None)
             finding.refetch_result = worst[0] if worst else None
             finding.checks["refetch"] = _check(*worst) if worst else _skipped(dossier, finding)
-            rate(finding, sources)
+        rate(dossier.analysis, sources)
         dossier.analysis.statistics = statistics(
             dossier.findings, dossier.checked, sources, dossier.plan, dossier.language
         )

@@ -1,18 +1,22 @@
-"""Ask each of the cycle's queries, of the run's own documents and of its providers."""
+"""Ask each of the cycle's queries of the run's providers."""
 
 from dataclasses import replace
 from functools import cache
 from typing import Any
 
-from ledger import documents
 from ledger.records.briefs import Query
 from ledger.records.sources import SearchResult, Source
 from ledger.units import NewUnit
 from queue_specs.environment import environment
 from queue_specs.errors import InputError
-from worker.language.terms import INDEX_VERSION, index_terms
 from worker.pipeline.fetch.turns import Turns
-from worker.pipeline.search.candidates import SPARE, add_found, add_required, local_source, outside_dates, web_source
+from worker.pipeline.search.candidates import (
+    LEAST_HITS,
+    SPARE,
+    add_found,
+    add_required,
+    web_source,
+)
 from worker.pipeline.search.provider import Provider, RefusedError
 from worker.pipeline.search.registry import load, narrowness
 from worker.pipeline.search.searching import MergedHits, Searcher, ask_for
@@ -20,8 +24,6 @@ from worker.pipeline.search.sites import process_sites
 from worker.tasks.pages import fetcher_for
 from worker.tasks.stage import Job, LockedRun, Stage, StageError, UnitResult
 
-DOCUMENTS = "documents"
-LEAST_HITS = 10
 LONGEST_PAUSE = 10
 """Seconds. A provider that asks for a longer one counts as away."""
 
@@ -32,7 +34,10 @@ class RunSearches(Stage):
     reaches_out = True
 
     def units(self, locked: LockedRun) -> list[NewUnit]:
-        dossier, new = locked.dossier, []
+        dossier, new = locked.dossier, list[NewUnit]()
+        if dossier.setup.mock or not dossier.setup.providers:
+            dossier.searches += [SearchResult(query=each.id) for each in dossier.queries if each.cycle == dossier.cycle]
+            return new
         pages = {brief.dimension: brief.max_sources for brief in dossier.briefs}
         for query in dossier.queries:
             if query.cycle == dossier.cycle:
@@ -53,17 +58,11 @@ class RunSearches(Stage):
             for hit in found.hits[: SPARE * limit]
         ]
         result = SearchResult(query=query.id, providers=found.answered, hits=len(found.hits), error=found.causes)
-        own = []
-        if job.run.plan.documents or job.run.setup.mock:
-            own = _in_documents(job, query, limit)
-            result.providers.append(DOCUMENTS)
-            result.hits += len(own)
-        for sources in (web, own):
-            for rank, source in enumerate(sources, 1):
-                source.ranks = {query.id: rank}
+        for rank, source in enumerate(web, 1):
+            source.ranks = {query.id: rank}
         return {
             "result": result,
-            "sources": [source.model_dump(mode="json", exclude_defaults=True) for source in [*own, *web]],
+            "sources": [source.model_dump(mode="json", exclude_defaults=True) for source in web],
             "outside": found.outside,
             "outage": bool(found.failures and not found.hits),
         }
@@ -91,7 +90,9 @@ class RunSearches(Stage):
                 f"Search results outside the plan's domains or dates, in cycle {dossier.cycle}: {outside}."
             )
         if lost and not dossier.stop_reason:
-            if not dossier.sources and not any(search.providers for search in dossier.searches):
+            if not (dossier.sources or locked.run.has_documents) and not any(
+                search.providers for search in dossier.searches
+            ):
                 raise StageError(f"Nothing could be searched: {lost[0]}. Mend that, then resume the run.")
             dossier.outage = True
             dossier.warn(f"In cycle {dossier.cycle}, {len(lost)} of {len(outcomes)} searches failed: {lost[0]}.")
@@ -127,9 +128,3 @@ def _on_the_web(job: Job, query: Query) -> MergedHits:
     for name, failure in found.failures.items():
         job.warn(f"The search provider {name} failed: {failure}.")
     return found
-
-
-def _in_documents(job: Job, query: Query, limit: int) -> list[Source]:
-    rows = documents.search(job.db, job.run.id, INDEX_VERSION, index_terms(query.text), SPARE * limit)
-    wanted = [row for row in rows if not outside_dates(job.run.plan, row.published)]
-    return [local_source(row.path, row.snapshot, row.title, row.published) for row in wanted]

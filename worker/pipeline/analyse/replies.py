@@ -1,0 +1,188 @@
+"""Decide what answers one ask: which value is in force, whether sources disagree, or that none has it."""
+
+import re
+from dataclasses import dataclass
+
+from ledger.records.answers import Reply, Role, Series, State, Value
+from ledger.records.briefs import Bearing
+from ledger.records.findings import Finding
+from ledger.records.sources import Source, SourcesById
+from worker.language.asking import Ask
+from worker.language.quantities import quantities
+from worker.pipeline.analyse.premises import is_refuted
+from worker.pipeline.analyse.values import are_rivals, is_same_value
+
+ANSWERS, EACH_WORD, SHORT_QUESTION, LEAST = 2.0, 0.5, 9, -3.0
+"""The fit from which a quote is taken to answer. The reranker rates all answers to a longer question lower."""
+HOLDS_ENOUGH = 0.6
+"""The share of a question's terms below which one passage is taken to be only a link in a chain."""
+SURE, RIVAL, LATER = 3.0, 0.0, -3.0
+"""The margin that a value needs: to be given as the answer, to dispute another, and to replace an older one."""
+NEAR, RIVAL_NEAR, LATER_NEAR = 3.0, 5.0, 11.0
+"""By how much each of these may rank below the best: a further quote, a rival value, and a later one."""
+OPENING = 1100
+"""Characters of quotes, for all parts together, after which no further quote joins the answer."""
+MOST_VALUES = 4
+_EACH = re.compile(r"(?i)\beach of (?:the|our)\b")
+_NOW = re.compile(r"(?i)\b(?:current(?:ly)?|latest|now|today|present|newest)\b")
+
+
+@dataclass(frozen=True)
+class Quoted:
+    """The findings of one series."""
+
+    findings: list[Finding]
+    bearing: Bearing
+    source: Source
+
+    @property
+    def size(self) -> int:
+        return sum(len(finding.claim) for finding in self.findings)
+
+    def series(self, role: Role = "answer") -> Series:
+        bearing, ids = self.bearing, [finding.id for finding in self.findings]
+        calculation = bearing.calculation and bearing.calculation.model_copy(
+            update={"operands": [each.model_copy(update={"finding": ids[0]}) for each in bearing.calculation.operands]}
+        )
+        told = bearing.model_dump(include={"left_out", "dated", "wording"})
+        return Series(findings=ids, role=role, calculation=calculation, **told)
+
+    def value(self) -> Value:
+        holding = [each.id for each in self.findings if self.bearing.value in each.evidence[0].quote]
+        return Value(text=self.bearing.value, findings=holding[:1] or [self.findings[0].id])
+
+
+def quoted_for(ask: Ask, findings: list[Finding], sources: SourcesById) -> list[Quoted]:
+    """Best first; those from retracted sources last."""
+    found: dict[tuple[int, int], Quoted] = {}
+    for finding in sorted(findings, key=lambda each: each.evidence[0].start):
+        for bearing in (each for each in finding.bearings if (each.part, each.subject) == (ask.part, ask.subject)):
+            own = found.setdefault((bearing.source, bearing.series), Quoted([], bearing, sources[bearing.source]))
+            if finding not in own.findings:
+                own.findings.append(finding)
+    return sorted(found.values(), key=lambda each: (each.source.retracted, -each.bearing.rank))
+
+
+def reply(ask: Ask, quoted: list[Quoted], room: int = OPENING) -> Reply:
+    myths = [each.series("disowned") for each in quoted if each.bearing.is_disowned][:1]
+    usable = [each for each in quoted if each.bearing.is_on_subject and not each.bearing.is_disowned]
+    unnamed = [
+        name for each in quoted[:1] for name in each.bearing.unnamed if all(name in x.bearing.unnamed for x in quoted)
+    ]
+    # A page that names the myth in the question's own words answers it by what it sets against that.
+    answering = [
+        each
+        for each in usable
+        if each.bearing.fit >= least_fit(ask) or (myths and each.source.id == quoted[0].source.id)
+    ]
+    if unnamed or not answering:
+        nearest = [each.series("nearest") for each in _fitting(usable * (not unnamed), room // 2)]
+        return Reply(subject=ask.subject, state="not_found", series=nearest + myths, unnamed=unnamed)
+    best = answering[0]
+    if best.bearing.calculation:
+        values = [Value(text=text, findings=[best.findings[0].id]) for text in best.bearing.values]
+        return Reply(subject=ask.subject, state="answered", values=values, series=[best.series()])
+    if is_refuted(ask, best.findings[0]):
+        return Reply(subject=ask.subject, state="not_found", series=[best.series("correction")])
+    best = next(
+        (
+            x
+            for x in answering
+            if x.bearing.value and x.bearing.margin >= SURE and x.bearing.rank >= best.bearing.rank - NEAR
+        ),
+        best,
+    )
+    standing, replaced = _in_force(ask, best, usable)
+    is_sure = (
+        bool(best.bearing.value)
+        and not is_a_link(ask, best)
+        and (best.bearing.margin >= SURE or len(standing) + len(replaced) > 1)
+    )
+    # Of things that the question does not name, there may be more than were found.
+    state: State = "partly" if _EACH.search(ask.question) and is_sure else "disputed" if standing[1:] else "answered"
+    further = [
+        x
+        for x in answering
+        if x.bearing.rank >= best.bearing.rank - NEAR
+        and not any(are_rivals(x.bearing.value, y.bearing.value) for y in standing if replaced)
+    ]
+    shown = _fitting(
+        [*standing, *(each for each in further if each not in (*standing, *replaced))], room, len(standing)
+    )
+    series = [*(each.series() for each in shown), *(each.series("earlier") for each in replaced[:2]), *myths]
+    backing = [
+        len({x.source.id for x in answering if x.bearing.value and is_same_value(x.bearing.value, each.bearing.value)})
+        for each in standing
+    ]
+    values, has_a_majority = [each.value() for each in standing if is_sure], backing[0] > max(backing[1:], default=0)
+    return Reply(subject=ask.subject, state=state, values=values, series=series, has_a_majority=has_a_majority)
+
+
+def is_a_link(ask: Ask, quoted: Quoted) -> bool:
+    """Whether a long question asks for more than the passage speaks of."""
+    return len(ask.question.split()) > SHORT_QUESTION and quoted.bearing.held < HOLDS_ENOUGH
+
+
+def least_fit(ask: Ask) -> float:
+    length = len(f"{ask.follows} {ask.text}".split())
+    return max(LEAST, ANSWERS - EACH_WORD * max(0, length - SHORT_QUESTION) - ANSWERS * bool(ask.subject))
+
+
+def _in_force(ask: Ask, best: Quoted, usable: list[Quoted]) -> tuple[list[Quoted], list[Quoted]]:
+    """One quote for each value that stands, and for each that a later document has replaced."""
+    if not best.bearing.value or best.bearing.margin < RIVAL or is_a_link(ask, best):
+        return [best], []
+    valued = [best]
+    for other in usable:
+        own, behind = other.bearing, best.bearing.rank - other.bearing.rank
+        is_rival = own.margin >= RIVAL and own.fit >= least_fit(ask) and behind <= RIVAL_NEAR
+        is_later = (
+            own.margin >= LATER and behind <= LATER_NEAR and (_outdates(other, best, ask) or _EACH.search(ask.question))
+        )
+        is_another = all(each.source.id != other.source.id for each in valued) and not other.source.retracted
+        if (
+            own.value
+            and is_another
+            and (is_rival or is_later)
+            and are_rivals(own.value, best.bearing.value) | is_same_value(own.value, best.bearing.value)
+        ):
+            valued.append(other)
+    standing = [each for each in valued if not any(_outdates(other, each, ask) for other in valued)]
+    standing.sort(key=lambda each: -sum(is_same_value(each.bearing.value, other.bearing.value) for other in standing))
+    distinct: list[Quoted] = []
+    for each in (*standing, *sorted(valued, key=lambda each: _edition(each.bearing), reverse=True)):
+        if not any(is_same_value(each.bearing.value, other.bearing.value) for other in distinct):
+            distinct.append(each)
+    return [each for each in distinct if each in standing][:MOST_VALUES], [
+        each for each in distinct if each not in standing
+    ]
+
+
+def _outdates(later: Quoted, earlier: Quoted, ask: Ask) -> bool:
+    """Among the asker's own files the later one is in force. On the web that holds only if the present is asked about."""
+    new, old = later.bearing, earlier.bearing
+    is_local = later.source.local and earlier.source.local
+    if (
+        _EACH.search(ask.question)
+        or any(each.is_date for each in quantities(ask.text))
+        or not (is_local or _NOW.search(ask.text))
+    ):
+        return False
+    if new.version and old.version and later.source.title == earlier.source.title:
+        return _edition(new)[1] > _edition(old)[1]
+    common = min(len(new.dated), len(old.dated))
+    return new.dated[:common] > old.dated[:common]
+
+
+def _edition(bearing: Bearing) -> tuple[str, list[str]]:
+    return bearing.dated, [part.zfill(9) for part in bearing.version.split(".")]
+
+
+def _fitting(quoted: list[Quoted], room: int, least: int = 1) -> list[Quoted]:
+    """Each finding once, and past the first few only while there is room."""
+    chosen: list[Quoted] = []
+    for each in quoted:
+        is_new = not any(finding in other.findings for other in chosen for finding in each.findings)
+        if is_new and (len(chosen) < least or sum(x.size for x in chosen) + min(each.size, 200) <= room):
+            chosen.append(each)
+    return chosen

@@ -1,0 +1,193 @@
+"""For one ask, find the blocks that answer it: by words, then by the reranker, then by the span reader."""
+
+import math
+import re
+from dataclasses import dataclass, replace
+
+from ledger.records.briefs import Bearing, Passage
+from worker.language.acronyms import spelled_out, with_long_forms
+from worker.language.asking import Ask
+from worker.language.keywords import content_words
+from worker.language.lexicon import DISOWNED
+from worker.language.relation import in_setting
+from worker.language.terms import terms
+from worker.models.spans import Span
+from worker.pipeline.select.blocks import Block, BlockIndex
+from worker.pipeline.select.figures import is_kind_asked, whole_value
+from worker.pipeline.select.origins import asked_names
+from worker.pipeline.select.quoting import Cut, Cuts, cut
+from worker.pipeline.select.readers import Readers
+from worker.pipeline.select.shortlist import defines, shortlist, word_match
+from worker.pipeline.select.tabular import TableAnswer, from_tables
+
+READ, OTHER_DOCUMENTS, BEST_SECTIONS = 6, 5, 3
+"""The best blocks, from which quotes are cut; and further documents whose best block is, as it may disagree or be newer."""
+
+# Scores are in the reranker's logits.
+WORDS = 5.0
+"""The gain for holding all of the question's words."""
+SPAN, LEAST_MARGIN = 1 / 3, -9.0
+"""The share of the span's margin that counts, and the margin below which it is no answer."""
+SECTION, SHAPE, DEFINITION = 0.35, 3.0, 4.0
+"""How far a block moves to the mean of its section's best; the gain for being a list or steps where those are asked
+for; and that for defining a thing that is compared."""
+ELSEWHERE, ANOTHER_SUBJECT, MYTH = 1.5, 6.0, 8.0
+"""What a block loses if its document names the subject only elsewhere, or not at all, or calls the block false."""
+OFF_TOPIC = -9.0
+
+
+@dataclass(frozen=True)
+class _Candidate:
+    block: Block
+    words: float
+    reranked: float
+    about: float
+    is_disowned: bool
+    gain: float = 0
+    span: Span | None = None
+    is_read: bool = False
+
+    @property
+    def fit(self) -> float:
+        margin = max(LEAST_MARGIN, self.span.margin) if self.span else LEAST_MARGIN if self.is_read else 0
+        subject = ANOTHER_SUBJECT if not self.about else 2 * ELSEWHERE * (1 - self.about)
+        return self.reranked + SPAN * margin - subject - MYTH * self.is_disowned
+
+    @property
+    def rank(self) -> float:
+        return self.fit + WORDS * self.words + self.gain
+
+
+class Answerer:
+    def __init__(self, ask: Ask, request: str, blocks: BlockIndex, readers: Readers, scope: str) -> None:
+        self._ask, self._blocks, self._readers, self._scope = ask, blocks, readers, scope
+        self._origins, self._language = blocks.origins, blocks.index.language
+        long_forms = spelled_out(ask.text, (each.page.text for each in self._origins.values()))
+        self._question = with_long_forms(ask.text, long_forms)
+        self._names = [name for name in asked_names(ask.text, self._language) if name not in long_forms]
+        self._words = word_match(blocks, self._question)
+        if ask.follows:
+            self._words = (2 * self._words + word_match(blocks, request)) / 3
+            self._question = f"{ask.follows} {self._question}"
+        self._asked = set(terms(" ".join(content_words(self._question, self._language)), self._language))
+
+    def passages(self, clues: list[int]) -> list[Passage]:
+        """Best first. `clues` are sentences that are known to rate well."""
+        blocks = self._blocks
+        listed = shortlist(blocks, self._ask, self._question, self._words, self._readers, self._scope)
+        listed = {n: float(self._words[n]) for n in map(blocks.holding, clues) if not self._ask.subject} | listed
+        candidates = self._with_sections([self._reranked(blocks.blocks[n], words) for n, words in listed.items()])
+        firsts = {each.block.source: each for each in reversed(candidates) if self._ask.shape == "value"}
+        further = sorted((each for each in firsts.values() if each not in candidates[:READ]), key=lambda x: -x.rank)
+        read = [
+            self._read(each) for each in (*candidates[:READ], *further[:OTHER_DOCUMENTS]) if each.reranked > OFF_TOPIC
+        ]
+        tabular = from_tables(self._ask, self._question, self._language, self._origins, [x.block for x in candidates])
+        found = self._of_table(tabular) if tabular else []
+        return found + [passage for each in sorted(read, key=lambda each: -each.rank) for passage in self._quoted(each)]
+
+    def _with_sections(self, candidates: list[_Candidate]) -> list[_Candidate]:
+        """Best first. An answer seldom stands alone in its section, and a list there may share no word with the question."""
+        sections: dict[tuple[int, int], list[_Candidate]] = {}
+        for each in sorted(candidates, key=lambda each: -each.rank):
+            sections.setdefault(self._blocks.section(each.block), []).append(each)
+        ranked = []
+        for place, own in enumerate(sections.values()):
+            if place < BEST_SECTIONS and self._ask.shape in ("list", "steps"):
+                shaped = [each for each in self._blocks.shaped_like(self._ask.shape, own[0].block)]
+                rated = [self._reranked(each, own[0].words) for each in shaped]
+                own = [*(x for x in own if x.block not in shaped), *(replace(x, gain=x.gain + SHAPE) for x in rated)]
+            best = sorted((each.rank for each in own), reverse=True)
+            usual = (best[0] + (best[1] if best[1:] else best[0] - WORDS)) / 2
+            is_of_values = self._ask.shape == "value"
+            ranked += [
+                replace(each, gain=each.gain + SECTION * (usual - each.rank) * (not is_of_values)) for each in own
+            ]
+        return sorted(ranked, key=lambda each: -each.rank)
+
+    def _with_setting(self, block: Block, text: str) -> str:
+        return in_setting(text, self._origins[block.source].setting(block.start))
+
+    def _held(self, block: Block, text: str) -> float:
+        return len(self._asked.intersection(terms(self._with_setting(block, text), self._language))) / (
+            len(self._asked) or 1
+        )
+
+    def _rate(self, block: Block, text: str) -> float:
+        """Without a reranker, the share of the question's words stands in."""
+        languages = {self._language, self._origins[block.source].language}
+        if reranker := self._readers.reranker(multilingual=languages != {"en"}):
+            return reranker.score(self._question, self._with_setting(block, text))
+        return 14 * self._held(block, text) - 6
+
+    def _about(self, source: int, start: int, end: int) -> float:
+        origin = self._origins[source]
+        return max(
+            (origin.is_about(name, start, end) for name in self._names if origin.language == self._language), default=1
+        )
+
+    def _reranked(self, block: Block, words: float) -> _Candidate:
+        labels = [*self._origins[block.source].context(block.start)[-1:], self._blocks.text(block).partition(":")[0]]
+        is_disowned = any(DISOWNED.fullmatch(label) for label in labels)
+        gain = DEFINITION * bool(self._ask.subject and defines(self._blocks, block, self._ask.subject))
+        reranked, about = (
+            self._rate(block, self._blocks.shown(block)),
+            self._about(block.source, block.start, block.end),
+        )
+        return _Candidate(block, words, reranked, about, is_disowned, gain)
+
+    def _read(self, candidate: _Candidate) -> _Candidate:
+        block, text = candidate.block, self._blocks.text(candidate.block)
+        is_english = self._origins[block.source].language == self._language == "en"
+        if not (self._ask.shape == "value" and is_english and (reader := self._readers.span_reader())):
+            return candidate
+        span = reader.read(self._question, self._with_setting(block, ""), text)
+        return replace(
+            candidate,
+            span=span if span and is_kind_asked(text[span.start : span.end], self._ask.question) else None,
+            is_read=True,
+        )
+
+    def _quoted(self, candidate: _Candidate) -> list[Passage]:
+        block, span, subject = candidate.block, candidate.span, self._ask.subject
+        page = self._origins[block.source].page
+
+        def rate(sentence: str) -> float:
+            return self._rate(block, sentence) + DEFINITION * bool(
+                subject and re.search(rf"(?i)(?<!\w){re.escape(subject)}(?!\w)", sentence)
+            )
+
+        at = block.start + span.start if span and span.margin > LEAST_MARGIN else None
+        cuts = cut(self._blocks, block, self._ask.shape, at if span and span.margin > 0 else None, at, rate)
+        bearing = self._bearing(block.source, block.start, candidate.fit, candidate.rank)
+        bearing.is_disowned, bearing.is_on_subject = candidate.is_disowned, candidate.about > 0
+        bearing.held = self._held(block, self._blocks.text(block))
+        if span and at is not None and not page.table_at(at):
+            value = whole_value(page.text, at, block.start + span.end)
+            if any(value in page.text[each.start : each.end] for each in cuts.cuts):
+                bearing.value, bearing.margin = value, span.margin + math.log(max(span.share, 1e-6))
+        return self._passages(block.source, cuts, bearing)
+
+    def _of_table(self, found: TableAnswer) -> list[Passage]:
+        row, total = found.row, found.total
+        bearing = self._bearing(found.source, row.start, found.fit, found.fit + WORDS * found.covered)
+        bearing.is_on_subject = bool(total) or self._about(found.source, row.start, row.end) > 0
+        bearing.value, bearing.margin = found.value, -LEAST_MARGIN if found.is_clear else LEAST_MARGIN
+        if total:
+            bearing.calculation, bearing.wording, bearing.values = total.calculation, total.text, total.values
+        return self._passages(found.source, Cuts([Cut(row.start, row.end, "table")]), bearing)
+
+    def _bearing(self, source: int, offset: int, fit: float, rank: float) -> Bearing:
+        origin, ask = self._origins[source], self._ask
+        unnamed = [name for name in self._names if not any(x.is_about(name, 0, 0) for x in self._origins.values())]
+        # The web spells names in many ways, and was searched only in part.
+        if origin.language != self._language or not (origin.path or unnamed == self._names):
+            unnamed = []
+        stated = {"dated": origin.dated(offset), "version": origin.page.identity_at(offset).version, "unnamed": unnamed}
+        return Bearing.model_validate(
+            {"part": ask.part, "subject": ask.subject, "source": source, "fit": fit, "rank": rank} | stated
+        )
+
+    def _passages(self, source: int, cuts: Cuts, bearing: Bearing) -> list[Passage]:
+        origin, bearing.left_out, bearing.series = self._origins[source], cuts.left_out, cuts.cuts[0].start
+        return [origin.passage(source, each.start, each.end, form=each.form, bearings=[bearing]) for each in cuts.cuts]

@@ -1,0 +1,81 @@
+"""Look a value up in a table, by the words of its row and its column."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from ledger.records.snapshots import Table, TableRow
+from worker.language.terms import terms
+from worker.pipeline.select.origins import Origin
+
+UNASKED = 0.45
+"""What a word of a header costs that the question lacks, against its gain if the question has it."""
+AHEAD = 0.03
+"""By how much the best cell must lead the next that has another value."""
+LONGEST_VALUE = 80
+
+
+@dataclass(frozen=True)
+class FoundCell:
+    source: int
+    row: TableRow
+    value: str
+    unit: str
+    covered: float
+    """The share of the question's terms that its headers and its table's context hold."""
+    score: float
+    is_clear: bool = True
+
+
+def header_terms(headers: Iterable[str], language: str) -> set[str]:
+    """Without the marks of footnotes."""
+    return set(terms(re.sub(r"\(\d\)|(?<=[a-z]{3})\d\b", " ", " ".join(headers)), language))
+
+
+def look_up(question: str, language: str, rows: list[tuple[int, Origin, Table, TableRow]]) -> FoundCell | None:
+    """The best cell of these rows, if the question names both its row and its column."""
+    asked, spread = set(terms(question, language)), Counter[str]()
+    labels = [_labels(origin, table, row, language) for _, origin, table, row in rows]
+    spread.update(term for own, groups in labels for term in own | groups)
+
+    def weight(found: set[str]) -> float:
+        return sum(math.log(2 + len(rows) / (1 + spread[term])) for term in found)
+
+    found = []
+    for (source, origin, table, row), (own, groups) in zip(rows, labels, strict=True):
+        if not (own & asked or (groups & asked and not own)):
+            continue
+        around = asked & header_terms(
+            [*origin.setting(row.start), *(x for each in table.columns for x in each)], language
+        )
+        values = list(enumerate(row.cells(origin.page.text)))[max(1, table.label_columns) :]
+        filled = [
+            (column, value) for column, value in values if re.search(r"\w", value) and len(value) <= LONGEST_VALUE
+        ]
+        for column, value in filled:
+            above = header_terms(table.columns[column], language) if row.named and table.columns else set()
+            if not (above & asked or len(values) == 1):
+                continue
+            held = asked & (own | groups | above)
+            extra = weight(own - asked) + (weight(above - asked) + weight(groups - asked)) / 8
+            score = (weight(held) - UNASKED * extra) / weight(asked) + AHEAD * (
+                len(asked & own) + len(asked & above) - len(held)
+            ) / 2
+            unit = table.units[column] if table.units and row.named else ""
+            found.append(FoundCell(source, row, value, unit, len(held | around) / len(asked), score))
+    if not found:
+        return None
+    best = max(found, key=lambda each: each.score)
+    is_clear = all(each.score <= best.score - AHEAD or _digits(each.value) == _digits(best.value) for each in found)
+    return FoundCell(best.source, best.row, best.value, best.unit, best.covered, best.score, is_clear)
+
+
+def _labels(origin: Origin, table: Table, row: TableRow, language: str) -> tuple[set[str], set[str]]:
+    own = row.cells(origin.page.text)[: max(1, table.label_columns)]
+    return header_terms(own, language), header_terms(row.groups, language)
+
+
+def _digits(value: str) -> str:
+    return re.sub(r"\W", "", value)
