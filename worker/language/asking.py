@@ -7,12 +7,13 @@ import re
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from worker.language.keywords import is_question, shortened
+from worker.language.keywords import is_question, keywords, shortened
 from worker.language.names import names
 from worker.language.questions import clauses
 
 Shape = Literal["value", "list", "steps", "explanation", "yes_no", "topic"]
 MOST_PARTS, MOST_SUBJECTS, LONGEST_COMPARISON = 6, 6, 28
+SHORT_QUESTION = 9
 LONGEST = 400
 """Characters of a request, beyond which it is a brief to research and no question to answer."""
 
@@ -30,7 +31,9 @@ _SHAPES: dict[Shape, str] = {
 _ORDER = re.compile(r"(?:list|name|enumerate|explain|describe|compare|give|tell)\b", re.IGNORECASE)
 _COMPARING = re.compile(r"\b(?:compar\w+|differ\w*|versus|vs|both)\b|^(?:which|who)\b.* or |\bsame\b", re.IGNORECASE)
 _JOINT = re.compile(r",? (?:and|or|vs\.?|versus|(?:differ|differs|different) from|compare[sd]? (?:to|with)) |, ")
-_LEAD = re.compile(r"^(?:compare |what(?: i|'|’)s the difference between |what are the differences between )", re.I)
+_LEAD = re.compile(
+    r"^(?:compare |(?:give|tell) me (?:an? \w+ of )?|what(?:(?: i|'|’)s| are) the differences? between )", re.IGNORECASE
+)
 _TAIL = re.compile(r"(?::? how do they)? (?:differ|compare)\b", re.IGNORECASE)
 _CLAUSE = re.compile(r" (?:who|whose|which|that) ")
 _HOW_DO = re.compile(r"\bhow (?:do|does)\b", re.IGNORECASE)
@@ -48,10 +51,22 @@ class Ask:
     shape: Shape
     subject: str = ""
     """One of the things that the part compares."""
+    others: tuple[str, ...] = ()
+    """Those that it is compared with."""
     follows: str = ""
-    """The question before it, if it leaves its subject to that."""
+    """The main words of the first question, if it leaves its subject to that."""
     dimension: str = ""
     """The plan's own, whose question it is."""
+
+    @property
+    def is_long(self) -> bool:
+        return len(self.question.split()) > SHORT_QUESTION
+
+    @property
+    def least_fit(self) -> float:
+        """The reranker's logit from which a passage is taken to answer. It rates all answers to a long question lower."""
+        beyond = max(0, len(f"{self.follows} {self.text}".split()) - SHORT_QUESTION)
+        return max(-3, 2 - beyond / (3 if self.shape == "value" else 2) - 2 * bool(self.subject))
 
 
 def asks_in(request: str, language: str) -> list[Ask]:
@@ -69,7 +84,7 @@ def asks_in(request: str, language: str) -> list[Ask]:
             part, question[0].upper() + question[1:], f"{scene} {question}".strip(), shape_of(question, language)
         )
         if part and not names(question):
-            whole = replace(whole, follows=asked[part - 1] if part == 1 else asked[0])
+            whole = replace(whole, follows=" ".join(keywords(asked[0], language, 3)))
         each = _about_each(whole, question) if language == "en" else []
         asks += [replace(whole, shape="explanation") if each and _COMPARING.search(question) else whole, *each]
     return asks
@@ -93,10 +108,12 @@ def _about_each(whole: Ask, question: str) -> list[Ask]:
         text = _TAIL.sub("", _LEAD.sub("What is ", f"{question[:start]}{subject}{question[end:]}"))
         if _TAIL.search(question):
             text = _HOW_DO.sub("what is", text)
-        text = f"{text.rstrip('.?')}?"
-        names_an_attribute = whole.shape == "list" or (_LEAD.match(question) and start > len("compare the "))
+        text = f"{'' if is_question(text.rstrip('.?')) or whole.shape == 'yes_no' else 'What is '}{text.rstrip('.?')}?"
+        names_an_attribute = whole.shape == "list" or ((lead := _LEAD.match(question)) and start > lead.end() + len("the "))
         shape = "value" if names_an_attribute else "explanation" if _COMPARING.search(question) else whole.shape
-        asks.append(replace(whole, text=text, subject=subject, shape=shape))
+        asks.append(
+            replace(whole, text=text, subject=subject, others=tuple(x for x in subjects if x != subject), shape=shape)
+        )
     return asks
 
 

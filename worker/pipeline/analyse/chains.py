@@ -11,7 +11,7 @@ from worker.pipeline.select.figures import is_kind_asked
 READ_TOGETHER, CHARACTERS = 6, 1500
 
 
-def holder(ask: Ask, findings: Sequence[Finding]) -> Finding | None:
+def holder(ask: Ask, findings: Sequence[Finding], least_margin: float) -> Finding | None:
     """Of the best findings, the one in which the span reader sees the answer when it has them all before it."""
     text, ends = "", []
     for finding in findings[:READ_TOGETHER]:
@@ -23,6 +23,6 @@ def holder(ask: Ask, findings: Sequence[Finding]) -> Finding | None:
         span = span_reader().read(ask.text, "", text) if len(ends) > 1 else None
     except ModelUnavailableError:  # selection has warned of it
         return None
-    if not (span and is_kind_asked(text[span.start : span.end], ask.question)):
+    if not (span and span.margin > least_margin and is_kind_asked(text[span.start : span.end], ask.question)):
         return None
     return next(finding for end, finding in ends if span.start < end)

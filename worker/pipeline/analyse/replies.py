@@ -1,6 +1,7 @@
 """Decide what answers one ask: which value is in force, whether sources disagree, or that none has it."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from ledger.records.answers import Reply, Role, Series, State, Value
@@ -12,13 +13,11 @@ from worker.language.quantities import quantities
 from worker.pipeline.analyse.premises import is_refuted
 from worker.pipeline.analyse.values import are_rivals, is_same_value
 
-ANSWERS, EACH_WORD, SHORT_QUESTION, LEAST = 2.0, 0.5, 9, -3.0
-"""The fit from which a quote is taken to answer. The reranker rates all answers to a longer question lower."""
 HOLDS_ENOUGH = 0.6
 """The share of a question's terms below which one passage is taken to be only a link in a chain."""
-SURE, RIVAL, LATER = 3.0, 0.0, -3.0
+SURE, RIVAL, LATER = 3.0, 2.0, -3.0
 """The margin that a value needs: to be given as the answer, to dispute another, and to replace an older one."""
-NEAR, RIVAL_NEAR, LATER_NEAR = 3.0, 5.0, 11.0
+NEAR, RIVAL_NEAR, LATER_NEAR = 3.0, 7.0, 11.0
 """By how much each of these may rank below the best: a further quote, a rival value, and a later one."""
 OPENING = 1100
 """Characters of quotes, for all parts together, after which no further quote joins the answer."""
@@ -63,7 +62,8 @@ def quoted_for(ask: Ask, findings: list[Finding], sources: SourcesById) -> list[
     return sorted(found.values(), key=lambda each: (each.source.retracted, -each.bearing.rank))
 
 
-def reply(ask: Ask, quoted: list[Quoted], room: int = OPENING) -> Reply:
+def reply(ask: Ask, quoted: list[Quoted], room: int, told: Collection[int] = ()) -> Reply:
+    """`room` is in characters. `told` are the findings that answer earlier parts, and serve only if no other does."""
     myths = [each.series("disowned") for each in quoted if each.bearing.is_disowned][:1]
     usable = [each for each in quoted if each.bearing.is_on_subject and not each.bearing.is_disowned]
     unnamed = [
@@ -73,11 +73,13 @@ def reply(ask: Ask, quoted: list[Quoted], room: int = OPENING) -> Reply:
     answering = [
         each
         for each in usable
-        if each.bearing.fit >= least_fit(ask) or (myths and each.source.id == quoted[0].source.id)
+        if each.bearing.fit >= ask.least_fit or (myths and each.source.id == quoted[0].source.id)
     ]
     if unnamed or not answering:
         nearest = [each.series("nearest") for each in _fitting(usable * (not unnamed), room // 2)]
         return Reply(subject=ask.subject, state="not_found", series=nearest + myths, unnamed=unnamed)
+    fresh = [each for each in answering if each.findings[0].id not in told]
+    answering = fresh if fresh and fresh[0].bearing.rank >= answering[0].bearing.rank - NEAR else answering
     best = answering[0]
     if best.bearing.calculation:
         values = [Value(text=text, findings=[best.findings[0].id]) for text in best.bearing.values]
@@ -99,7 +101,7 @@ def reply(ask: Ask, quoted: list[Quoted], room: int = OPENING) -> Reply:
         and (best.bearing.margin >= SURE or len(standing) + len(replaced) > 1)
     )
     # Of things that the question does not name, there may be more than were found.
-    state: State = "partly" if _EACH.search(ask.question) and is_sure else "disputed" if standing[1:] else "answered"
+    state: State = "partly" if _EACH.search(ask.question) and is_sure else "disputed" if _disagree(standing) else "answered"
     further = [
         x
         for x in answering
@@ -118,14 +120,15 @@ def reply(ask: Ask, quoted: list[Quoted], room: int = OPENING) -> Reply:
     return Reply(subject=ask.subject, state=state, values=values, series=series, has_a_majority=has_a_majority)
 
 
+def _disagree(standing: list[Quoted]) -> bool:
+    """Two things of one name may well have two values."""
+    namesakes = [each.bearing.namesake for each in standing]
+    return len(standing) > 1 and not (all(namesakes) and len(set(namesakes)) == len(namesakes))
+
+
 def is_a_link(ask: Ask, quoted: Quoted) -> bool:
     """Whether a long question asks for more than the passage speaks of."""
-    return len(ask.question.split()) > SHORT_QUESTION and quoted.bearing.held < HOLDS_ENOUGH
-
-
-def least_fit(ask: Ask) -> float:
-    length = len(f"{ask.follows} {ask.text}".split())
-    return max(LEAST, ANSWERS - EACH_WORD * max(0, length - SHORT_QUESTION) - ANSWERS * bool(ask.subject))
+    return ask.is_long and quoted.bearing.held < HOLDS_ENOUGH
 
 
 def _in_force(ask: Ask, best: Quoted, usable: list[Quoted]) -> tuple[list[Quoted], list[Quoted]]:
@@ -135,7 +138,7 @@ def _in_force(ask: Ask, best: Quoted, usable: list[Quoted]) -> tuple[list[Quoted
     valued = [best]
     for other in usable:
         own, behind = other.bearing, best.bearing.rank - other.bearing.rank
-        is_rival = own.margin >= RIVAL and own.fit >= least_fit(ask) and behind <= RIVAL_NEAR
+        is_rival = own.margin >= RIVAL and own.fit >= ask.least_fit - NEAR / 2 and behind <= RIVAL_NEAR
         is_later = (
             own.margin >= LATER and behind <= LATER_NEAR and (_outdates(other, best, ask) or _EACH.search(ask.question))
         )

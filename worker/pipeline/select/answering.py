@@ -6,18 +6,20 @@ from dataclasses import dataclass, replace
 
 from ledger.records.briefs import Bearing, Passage
 from worker.language.acronyms import spelled_out, with_long_forms
+from worker.language.agreement import alike
 from worker.language.asking import Ask
 from worker.language.keywords import content_words
 from worker.language.lexicon import DISOWNED
+from worker.language.quantities import quantities
 from worker.language.relation import in_setting
 from worker.language.terms import terms
 from worker.models.spans import Span
 from worker.pipeline.select.blocks import Block, BlockIndex
 from worker.pipeline.select.figures import is_kind_asked, whole_value
-from worker.pipeline.select.origins import asked_names
+from worker.pipeline.select.origins import asked_names, path_words
 from worker.pipeline.select.quoting import Cut, Cuts, cut
 from worker.pipeline.select.readers import Readers
-from worker.pipeline.select.shortlist import defines, shortlist, word_match
+from worker.pipeline.select.shortlist import definition_gains, shortlist, word_match
 from worker.pipeline.select.tabular import TableAnswer, from_tables
 
 READ, OTHER_DOCUMENTS, BEST_SECTIONS = 6, 5, 3
@@ -33,7 +35,10 @@ SECTION, SHAPE, DEFINITION = 0.35, 3.0, 4.0
 for; and that for defining a thing that is compared."""
 ELSEWHERE, ANOTHER_SUBJECT, MYTH = 1.5, 6.0, 8.0
 """What a block loses if its document names the subject only elsewhere, or not at all, or calls the block false."""
+NAMED, ASIDE = 2.0, 1.5
+"""The gain for a page that is named for something in the question, and the loss for a note."""
 OFF_TOPIC = -9.0
+MOST_SEARCHED = 150
 
 
 @dataclass(frozen=True)
@@ -68,7 +73,7 @@ class Answerer:
         self._words = word_match(blocks, self._question)
         if ask.follows:
             self._words = (2 * self._words + word_match(blocks, request)) / 3
-            self._question = f"{ask.follows} {self._question}"
+            self._question = f"{ask.follows}: {self._question}"
         self._asked = set(terms(" ".join(content_words(self._question, self._language)), self._language))
 
     def passages(self, clues: list[int]) -> list[Passage]:
@@ -76,15 +81,54 @@ class Answerer:
         blocks = self._blocks
         listed = shortlist(blocks, self._ask, self._question, self._words, self._readers, self._scope)
         listed = {n: float(self._words[n]) for n in map(blocks.holding, clues) if not self._ask.subject} | listed
-        candidates = self._with_sections([self._reranked(blocks.blocks[n], words) for n, words in listed.items()])
-        firsts = {each.block.source: each for each in reversed(candidates) if self._ask.shape == "value"}
-        further = sorted((each for each in firsts.values() if each not in candidates[:READ]), key=lambda x: -x.rank)
-        read = [
-            self._read(each) for each in (*candidates[:READ], *further[:OTHER_DOCUMENTS]) if each.reranked > OFF_TOPIC
-        ]
+        defining = definition_gains(blocks, self._ask)
+        likeliest = sorted(defining, key=lambda n: -defining[n] - self._words[n])[:READ]
+        listed = {n: float(self._words[n]) for n in (*likeliest, *self._openings())} | listed
+        candidates = self._with_sections(
+            [self._reranked(blocks.blocks[n], words, defining.get(n, 0)) for n, words in listed.items()]
+        )
+        read = [self._read(each) for each in candidates[:READ] if each.reranked > OFF_TOPIC]
+        read += self._in_other_documents(read, candidates[READ:]) if self._ask.shape == "value" else []
         tabular = from_tables(self._ask, self._question, self._language, self._origins, [x.block for x in candidates])
         found = self._of_table(tabular) if tabular else []
         return found + [passage for each in sorted(read, key=lambda each: -each.rank) for passage in self._quoted(each)]
+
+    def _openings(self) -> list[int]:
+        """The first blocks of each page that is named for something in the question."""
+        firsts = {block.source: number for number, block in reversed(list(enumerate(self._blocks.blocks)))}
+        return [
+            n
+            for source, first in firsts.items()
+            if self._is_named(source)
+            for n in (first, first + 1)
+            if n < len(self._words)
+        ]
+
+    def _is_named(self, source: int) -> bool:
+        origin = self._origins[source]
+        own = set(terms(" ".join(path_words(origin.path.rpartition("/")[2])) or origin.page.title, self._language))
+        return bool(own) and own <= self._asked
+
+    def _in_other_documents(self, read: list[_Candidate], rest: list[_Candidate]) -> list[_Candidate]:
+        """The best block of further documents, since one may disagree or be newer, in quite other words."""
+        best = max(read, key=lambda each: each.rank, default=None)
+        if not (best and best.span):
+            return []
+        figures = quantities(self._blocks.text(best.block)[best.span.start : best.span.end + 12])[:1]
+        firsts = {each.block.source: each for each in reversed(rest)}
+        if figures and figures[0].unit:
+            order = sorted(range(len(self._words)), key=lambda n: -self._words[n])[:MOST_SEARCHED]
+            stating = [
+                n
+                for n in order
+                if any(alike(figures[0], x) for x in quantities(self._blocks.text(self._blocks.blocks[n])))
+            ]
+            rated = [
+                self._reranked(self._blocks.blocks[n], float(self._words[n])) for n in stating[: 3 * OTHER_DOCUMENTS]
+            ]
+            firsts = {each.block.source: each for each in sorted(rated, key=lambda each: each.rank)}
+        further = [x for x in firsts.values() if all(x.block != each.block for each in read) and x.reranked > OFF_TOPIC]
+        return list(map(self._read, sorted(further, key=lambda each: -each.rank)[:OTHER_DOCUMENTS]))
 
     def _with_sections(self, candidates: list[_Candidate]) -> list[_Candidate]:
         """Best first. An answer seldom stands alone in its section, and a list there may share no word with the question."""
@@ -94,9 +138,9 @@ class Answerer:
         ranked = []
         for place, own in enumerate(sections.values()):
             if place < BEST_SECTIONS and self._ask.shape in ("list", "steps"):
-                shaped = [each for each in self._blocks.shaped_like(self._ask.shape, own[0].block)]
-                rated = [self._reranked(each, own[0].words) for each in shaped]
-                own = [*(x for x in own if x.block not in shaped), *(replace(x, gain=x.gain + SHAPE) for x in rated)]
+                own = self._with_its_list(own)
+            elif place < BEST_SECTIONS and self._ask.shape == "explanation" and not self._ask.subject:
+                own = self._with_its_opening(own)
             best = sorted((each.rank for each in own), reverse=True)
             usual = (best[0] + (best[1] if best[1:] else best[0] - WORDS)) / 2
             is_of_values = self._ask.shape == "value"
@@ -104,6 +148,22 @@ class Answerer:
                 replace(each, gain=each.gain + SECTION * (usual - each.rank) * (not is_of_values)) for each in own
             ]
         return sorted(ranked, key=lambda each: -each.rank)
+
+    def _with_its_list(self, own: list[_Candidate]) -> list[_Candidate]:
+        """The best list of a section stands about as well as the section's best block, and is of the right shape."""
+        shaped = self._blocks.shaped_like(self._ask.shape, own[0].block)
+        if not (best := max((self._reranked(x, own[0].words) for x in shaped), key=lambda x: x.rank, default=None)):
+            return own
+        # Subsections are named too briefly for the reranker to do them justice.
+        pull = 3 / 4 if best.block.parts else 1 / 2
+        lifted = replace(best, reranked=best.reranked + pull * max(0, own[0].reranked - best.reranked), gain=best.gain + SHAPE)
+        return [lifted, *(each for each in own if each.block != best.block)]
+
+    def _with_its_opening(self, own: list[_Candidate]) -> list[_Candidate]:
+        """A section explains its matter first, and then goes into details that share more words with a question."""
+        first = self._reranked(self._blocks.opening_of(own[0].block), own[0].words)
+        lifted = replace(first, reranked=first.reranked + max(0, own[0].reranked - first.reranked) / 2, gain=first.gain + SHAPE / 2)
+        return [lifted, *(each for each in own if each.block != first.block)]
 
     def _with_setting(self, block: Block, text: str) -> str:
         return in_setting(text, self._origins[block.source].setting(block.start))
@@ -126,15 +186,13 @@ class Answerer:
             (origin.is_about(name, start, end) for name in self._names if origin.language == self._language), default=1
         )
 
-    def _reranked(self, block: Block, words: float) -> _Candidate:
+    def _reranked(self, block: Block, words: float, defining: float = 0) -> _Candidate:
         labels = [*self._origins[block.source].context(block.start)[-1:], self._blocks.text(block).partition(":")[0]]
         is_disowned = any(DISOWNED.fullmatch(label) for label in labels)
-        gain = DEFINITION * bool(self._ask.subject and defines(self._blocks, block, self._ask.subject))
-        reranked, about = (
-            self._rate(block, self._blocks.shown(block)),
-            self._about(block.source, block.start, block.end),
-        )
-        return _Candidate(block, words, reranked, about, is_disowned, gain)
+        whole = self._origins[block.source].page.block_at(block.start)
+        gain = NAMED * self._is_named(block.source) - ASIDE * bool(whole and whole.kind == "note")
+        reranked = self._rate(block, self._blocks.shown(block)) + DEFINITION * defining
+        return _Candidate(block, words, reranked, self._about(block.source, block.start, block.end), is_disowned, gain)
 
     def _read(self, candidate: _Candidate) -> _Candidate:
         block, text = candidate.block, self._blocks.text(candidate.block)
@@ -183,7 +241,7 @@ class Answerer:
         # The web spells names in many ways, and was searched only in part.
         if origin.language != self._language or not (origin.path or unnamed == self._names):
             unnamed = []
-        stated = {"dated": origin.dated(offset), "version": origin.page.identity_at(offset).version, "unnamed": unnamed}
+        stated = {"dated": origin.dated(offset), "version": origin.page.identity_at(offset).version, "unnamed": unnamed, "namesake": origin.namesake(offset)}
         return Bearing.model_validate(
             {"part": ask.part, "subject": ask.subject, "source": source, "fit": fit, "rank": rank} | stated
         )

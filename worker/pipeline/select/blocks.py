@@ -96,6 +96,10 @@ class BlockIndex:
             (each.start for each in headings if each.start <= block.start and not each.until), default=0
         )
 
+    def opening_of(self, near: Block) -> Block:
+        source, start = self.section(near)
+        return next(each for each in self.blocks if each.source == source and each.start >= start)
+
     def shaped_like(self, shape: Shape, near: Block) -> list[Block]:
         """The lists or steps in a block's section, and for a list also its tables and its subsections."""
         source, start = self.section(near)

@@ -4,7 +4,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ledger.records.snapshots import Table, TableRow
 from worker.language.terms import terms
@@ -12,7 +12,7 @@ from worker.pipeline.select.origins import Origin
 
 UNASKED = 0.45
 """What a word of a header costs that the question lacks, against its gain if the question has it."""
-AHEAD = 0.03
+AHEAD, FAR_AHEAD = 0.03, 0.12
 """By how much the best cell must lead the next that has another value."""
 LONGEST_VALUE = 80
 
@@ -26,6 +26,7 @@ class FoundCell:
     covered: float
     """The share of the question's terms that its headers and its table's context hold."""
     score: float
+    held: frozenset[str]
     is_clear: bool = True
 
 
@@ -58,18 +59,19 @@ def look_up(question: str, language: str, rows: list[tuple[int, Origin, Table, T
             above = header_terms(table.columns[column], language) if row.named and table.columns else set()
             if not (above & asked or len(values) == 1):
                 continue
-            held = asked & (own | groups | above)
+            held = asked & (own | groups | above | header_terms(table.columns[0] if table.columns else (), language))
             extra = weight(own - asked) + (weight(above - asked) + weight(groups - asked)) / 8
             score = (weight(held) - UNASKED * extra) / weight(asked) + AHEAD * (
                 len(asked & own) + len(asked & above) - len(held)
             ) / 2
             unit = table.units[column] if table.units and row.named else ""
-            found.append(FoundCell(source, row, value, unit, len(held | around) / len(asked), score))
+            found.append(FoundCell(source, row, value, unit, len(held | around) / len(asked), score, frozenset(held)))
     if not found:
         return None
     best = max(found, key=lambda each: each.score)
-    is_clear = all(each.score <= best.score - AHEAD or _digits(each.value) == _digits(best.value) for each in found)
-    return FoundCell(best.source, best.row, best.value, best.unit, best.covered, best.score, is_clear)
+    # A rival is nearly as good, or is not far behind and has a word of the question that the best one lacks.
+    rivals = [x for x in found if x.score > best.score - (AHEAD if x.held <= best.held else FAR_AHEAD)]
+    return replace(best, is_clear=all(_digits(each.value) == _digits(best.value) for each in rivals))
 
 
 def _labels(origin: Origin, table: Table, row: TableRow, language: str) -> tuple[set[str], set[str]]:

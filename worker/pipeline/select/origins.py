@@ -66,6 +66,11 @@ class Origin:
                 return max("-".join(f"{part:02}" for part in date if part) for date in dates)
         return ""
 
+    def namesake(self, offset: int) -> str:
+        """What tells its subject from others of that name, where a title says so: "Mercury (planet)"."""
+        title = self.page.heading_at(offset) or self.page.identity_at(offset).title or self.page.text[:LETTERHEAD]
+        return found[1] if (found := re.match(r"[^()]{2,60} \(([^()]*[a-z]{3}[^()]*)\)", title)) else ""
+
     def is_about(self, name: str, start: int, end: int) -> float:
         """1 if the passage or what stands above it has the name, 0.5 if the document has it elsewhere, else 0."""
         near = " \n".join(

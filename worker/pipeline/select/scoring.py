@@ -12,8 +12,8 @@ if TYPE_CHECKING:
     from worker.pipeline.select.readers import Readers
     from worker.pipeline.select.selection import Selection
 
-ON_TOPIC = -1.0
-"""The fit of a block that keeps its pages from being called off the topic, however few words they share."""
+ON_TOPIC = 2.5
+"""A block within this much of answering keeps its pages from being called off the topic, whatever their words."""
 NEAR_BEST = 7.0
 """By how much a block's rank may fall short of the best for its ask."""
 CLUES = 4
@@ -47,9 +47,9 @@ def score(
         Rater(brief, index, readers.embedder() if brief.language == "en" else None), origins, lenient=mock
     )
     answers = _answers(brief, asks, selection, readers)
+    least = min((ask.least_fit for ask in asks), default=0) - ON_TOPIC
     if not (
-        selection.is_on_topic
-        or any(each.bearings[0].fit >= ON_TOPIC and each.bearings[0].is_on_subject for each in answers)
+        selection.is_on_topic or any(x.fit >= least and x.is_on_subject for each in answers for x in each.bearings)
     ):
         return []
     return _joined(answers, selection.passages())

@@ -17,6 +17,8 @@ from worker.pipeline.select.readers import Readers
 BY_WORDS = {"quick": 12, "comprehensive": 22, "deep": 32}
 EMBEDDED = {"quick": 0, "comprehensive": 120, "deep": 240}
 BY_MEANING, MOST_FOREIGN = 8, 1500
+BESIDE = 10
+"""Blocks between the definitions of two things, within which they stand side by side."""
 EMBEDDED_CHARACTERS = 350
 
 
@@ -34,20 +36,40 @@ def shortlist(
     order = list(map(int, np.argsort(-scores, kind="stable")))
     telling = [n for n in order[: max(3 * most, 2 * EMBEDDED[scope])] if _tells(blocks, blocks.blocks[n])]
     chosen = [n for n in telling[:most] if scores[n] > 0]
-    if ask.subject:
-        chosen += [n for n in telling if defines(blocks, blocks.blocks[n], ask.subject)][:BY_MEANING]
-    elif language == "en":
+    if not ask.subject and language == "en":
         chosen += list(_nearest(blocks, question, telling[most : EMBEDDED[scope]], readers, multilingual=False))
     foreign = [n for n in order if blocks.origins[blocks.blocks[n].source].language != language][:MOST_FOREIGN]
     return {n: float(scores[n]) for n in chosen} | _nearest(blocks, question, foreign, readers, multilingual=True)
 
 
-def defines(blocks: BlockIndex, block: Block, subject: str) -> bool:
-    """Whether the block is the first under a heading that names the subject, or itself opens with that."""
-    page, named = blocks.origins[block.source].page, rf"(?i)(?<![\w.]){re.escape(subject)}(?!\w)"
-    heading = page.heading_at(block.start)
-    is_headed = re.search(named, heading.partition("(")[0]) and page.text[: block.start].rstrip().endswith(heading)
-    return bool(is_headed or re.match(rf"(?i)(?:\w+: |an? |the )?\W?{named[4:]}", blocks.text(block)))
+def definitions(blocks: BlockIndex, subject: str) -> dict[int, bool]:
+    """The blocks that open with the subject, or are the first under a heading that names it; and which of the two."""
+    named = rf"(?<![\w.-]){re.escape(subject)}(?![\w:|-])"
+    opening, heading = re.compile(rf"(?:\w+: |an? |the )?\W?{named}(?!\W? (?:and|or) )", re.I), re.compile(named, re.I)
+    found = {}
+    for number, block in enumerate(blocks.blocks):
+        page = blocks.origins[block.source].page
+        above = page.text[max(0, block.start - 200) : block.start].rstrip().rpartition("\n")[2]
+        is_headed = heading.search(above.partition("(")[0]) and above == page.heading_at(block.start)
+        if is_headed or above.casefold() == subject.casefold():
+            found[number] = True
+        elif opening.match(page.text, block.start) and len(blocks.text(block).split()) > len(subject.split()):
+            found[number] = False
+    return found
+
+
+def definition_gains(blocks: BlockIndex, ask: Ask) -> dict[int, float]:
+    """From 0 to 2. A place where the things that are compared are defined side by side is the likeliest."""
+    others = [definitions(blocks, other) for other in ask.others]
+
+    def stand_beside(number: int) -> float:
+        source = blocks.blocks[number].source
+        return sum(
+            any(abs(n - number) <= BESIDE and blocks.blocks[n].source == source for n in own) for own in others
+        ) / len(others)
+
+    found = definitions(blocks, ask.subject) if ask.subject else {}
+    return {number: (1 if is_headed else 0.4) + stand_beside(number) for number, is_headed in found.items()}
 
 
 def _tells(blocks: BlockIndex, block: Block) -> bool:
