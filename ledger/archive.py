@@ -24,7 +24,8 @@ def store(tx: Transaction, run_id: UUID, dossier: Dossier) -> None:
 
 
 def _numbered(dossier: Dossier) -> list[tuple[int, Finding]]:
-    return list(enumerate([*dossier.findings, *(finding for finding in dossier.checked if not finding.passed)], 1))
+    failed = [finding for finding in dossier.checked if not finding.passed]
+    return list(enumerate([*dossier.findings, *failed, *dossier.analysis.cut], 1))
 
 
 def _rows(dossier: Dossier) -> dict[str, list[dict[str, Any]]]:
@@ -52,7 +53,7 @@ def _rows(dossier: Dossier) -> dict[str, list[dict[str, Any]]]:
         ],
         "finding": [
             finding.model_dump(include={"claim", "kind", "dimension", "cycle", "confidence"})
-            | {"id": number, "passed": finding.passed}
+            | {"id": number, "passed": finding.passed, "cut": finding.passed and number > len(dossier.findings)}
             for number, finding in findings
         ],
         "evidence": [

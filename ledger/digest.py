@@ -27,6 +27,8 @@ class DigestRun(BaseModel):
     exported_at: datetime | None
     export_note: str
     summary: str
+    verdict: str | None
+    answer_source: str
     confidence: float | None
     findings: int
     sources_read: int

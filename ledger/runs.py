@@ -11,7 +11,7 @@ from ledger.records.base import Record, fingerprint
 from ledger.records.dossier import Checkpoint, Dossier, open_dossier
 from ledger.records.lifecycle import Setup, StopReason
 from ledger.records.night import NightTerms
-from ledger.records.report import ReportUnread
+from ledger.records.report import FinalReport, ReportUnread
 from queue_specs.plan import Plan
 
 Origin = Literal["queue", "command", "schedule"]
@@ -214,24 +214,24 @@ def set_stop_reason(tx: Transaction, run_id: UUID, reason: StopReason) -> None:
     hurry(tx, [run_id])
 
 
-def end(tx: Transaction, run: Run, dossier: Dossier) -> None:
-    draft = dossier.review.draft if dossier.review else None
-    lead = dossier.findings[:5]
+def end(tx: Transaction, run: Run, dossier: Dossier, report: FinalReport) -> None:
     save_dossier(tx, run.id, dossier)
     tx.execute(
         """UPDATE run SET status = :status, finished_at = :finished, quorum = NULL, findings = :findings,
                contradictions = :contradictions, confidence = :confidence, tokens = :tokens, cost = :cost,
-               summary = :summary, warnings = :warnings, error = :error
+               summary = :summary, verdict = :verdict, answer_source = :source, warnings = :warnings, error = :error
            WHERE id = :id""",
         id=run.id,
         status=dossier.status,
         finished=dossier.finished_at,
         findings=len(dossier.findings),
         contradictions=len(dossier.analysis.contradictions),
-        confidence=sum(finding.confidence for finding in lead) / len(lead) if lead else None,
+        confidence=dossier.findings[0].confidence if dossier.findings else None,
         tokens=dossier.usage.tokens,
         cost=dossier.usage.cost,
-        summary=" ".join(statement.text for statement in draft.summary) if draft else "",
+        summary=report.summary,
+        verdict=report.answer and report.answer.state,
+        source=report.answer_source,
         warnings=json.dumps([warning.replace("\0", "") for warning in dossier.warnings], ensure_ascii=False),
         error=dossier.error,
     )

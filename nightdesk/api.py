@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, get_origin
 from uuid import UUID
 
-from ledger.records.report import Changes
+from ledger.records.report import AnswerState, Changes
 from nightdesk.service import plans
 from nightdesk.service import research as researching
 from nightdesk.service.results import PastRun, Result, Status
@@ -145,6 +145,7 @@ def history(
     text: str = "",
     *,
     status: Status | Sequence[Status] | None = None,
+    verdict: AnswerState | Sequence[AnswerState] | None = None,
     since: date | str | None = None,
     until: date | str | None = None,
     limit: int | None = None,
@@ -154,6 +155,7 @@ def history(
     Args:
         text: Only runs with all of these words in their question or slug.
         status: Only runs with this status, or one of these.
+        verdict: Only runs with this verdict, or one of these.
         since: A day, a moment, or text such as "2026-04-25", "yesterday" or "7d". It is compared with `received_at`.
         until: Likewise. A day counts whole.
         limit: At most this many.
@@ -162,8 +164,8 @@ def history(
 
     if not past.has_ledger():
         return []
-    statuses = [status] if isinstance(status, str) else list(status or ())
-    rows = past.runs(text, statuses=statuses, since=since, until=until, limit=limit)
+    statuses, verdicts = ([each] if isinstance(each, str) else list(each or ()) for each in (status, verdict))
+    rows = past.runs(text, statuses=statuses, verdicts=verdicts, since=since, until=until, limit=limit)
     return [PastRun.model_validate(dict(row) | {"id": str(row.id)}) for row in rows]
 
 

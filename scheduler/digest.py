@@ -125,7 +125,16 @@ def _without_text(row: queries.DigestRun) -> queries.DigestRun:
     changes = row.changes and row.changes | {"highlights": []}
     error = row.error and "Its report says why."
     unread = row.unread and row.unread | {"groups": []}
-    return row.model_copy(update={"summary": "", "warnings": [], "error": error, "changes": changes, "unread": unread})
+    return row.model_copy(
+        update={
+            "summary": "",
+            "answer_source": "",
+            "warnings": [],
+            "error": error,
+            "changes": changes,
+            "unread": unread,
+        }
+    )
 
 
 def _entry(row: queries.DigestRun) -> Entry:
@@ -139,7 +148,9 @@ def _entry(row: queries.DigestRun) -> Entry:
         at=row.finished_at,
         attention=bool(cause),
         cause=cause,
-        answer=_in_a_line(row.summary) if row.finished_at else "",
+        verdict=row.verdict if row.finished_at else None,
+        answer=_in_a_line(row.summary) if row.finished_at and row.verdict != "not_found" else "",
+        source=row.answer_source if row.finished_at else "",
         confidence=None if row.confidence is None else round(row.confidence, 2),
         findings=row.findings,
         contradictions=row.contradictions,
@@ -164,12 +175,14 @@ def _cause(row: queries.DigestRun) -> str:
     if row.status in ("partial", "cancelled"):
         reason = "cancelled" if row.status == "cancelled" else row.stop_reason
         return STOPS[reason][0] if reason in STOPS else OUTAGE
+    if row.status == "complete" and row.verdict == "not_found":
+        return row.summary.partition("\n")[0] or "The sources that were read do not answer it."
     return ""
 
 
 def _in_a_line(summary: str) -> str:
     """Whole sentences if any fit, since half of one can say the opposite."""
-    summary = one_line(summary)
+    summary = one_line(re.sub(r"(?<![.:!?。])\n(?:- )?", " · ", summary).replace("\n- ", " "))
     if len(summary) <= ANSWER:
         return summary
     ends = [end.end() for end in re.finditer(r"\w{2}\)?[.!?](?= [^a-z\d])|[。！？]", summary[: ANSWER + 2])]

@@ -10,6 +10,7 @@ from ledger.database import Sql
 from ledger.history.conditions import has_words, within
 from ledger.history.filters import ALWAYS, Period, row_limit
 from ledger.history.results import PurposeSpending, RecordedError, RunStory, RunSummary, TimelineEvent
+from ledger.records.answers import State
 from ledger.records.lifecycle import EndStatus
 from ledger.session import read_rows, select_fields
 from ledger.tables.views import ErrorsView, EventsView, ModelCallsView, RunsView
@@ -20,16 +21,23 @@ _RUNS = select_fields(RunSummary, RunsView)
 
 
 def listed(
-    db: Sql, text: str = "", *, statuses: Collection[str] = (), period: Period = ALWAYS, limit: int | None = None
+    db: Sql,
+    text: str = "",
+    *,
+    statuses: Collection[str] = (),
+    verdicts: Collection[str] = (),
+    period: Period = ALWAYS,
+    limit: int | None = None,
 ) -> list[RunSummary]:
     """The newest first. Each word of `text` must be in the question or the slug."""
-    if unknown := [status for status in statuses if status not in STATUSES]:
-        raise InputError(f"'status': there is no {unknown[0]!r}. Choose among {', '.join(STATUSES)}.")
     runs = _RUNS.where(
         *within(col(RunsView.received_at), period), *has_words(col(RunsView.question), col(RunsView.slug), text)
     )
-    if statuses:
-        runs = runs.where(col(RunsView.status).in_(statuses))
+    for name, wanted, known in (("status", statuses, STATUSES), ("verdict", verdicts, get_args(State))):
+        if unknown := [each for each in wanted if each not in known]:
+            raise InputError(f"'{name}': there is no {unknown[0]!r}. Choose among {', '.join(known)}.")
+        if wanted:
+            runs = runs.where(col(getattr(RunsView, name)).in_(wanted))
     newest_first = runs.order_by(col(RunsView.received_at).desc(), col(RunsView.id))
     return read_rows(db, RunSummary, newest_first.limit(row_limit(limit)))
 

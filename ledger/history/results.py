@@ -42,6 +42,8 @@ class RunSummary(BaseModel):
     held_for: str | None
     held_until: datetime | None
     uncertain_cost: float
+    verdict: str | None
+    answer_source: str
 
 
 class TimelineEvent(BaseModel):
@@ -94,6 +96,7 @@ class PastFinding(BaseModel):
     checks: dict[str, str] | None
     url: str | None
     quote: str | None
+    cut: bool
 
 
 class ScoredFinding(PastFinding):

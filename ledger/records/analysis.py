@@ -35,6 +35,8 @@ class Statistic(Record):
 class Analysis(Record):
     findings: list[Finding] = []
     """Those that passed, merged, most useful first."""
+    cut: list[Finding] = []
+    """Those that passed too, and are not in the report."""
     parts: list[Part] = []
     """Empty in a run of release 0.1.0."""
     themes: list[Theme] = []

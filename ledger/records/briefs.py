@@ -113,8 +113,6 @@ class Bearing(Record):
     """A logit of `value` being the answer, if the quote has one."""
     dated: str = ""
     version: str = ""
-    namesake: str = ""
-    """What its title adds to tell its subject from others of that name."""
     is_on_subject: bool = True
     is_disowned: bool = False
     """Its page quotes it in order to refute it."""

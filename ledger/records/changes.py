@@ -26,6 +26,7 @@ class ChangeTally(Record):
     """As much of a run's changes as a digest shows."""
 
     baseline: str | None = None
+    answers: int = 0
     changed: int = 0
     withdrawn: int = 0
     gone: int = 0
@@ -37,4 +38,4 @@ class ChangeTally(Record):
 
     @property
     def total(self) -> int:
-        return self.changed + self.withdrawn + self.gone + self.new + self.contradictions
+        return self.answers + self.changed + self.withdrawn + self.gone + self.new + self.contradictions

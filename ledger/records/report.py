@@ -298,6 +298,20 @@ class NewContradiction(Published):
     reason: str
 
 
+class ChangedAnswer(Published):
+    """To one part of the question, or about one of the things that it compares."""
+
+    question: str
+    subject: str = ""
+    old_state: AnswerState
+    new_state: AnswerState
+    old: list[str]
+    new: list[str]
+    """The short answers, if there are any."""
+    evidence: list[DatedQuote]
+    """What the later answer rests on."""
+
+
 class ComparedRun(Published):
     run_id: str
     slug: str
@@ -308,11 +322,13 @@ class ComparedRun(Published):
 
 
 class Changes(Published):
-    """What differs between two runs. The changes are `changed`, `withdrawn`, `gone`, `new` and `contradictions`."""
+    """What differs between two runs. All of its lists are changes, except `unchecked` and `reworded`."""
 
     baseline: ComparedRun | None
     """Null for the first run of a standing question, which has nothing to be compared with."""
     run: ComparedRun
+    answers: list[ChangedAnswer] = []
+    """The verdict or the short answer is another, whatever became of the quotes."""
     changed: list[ChangedQuote] = []
     """The source now gives another figure, date or name, or says the opposite."""
     withdrawn: list[MissingQuote] = []
@@ -331,7 +347,7 @@ class Changes(Published):
     @property
     def total(self) -> int:
         """How many changes there are."""
-        return len([*self.changed, *self.withdrawn, *self.gone, *self.new, *self.contradictions])
+        return len([*self.answers, *self.changed, *self.withdrawn, *self.gone, *self.new, *self.contradictions])
 
     def quotes(self) -> list[DatedQuote]:
         """Every quote that it holds."""
@@ -339,6 +355,7 @@ class Changes(Published):
             *(quote for pair in (*self.changed, *self.reworded) for quote in (pair.old, pair.new)),
             *(each.old for each in (*self.withdrawn, *self.gone, *self.unchecked)),
             *(quote for finding in self.new for quote in finding.evidence),
+            *(quote for answer in self.answers for quote in answer.evidence),
             *(quote for pair in self.contradictions for quote in pair.sides),
         ]
 
@@ -399,3 +416,9 @@ class FinalReport(Published):
     started_at: datetime | None = None
     finished_at: datetime | None = None
     worked_seconds: float = 0
+
+    @property
+    def answer_source(self) -> str:
+        """The address or path of the source that the answer cites first."""
+        first = next((n for part in self.answer.parts for n in part.findings), None) if self.answer else None
+        return next((each.evidence[0].url for each in self.findings if each.id == first and each.evidence), "")

@@ -69,6 +69,8 @@ class Finding(SQLModel, table=True):
     confidence: float = c.amount()
     passed: bool = c.column(Boolean)
     """Those that failed a check are numbered after those in the report."""
+    cut: bool = c.column(Boolean, "false")
+    """It passed, and is not in the report. These are numbered last."""
 
 
 class FindingIndex(SQLModel, table=True):

@@ -38,6 +38,7 @@ class Intake(SQLModel, table=True):
 class Run(SQLModel, table=True):
     __table_args__ = (
         c.one_of("run", "status", "queued", "running", "complete", "partial", "no_evidence", "cancelled", "failed"),
+        c.one_of("run", "verdict", "answered", "partly", "disputed", "not_found"),
         c.one_of("run", "origin", "queue", "command", "schedule"),
         CheckConstraint("(status IN ('queued', 'running')) = (finished_at IS NULL)", name="run_ends_with_a_time"),
         CheckConstraint("exported_at IS NULL OR finished_at IS NOT NULL", name="run_is_exported_after_it_ends"),
@@ -94,6 +95,8 @@ class Run(SQLModel, table=True):
     tokens: int = c.count()
     cost: float = c.amount()
     summary: str = c.text("")
+    verdict: str | None = c.text(nullable=True)
+    answer_source: str = c.text("")
     warnings: list[str] = c.column(JSONB, "'[]'")
     unread: dict[str, Any] | None = c.column(JSON, nullable=True)
     """Its report's `unread`, with a few names only, for the digest."""

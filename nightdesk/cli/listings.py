@@ -56,17 +56,28 @@ def split(values: list[str] | None) -> list[str]:
     return [part.strip() for value in values or [] for part in value.split(",")]
 
 
-def runs(text: str, statuses: list[str], since: str | None, until: str | None, limit: int | None, form: Form) -> None:
+def runs(
+    text: str,
+    statuses: list[str],
+    verdicts: list[str],
+    since: str | None,
+    until: str | None,
+    limit: int | None,
+    form: Form,
+) -> None:
     def in_table(run: RunSummary) -> Row:
         return {"id": _short(run.id), "received": run.received_at} | {
             "status": run.status,
+            "verdict": run.verdict or "",
             "findings": run.findings,
             "cost": _dollars(run.cost),
             "slug": run.slug,
             "question": run.question,
         }
 
-    rows = history.runs(text, statuses=statuses, since=since, until=until, limit=form.rows_to_fetch(limit))
+    rows = history.runs(
+        text, statuses=statuses, verdicts=verdicts, since=since, until=until, limit=form.rows_to_fetch(limit)
+    )
     form.print(rows, limit, in_table, if_empty="No run matches.")
 
 
@@ -86,6 +97,7 @@ def _tell(run: RunStory) -> None:
     facts = [
         ("Run", f"{run.slug} ({run.id})"),
         ("Status", f"{run.status} ({detail})" if detail else run.status),
+        ("Verdict", (run.verdict or "").replace("_", " ")),
         ("Engine", run.model or ("mock" if run.mock else run.engine)),
         ("Work", f"{run.worked_seconds:.1f} s; cycles: {run.cycles}; sources read: {run.sources_read}"),
         ("Findings", f"{run.findings}{confidence}; contradictions: {run.contradictions}"),
@@ -122,12 +134,12 @@ def findings(
     form: Form,
 ) -> None:
     def in_table(finding: ScoredFinding) -> Row:
-        failed = "" if finding.passed else "[failed a check] "
+        remark = "[not in the report] " if finding.cut else "" if finding.passed else "[failed a check] "
         return {
             "run": f"{_short(finding.run_id)}\n{finding.received_at.astimezone():%Y-%m-%d}",
             "id": finding.id,
             "confidence": f"{finding.confidence:.2f}",
-            "claim": f"{failed}{finding.claim}\n{finding.url}",
+            "claim": f"{remark}{finding.claim}\n{finding.url}",
         }
 
     limit = (0 if run and not text else BEST_FINDINGS) if limit is None else limit

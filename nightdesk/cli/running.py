@@ -1,5 +1,6 @@
 """What `run`, `resume` and `cancel` print."""
 
+import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -42,6 +43,8 @@ def run(
 
     for line in research.announcements(plans):
         say(line)
+    if sys.stderr.isatty() and not mock:
+        research.fetch_models()
     with progress() as display:
         deliveries = research.run(plans, output=output, checkpoint=checkpoint, on_progress=display)
     if output or from_files:

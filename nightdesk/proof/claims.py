@@ -7,13 +7,15 @@ from math import isclose
 from ledger.records.base import sha256
 from ledger.records.report import Changes, FinalReport, ReportEvidence, ReportFinding, ReportStatistic
 from nightdesk.proof.manifest import FINAL, SNAPSHOTS, snapshot_path
-from nightdesk.proof.statements import grounds, is_of_0_1, statement_fault, wrong_number
+from nightdesk.proof.statements import grounds, is_of_0_1, statement_fault, value_faults, wrong_number
 from worker.language.detection import detect
 from worker.language.quantities import quantities
 from worker.render.escaping import one_line
-from worker.render.layout import as_topic
+from worker.render.layout import as_topic, place_of
+from worker.render.opening import opening_text
 
-_CITING_LINE = re.compile(r"#\d+\)|^[\s>]*“|^\|.*\[\d")
+_CITING_LINE = re.compile(r"#\d+\)|^[\s>]*“|^\|.*\[\d|^\*\*.*\*\* \[")
+_FENCED = re.compile(r"^(`{3,})\w*\n(.*?)\n\1$", re.MULTILINE | re.DOTALL)
 _REFERENCE = re.compile(r"\[\[?\d+(?:, [^\[\]]{1,20})?\](?:\]\[q\d+\])?|#\d+")
 
 
@@ -29,6 +31,7 @@ def faults(report: FinalReport, files: Mapping[str, bytes]) -> Iterator[str]:
     for number, statistic in enumerate(report.statistics, 1):
         yield from (f"statistic {number}: {fault}" for fault in _of_statistic(statistic, texts, report.language))
     yield from _of_statements(report, texts)
+    yield from value_faults(report)
     if report.changes:
         yield from _of_changes(report.changes, texts, files.get("changes.md", b"").decode(errors="replace"))
     for name in ("final.md", "brief.md"):
@@ -88,7 +91,7 @@ def _of_changes(changes: Changes, texts: Mapping[str, str], markdown: str) -> It
 
 def _of_statements(report: FinalReport, texts: Mapping[str, str]) -> Iterator[str]:
     findings = {finding.id: finding for finding in report.findings}
-    if report.summary != " ".join(statement.text for statement in report.summary_statements):
+    if report.summary != opening_text(report):
         yield f"{FINAL}: the summary differs from its statements"
     for statement in [*report.summary_statements, *(each for part in report.sections for each in part.statements)]:
         cited = [findings[number] for number in statement.findings if number in findings]
@@ -105,13 +108,26 @@ def _of_markdown(name: str, markdown: str, report: FinalReport) -> Iterator[str]
     known += [each.evidence.quote for each in report.statistics]
     headings = [item.heading for each in report.findings for item in each.evidence]
     known += [f"({as_topic(text)})" for text in (*headings, *(source.title for source in report.sources)) if text]
+    known += [f"*{place_of(item)}*" for each in report.findings for item in each.evidence]
+    known += [f"({each.dated})" for each in report.summary_statements if each.dated]
+    known += [f"**{each.text}**" for part in (report.answer.parts if report.answer else ()) for each in part.values]
+    rows = [row for table in report.tables for row in table.rows]
+    known += [cell.value or "" for row in rows for cell in row.cells]
+    known += [other.value for row in rows for cell in row.cells for other in cell.others]
+    known += [row.name for row in rows]
+    rows_quoted = [_bare(x.quote) for each in report.findings for x in each.evidence if x.form == "table"]
     cells = {_bare(text) for each in report.statistics for text in (each.name, each.written, each.unit, each.period)}
     known = sorted({_bare(text) for text in known} - {""}, key=lambda text: (-len(text), text))
-    for number, line in enumerate(markdown.split("\n"), 1):
+    quotes = {one_line(x.quote) for each in report.findings for x in each.evidence}
+    if any(one_line(code) not in quotes for _, code in _FENCED.findall(markdown)):
+        yield f"{name}: a block of code differs from {FINAL}"
+    for number, line in enumerate(_FENCED.sub(lambda code: "\n" * code[0].count("\n"), markdown).split("\n"), 1):
         if not _CITING_LINE.search(line) or re.match(r"#|> \*\*|- \[\d|\[q\d", line):
             continue
         parts = [_bare(part) for part in re.split(r"(?<!\\)\|", line)]
-        rest = " ".join(part for part in parts if part not in cells)
+        is_a_row = parts[1:] and any(all(part in row for part in parts[:-2]) for row in rows_quoted)
+        rest = " ".join(part for part in (parts[-2:] if is_a_row else parts) if part not in cells)
+        rest = re.sub(r"^\d+\. ", "", rest)
         for text in known:
             rest = rest.replace(text, "")
         if re.search(r"\d|“[^”]", _REFERENCE.sub("", rest)):

@@ -1,6 +1,7 @@
 """Check a statement again by its kind, as far as that takes no model."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Iterator, Mapping
 from math import isclose
 
 from ledger.records.calculations import Calculation, Operand
@@ -21,7 +22,7 @@ def statement_fault(
     """Empty if there is none. `texts` are the snapshots, by their paths."""
     quotes = grounds(cited, report, texts)
     if statement.basis == "not_found":
-        vetoed = disagreement(statement.text, " ".join([report.question, *_parts(report), *quotes]), report.language)
+        vetoed = disagreement(statement.text, " ".join([report.question, *quotes]), report.language)
         return vetoed.reason if vetoed else ""
     if not cited:
         return "it cites no finding"
@@ -76,8 +77,27 @@ def _has_the_values(claim: str, quotes: list[str], language: str) -> bool:
     return any(all(each.value in stated for each in quantities(claim, told)) for told in {language, detect(claim)})
 
 
-def _parts(report: FinalReport) -> list[str]:
-    return []
+def value_faults(report: FinalReport) -> Iterator[str]:
+    """A short answer or a table's cell is words of a quote that it cites, or comes from a calculation."""
+    parts = report.answer.parts if report.answer else []
+    cells = [cell for table in report.tables for row in table.rows for cell in row.cells]
+    shown = [(each.text, each.findings) for part in parts for each in part.values]
+    shown += [(each.text, each.findings) for each in report.answer.values] if report.answer else []
+    shown += [(cell.value, cell.findings) for cell in cells if cell.value]
+    shown += [(other.value, other.findings) for cell in cells for other in cell.others]
+    statements = [*report.summary_statements, *(each for part in report.sections for each in part.statements)]
+    for value, numbers in shown:
+        cited = [each for each in report.findings if each.id in numbers]
+        texts = [text for each in cited for text in (each.claim, *(evidence.quote for evidence in each.evidence))]
+        for each in statements:
+            if each.calculation and set(each.findings) & set(numbers):
+                texts += [each.text, *(operand.label for operand in each.calculation.operands)]
+        if not all(any(_has_whole(text, piece) for text in texts) for piece in value.split(" … ")):
+            yield f"the answer “{value}” is not in what it cites"
+
+
+def _has_whole(text: str, piece: str) -> bool:
+    return bool(re.search(rf"(?<!\d){re.escape(piece)}(?!\d)", text))
 
 
 def _of_calculation(

@@ -44,6 +44,7 @@ LEAST_FREE_SPACE = 1_000_000_000
 LEARNED: dict[str, tuple[Job, str]] = {
     "embeddings": ("embedding", "passages are ranked by their words alone"),
     "reranker": ("reranking", "passages are ranked less well"),
+    "short answers": ("span", "answers from prose are given as whole quotes only"),
     "entailment": ("entailment", "reports give only quotes, and `check` passes only what is exact"),
 }
 TRIAL = Plan(question="ocean tides")

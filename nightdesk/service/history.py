@@ -32,6 +32,7 @@ def runs(
     text: str = "",
     *,
     statuses: Collection[str] = (),
+    verdicts: Collection[str] = (),
     since: Moment | None = None,
     until: Moment | None = None,
     limit: int | None = None,
@@ -39,7 +40,7 @@ def runs(
     """Newest first."""
     period = Period.of(since, until)
     with open_ledger() as db:
-        return past_runs.listed(db, text, statuses=statuses, period=period, limit=limit)
+        return past_runs.listed(db, text, statuses=statuses, verdicts=verdicts, period=period, limit=limit)
 
 
 def story(run: str) -> RunStory:

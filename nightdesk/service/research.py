@@ -1,9 +1,10 @@
 """Run plans now, and wait for their reports."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 from uuid import UUID
 
 from ledger.records.lifecycle import Setup
@@ -19,6 +20,9 @@ from scheduler.export import has_result, left_alone
 from scheduler.files import write_where_asked
 from scheduler.submissions import Submission
 from scheduler.workspace import Workspace
+from worker.models.catalogue import Job, listed
+from worker.models.hub import ModelUnavailableError
+from worker.models.store import prepare
 
 
 @dataclass(frozen=True)
@@ -64,6 +68,13 @@ def from_checkpoint(path: Path, fields: Mapping[str, Any]) -> Submission:
     if fields.get("question", asked).split() != asked.split():
         raise InputError(f"{path} is the checkpoint of another question: {asked!r}. Leave out one of the two.")
     return Submission(checkpoint.dossier.slug or path.stem, revised(checkpoint, {**fields, "question": asked}))
+
+
+def fetch_models() -> None:
+    """Those for English. A worker would fetch them too, but its progress bar goes to a log."""
+    for model in filter(None, map(listed, get_args(Job))):
+        with suppress(ModelUnavailableError):  # the run that needs it says so in its report
+            prepare(model)
 
 
 def announcements(plans: Sequence[Submission]) -> list[str]:

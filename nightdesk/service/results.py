@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field, PrivateAttr
 
 from ledger import reports, runs
 from ledger.database import Sql
-from ledger.records.report import FinalReport
+from ledger.records.report import AnswerState, FinalReport
 from nightdesk.service.access import open_ledger
 from queue_specs.errors import InputError, NightdeskError
 from queue_specs.plan import OutputFormat
@@ -94,6 +94,7 @@ class PastRun(BaseModel):
     cost: float
     """US dollars."""
     summary: str = Field(repr=False)
+    verdict: AnswerState | None
     warnings: list[str]
     error: str
 

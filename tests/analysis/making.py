@@ -46,5 +46,7 @@ class Research:
 
     def analyse(self):
         dossier = self.dossier
-        dossier.analysis = analyse(dossier.checked, dossier.plan, dossier.outline, dossier.sources_by_id)
+        dossier.analysis = analyse(
+            dossier.checked, dossier.plan, dossier.outline, dossier.sources_by_id, self.snapshots
+        )
         return dossier.analysis

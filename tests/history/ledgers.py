@@ -8,6 +8,7 @@ from ledger.records.findings import Check, Evidence, Finding
 from ledger.records.snapshots import Snapshot
 from ledger.records.sources import Source
 from queue_specs.plan import Plan
+from tests.support.ending import end
 
 ENDINGS = {"partial": {"outage": True}, "cancelled": {"stop_reason": "cancelled"}, "failed": {"error": "It broke."}}
 
@@ -52,7 +53,7 @@ def add_run(db, slug, *facts, question=None, status="complete", days_ago=0, unci
             tx.execute("UPDATE run SET started_at = :when WHERE id = :id", when=when, id=run_id)
             archive.store(tx, run_id, dossier)
             if status != "running":
-                runs.end(tx, run, dossier.model_copy(update={"finished_at": when, **ENDINGS.get(status, {})}))
+                end(tx, run, dossier.model_copy(update={"finished_at": when, **ENDINGS.get(status, {})}))
         return run_id
 
     return db.transact(record)

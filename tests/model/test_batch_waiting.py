@@ -7,6 +7,7 @@ import pytest
 
 from ledger import batch_requests, nights, runs, spending
 from ledger.records.night import NightTerms, Window
+from tests.support.ending import end
 from worker.tasks import flow
 from worker.tasks.batches.placing import deadlines
 
@@ -65,9 +66,7 @@ def test_a_batch_that_will_not_stop_is_left_behind_and_booked_when_it_ends(db, o
     office.pass_time(minutes=12)
     office.turn()
     assert (office.ask(run, "one"), office.warnings(run)) == ("answered", [batch_requests.GIVEN_UP])
-    db.transact(
-        lambda tx: runs.end(tx, run, runs.dossier_of(tx, run.id).model_copy(update={"finished_at": run.started_at}))
-    )
+    db.transact(lambda tx: end(tx, run, runs.dossier_of(tx, run.id).model_copy(update={"finished_at": run.started_at})))
     directly = db.value("SELECT cost FROM runs")
     db.execute("UPDATE model_call SET made_at = made_at - interval '1 day'")
     api.on_poll = api.finish

@@ -6,6 +6,7 @@ from ledger.records.dossier import Checkpoint
 from ledger.records.lifecycle import Setup
 from scheduler.digest import gather, write_index
 from scheduler.workspace import Workspace
+from tests.support.ending import end
 from tests.writing.dossiers import QUOTES, Case, tides
 from tests.writing.test_text_stays_text import HOSTILE, assert_nothing_was_injected
 
@@ -20,7 +21,7 @@ def record(db, slug, case, *, hours_ago=0.0, ended=True, exported=True, **state)
             runs.set_stop_reason(tx, run_id, dossier.stop_reason)
         if ended:
             reports.store(tx, runs.get(tx, run_id), dict.fromkeys(("final.md", "final.html", "final.json"), slug))
-            runs.end(tx, runs.get(tx, run_id), dossier)
+            end(tx, runs.get(tx, run_id), dossier)
         if ended and exported:
             reports.mark_exported(tx, run_id, "")
         return run_id

@@ -23,9 +23,9 @@ _SHAPES: dict[Shape, str] = {
     "list": rf"{_OPENING}(?:list|name|enumerate)\b|\b(?:what|which) (?:kinds|types|sorts)\b"
     rf"|\bwhat (?:are|were) (?:all|the)\b|{_OPENING}(?:what|which) (?!does|is|was|has)(?:[\w-]+ ){{0,2}}"
     r"[\w-]+[^\Wsiu]s (?:are|do|does|can|could|would|should|have|were|did|will|must)\b"
-    r"|\bwhat(?: i|'|’)s new\b|\bwhat (?:does|do|is|are) [\w ]+ not\b",
+    r"|\bwhat (?:does|do|is|are) [\w ]+ not\b",
     "explanation": rf"{_OPENING}(?:why|explain|describe|compare|how (?:do|does|did|is|are|was|were|can|has|have))\b"
-    r"|\bwhat (?:will |would )?happens?\b|\bwhat (?:does|do)\b.* (?:do|mean)\b|\bdiffer",
+    r"|\bwhat (?:will |would )?happens?\b|\bwhat(?: i|'|’)s new\b|\bwhat (?:does|do)\b.* (?:do|mean)\b|\bdiffer",
     "yes_no": r"^(?:do|does|did|is|are|was|were|has|have|can|could|should|will|would|must)\b",
 }
 _ORDER = re.compile(r"(?:list|name|enumerate|explain|describe|compare|give|tell)\b", re.IGNORECASE)
@@ -64,7 +64,7 @@ class Ask:
 
     @property
     def least_fit(self) -> float:
-        """The reranker's logit from which a passage is taken to answer. It rates all answers to a long question lower."""
+        """The reranker's logit from which a passage answers. It rates all answers to a long question lower."""
         beyond = max(0, len(f"{self.follows} {self.text}".split()) - SHORT_QUESTION)
         return max(-3, 2 - beyond / (3 if self.shape == "value" else 2) - 2 * bool(self.subject))
 
@@ -109,7 +109,9 @@ def _about_each(whole: Ask, question: str) -> list[Ask]:
         if _TAIL.search(question):
             text = _HOW_DO.sub("what is", text)
         text = f"{'' if is_question(text.rstrip('.?')) or whole.shape == 'yes_no' else 'What is '}{text.rstrip('.?')}?"
-        names_an_attribute = whole.shape == "list" or ((lead := _LEAD.match(question)) and start > lead.end() + len("the "))
+        names_an_attribute = whole.shape == "list" or (
+            (lead := _LEAD.match(question)) and start > lead.end() + len("the ")
+        )
         shape = "value" if names_an_attribute else "explanation" if _COMPARING.search(question) else whole.shape
         asks.append(
             replace(whole, text=text, subject=subject, others=tuple(x for x in subjects if x != subject), shape=shape)

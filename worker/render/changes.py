@@ -4,13 +4,22 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 
 from ledger.records.changes import ChangeTally
-from ledger.records.report import ChangedQuote, Changes, ComparedRun, DatedQuote, Difference, MissingQuote
+from ledger.records.report import (
+    ChangedAnswer,
+    ChangedQuote,
+    Changes,
+    ComparedRun,
+    DatedQuote,
+    Difference,
+    MissingQuote,
+)
 from worker.render.escaping import bullets, code, document, md, one_line, section, shorten, table
 from worker.render.outcome import MOCK, count
 
 HIGHLIGHTS, HIGHLIGHT = 3, 240
 FIRST = "This run is the baseline: later runs will be compared with it."
 _HEADINGS = {
+    "answers": "The answer changed",
     "changed": "Changed",
     "withdrawn": "No longer said",
     "gone": "Source gone",
@@ -22,7 +31,8 @@ _HEADINGS = {
 
 
 def tally(changes: Changes) -> ChangeTally:
-    lines = [f"{_differences(pair.differences)}: “{pair.new.quote}”" for pair in changes.changed]
+    lines = [f"Answer: {answer_change(each)}" for each in changes.answers]
+    lines += [f"{_differences(pair.differences)}: “{pair.new.quote}”" for pair in changes.changed]
     lines += [f"No longer said: “{each.old.quote}”" for each in changes.withdrawn]
     lines += [f"Source gone: {url}" for url in dict.fromkeys(each.old.url for each in changes.gone)]
     lines += [f"New contradiction: {pair.reason}" for pair in changes.contradictions]
@@ -40,6 +50,7 @@ def headline(counts: ChangeTally) -> str:
     if not counts.baseline:
         return FIRST
     parts = [
+        counts.answers and "The answer changed",
         counts.changed and f"{count(counts.changed, 'finding')} changed",
         counts.withdrawn and f"{counts.withdrawn} no longer said",
         counts.gone and f"{counts.gone} whose source is gone",
@@ -56,6 +67,7 @@ def headline(counts: ChangeTally) -> str:
 
 def markdown(changes: Changes, *, reworded: bool = False) -> str:
     blocks = {
+        "answers": [section(f"**{md(answer_change(x))}**", bullets(map(_quoted, x.evidence))) for x in changes.answers],
         "changed": list(map(_side_by_side, changes.changed)),
         "withdrawn": [bullets(map(_missing, changes.withdrawn))],
         "gone": [bullets(map(_missing, changes.gone))],
@@ -87,6 +99,7 @@ def text(changes: Changes, *, reworded: bool = False) -> str:
         return "\n  ".join(filter(None, lines))
 
     blocks = {
+        "answers": ["\n  ".join([answer_change(each), *map(quoted, each.evidence)]) for each in changes.answers],
         "changed": list(map(pair, changes.changed)),
         "withdrawn": [f"{quoted(each.old, old=True)}\n  {_why(each)}" for each in changes.withdrawn],
         "gone": [f"{quoted(each.old, old=True)}\n  {_why(each)}" for each in changes.gone],
@@ -99,6 +112,12 @@ def text(changes: Changes, *, reworded: bool = False) -> str:
     for name, heading in _HEADINGS.items():
         parts += [heading.upper(), *(f"- {block}" for block in blocks[name])] if blocks[name] else []
     return "\n\n".join(parts)
+
+
+def answer_change(change: ChangedAnswer) -> str:
+    sides = ((change.old, change.old_state), (change.new, change.new_state))
+    told = " → ".join(" / ".join(values) or state.replace("_", " ") for values, state in sides)
+    return one_line(f"{change.subject}: {told}" if change.subject else told)
 
 
 def _notes(changes: Changes) -> Iterator[str]:

@@ -1,6 +1,6 @@
 """A confidence as a reader sees it: a coloured mark and a word."""
 
-LEVELS = ((0.8, "🟢", "high"), (0.6, "🟡", "moderate"), (0.4, "🟠", "low"), (0.0, "🔴", "very low"))
+LEVELS = ((0.8, "🟢", "high"), (0.6, "🟡", "moderate"), (0.4, "🟠", "low"), (0.0, "⚪", "background"))
 
 
 def mark(value: float) -> str:

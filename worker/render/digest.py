@@ -20,6 +20,7 @@ from worker.render.outcome import count, next_night, perhaps_more
 SIGNATURE = "Nightdesk keeps this file up to date, and overwrites any change to it."
 NO_CHANGE, HELD = "No change", "Waiting for the next night"
 ONE_LINE_EACH = (NO_CHANGE, HELD)
+VERDICTS = {"answered": "Answered", "partly": "Partly answered", "disputed": "Disputed", "not_found": "Not found"}
 NOTHING = "No run ended in this period."
 
 
@@ -34,7 +35,10 @@ class Entry(Record):
     at: datetime | None = None
     attention: bool = False
     cause: str = ""
+    verdict: str | None = None
     answer: str = ""
+    source: str = ""
+    """The address or path that the answer cites first."""
     confidence: float | None = None
     findings: int = 0
     contradictions: int = 0
@@ -71,7 +75,9 @@ class Entry(Record):
     @property
     def body(self) -> list[str]:
         """What changed stands in place of the answer, which the reader has had before."""
-        return self.changes.highlights if self.changes and self.changes.total else list(filter(None, [self.answer]))
+        if self.changes and self.changes.total:
+            return self.changes.highlights
+        return [self.answer, *([f"Source: {self.source}"] if self.source else [])] if self.answer else []
 
     @property
     def title(self) -> str:
@@ -79,6 +85,8 @@ class Entry(Record):
 
     @property
     def outcome(self) -> str:
+        if self.status == "complete" and self.verdict:
+            return VERDICTS[self.verdict]
         return self.status.replace("_", " ").capitalize()
 
     @property

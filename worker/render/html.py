@@ -30,6 +30,7 @@ def report_page(layout: Layout) -> str:
         words=layout.words,
         language=report.language,
         mock=outcome.MOCK if report.mock else "",
+        answer_change=changes.answer_change,
         news=changes.headline(changes.tally(report.changes)) if report.changes else "",
         around=partial(surroundings, layout.snapshots),
     )

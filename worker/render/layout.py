@@ -1,4 +1,4 @@
-"""What a report shows and in which order, before it is set in Markdown or HTML. It reads `final.json` and the snapshots.
+"""What a report shows and in which order, from `final.json` and the snapshots, for Markdown and HTML alike.
 
 Each finding is stated once, in the first place that wants it, and again only as a side of a dispute or as a statistic.
 """
@@ -55,6 +55,10 @@ class Line:
     @property
     def verbatim(self) -> bool:
         return any(self.text == citation.evidence.quote for citation in self.citations)
+
+    @property
+    def urls(self) -> list[str]:
+        return [citation.source.url for citation in self.citations]
 
     @property
     def premises(self) -> list[Citation]:
@@ -199,7 +203,9 @@ class Layout:
     def _blocks(self, statements: list[ReportStatement]) -> list[Block]:
         lines = [self.line(each) for each in statements]
         for number in reversed(range(1, len(lines))):
-            if lines[number].place == lines[number - 1].place and not lines[number].tag:
+            line, before = lines[number], lines[number - 1]
+            is_in_a_list = line.statement.form in ("item", "step", "code") and line.urls == before.urls
+            if (is_in_a_list or line.place == before.place) and not line.tag:
                 lines[number] = replace(lines[number], place="")
         blocks = []
         for (kind, header), own in groupby(lines, key=self._kind):

@@ -184,7 +184,8 @@ class _MarkdownWriter:
         cited = [*cell.findings, *(number for each in cell.others for number in each.findings)]
         self._shown.update(cited)
         ids = f" ({', '.join(f'#{number}' for number in cited)})" if cited else ""
-        return f"{'⚠️ ' * (cell.state == 'disputed')}{md(cell_text(cell, self.words))} {self._citations(self.layout.citations(cited))}{ids}".strip()
+        value = "⚠️ " * (cell.state == "disputed") + md(cell_text(cell, self.words))
+        return f"{value} {self._citations(self.layout.citations(cited))}{ids}".strip()
 
     def _tag(self, line: Line) -> str:
         return f"*{md(line.tag)}:* " if line.tag else ""

@@ -25,9 +25,8 @@ def opening_text(report: FinalReport) -> str:
             for statement in run:
                 step += is_step and statement.form == "step"
                 marker = {"step": f"{step}. ", "item": "- "}.get(statement.form, "")
-                lines.append(
-                    f"{marker}{note_text(statement, words)}{': ' * bool(statement.note)}{subjects.get(id(statement), '')}{statement.text}"
-                )
+                note = f"{note_text(statement, words)}: " if statement.note else ""
+                lines.append(f"{marker}{note}{subjects.get(id(statement), '')}{statement.text}")
                 lines += [words["left_out"].format(statement.left_out)] if statement.left_out else []
     return "\n".join(lines)
 

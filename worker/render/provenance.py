@@ -22,7 +22,7 @@ def provenance(dossier: Dossier) -> str:
     read = sorted((s for s in dossier.sources if s.state == "read"), key=lambda s: numbers.get(s.id, len(numbers) + 1))
     described = [_source(source, numbers.get(source.id), dossier.findings, dossier.checked) for source in read]
     cycles = [
-        [each.cycle, f"{each.coverage:.0%}", each.new_findings, each.contradictions, each.decision, md(each.reason)]
+        [each.cycle, each.new_findings, each.contradictions, each.decision, md(each.reason)]
         for each in dossier.reflections
     ]
     queries = [
@@ -37,7 +37,7 @@ def provenance(dossier: Dossier) -> str:
         bullets(_facts(dossier)),
         section("## Warnings", bullets(map(md, outcome.notes(dossier)))),
         section("## Settings", settings(dossier.plan)),
-        section("## Cycles", table(["Cycle", "Coverage", "New findings", "Contradictions", "Decision", "Why"], cycles)),
+        section("## Cycles", table(["Cycle", "New findings", "Contradictions", "Decision", "Why"], cycles)),
         section("## Queries", table(["Cycle", "Dimension", "Purpose", "Query", "Result"], queries) or "None was made."),
         section("## Sources read", bullets(described) or "None."),
         section("## Skipped", bullets(skipped) or "Nothing."),

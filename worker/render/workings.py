@@ -52,21 +52,18 @@ def researcher_output(dossier: Dossier, brief: Brief) -> str:
 
 def analyst_output(dossier: Dossier) -> str:
     findings = [_finding(dossier.sources_by_id, finding) for finding in dossier.findings]
-    rest = dossier.analysis.model_dump(mode="json", exclude={"findings"})
+    rest = dossier.analysis.model_dump(mode="json", exclude={"findings", "cut"})
     return _json(run_id=dossier.run_id, mock=dossier.setup.mock, findings=findings, **rest)
 
 
 def reflection(dossier: Dossier, cycle: Reflection) -> str:
-    coverage = [[md(name), f"{share:.0%}"] for name, share in cycle.coverage_by_dimension.items()]
     queries = [[md(query.dimension), md(query.purpose), md(query.text)] for query in cycle.queries]
     gaps = bullets(f"{md(gap.text)} ({gap.severity}; {md(gap.dimension)})" for gap in cycle.gaps)
     return document(
         f"# Reflection on cycle {cycle.cycle}",
         mock_label(dossier.setup),
         f"**Decision: {cycle.decision}.** {md(cycle.reason)}",
-        "## Coverage",
-        f"{cycle.coverage:.0%} in all, with {count(cycle.new_findings, 'new finding')}.",
-        table(["Dimension", "Coverage"], coverage),
+        f"This cycle brought {count(cycle.new_findings, 'new finding')}.",
         section("## Gaps", gaps or "None."),
         section("## Contradictions", f"{cycle.contradictions} so far." if cycle.contradictions else "None."),
         section("## New leads", bullets(map(md, cycle.leads)) or "None."),

@@ -16,6 +16,7 @@ from ledger.records.dossier import Checkpoint, Dossier
 from ledger.records.lifecycle import StopReason
 from ledger.runs import Run
 from worker.render.files import failure_files
+from worker.render.final import final_report
 from worker.tasks.app import BROKER_ERRORS, app
 from worker.tasks.settings import NETWORK
 from worker.tasks.stage import LockedRun, Stage, StageError, UnitResult
@@ -170,7 +171,7 @@ def _end_bare(locked: LockedRun) -> None:
     run, error = locked.run, locked.dossier.error
     bare = Dossier(run_id=str(run.id), slug=run.slug, plan=run.plan, error=error, finished_at=datetime.now(UTC))
     reports.store(locked.tx, run, failure_files(bare))
-    runs.end(locked.tx, run, bare)
+    runs.end(locked.tx, run, bare, final_report(bare))
 
 
 def _enter(locked: LockedRun, name: str | None) -> Dispatch | None:
@@ -189,7 +190,7 @@ def _enter(locked: LockedRun, name: str | None) -> Dispatch | None:
             units.add(tx, run, stage.queue(run), new)
             return _dispatch(tx, run)
         name = _gather(locked, stage, [])
-    runs.end(tx, run, dossier)
+    runs.end(tx, run, dossier, final_report(dossier))
     units.tidy(tx, run.id)
     _log_end(dossier)
     return None

@@ -5,6 +5,7 @@ from ledger.settings import LedgerSettings
 from queue_specs.plan import Plan
 from worker.calls.outages import OutageSettings
 from worker.language.detection import LanguageSettings
+from worker.models.catalogue import LearnedSettings
 from worker.models.chat.settings import ModelSettings, choose_model, configured_models
 from worker.pipeline.fetch.browser import BrowserSettings
 from worker.pipeline.fetch.settings import FetchSettings
@@ -25,6 +26,7 @@ def check_settings() -> None:
         BrowserSettings,
         SearchSettings,
         ModelSettings,
+        LearnedSettings,
         OutageSettings,
         LanguageSettings,
         Sites,

@@ -16,6 +16,7 @@ Domain = Annotated[str | None, Parameter(help="Only pages at this domain or unde
 def runs(
     *words: str,
     status: list[str] | None = None,
+    verdict: list[str] | None = None,
     since: Moment = None,
     until: Moment = None,
     limit: Limit = None,
@@ -30,11 +31,13 @@ def runs(
         Only runs with all of these in their question or slug.
     status
         queued, running, complete, partial, no_evidence, cancelled or failed. Join several with commas.
+    verdict
+        answered, partly, disputed or not_found. Join several with commas.
     """
     from nightdesk.cli import listings
 
     form = listings.Form(as_json, as_csv)
-    listings.runs(" ".join(words), listings.split(status), since, until, limit, form)
+    listings.runs(" ".join(words), listings.split(status), listings.split(verdict), since, until, limit, form)
 
 
 @app.command(group=HISTORY)

@@ -12,6 +12,7 @@ from queue_specs.plan import Plan
 from worker.pipeline.analyse.confidence import rate
 from worker.pipeline.analyse.contradictions import contradictions
 from worker.pipeline.analyse.merging import merge
+from worker.pipeline.analyse.replies import MOST_NEAREST
 from worker.pipeline.analyse.standing import independent_sources, is_retracted
 from worker.pipeline.analyse.statistics import statistics
 from worker.pipeline.analyse.themes import themes
@@ -19,15 +20,18 @@ from worker.pipeline.analyse.verdicts import verdicts
 from worker.pipeline.select.briefing import asks_of
 from worker.pipeline.select.ranking import rank
 
+FURTHER = {"quick": 4, "comprehensive": 7, "deep": 14}
+"""Findings beyond those that answer, for each part of a question."""
+NEAR_BEST = 0.6
+
 
 def analyse(
     checked: list[Finding], plan: Plan, outline: Outline, sources: SourcesById, snapshots: Mapping[str, Snapshot]
 ) -> Analysis:
     """`checked` is left as it is. `snapshots` holds those that it cites."""
     language, asks = outline.language, asks_of(plan, outline.language)
-    stamped = [
-        n for n, each in sources.items() if each.snapshot in snapshots and is_retracted(each, snapshots[each.snapshot])
-    ]
+    read = {n: snapshots[each.snapshot] for n, each in sources.items() if each.snapshot and each.snapshot in snapshots}
+    stamped = [n for n, page in read.items() if is_retracted(sources[n], page)]
     sources = {**sources, **{n: sources[n].model_copy(update={"retracted": True}) for n in stamped}}
     merged = merge([finding for finding in checked if finding.passed], sources, language)
     merged.sort(key=lambda finding: -finding.relevance)
@@ -36,34 +40,33 @@ def analyse(
     parts = verdicts(asks, everything, sources)
     shown = [n for part in parts for reply in (part, *part.compared) for n in reply.findings]
     order = list(dict.fromkeys([*shown, *_supporting(ranked, parts, plan)]))
-    order += [finding.id for finding in everything if finding.id not in order]
-    reported = len({*shown, *_supporting(ranked, parts, plan)})
-    everything = _renumbered(everything, order, parts)
+    reported = len(order)
+    everything = _renumbered(everything, [*order, *(each.id for each in everything if each.id not in order)], parts)
     pairs = _disputes(parts)
-    pairs += [x for x in contradictions(everything, sources, language, reported) if not _is_settled(x, pairs, parts)]
+    if not all(part.unnamed for part in parts):
+        found = contradictions(everything, sources, language, reported)
+        pairs += [each for each in found if not _is_settled(each, pairs, parts)]
     # One that the ranking dropped comes back if it contradicts one that is reported.
     kept = sorted({*range(1, reported + 1), *(pair.findings[1] for pair in pairs)})
+    cut = [finding for finding in everything if finding.id not in kept]
     findings = _renumbered(everything, kept, parts)
     for pair in pairs:
         pair.findings = (pair.findings[0], kept.index(pair.findings[1]) + 1)
     for finding in findings:
         finding.independent_sources = independent_sources(finding, sources, snapshots)
-    analysis = Analysis(findings=findings, parts=parts, contradictions=pairs, retracted=stamped)
+    analysis = Analysis(findings=findings, cut=cut, parts=parts, contradictions=pairs, retracted=stamped)
     rate(analysis, sources)
     analysis.themes = themes(analysis, plan, sources)
     analysis.statistics = statistics(findings, checked, sources, plan, language)
     return analysis
 
 
-FURTHER = {"quick": 4, "comprehensive": 7, "deep": 14}
-"""Findings beyond those that answer, for each part of a question."""
-NEAR_BEST = 0.6
-
-
 def _supporting(ranked: list[Finding], parts: list[Part], plan: Plan) -> list[int]:
     """A topic keeps all that ranks well. A question keeps what serves its answer."""
     if plan.min_statistics or not any(finding.bearings for finding in ranked):
         return [finding.id for finding in ranked]
+    if all(part.unnamed for part in parts):
+        return [finding.id for finding in ranked[:MOST_NEAREST]]
     best = max(finding.relevance for finding in ranked)
     in_a_list = {
         id(x)
@@ -89,8 +92,8 @@ def _numbered(findings: list[Finding]) -> list[Finding]:
 def _renumbered(findings: list[Finding], order: list[int], parts: list[Part]) -> list[Finding]:
     new = {old: number for number, old in enumerate(order, 1)}
     for reply in (reply for part in parts for reply in (part, *part.compared)):
-        for citing in (*reply.values, *reply.series):
-            citing.findings = [new[number] for number in citing.findings]
+        for numbers in (*(each.findings for each in reply.values), *(each.findings for each in reply.series)):
+            numbers[:] = [new[number] for number in numbers]
         for operand in (each for series in reply.series if series.calculation for each in series.calculation.operands):
             operand.finding = new[operand.finding]
     return _numbered([findings[number - 1] for number in order])

@@ -21,7 +21,7 @@ NEAR, RIVAL_NEAR, LATER_NEAR = 3.0, 7.0, 11.0
 """By how much each of these may rank below the best: a further quote, a rival value, and a later one."""
 OPENING = 1100
 """Characters of quotes, for all parts together, after which no further quote joins the answer."""
-MOST_VALUES = 4
+MOST_VALUES, MOST_NEAREST = 4, 2
 _EACH = re.compile(r"(?i)\beach of (?:the|our)\b")
 _NOW = re.compile(r"(?i)\b(?:current(?:ly)?|latest|now|today|present|newest)\b")
 
@@ -37,6 +37,10 @@ class Quoted:
     @property
     def size(self) -> int:
         return sum(len(finding.claim) for finding in self.findings)
+
+    @property
+    def is_a_list(self) -> bool:
+        return sum(each.evidence[0].form in ("list", "steps", "table") for each in self.findings) > 2
 
     def series(self, role: Role = "answer") -> Series:
         bearing, ids = self.bearing, [finding.id for finding in self.findings]
@@ -76,7 +80,7 @@ def reply(ask: Ask, quoted: list[Quoted], room: int, told: Collection[int] = ())
         if each.bearing.fit >= ask.least_fit or (myths and each.source.id == quoted[0].source.id)
     ]
     if unnamed or not answering:
-        nearest = [each.series("nearest") for each in _fitting(usable * (not unnamed), room // 2)]
+        nearest = [each.series("nearest") for each in _fitting(usable * (not unnamed), room // 2)[:MOST_NEAREST]]
         return Reply(subject=ask.subject, state="not_found", series=nearest + myths, unnamed=unnamed)
     fresh = [each for each in answering if each.findings[0].id not in told]
     answering = fresh if fresh and fresh[0].bearing.rank >= answering[0].bearing.rank - NEAR else answering
@@ -101,16 +105,15 @@ def reply(ask: Ask, quoted: list[Quoted], room: int, told: Collection[int] = ())
         and (best.bearing.margin >= SURE or len(standing) + len(replaced) > 1)
     )
     # Of things that the question does not name, there may be more than were found.
-    state: State = "partly" if _EACH.search(ask.question) and is_sure else "disputed" if _disagree(standing) else "answered"
+    state: State = "partly" if _EACH.search(ask.question) and is_sure else "disputed" if standing[1:] else "answered"
     further = [
         x
         for x in answering
         if x.bearing.rank >= best.bearing.rank - NEAR
         and not any(are_rivals(x.bearing.value, y.bearing.value) for y in standing if replaced)
     ]
-    shown = _fitting(
-        [*standing, *(each for each in further if each not in (*standing, *replaced))], room, len(standing)
-    )
+    further = [each for each in further if each not in (*standing, *replaced)][: 1 if is_sure else None]
+    shown = _fitting([*standing, *further], room, len(standing))
     series = [*(each.series() for each in shown), *(each.series("earlier") for each in replaced[:2]), *myths]
     backing = [
         len({x.source.id for x in answering if x.bearing.value and is_same_value(x.bearing.value, each.bearing.value)})
@@ -118,12 +121,6 @@ def reply(ask: Ask, quoted: list[Quoted], room: int, told: Collection[int] = ())
     ]
     values, has_a_majority = [each.value() for each in standing if is_sure], backing[0] > max(backing[1:], default=0)
     return Reply(subject=ask.subject, state=state, values=values, series=series, has_a_majority=has_a_majority)
-
-
-def _disagree(standing: list[Quoted]) -> bool:
-    """Two things of one name may well have two values."""
-    namesakes = [each.bearing.namesake for each in standing]
-    return len(standing) > 1 and not (all(namesakes) and len(set(namesakes)) == len(namesakes))
 
 
 def is_a_link(ask: Ask, quoted: Quoted) -> bool:
@@ -162,7 +159,7 @@ def _in_force(ask: Ask, best: Quoted, usable: list[Quoted]) -> tuple[list[Quoted
 
 
 def _outdates(later: Quoted, earlier: Quoted, ask: Ask) -> bool:
-    """Among the asker's own files the later one is in force. On the web that holds only if the present is asked about."""
+    """Among the asker's own files the later is in force; on the web, only if the present is asked about."""
     new, old = later.bearing, earlier.bearing
     is_local = later.source.local and earlier.source.local
     if (
@@ -186,6 +183,8 @@ def _fitting(quoted: list[Quoted], room: int, least: int = 1) -> list[Quoted]:
     chosen: list[Quoted] = []
     for each in quoted:
         is_new = not any(finding in other.findings for other in chosen for finding in each.findings)
-        if is_new and (len(chosen) < least or sum(x.size for x in chosen) + min(each.size, 200) <= room):
+        is_a_second_list = each.is_a_list and any(other.is_a_list for other in chosen)
+        has_room = sum(x.size for x in chosen) + min(each.size, 200) <= room and not is_a_second_list
+        if is_new and (len(chosen) < least or has_room):
             chosen.append(each)
     return chosen

@@ -10,6 +10,7 @@ from worker.language.links import links
 
 LONGEST_TITLE = 80
 _NUMBERING = re.compile(r"^(?:(?:Chapter|Section|Part|Appendix|Table)\s+)?(?:[A-Z]?[\d.]*\d[.)]?|[A-Z]\.)\s+")
+_SIGNATURE = re.compile(r"\w\(")
 
 
 def themes(analysis: Analysis, plan: Plan, sources: SourcesById) -> list[Theme]:
@@ -37,4 +38,4 @@ def _part(finding: Finding, analysis: Analysis) -> str:
 def _heading(finding: Finding, sources: SourcesById) -> str:
     evidence = finding.evidence[0]
     title = _NUMBERING.sub("", evidence.heading or sources[evidence.source].title).strip(" :#¶")
-    return title if len(title) <= LONGEST_TITLE and not links(title) else ""
+    return title if len(title) <= LONGEST_TITLE and not links(title) and not _SIGNATURE.search(title) else ""

@@ -3,7 +3,7 @@
 from decimal import Decimal
 from math import inf
 
-from worker.language.agreement import alike
+from worker.language.agreement import alike, disagreement
 from worker.language.quantities import Quantity, quantities
 from worker.language.terms import index_terms
 
@@ -32,9 +32,11 @@ def far_apart(a: Quantity, b: Quantity) -> bool:
     return a.is_date or abs(a.base_value - b.base_value) > ESTIMATE * max(abs(a.base_value), abs(b.base_value))
 
 
-def is_same_value(a: str, b: str) -> bool:
+def is_same_value(a: str, b: str, *, exactly: bool = False) -> bool:
     """Two short answers: figures by value, and names if one holds the other, as "Curie" and "Marie Curie" do."""
     first, second = quantities(a), quantities(b)
+    if first and second and exactly:
+        return not disagreement(a, b, "en") or not disagreement(b, a, "en")
     if first and second:
         return any(
             x.is_date == y.is_date and (x.is_date or alike(x, y)) and not at_odds(x, y) for x in first for y in second

@@ -10,6 +10,7 @@ from ledger.records.snapshots import Snapshot
 from ledger.records.sources import Source
 from queue_specs.plan import Plan
 from worker.pipeline.compare import sides
+from worker.pipeline.compare.answers import changed_answers
 from worker.pipeline.compare.revision import Revision, SentenceEdit, Span
 from worker.pipeline.compare.sides import Side, Visit, place
 from worker.pipeline.search.urls import canonical
@@ -36,6 +37,7 @@ def compare(earlier: Side, later: Side, plan: Plan, load: Load) -> tuple[Changes
         work.check(quote)
     work.find_new()
     work.find_contradictions()
+    changes.answers = changed_answers(earlier, later, all_checked=not changes.unchecked)
     standing = sides.distinct([*cited, *work.standing])[len(cited) :][:MOST_QUOTES]
     quotes = [each.model_copy(update={"finding": None}) for each in (*(m.old for m in changes.unchecked), *standing)]
     gone = {place(each.old) for each in changes.gone}

@@ -9,7 +9,7 @@ from worker.pipeline.search.shelf import Shelf, Shelved, terms_to_fetch
 from worker.pipeline.select.readers import Readers
 
 MOST_PASSAGES, PASSAGE = 3000, 500
-"""So many passages of so many characters, spread over the documents in other languages, are compared with a question."""
+"""So many passages of so many characters, from the documents in other languages, are compared with a question."""
 LEAST_SIMILARITY = 0.3
 FIRST_HITS = 8
 
@@ -20,7 +20,7 @@ Load = Callable[[Collection[str]], Mapping[str, Snapshot]]
 def consult(
     queries: Sequence[Query], language: str, fetch: Fetch, load: Load, readers: Readers
 ) -> dict[int, list[Shelved]]:
-    """For each query's id, its hits. `fetch` gives all documents with their counts of the terms that it is asked for."""
+    """For each query's id, its hits. `fetch` gives all documents with their counts of the terms asked for."""
     texts = {query.id: query.text for query in queries}
     shelf = Shelf(fetch(terms_to_fetch(list(texts.values()), language)))
     asked = " ".join(texts.values())

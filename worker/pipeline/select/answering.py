@@ -19,11 +19,11 @@ from worker.pipeline.select.figures import is_kind_asked, whole_value
 from worker.pipeline.select.origins import asked_names, path_words
 from worker.pipeline.select.quoting import Cut, Cuts, cut
 from worker.pipeline.select.readers import Readers
-from worker.pipeline.select.shortlist import definition_gains, shortlist, word_match
+from worker.pipeline.select.shortlist import definition_gains, shortlist, tells, word_match
 from worker.pipeline.select.tabular import TableAnswer, from_tables
 
 READ, OTHER_DOCUMENTS, BEST_SECTIONS = 6, 5, 3
-"""The best blocks, from which quotes are cut; and further documents whose best block is, as it may disagree or be newer."""
+"""Quotes are cut from the best blocks, and from the best of further documents, which may disagree or be newer."""
 
 # Scores are in the reranker's logits.
 WORDS = 5.0
@@ -37,8 +37,10 @@ ELSEWHERE, ANOTHER_SUBJECT, MYTH = 1.5, 6.0, 8.0
 """What a block loses if its document names the subject only elsewhere, or not at all, or calls the block false."""
 NAMED, ASIDE = 2.0, 1.5
 """The gain for a page that is named for something in the question, and the loss for a note."""
+FOREIGN = 1.5
+"""By how much the multilingual reranker rates an answer lower."""
 OFF_TOPIC = -9.0
-MOST_SEARCHED = 150
+MOST_SEARCHED, OPENING = 150, 12
 
 
 @dataclass(frozen=True)
@@ -83,7 +85,9 @@ class Answerer:
         listed = {n: float(self._words[n]) for n in map(blocks.holding, clues) if not self._ask.subject} | listed
         defining = definition_gains(blocks, self._ask)
         likeliest = sorted(defining, key=lambda n: -defining[n] - self._words[n])[:READ]
-        listed = {n: float(self._words[n]) for n in (*likeliest, *self._openings())} | listed
+        openings = self._openings()
+        listed = {n: float(self._words[n]) for n in (*likeliest, *openings)} | listed
+        defining |= {n: 1 for n in openings if self._is_its_title(blocks.blocks[n].source)}
         candidates = self._with_sections(
             [self._reranked(blocks.blocks[n], words, defining.get(n, 0)) for n, words in listed.items()]
         )
@@ -97,17 +101,22 @@ class Answerer:
         """The first blocks of each page that is named for something in the question."""
         firsts = {block.source: number for number, block in reversed(list(enumerate(self._blocks.blocks)))}
         return [
-            n
+            number
             for source, first in firsts.items()
-            if self._is_named(source)
-            for n in (first, first + 1)
-            if n < len(self._words)
+            for number in range(first, min(len(self._words), first + (OPENING if self._is_its_title(source) else 2)))
+            if self._is_named(source) and tells(self._blocks, self._blocks.blocks[number])
         ]
 
+    def _is_its_title(self, source: int) -> bool:
+        """Then every block of the page seems to answer, and the page sums itself up first."""
+        title = set(terms(self._origins[source].page.title, self._language))
+        return self._ask.shape == "explanation" and len(self._asked) > 1 and self._asked <= title
+
     def _is_named(self, source: int) -> bool:
+        """A page's opening tells what a thing is, and seldom how to use it."""
         origin = self._origins[source]
         own = set(terms(" ".join(path_words(origin.path.rpartition("/")[2])) or origin.page.title, self._language))
-        return bool(own) and own <= self._asked
+        return bool(own) and own <= self._asked and self._ask.shape != "steps"
 
     def _in_other_documents(self, read: list[_Candidate], rest: list[_Candidate]) -> list[_Candidate]:
         """The best block of further documents, since one may disagree or be newer, in quite other words."""
@@ -131,7 +140,7 @@ class Answerer:
         return list(map(self._read, sorted(further, key=lambda each: -each.rank)[:OTHER_DOCUMENTS]))
 
     def _with_sections(self, candidates: list[_Candidate]) -> list[_Candidate]:
-        """Best first. An answer seldom stands alone in its section, and a list there may share no word with the question."""
+        """Best first. An answer is seldom alone in its section, whose list may share no word with the question."""
         sections: dict[tuple[int, int], list[_Candidate]] = {}
         for each in sorted(candidates, key=lambda each: -each.rank):
             sections.setdefault(self._blocks.section(each.block), []).append(each)
@@ -156,13 +165,16 @@ class Answerer:
             return own
         # Subsections are named too briefly for the reranker to do them justice.
         pull = 3 / 4 if best.block.parts else 1 / 2
-        lifted = replace(best, reranked=best.reranked + pull * max(0, own[0].reranked - best.reranked), gain=best.gain + SHAPE)
+        lifted = replace(
+            best, reranked=best.reranked + pull * max(0, own[0].reranked - best.reranked), gain=best.gain + SHAPE
+        )
         return [lifted, *(each for each in own if each.block != best.block)]
 
     def _with_its_opening(self, own: list[_Candidate]) -> list[_Candidate]:
         """A section explains its matter first, and then goes into details that share more words with a question."""
         first = self._reranked(self._blocks.opening_of(own[0].block), own[0].words)
-        lifted = replace(first, reranked=first.reranked + max(0, own[0].reranked - first.reranked) / 2, gain=first.gain + SHAPE / 2)
+        reranked = first.reranked + max(0, own[0].reranked - first.reranked) / 2
+        lifted = replace(first, reranked=reranked, gain=first.gain + SHAPE / 2)
         return [lifted, *(each for each in own if each.block != first.block)]
 
     def _with_setting(self, block: Block, text: str) -> str:
@@ -177,7 +189,7 @@ class Answerer:
         """Without a reranker, the share of the question's words stands in."""
         languages = {self._language, self._origins[block.source].language}
         if reranker := self._readers.reranker(multilingual=languages != {"en"}):
-            return reranker.score(self._question, self._with_setting(block, text))
+            return reranker.score(self._question, self._with_setting(block, text)) + FOREIGN * (languages != {"en"})
         return 14 * self._held(block, text) - 6
 
     def _about(self, source: int, start: int, end: int) -> float:
@@ -191,6 +203,7 @@ class Answerer:
         is_disowned = any(DISOWNED.fullmatch(label) for label in labels)
         whole = self._origins[block.source].page.block_at(block.start)
         gain = NAMED * self._is_named(block.source) - ASIDE * bool(whole and whole.kind == "note")
+        gain += SHAPE / 2 * (self._ask.shape == "steps" and self._blocks.leads_into_code(block))
         reranked = self._rate(block, self._blocks.shown(block)) + DEFINITION * defining
         return _Candidate(block, words, reranked, self._about(block.source, block.start, block.end), is_disowned, gain)
 
@@ -241,7 +254,7 @@ class Answerer:
         # The web spells names in many ways, and was searched only in part.
         if origin.language != self._language or not (origin.path or unnamed == self._names):
             unnamed = []
-        stated = {"dated": origin.dated(offset), "version": origin.page.identity_at(offset).version, "unnamed": unnamed, "namesake": origin.namesake(offset)}
+        stated = {"dated": origin.dated(offset), "version": origin.page.identity_at(offset).version, "unnamed": unnamed}
         return Bearing.model_validate(
             {"part": ask.part, "subject": ask.subject, "source": source, "fit": fit, "rank": rank} | stated
         )

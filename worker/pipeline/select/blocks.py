@@ -90,21 +90,25 @@ class BlockIndex:
         return int(np.searchsorted(self.first, sentence, side="right")) - 1
 
     def section(self, block: Block) -> tuple[int, int]:
-        """Its source, and where the heading above it starts. A defined term is no section of its own."""
-        headings = self.origins[block.source].page.headings
-        return block.source, max(
-            (each.start for each in headings if each.start <= block.start and not each.until), default=0
-        )
+        """Its source, and where the heading above it starts."""
+        starts = (each.start for each in self.origins[block.source].sections if each.start <= block.start)
+        return block.source, max(starts, default=0)
 
     def opening_of(self, near: Block) -> Block:
-        source, start = self.section(near)
-        return next(each for each in self.blocks if each.source == source and each.start >= start)
+        """The first under the nearest heading or defined term."""
+        above = [x for x in self.origins[near.source].page.headings if x.start <= near.start < (x.until or near.end)]
+        start = max((each.start for each in above), default=0)
+        return next(each for each in self.blocks if each.source == near.source and each.start >= start)
+
+    def leads_into_code(self, block: Block) -> bool:
+        return any(block.end <= start <= block.end + 2 for start, _ in self.origins[block.source].page.code)
 
     def shaped_like(self, shape: Shape, near: Block) -> list[Block]:
         """The lists or steps in a block's section, and for a list also its tables and its subsections."""
         source, start = self.section(near)
         page = self.origins[source].page
-        later = [each for each in page.headings if each.start > start]
+        sections = self.origins[source].sections
+        later = [each for each in page.headings if each.start > start and (each.until or each in sections)]
         end = next((each.start for each in later if not each.until), len(page.text))
         kinds = ("steps",) if shape == "steps" else ("list", "steps", "table")
         starts = {

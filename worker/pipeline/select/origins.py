@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from ledger.records.briefs import Passage
-from ledger.records.snapshots import Snapshot
+from ledger.records.snapshots import Heading, Snapshot
 from ledger.records.sources import Source
 from worker.language.agreement import holds_code
 from worker.language.detection import detect
@@ -20,6 +20,7 @@ TOP = 300
 """Characters in which a document says whose it is, and of when."""
 PREFIX = 6
 """Letters from which one word may be the short form of another, as Postgres is."""
+_INDEX = re.compile(r"(?i)index(?:$| [-–—|])")
 _CODE = re.compile(r"\b(?=\w*[^\W\d_])(?=\w*[\d_])\w{4,}\b")
 
 
@@ -66,10 +67,17 @@ class Origin:
                 return max("-".join(f"{part:02}" for part in date if part) for date in dates)
         return ""
 
-    def namesake(self, offset: int) -> str:
-        """What tells its subject from others of that name, where a title says so: "Mercury (planet)"."""
-        title = self.page.heading_at(offset) or self.page.identity_at(offset).title or self.page.text[:LETTERHEAD]
-        return found[1] if (found := re.match(r"[^()]{2,60} \(([^()]*[a-z]{3}[^()]*)\)", title)) else ""
+    @cached_property
+    def is_an_index(self) -> bool:
+        """It holds every term of a manual, and says nothing about any."""
+        lines = self.page.text.split("\n")
+        return bool(_INDEX.match(self.page.title)) and 10 * sum(line.endswith(".") for line in lines) < len(lines)
+
+    @cached_property
+    def sections(self) -> list[Heading]:
+        """A defined term is no section of its own, nor is the label of a note."""
+        notes = [each.start for each in self.page.blocks if each.kind == "note"]
+        return [x for x in self.page.headings if not (x.until or any(x.start <= at <= x.end + 1 for at in notes))]
 
     def is_about(self, name: str, start: int, end: int) -> float:
         """1 if the passage or what stands above it has the name, 0.5 if the document has it elsewhere, else 0."""

@@ -27,7 +27,7 @@ RESTATED, SAME_WORDS = 0.6, 0.7
 def rank(findings: list[Finding], plan: Plan, outline: Outline, sources: SourcesById) -> list[Finding]:
     """The findings worth reporting, most useful first. Ids are left to the caller."""
     best = {finding.dimension: finding.relevance for finding in sorted(findings, key=lambda f: f.relevance)}
-    waiting = sorted(findings, key=lambda finding: (-finding.relevance, -finding.confidence))
+    waiting = sorted(findings, key=lambda finding: -finding.relevance)
     sections, dimensions = Counter[tuple[int, str]](), Counter[str]()
 
     asked = set(terms(plan.question, outline.language))

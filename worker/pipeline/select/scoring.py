@@ -37,6 +37,7 @@ def score(
     from worker.pipeline.select.relevance import Rater
     from worker.pipeline.select.selection import Selection
 
+    origins = {source: each for source, each in origins.items() if not each.is_an_index} or origins
     index, readers = (
         SentenceIndex({source: each.page for source, each in origins.items()}, brief.language),
         Readers(warn, mock=mock),

@@ -34,7 +34,7 @@ def shortlist(
     language, most = blocks.index.language, BY_WORDS[scope] // (2 if ask.subject else 1)
     scores = words * (np.minimum(1, 0.2 + 2 * word_match(blocks, ask.subject)) if ask.subject else 1)
     order = list(map(int, np.argsort(-scores, kind="stable")))
-    telling = [n for n in order[: max(3 * most, 2 * EMBEDDED[scope])] if _tells(blocks, blocks.blocks[n])]
+    telling = [n for n in order[: max(3 * most, 2 * EMBEDDED[scope])] if tells(blocks, blocks.blocks[n])]
     chosen = [n for n in telling[:most] if scores[n] > 0]
     if not ask.subject and language == "en":
         chosen += list(_nearest(blocks, question, telling[most : EMBEDDED[scope]], readers, multilingual=False))
@@ -72,7 +72,7 @@ def definition_gains(blocks: BlockIndex, ask: Ask) -> dict[int, float]:
     return {number: (1 if is_headed else 0.4) + stand_beside(number) for number, is_headed in found.items()}
 
 
-def _tells(blocks: BlockIndex, block: Block) -> bool:
+def tells(blocks: BlockIndex, block: Block) -> bool:
     whole, text = blocks.origins[block.source].page.block_at(block.start), blocks.text(block)
     is_prose = not whole or whole.kind not in ("list", "steps", "table", "code")
     return not (is_prose and len(block.sentences) == 1 and (is_pointer(text) or not is_statement(text)))

@@ -17,7 +17,7 @@ def write(analysis: Analysis, language: str, gaps: Sequence[Gap] = ()) -> Draft:
     summary = [
         statement.model_copy(update={"part": number})
         for number, part in enumerate(analysis.parts)
-        for statement in writer.opening(part, alone=len(analysis.parts) == 1)
+        for statement in writer.opening(part)
     ]
     # Without a short value, a subject's quotes are its cell of the table.
     compared = [
@@ -32,7 +32,7 @@ def write(analysis: Analysis, language: str, gaps: Sequence[Gap] = ()) -> Draft:
         writer.lacks(part, reply)
         for part in analysis.parts
         for reply in part.compared or [part]
-        if reply.state == "not_found"
+        if reply.state == "not_found" and (analysis.parts[1:] or part.compared)
     ]
     return Draft(
         summary=summary if analysis.parts else list(map(writer.quote, analysis.findings[:1])),
@@ -45,16 +45,12 @@ class _Writer:
     def __init__(self, analysis: Analysis, language: str) -> None:
         self._findings, self._words = analysis.findings, labels(language)
 
-    def opening(self, part: Part, *, alone: bool) -> Iterator[Statement]:
+    def opening(self, part: Part) -> Iterator[Statement]:
         """A comparison's values are in its table, so only what is missing or spans its subjects is told here."""
         for reply in (
             each for each in part.compared or [part] if each.state == "not_found" and (each is part or each.unnamed)
         ):
-            text = (
-                self._words["not_found_alone"]
-                if alone and reply is part and not reply.unnamed
-                else self.lacks(part, reply)
-            )
+            text = self._words["not_found_alone"] if reply is part and not reply.unnamed else self.lacks(part, reply)
             yield Statement(text=text, findings=[], author="code", basis="not_found", form="caveat")
         yield from self.statements(part.series)
 
