@@ -82,5 +82,6 @@ def _rows(dossier: Dossier) -> dict[str, list[dict[str, Any]]]:
         "statement": [
             {"id": number, "section": section, "text": statement.text, "findings": statement.findings}
             for number, (section, statement) in enumerate(statements, 1)
+            if statement.findings
         ],
     }

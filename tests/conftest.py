@@ -22,6 +22,8 @@ settings.load_profile("seeded")
 
 forget_settings()
 os.environ["NIGHTDESK_OUTAGE_WAIT"] = "0"  # a test that wants a service waited for says so
+for job in ("EMBEDDING", "RERANKING", "ENTAILMENT"):  # 1.5 GB together; the tests that need them are opt-in
+    os.environ[f"NIGHTDESK_MULTILINGUAL_{job}_MODEL"] = "none"
 # A signal that is ignored, as under nohup or in the background, would stay so in the commands; a handled one does not.
 for number in (signal.SIGINT, signal.SIGHUP):
     if signal.getsignal(number) == signal.SIG_IGN:
@@ -92,6 +94,12 @@ def home(db, broker_url, bare_home):
     """A workspace whose ledger is `db`."""
     bare_home.settings |= {"NIGHTDESK_DATABASE_URL": db.url, "NIGHTDESK_BROKER_URL": broker_url}
     return bare_home
+
+
+@pytest.fixture
+def other_languages(monkeypatch):
+    for job in ("EMBEDDING", "RERANKING", "ENTAILMENT"):
+        monkeypatch.delenv(f"NIGHTDESK_MULTILINGUAL_{job}_MODEL")
 
 
 @pytest.fixture

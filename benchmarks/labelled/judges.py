@@ -85,7 +85,7 @@ JUDGES: dict[str, Judge] = {
 
 def _analysed(quotes: list[str], plan: Plan, language: str = "en", details: Details = ()) -> Analysis:
     findings, sources = _each_on_its_own_page(quotes, details)
-    return analyse(findings, plan, Outline(language=language), sources)
+    return analyse(findings, plan, Outline(language=language), sources, {})
 
 
 def _each_on_its_own_page(quotes: list[str], details: Details) -> tuple[list[Finding], dict[int, Source]]:

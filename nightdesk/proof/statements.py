@@ -120,6 +120,9 @@ def _of_calculation(
     if not holds(calculation):
         return f"its operands do not give {calculation.result:.12g}"
     result = written_result(calculation)
+    # A column's unit stands in its header, not in the cells.
+    unit = statement.text.removeprefix(result).partition(" (")[0]
+    quotes = [*quotes, result + unit] if any(unit.strip() in text for text in snapshots.values()) else quotes
     worked = [result, result.removeprefix("-"), *(f"{each.label} {each.written}" for each in calculation.operands)]
     wrong = disagreement(statement.text, "; ".join([*worked, *quotes]), report.language)
     return wrong.reason if wrong else ""

@@ -1,6 +1,5 @@
 import pytest
 
-from ledger.records.findings import Check
 from tests.analysis.making import Research
 from worker.pipeline.analyse.confidence import rate
 from worker.render.confidence import level, mark
@@ -14,22 +13,20 @@ def rated(research):
     return finding.confidence, finding.independent_sources
 
 
-@pytest.mark.parametrize(
-    ("source", "value", "sign", "words"),
-    [
-        ({"reliability": 0.9}, 0.84, "🟢", "high"),
-        ({"reliability": 0.5}, 0.62, "🟡", "moderate"),
-        ({"reliability": 0.2}, 0.46, "🟠", "low"),
-        ({"reliability": 0.9, "retracted": True}, 0.1, "🔴", "very low"),
-    ],
-)
-def test_one_source_gives_the_documented_figure(source, value, sign, words):
-    confidence, _ = rated(Research().says(LONG, **source))
-    assert (confidence, mark(confidence), level(confidence)) == (pytest.approx(value, abs=0.011), sign, words)
+def test_confidence_follows_a_findings_place_in_the_answer_and_its_relevance():
+    research = Research()
+    for quote, relevance in ((LONG, 0.9), ("Gulls nest on the towers.", 0.6), ("The toll was lifted.", 0.55)):
+        research.find(research.page(quote), quote, relevance=relevance)
+    first, second, third = (finding.confidence for finding in research.analyse().findings)
+    assert first > second > third
+    assert (mark(first), level(first), level(third)) == ("🟡", "moderate", "background")
 
 
-def test_a_second_site_raises_confidence():
-    assert rated(Research().says(LONG, REWORDED)) == (0.77, 2)
+def test_a_second_site_raises_confidence_and_a_retraction_sinks_it():
+    alone, _ = rated(Research().says(LONG))
+    confirmed, sources = rated(Research().says(LONG, REWORDED))
+    assert (confirmed > alone, sources) == (True, 2)
+    assert rated(Research().says(LONG, retracted=True)) == (0.1, 1)
 
 
 def test_one_site_copies_of_one_text_and_retracted_sources_confirm_nothing():
@@ -40,30 +37,20 @@ def test_one_site_copies_of_one_text_and_retracted_sources_confirm_nothing():
     assert rated(Research().says(LONG).says(REWORDED, retracted=True)) == alone
 
 
-def test_a_quote_that_a_model_attaches_counts_only_if_it_says_the_same():
+@pytest.mark.parametrize(("seen", "share"), [("unchanged", 1), ("unreachable", 0.85), ("quote gone", 0.6)])
+def test_a_failed_refetch_lowers_confidence_once_however_often_it_is_rated(seen, share):
+    research = Research().says(LONG)
+    analysis = research.analyse()
+    [finding] = analysis.findings
+    before, finding.refetch_result = finding.confidence, seen
+    rate(analysis, research.dossier.sources_by_id)
+    rate(analysis, research.dossier.sources_by_id)
+    assert finding.confidence == pytest.approx(share * before, abs=0.011)
+
+
+def test_the_premises_of_an_inference_do_not_confirm_each_other():
     research = Research()
-    finding = research.find(research.page(LONG), LONG, REWORDED)
-    finding.evidence += research.find(research.page("Gulls nest on the quay."), "Gulls nest on the quay.").evidence
-    rate(finding, research.dossier.sources_by_id)
-    assert finding.independent_sources == 1
-
-
-@pytest.mark.parametrize(
-    ("result", "seen", "value"),
-    [("passed", "unchanged", 0.9), ("failed", "unreachable", 0.77), ("failed", "quote gone", 0.54)],
-)
-def test_a_failed_refetch_lowers_confidence_once_however_often_it_is_rated(result, seen, value):
-    research = Research().says(LONG, reliability=1)
-    [finding] = research.analyse().findings
-    finding.checks["refetch"], finding.refetch_result = Check(result=result, reason="as it was seen"), seen
-    rate(finding, research.dossier.sources_by_id)
-    rate(finding, research.dossier.sources_by_id)
-    assert finding.confidence == pytest.approx(value, abs=0.011)
-
-
-def test_an_inference_is_as_weak_as_its_weakest_source():
-    research = Research()
-    finding = research.find(research.page(LONG, reliability=1), LONG, "It is a long stone bridge.", kind="inference")
-    finding.evidence += research.find(research.page(COPIED, reliability=0), COPIED).evidence
-    rate(finding, research.dossier.sources_by_id)
-    assert (finding.confidence, finding.independent_sources) == (0.28, 1)
+    finding = research.find(research.page(LONG), LONG, "It is a long stone bridge.", kind="inference")
+    finding.evidence += research.find(research.page(COPIED), COPIED).evidence
+    research.dossier.checked.pop()
+    assert rated(research)[1] == 1

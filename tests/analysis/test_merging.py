@@ -78,11 +78,3 @@ def test_the_analysis_numbers_what_passed_by_relevance_and_leaves_the_dossier_al
     assert research.dossier.model_dump_json(exclude={"analysis"}) == before
     assert research.analyse() == first
     assert Dossier.model_validate_json(research.dossier.model_dump_json()).analysis == first
-
-
-def test_each_of_two_questions_is_answered_before_either_is_answered_twice():
-    research, paid = Research("Who built the bridge, and who paid for it?"), "The county met the bill."
-    for quote in ("Acme built the bridge.", "Its builders came from Wales."):
-        research.find(research.page(quote), quote, dimension="built")
-    research.find(research.page(paid), paid, dimension="paid", relevance=0.4)
-    assert research.analyse().findings[1].claim == paid

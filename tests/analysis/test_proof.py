@@ -66,7 +66,7 @@ def test_a_figure_in_the_heading_shown_beside_a_quote_passes_until_it_is_changed
     files = report_files(research.dossier, research.snapshots)
     write(folder := tmp_path / "export", contents(research.dossier.run_id, files, research.snapshots))
     assert audit(folder).faults == []
-    replace(folder / "final.md", "(The 10-year plan)", "(The 20-year plan)")
+    replace(folder / "final.md", "*The 10-year plan*", "*The 20-year plan*")
     reseal(folder)
     assert "differs from final.json" in audit(folder).faults[0]
 

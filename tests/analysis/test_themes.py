@@ -1,5 +1,6 @@
 import pytest
 
+from ledger.records.analysis import Analysis
 from tests.analysis.making import Research
 from worker.pipeline.analyse.themes import themes
 
@@ -10,9 +11,8 @@ REPAIRS = ["Rust weakened the deck.", "Repairs to the deck took a winter.", "New
 def titled(research):
     findings = [each.model_copy(update={"id": n}) for n, each in enumerate(research.dossier.checked, 1)]
     dossier = research.dossier
-    return {
-        each.title: each.findings for each in themes(findings, dossier.plan, dossier.outline, dossier.sources_by_id)
-    }
+    found = themes(Analysis(findings=findings), dossier.plan, dossier.sources_by_id)
+    return {each.title: each.findings for each in found}
 
 
 def under(heading):
@@ -23,15 +23,13 @@ def under(heading):
     return research
 
 
-def test_headings_and_shared_phrases_make_themes_and_strays_stay_together():
-    assert titled(under("4.2. Deck repairs")) == {"Toll booths": [1, 2, 3], "Deck repairs": [5, 6, 7], "": [4]}
+def test_a_heading_that_several_findings_share_is_a_theme_and_strays_stay_together():
+    assert titled(under("4.2. Deck repairs")) == {"Deck repairs": [5, 6, 7], "": [1, 2, 3, 4]}
 
 
-@pytest.mark.parametrize(
-    "heading", ["Deck repairs by Acme", "Deck repairs of 1987", "Deck repairs at evil.example", "Overview", "Buy now"]
-)
-def test_a_heading_that_brings_in_something_new_or_says_nothing_is_no_title(heading):
-    assert titled(under(heading)) == {"Toll booths": [1, 2, 3], "": [4, 5, 6, 7]}
+@pytest.mark.parametrize("heading", ["Deck repairs at evil.example", "repair(deck, cables=None)", "Deck " * 20])
+def test_an_address_a_signature_or_a_long_heading_is_no_title(heading):
+    assert titled(under(heading)) == {"": [1, 2, 3, 4, 5, 6, 7]}
 
 
 def test_the_user_s_dimensions_are_the_themes_in_the_user_s_order():

@@ -59,7 +59,7 @@ def test_a_page_that_is_gone_and_a_sentence_that_is_gone_are_told_apart_and_told
     web.routes["/page/0"] = Reply("Gone", 410)
     site.edit(tides.PAGES["Tides around the world"][0], "")
     site.edit("are the highest of the month", "are the month's highest")
-    assert changes(standing) == {"gone": 3, "withdrawn": 1}
+    assert changes(standing) == {"gone": 2, "withdrawn": 1}
     assert all(words in standing.text for words in ("## Source gone", "HTTP 410", "## No longer said", "--reworded"))
     assert changes(standing) == {}
 

@@ -4,7 +4,7 @@ import pytest
 
 from worker.pipeline.verify.model import Verdicts, judge
 
-A, B, C = ((f"Claim {name}", f"Quote {name}") for name in "abc")
+A, B, C = ((f"Claim {name}", f"Quote {name}", False) for name in "abc")
 
 
 class Notes:

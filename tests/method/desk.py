@@ -8,12 +8,15 @@ from ledger.records.snapshots import Heading, Snapshot
 from ledger.records.sources import Source
 from queue_specs.plan import Plan
 from tests.support import tides
+from worker.language.asking import asks_in
 from worker.language.detection import detect
 from worker.language.terms import index_terms
 from worker.pipeline.analyse.analyst import analyse
 from worker.pipeline.plan.outline import outline
 from worker.pipeline.plan.reflection import reflect
+from worker.pipeline.select.briefing import asks_for
 from worker.pipeline.select.extraction import extract
+from worker.pipeline.select.origins import Origin
 from worker.pipeline.select.scoring import score
 from worker.tasks.stages.evidence import briefs_of, sources_of
 from worker.tasks.stages.fetch import choose_sources
@@ -27,9 +30,13 @@ def page(title, *paragraphs):
 TIDES = [page(title, *text) for title, text in tides.PAGES.items()]
 
 
+def scored(brief, *pages, **options):
+    origins = {number: Origin(each) for number, each in enumerate(pages, 1)}
+    return score(brief, asks_in(brief.question, brief.language), origins, **options)
+
+
 def passages(question, *pages, **fields):
-    brief = Brief(question=question, dimension="Overview", language=detect(question), **fields)
-    return score(brief, dict(enumerate(pages, 1)))
+    return scored(Brief(question=question, dimension="Overview", language=detect(question), **fields), *pages)
 
 
 def begin(question, **fields):
@@ -52,13 +59,16 @@ def cycle(dossier, pages, *, local=False, passes=True):
             next(source for source in dossier.sources if source.url == str(number)).ranks[query.id] = rank
     choose_sources(dossier)
     for brief in briefs_of(dossier):
-        scored = score(brief, {source.id: pages[int(source.url)] for source in sources_of(dossier, brief)})
-        dossier.passages[brief.dimension] = scored
+        origins = {source.id: Origin(pages[int(source.url)]) for source in sources_of(dossier, brief)}
+        found = dossier.passages[brief.dimension] = score(
+            brief, asks_for(brief, dossier.plan, dossier.outline), origins
+        )
         checks = {"quote": Check(result="passed" if passes else "failed", reason="as arranged")}
         dossier.checked += [
-            finding.model_copy(update={"cycle": dossier.cycle, "checks": checks}) for finding in extract(brief, scored)
+            finding.model_copy(update={"cycle": dossier.cycle, "checks": checks}) for finding in extract(brief, found)
         ]
-    dossier.analysis = analyse(dossier.checked, dossier.plan, dossier.outline, dossier.sources_by_id)
+    snapshots = {each.sha256: each for each in pages}
+    dossier.analysis = analyse(dossier.checked, dossier.plan, dossier.outline, dossier.sources_by_id, snapshots)
     dossier.reflections.append(reflect(dossier.plan, dossier.outline, dossier.progress, dossier.stop_reason))
     return dossier.reflections[-1]
 

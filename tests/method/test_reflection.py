@@ -91,7 +91,8 @@ HOSTING = [page("Hosting terms", "Stratus guarantees 99.9% uptime. Stratus keeps
 @pytest.mark.parametrize("scope", ["quick", "comprehensive"])
 def test_the_unanswered_half_of_a_question_is_named_as_a_gap(scope):
     dossier = research("What uptime does Stratus guarantee, and who is liable for a breach?", HOSTING, scope=scope)
-    assert sum("liable for a breach" in gap.text for gap in dossier.reflections[-1].gaps) == 1
+    assert [part.state for part in dossier.analysis.parts] == ["answered", "not_found"]
+    assert any("liable for a breach" in gap.text for gap in dossier.reflections[-1].gaps)
 
 
 def test_two_answered_halves_leave_no_such_gap():

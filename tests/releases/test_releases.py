@@ -26,8 +26,10 @@ def within(old, new):
 
 
 @each_release
-def test_nothing_that_was_offered_has_gone(db, release):
-    assert set((release / "interface.txt").read_text().splitlines()) - promises(db) == set()
+def test_nothing_that_was_offered_has_gone_without_an_upgrade_step(db, release):
+    gone = set((release / "interface.txt").read_text().splitlines()) - promises(db)
+    upgrading = (Path(__file__).parents[2] / "CHANGELOG.md").read_text()
+    assert [each for each in gone if f"`{each.split()[-1]}`" not in upgrading] == []
 
 
 @each_release

@@ -3,6 +3,7 @@
 from datetime import UTC, date, datetime
 
 from ledger.records.analysis import Contradiction, Statistic, Theme
+from ledger.records.answers import Part, Series
 from ledger.records.briefs import Brief, Gap, Query, Reflection
 from ledger.records.dossier import Dossier
 from ledger.records.drafts import Review
@@ -11,7 +12,8 @@ from ledger.records.snapshots import Snapshot
 from ledger.records.sources import Fetch, SearchResult, Source
 from queue_specs.plan import Plan
 from worker.pipeline.write.local import write
-from worker.render.files import report_files
+from worker.render.files import render, report_files
+from worker.render.final import final_report
 
 NOON = datetime(2026, 4, 25, 12, tzinfo=UTC)
 QUESTION = "Why are there two high tides a day?"
@@ -88,9 +90,15 @@ class Case:
             Theme(title=name, findings=[each.id for each in dossier.findings if each.dimension == name])
             for name in dict.fromkeys(each.dimension for each in dossier.findings)
         ]
-        dossier.draft = write(dossier.plan, dossier.outline, dossier.analysis, dossier.gaps)
+        if dossier.findings:
+            opening = [Series(findings=[each.id]) for each in dossier.findings[:3]]
+            dossier.analysis.parts = [Part(question=dossier.plan.question, state="answered", series=opening)]
+        dossier.draft = write(dossier.analysis, dossier.language, dossier.gaps)
         dossier.review = Review(draft=dossier.draft.model_copy(deep=True))
         return self
+
+    def rendered(self, output_format):
+        return render(final_report(self.dossier), self.snapshots, output_format)
 
     def files(self):
         return report_files(self.dossier, self.snapshots)
@@ -111,7 +119,7 @@ def tides(**plan):
             cycle=cycle,
             coverage=share,
             coverage_by_dimension={"causes": share + 0.1, "places": share - 0.1},
-            gaps=[Gap(dimension="places", text="Little was found on estuaries.")],
+            gaps=[Gap(dimension="places", text="Little was found on estuaries.", is_told=True)],
             decision=decision,
             reason="the rules said so",
         )

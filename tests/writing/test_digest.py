@@ -53,7 +53,7 @@ def test_what_needs_attention_comes_first_each_with_its_cause(home, db):
     assert all(cause in row["cause"] for cause, row in zip(causes, rows, strict=False))
     good = rows[5]
     assert good["answer"].startswith(QUOTES[0])
-    assert (good["confidence"], good["contradictions"], good["path"]) == (0.8, 1, "memory/research/good/final.md")
+    assert (good["confidence"], good["contradictions"], good["path"]) == (0.9, 1, "memory/research/good/final.md")
     for text in (home.run("digest").stdout, *(path.read_text() for path in home.research.glob("index.*"))):
         places = [text.index(words) for words in (*causes, "good/final.")]
         assert places == sorted(places)

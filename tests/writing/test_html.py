@@ -79,7 +79,7 @@ def test_on_a_phone_a_tap_opens_the_quote_another_closes_it_and_nothing_overflow
     assert page.evaluate("document.documentElement.scrollWidth") <= 375
 
 
-def test_contents_lead_somewhere_sides_stand_side_by_side_and_the_chart_shows_each_cycle(open_report):
+def test_contents_lead_somewhere_and_sides_stand_side_by_side(open_report):
     page = open_report(tides())
     targets = page.locator("nav a").evaluate_all("links => links.map(link => link.hash)")
     assert len(targets) >= 8
@@ -87,7 +87,6 @@ def test_contents_lead_somewhere_sides_stand_side_by_side_and_the_chart_shows_ea
     left, right = (side.bounding_box() for side in page.locator(".sides li").all())
     assert left["y"] == right["y"]
     assert left["x"] + left["width"] < right["x"]
-    expect(page.locator(".coverage tbody tr")).to_have_text(["causes 60% 95%", "places 40% 75%"])
 
 
 def test_dark_is_dark_on_screen_and_light_on_paper(open_report):

@@ -6,7 +6,7 @@ import jsonschema
 import pytest
 from markdown_it import MarkdownIt
 
-from ledger.records.briefs import Brief, Query
+from ledger.records.briefs import Query
 from ledger.records.drafts import Draft, Fault, Review, Section, Statement
 from ledger.records.findings import Check, Evidence
 from ledger.records.lifecycle import Setup
@@ -15,7 +15,7 @@ from ledger.records.snapshots import Heading, Snapshot
 from ledger.records.unread import Omission, Unread
 from tests.writing.dossiers import QUOTES, Case, tides
 from worker.render import labels
-from worker.render.files import failure_files, render
+from worker.render.files import failure_files
 from worker.render.final import final_schema
 from worker.render.html import surroundings
 
@@ -54,66 +54,41 @@ def test_the_published_schema_is_the_models_and_a_report_meets_it():
 def test_a_report_has_its_sections_and_marks_and_cites_every_finding():
     report = tides().files()["final.md"]
     assert headings(report) == [
-        *("Executive summary", "Key findings", "Statistics", "Detailed analysis"),
-        *("Contradictions", "Gaps", "Sources", "Not read", "Methodology"),
+        *("Answer", "Statistics", "places", "causes"),
+        *("Contradictions", "Still open", "Sources", "Not read", "Methodology"),
     ]
     for number, quote in enumerate(QUOTES, 1):
         line = next(line for line in report.splitlines() if quote in line)
-        assert re.search("[🟢🟡🟠🔴]", line)
+        assert re.search("[🟢🟡🟠⚪]", line)
         assert f"[{number}]" in line
 
 
-def test_a_quote_is_printed_once_unless_it_is_disputed_and_then_twice():
+def test_a_quote_is_printed_once_and_again_only_as_a_statistic_or_a_side():
     report = tides().files()["final.md"]
-    assert {quote: report.count(quote) for quote in QUOTES} == dict.fromkeys(QUOTES, 1) | {QUOTES[2]: 2}
+    assert {quote: report.count(quote) for quote in QUOTES} == dict.fromkeys(QUOTES, 1) | {QUOTES[2]: 3}
 
 
 @pytest.mark.parametrize("output_format", ["report", "summary", "brief"])
 def test_every_format_shows_the_other_side_of_a_disputed_finding(output_format):
-    text = render(tides().dossier, output_format)
+    text = tides().rendered(output_format)
     callout = next(block for block in text.split("\n\n") if block.startswith("> ⚠️"))
     assert "16 against 11 metres" in callout
     assert QUOTES[11] in callout
 
 
-def test_a_summary_holds_the_top_five_findings_and_lists_only_their_sources():
+def test_a_summary_holds_the_answer_and_lists_only_their_sources():
     case = tides(output_format="summary")
     case.dossier.analysis.contradictions = case.dossier.analysis.statistics = []
     summary = case.files()["final.md"]
-    assert headings(summary) == ["Summary", "Key findings", "Sources", "Not read"]
-    assert [quote for quote in QUOTES if quote in summary] == QUOTES[:5]
-    assert re.findall(r"^- \[(\d+)\]", summary, re.MULTILINE) == ["1", "2", "3", "4", "5"]
+    assert headings(summary) == ["Answer", "Sources", "Not read"]
+    assert [quote for quote in QUOTES if quote in summary] == QUOTES[:3]
+    assert re.findall(r"^- \[(\d+)\]", summary, re.MULTILINE) == ["1", "2", "3"]
 
 
 def test_final_md_follows_the_format_and_brief_md_does_not():
     brief, as_json = tides(output_format="brief").files(), tides(output_format="json").files()
     assert brief["final.md"] == brief["brief.md"] == as_json["brief.md"]
     assert as_json["final.md"] == tides().files()["final.md"]
-
-
-def test_the_summary_touches_each_dimension_that_the_user_named():
-    case = Case(dimensions=["causes", "places"])
-    for quote in QUOTES[:6]:
-        case.find(quote)
-    case.find(QUOTES[6], dimension="places")
-    assert [each.findings for each in case.written().dossier.draft.summary] == [[1], [7]]
-
-
-def test_the_summary_answers_each_half_of_a_two_part_question():
-    case = Case()
-    case.dossier.plan.question = "Why are there two high tides a day, and where is the range largest?"
-    case.dossier.briefs = [Brief(question=case.dossier.plan.question, dimension=name) for name in ("causes", "places")]
-    for quote in QUOTES[:6]:
-        case.find(quote).relevance = 0.9
-    case.find(QUOTES[6], dimension="places").relevance = 0.1
-    assert [each.findings for each in case.written().dossier.draft.summary] == [[1], [7]]
-
-
-def test_the_summary_leads_with_a_whole_statement_and_does_not_say_it_twice():
-    case = Case()
-    for quote in ("High tides come twice a day at these ports:", QUOTES[0], f"{QUOTES[0][:-1]} of the world."):
-        case.find(quote).relevance = 0.9
-    assert [each.text for each in case.written().dossier.draft.summary] == [QUOTES[0]]
 
 
 @pytest.mark.parametrize(
@@ -123,7 +98,9 @@ def test_the_summary_leads_with_a_whole_statement_and_does_not_say_it_twice():
 def test_a_quote_that_does_not_name_its_subject_is_given_its_heading(quote, headed):
     case = Case()
     case.find(quote).evidence[0].heading = "2.1. Neaps"
-    assert (f"(Neaps) “{quote}”" in case.written().files()["final.md"]) == headed
+    files = case.written().files()
+    assert json.loads(files["final.json"])["summary"] == "(Neaps) " * headed + quote
+    assert "– *Neaps*" in files["final.md"]
 
 
 def test_a_quotes_surroundings_stay_within_its_section():
@@ -158,15 +135,17 @@ def test_what_failed_or_was_never_reviewed_stays_out_of_the_report():
     assert [name for name, text in files.items() if "FORGED query" in text] == ["provenance.md"]
 
 
-def test_a_models_prose_is_cited_its_inferences_marked_and_its_claims_shown_with_their_quotes():
+def test_a_models_prose_is_cited_and_its_inferences_are_marked_and_shown_with_their_premises():
     case = Case()
     case.find(QUOTES[0], claim="The Moon causes two daily tides.")
     case.find(QUOTES[3], claim="They come about half a day apart.")
-    guess = Statement(text="So the rhythm is lunar.", findings=[1, 2], kind="inference", author="model")
+    guess = Statement(
+        text="So the rhythm is lunar.", findings=[1, 2], kind="inference", author="model", basis="inference"
+    )
     case.dossier.review = Review(draft=Draft(summary=[guess], sections=[Section(heading="Empty")]), judge="big-model")
-    report = render(case.dossier, "report")
+    report = case.rendered("report")
     assert "*Inference:* So the rhythm is lunar. [[1]][q1] [[2]][q2]" in report
-    assert f"The Moon causes two daily tides. [[1]][q1] (#1)\n  > “{QUOTES[0]}”" in report
+    assert f"> “{QUOTES[0]}” [1]" in report
     assert "judge: big-model" in report
     assert "Empty" not in report
 
@@ -247,7 +226,7 @@ def test_findings_are_delivered_even_if_the_draft_was_never_reviewed():
 def test_a_dossier_that_cannot_be_laid_out_still_leaves_a_report():
     case = tides()
     case.dossier.sources, case.dossier.error = [], "The report could not be laid out."
-    with pytest.raises(IndexError):
+    with pytest.raises(LookupError):
         case.files()
     files = failure_files(case.dossier)
     assert json.loads(files["final.json"])["status"] == "failed"

@@ -143,7 +143,9 @@ class Layout:
         for name in report.findings[0].checks:
             results = Counter(each.checks[name] for each in report.findings)
             tally = ", ".join(f"{results[result]} {words[f'result_{result}']}" for result in sorted(results))
-            judges = sorted({each.judges.get(name, "") for each in report.findings} - {""})
+            judges = sorted(
+                {each.judges.get(name, "") for each in report.findings if each.checks[name] != "skipped"} - {""}
+            )
             judged = f" ({words['judge'].format(', '.join(judges))})" if judges and name == "support" else ""
             rows.append((words[f"check_{name}"], tally + judged))
         if report.reviewed_by:

@@ -3,6 +3,7 @@
 import math
 import re
 from dataclasses import dataclass, replace
+from statistics import mean
 
 from ledger.records.briefs import Bearing, Passage
 from worker.language.acronyms import spelled_out, with_long_forms
@@ -35,6 +36,8 @@ SECTION, SHAPE, DEFINITION = 0.35, 3.0, 4.0
 for; and that for defining a thing that is compared."""
 ELSEWHERE, ANOTHER_SUBJECT, MYTH = 1.5, 6.0, 8.0
 """What a block loses if its document names the subject only elsewhere, or not at all, or calls the block false."""
+UNSAID, SURE = 4.0, 3.0
+"""The reranker is swayed by the subject's name alone. That costs this much, unless the span's margin is sure."""
 NAMED, ASIDE = 2.0, 1.5
 """The gain for a page that is named for something in the question, and the loss for a note."""
 FOREIGN = 1.5
@@ -53,12 +56,15 @@ class _Candidate:
     gain: float = 0
     span: Span | None = None
     is_read: bool = False
+    unsaid: float = 0
+    """The share of what is asked about the subject that its document never mentions."""
 
     @property
     def fit(self) -> float:
         margin = max(LEAST_MARGIN, self.span.margin) if self.span else LEAST_MARGIN if self.is_read else 0
         subject = ANOTHER_SUBJECT if not self.about else 2 * ELSEWHERE * (1 - self.about)
-        return self.reranked + SPAN * margin - subject - MYTH * self.is_disowned
+        doubt = UNSAID * self.unsaid * (margin < SURE)
+        return self.reranked + SPAN * margin - subject - MYTH * self.is_disowned - doubt
 
     @property
     def rank(self) -> float:
@@ -172,7 +178,8 @@ class Answerer:
 
     def _with_its_opening(self, own: list[_Candidate]) -> list[_Candidate]:
         """A section explains its matter first, and then goes into details that share more words with a question."""
-        first = self._reranked(self._blocks.opening_of(own[0].block), own[0].words)
+        opening = next((x for x in self._blocks.opening_of(own[0].block) if tells(self._blocks, x)), own[0].block)
+        first = self._reranked(opening, own[0].words)
         reranked = first.reranked + max(0, own[0].reranked - first.reranked) / 2
         lifted = replace(first, reranked=reranked, gain=first.gain + SHAPE / 2)
         return [lifted, *(each for each in own if each.block != first.block)]
@@ -217,7 +224,12 @@ class Answerer:
             candidate,
             span=span if span and is_kind_asked(text[span.start : span.end], self._ask.question) else None,
             is_read=True,
+            unsaid=self._unsaid(block.source),
         )
+
+    def _unsaid(self, source: int) -> float:
+        asked = self._asked.difference(terms(" ".join([*self._names, self._ask.subject]), self._language))
+        return mean(not self._blocks.mentions(source, term) for term in asked) if asked else 0
 
     def _quoted(self, candidate: _Candidate) -> list[Passage]:
         block, span, subject = candidate.block, candidate.span, self._ask.subject

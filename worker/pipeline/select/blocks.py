@@ -94,11 +94,16 @@ class BlockIndex:
         starts = (each.start for each in self.origins[block.source].sections if each.start <= block.start)
         return block.source, max(starts, default=0)
 
-    def opening_of(self, near: Block) -> Block:
-        """The first under the nearest heading or defined term."""
+    def opening_of(self, near: Block) -> list[Block]:
+        """Those from the nearest heading or defined term up to it."""
         above = [x for x in self.origins[near.source].page.headings if x.start <= near.start < (x.until or near.end)]
         start = max((each.start for each in above), default=0)
-        return next(each for each in self.blocks if each.source == near.source and each.start >= start)
+        return [each for each in self.blocks if each.source == near.source and start <= each.start <= near.start]
+
+    def mentions(self, source: int, term: str) -> bool:
+        found, own = self.index.of(term), self._sources == source
+        held = np.add.reduceat(found.in_sentence, self.first) + found.in_heading[self.first]
+        return bool(held[own].any())
 
     def leads_into_code(self, block: Block) -> bool:
         return any(block.end <= start <= block.end + 2 for start, _ in self.origins[block.source].page.code)

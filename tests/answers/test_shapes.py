@@ -1,0 +1,140 @@
+"""An answer has the shape that was asked for, and an audit notices when it is altered."""
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.answers.folder import ask
+from worker.language.asking import asks_in
+
+BOATS = (
+    "Boat,Home port,Crew,Catch (kg)\nAlder,Whitby,4,310\nBirch,Filey,7,1250\nCedar,Whitby,5,90\nDamson,Whitby,3,640\n"
+)
+GUIDE = """# Pump guide
+
+## Supported fuels
+
+The pump runs on these fuels:
+
+- Diesel
+- Paraffin
+- Rapeseed oil
+- Heating oil
+
+## Priming the pump
+
+To prime the pump, follow these steps:
+
+1. Close the outlet valve.
+2. Run the primer:
+
+   ```
+   pumpctl prime --seconds 30
+   ```
+
+3. Open the outlet valve slowly.
+"""
+
+
+@pytest.mark.parametrize(
+    ("question", "shapes"),
+    [
+        ("How many berths has the harbour?", ["value"]),
+        ("Which fuels does the pump take?", ["list"]),
+        ("How do I prime the pump?", ["steps"]),
+        ("Why does the pump stall, and who services it?", ["explanation", "value"]),
+        ("Tidal power in Wales", ["topic"]),
+    ],
+)
+def test_a_question_is_taken_apart(question, shapes):
+    assert [each.shape for each in asks_in(question, "en")] == shapes
+
+
+def test_a_list_is_given_whole():
+    asked = ask("Which fuels does the pump run on?", {"guide.md": GUIDE})
+    items = [each.text for each in asked.report.summary_statements if each.form == "item"]
+    assert items == ["Diesel", "Paraffin", "Rapeseed oil", "Heating oil"]
+    assert "\n- “Paraffin”" in asked.opening
+
+
+def test_steps_come_in_order_with_their_code():
+    asked = ask("How do I prime the pump?", {"guide.md": GUIDE})
+    told = ["1. “Close the outlet", "2. “Run the primer", "```\npumpctl prime --seconds 30\n```", "3. “Open the outlet"]
+    places = [asked.opening.index(each) for each in told]
+    assert places == sorted(places)
+    assert "<pre" in asked.files["final.html"]
+    altered = asked.files["final.md"].replace("--seconds 30", "--seconds 90")
+    assert asked.audit(final=altered) == ["final.md: a block of code differs from final.json"]
+
+
+def test_a_comparison_is_a_table_in_which_a_gap_shows():
+    files = {
+        "brindle.md": "# Brindle offer\n\nThe warranty lasts 24 months.",
+        "oakum.md": "# Oakum offer\n\nThe warranty lasts 6 months.",
+        "tallow.md": "# Tallow offer\n\nPayment is due on delivery.",
+    }
+    asked = ask("Compare the warranty of Brindle, Oakum and Tallow.", files)
+    [table] = asked.report.tables
+    cells = {row.name: row.cells[0].value for row in table.rows}
+    assert ("24 months" in cells["Brindle"], "6 months" in cells["Oakum"], cells["Tallow"]) == (True, True, None)
+    assert asked.report.answer.state == "partly"
+    assert "<td" in asked.files["final.html"]
+    forged = asked.report
+    forged.tables[0].rows[1].cells[0].value = "36 months"
+    assert "the answer “36 months” is not in what it cites" in asked.audit(forged)
+
+
+@pytest.mark.parametrize(
+    ("question", "value", "operation"),
+    [
+        ("What is the crew of Birch?", "7", None),
+        ("What is the total catch of all boats?", "2290", "sum"),
+        ("How many boats have the home port Whitby?", "3", "count"),
+        ("Which boat has the largest crew?", "Birch", "largest"),
+    ],
+)
+def test_a_table_is_looked_up_or_computed_over_every_row(question, value, operation):
+    asked = ask(question, {"boats.csv": BOATS})
+    assert asked.verdict[1][0].replace(",", "").split()[0] == value
+    calculation = asked.report.summary_statements[0].calculation
+    assert (calculation and calculation.operation) == operation
+
+
+@settings(max_examples=8)
+@given(st.lists(st.integers(1, 99_999), min_size=3, max_size=60))
+def test_a_sum_leaves_out_no_row(catches):
+    table = "Boat,Catch (kg)\n" + "".join(
+        f"Boat{chr(97 + n % 26)}{chr(97 + n // 26)},{x}\n" for n, x in enumerate(catches)
+    )
+    calculation = ask("What is the total catch?", {"boats.csv": table}).report.summary_statements[0].calculation
+    assert (calculation.result, len(calculation.operands)) == (sum(catches), len(catches))
+
+
+@pytest.mark.parametrize(
+    ("field", "value", "fault"),
+    [("result", 2390, "do not give"), ("operands", "fewer", "do not give"), ("operands", "twice", "used twice")],
+)
+def test_an_audit_does_a_calculation_again(field, value, fault):
+    asked = ask("What is the total catch of all boats?", {"boats.csv": BOATS})
+    forged = asked.report
+    calculation = forged.summary_statements[0].calculation
+    changed = {"fewer": calculation.operands[1:], "twice": calculation.operands * 2}.get(value, value)
+    setattr(calculation, field, changed)
+    assert any(fault in each for each in asked.audit(forged))
+
+
+@pytest.mark.parametrize(
+    ("forgery", "fault"),
+    [
+        ({"basis": "inference", "text": "So the crew is large."}, "not labelled"),
+        ({"basis": "inference", "kind": "inference", "text": "So the crew is 17."}, "17"),
+        ({"basis": "not_found", "text": "Nothing is said of the 99 others."}, "99"),
+        ({"basis": "fact", "text": "Birch has a crew of 9."}, "9"),
+        ({"text": "Boat: Birch"}, "given as a quote"),
+    ],
+)
+def test_an_audit_holds_each_kind_of_statement_to_its_own_check(forgery, fault):
+    asked = ask("What is the crew of Birch?", {"boats.csv": BOATS})
+    forged = asked.report
+    forged.summary_statements[0] = forged.summary_statements[0].model_copy(update=forgery)
+    assert any(each.startswith("the statement") and fault in each.rpartition("”: ")[2] for each in asked.audit(forged))
