@@ -22,7 +22,7 @@ settings.load_profile("seeded")
 
 forget_settings()
 os.environ["NIGHTDESK_OUTAGE_WAIT"] = "0"  # a test that wants a service waited for says so
-for job in ("EMBEDDING", "RERANKING", "ENTAILMENT"):  # 1.5 GB together; the tests that need them are opt-in
+for job in ("EMBEDDING", "RERANKING", "ENTAILMENT"):  # 1.5 GB together; a test that needs them says so
     os.environ[f"NIGHTDESK_MULTILINGUAL_{job}_MODEL"] = "none"
 # A signal that is ignored, as under nohup or in the background, would stay so in the commands; a handled one does not.
 for number in (signal.SIGINT, signal.SIGHUP):
@@ -94,6 +94,13 @@ def home(db, broker_url, bare_home):
     """A workspace whose ledger is `db`."""
     bare_home.settings |= {"NIGHTDESK_DATABASE_URL": db.url, "NIGHTDESK_BROKER_URL": broker_url}
     return bare_home
+
+
+@pytest.fixture
+def no_learned_models(monkeypatch):
+    """For tests of the machinery, whose many processes would each load them."""
+    for job in ("EMBEDDING", "RERANKING", "SPAN", "ENTAILMENT"):
+        monkeypatch.setenv(f"NIGHTDESK_{job}_MODEL", "none")
 
 
 @pytest.fixture

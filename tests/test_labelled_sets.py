@@ -9,7 +9,7 @@ each_set = pytest.mark.parametrize("name", sorted({*NAMES, *JUDGES}))
 
 
 @each_set
-def test_every_rate_reaches_its_floor(name):
+def test_every_rate_reaches_its_floor(name, other_languages):
     scores = LabelledSet.load(name).score(JUDGES[name])
     assert all(score.passed for score in scores), "\n".join(map(str, scores))
 

@@ -120,11 +120,12 @@ def _of_calculation(
     if not holds(calculation):
         return f"its operands do not give {calculation.result:.12g}"
     result = written_result(calculation)
-    # A column's unit stands in its header, not in the cells.
-    unit = statement.text.removeprefix(result).partition(" (")[0]
-    quotes = [*quotes, result + unit] if any(unit.strip() in text for text in snapshots.values()) else quotes
+    # What follows in brackets says which rows were taken. A column's unit stands in its header, not in the cells.
+    told = statement.text.partition(" (")[0] if statement.author == "code" else statement.text
+    unit = told.removeprefix(result)
     worked = [result, result.removeprefix("-"), *(f"{each.label} {each.written}" for each in calculation.operands)]
-    wrong = disagreement(statement.text, "; ".join([*worked, *quotes]), report.language)
+    worked += [result + unit] if any(unit.strip() in text for text in snapshots.values()) else []
+    wrong = disagreement(told, "; ".join([*worked, *quotes]), report.language)
     return wrong.reason if wrong else ""
 
 

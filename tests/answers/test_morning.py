@@ -31,7 +31,7 @@ def test_the_same_answer_is_no_change():
 
 def test_verdicts_reach_the_digest_and_the_history(home):
     (home.root / "papers").mkdir()
-    notes = "".join(f"\nThe Kiln Lane workshop has {each}.\n" for each in ("a yard", "a loft", "a forge", "a well"))
+    notes = "".join(f"\nThe Kiln Lane workshop has {each}.\n" for each in ("a cellar", "a loft", "a forge", "a well"))
     others = "".join(f"\nThe workshop rent does not cover {each}.\n" for each in ("water", "gas", "rates", "repairs"))
     (home.root / "papers" / "lease.md").write_text(FIRST["lease.md"] + notes + others)
     (home.root / "papers" / "old.md").write_text(

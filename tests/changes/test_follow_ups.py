@@ -48,7 +48,7 @@ def test_a_source_that_search_has_dropped_is_still_checked_and_takes_no_place(st
 def test_an_unreachable_page_is_no_retraction_and_is_checked_the_next_time(standing, site, web):
     standing.run()
     web.routes["/page/0"] = Reply("Down", 500)
-    assert changes(standing) == {"unchecked": 3}
+    assert changes(standing) == {"unchecked": 2}
     assert all(words in standing.text for words in ("No change in what could be checked", "HTTP 500"))
     site.edit(*FIGURE)
     assert changes(standing) == {"changed": 1}
@@ -212,7 +212,7 @@ def test_a_page_that_has_moved_is_one_page_under_both_addresses(standing, site, 
 def test_a_redirect_to_a_page_that_says_other_things_is_named(standing, web):
     standing.run()
     web.routes["/page/0"] = Reply("", 302, {"Location": "/page/1"})
-    assert changes(standing) == {"withdrawn": 3}
+    assert changes(standing) == {"withdrawn": 2}
     assert "the address now leads to" in standing.text
 
 

@@ -60,3 +60,8 @@ def night(bare_home, web):
     made = Night(bare_home, web)
     yield made
     made.go_on()
+
+
+@pytest.fixture(autouse=True)
+def _machinery_only(no_learned_models):
+    pass

@@ -15,6 +15,7 @@ from worker.language.guard import Known
 from worker.models.chat.prompts import tokens
 from worker.pipeline.engine import Engine
 from worker.pipeline.plan.model import steer
+from worker.pipeline.verify.findings import confirm, verify
 
 LOCAL = Engine()
 LINES = [line for lines in tides.PAGES.values() for line in lines]
@@ -138,7 +139,7 @@ def test_a_claim_that_fails_its_checks_gives_way_to_its_quote(chat, new_engine, 
             "verdicts": [{"pair": n, "verdict": "unsupported"} for n in items_of(asked)]
         }
     engine = new_engine()
-    checked = engine.verify(engine.extract(BRIEF, PASSAGES), {PAGE.sha256: PAGE})
+    checked = confirm(verify(engine.extract(BRIEF, PASSAGES), {PAGE.sha256: PAGE}), engine.second_judge())
     passed = sorted(finding.claim for finding in checked if finding.passed)
     assert passed == sorted(finding.claim for finding in LOCAL.extract(BRIEF, PASSAGES))
 
@@ -146,21 +147,21 @@ def test_a_claim_that_fails_its_checks_gives_way_to_its_quote(chat, new_engine, 
 def test_a_forged_claim_cannot_displace_even_a_barely_relevant_quote(chat, new_engine):
     chat.answers["extract"] = chose(([1], 1, LINES[7].replace("16", "61")))
     engine, faint = new_engine(), [PASSAGES[7].model_copy(update={"score": 0.01})]
-    checked = engine.verify(engine.extract(BRIEF, faint), {PAGE.sha256: PAGE})
+    checked = confirm(verify(engine.extract(BRIEF, faint), {PAGE.sha256: PAGE}), engine.second_judge())
     assert [finding.claim for finding in checked if finding.passed] == [LINES[7]]
 
 
 def test_the_judge_answers_in_one_call_and_leaves_open_what_the_model_skipped(chat, new_engine):
     given = [(1, "supported"), (2, "contradicted"), (2, "supported"), (9, "supported")]
     chat.script = [{"verdicts": [{"pair": number, "verdict": verdict} for number, verdict in given]}]
-    judged = new_engine().second_judge()([("a", "A"), ("b", "B"), ("a", "A"), ("c", "C")])
+    judged = new_engine().second_judge()([(each, each.upper(), False) for each in "abac"])
     assert [each and each.verdict for each in judged] == ["supported", "contradicted", "supported", None]
     assert (judged[0].judge, len(chat.requests)) == ("mock", 1)
 
 
 def test_pairs_beyond_the_window_go_in_further_calls(chat, new_engine, monkeypatch):
     monkeypatch.setenv("NIGHTDESK_MODEL_CONTEXT", "1024")
-    assert all(new_engine().second_judge()([(line, line) for line in LINES]))
+    assert all(new_engine().second_judge()([(line, line, False) for line in LINES]))
     assert len(chat.requests) > 1
     assert all(tokens(prompt_of(each)) + each.json["max_tokens"] <= 1024 for each in chat.requests)
 
@@ -239,7 +240,9 @@ def test_a_default_plan_has_tokens_for_every_cycle_of_a_wordy_model(chat, new_en
     for cycle in range(1 if scope == "quick" else 3):
         for brief in briefs:
             engine.extract(brief, long[cycle:])
-            engine.second_judge()([(f"{brief.dimension} {cycle}", each.text) for each in long[:6]])
-    engine.second_judge("review")([(each.text, long[0].text * 2) for each in engine.write(*to_write(engine)).summary])
+            engine.second_judge()([(f"{brief.dimension} {cycle}", each.text, False) for each in long[:6]])
+    engine.second_judge("review")(
+        [(each.text, long[0].text * 2, False) for each in engine.write(*to_write(engine)).summary]
+    )
     assert (engine.model.budget.stop_reason, warned) == (None, [])
     assert len(briefs) == 1 if scope == "quick" else len(briefs) > 2

@@ -25,3 +25,8 @@ def drop_many(home, count, prefix="plan", **plan):
     for number in range(count):
         home.drop(f"{prefix}-{number}", question=f"{tides.QUESTION} (for harbour {number})", scope="quick", **plan)
     return [f"{prefix}-{number}" for number in range(count)]
+
+
+@pytest.fixture(autouse=True)
+def _machinery_only(no_learned_models):
+    pass

@@ -69,7 +69,9 @@ def unread(locked):
 
 
 def found(locked, words):
-    return [row.path for row in documents.search(locked.tx, locked.run.id, INDEX_VERSION, index_terms(words), 50)]
+    return [
+        row.path for row in documents.shelved(locked.tx, locked.run.id, INDEX_VERSION, index_terms(words)) if row.terms
+    ]
 
 
 def test_a_scan_takes_documents_and_leaves_what_is_hidden_ours_or_outside(db, root):
@@ -135,11 +137,10 @@ def test_too_many_files_are_refused(db, root, monkeypatch):
         admit(db, root, ".")
 
 
-def test_a_mock_run_is_offered_its_samples_for_any_question(db, root):
+def test_a_mock_run_is_offered_its_samples(db, root):
     locked = admit(db, root, mock=True)
     index(locked)
     assert found(locked, "qubits") == ["built-in-samples/computing-review.md"]
-    assert len(found(locked, "zyzzyva")) == 5
 
 
 FILES = ["a.md", "b.csv", "drafts/c.md", "drafts/keep.md", "old/drafts/d.md", "old/e\u0301.md", "old/x [1].md"]

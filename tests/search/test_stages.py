@@ -40,7 +40,7 @@ class Research:
         briefs = [Brief(question=plan.question, dimension="d", max_sources=plan.max_sources)]
         self.db, self.dossier = db, Dossier(plan=plan, setup=Setup(providers=list(providers)), briefs=briefs)
         self.dossier.add_queries([Query(text=plan.question, dimension="d", private=private)])
-        self.run = SimpleNamespace(id=uuid4(), plan=plan, setup=self.dossier.setup)
+        self.run = SimpleNamespace(id=uuid4(), plan=plan, setup=self.dossier.setup, has_documents=False)
 
     def step(self, name):
         stage, locked, outcomes = STAGES[name], LockedRun(self.db, self.run, self.dossier), []
@@ -66,7 +66,7 @@ class Research:
         for source in self.read().values():
             evidence = Evidence(source=source.id, snapshot=source.snapshot, start=0, end=1, quote=TEXT[0])
             checks = {"quote": Check(result="passed", reason="found")}
-            self.dossier.findings.append(Finding(claim=TEXT[0], evidence=[evidence], checks=checks))
+            self.dossier.findings.append(Finding(relevance=1, claim=TEXT[0], evidence=[evidence], checks=checks))
 
     def review(self):
         self.step("refetch")

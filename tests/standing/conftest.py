@@ -7,3 +7,8 @@ from tests.standing.office import Office
 def office(db, tmp_path, monkeypatch):
     monkeypatch.setenv("NIGHTDESK_TIMEZONE", "Europe/Berlin")
     return Office(db, tmp_path.resolve())
+
+
+@pytest.fixture(autouse=True)
+def _machinery_only(no_learned_models):
+    pass

@@ -111,7 +111,7 @@ class Origin:
     @cached_property
     def _first_line(self) -> str:
         line = self.page.text.partition("\n")[0]
-        return line if len(line) <= LETTERHEAD else ""
+        return line if len(line) <= LETTERHEAD and not re.search(r"\w{4}[.!?]$|[。！？]$", line) else ""
 
 
 def path_words(path: str) -> list[str]:

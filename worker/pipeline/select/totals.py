@@ -62,7 +62,11 @@ class _Column:
     @cached_property
     def figures(self) -> list[Quantity | None]:
         """For each cell, the one figure that it is."""
-        read = {cell: quantities(cell, self.language) for cell in set(self.cells)}
+        # Under a unit, 1950 is no year.
+        read = {
+            cell: quantities(f"{cell}.0") if self.unit and cell.isdigit() else quantities(cell, self.language)
+            for cell in set(self.cells)
+        }
         return [read[x][0] if len(read[x]) == 1 and len(x) - len(read[x][0].shown) <= 2 else None for x in self.cells]
 
     @cached_property
