@@ -102,6 +102,7 @@ def test_a_table_is_looked_up_or_computed_over_every_row(question, value, operat
 
 @settings(max_examples=8)
 @example([1950, 2000, 2010])
+@example([1800, 1, 1, 1])
 @given(st.lists(st.integers(1, 99_999), min_size=3, max_size=60))
 def test_a_sum_leaves_out_no_row(catches):
     table = "Boat,Catch (kg)\n" + "".join(

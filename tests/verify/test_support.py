@@ -93,3 +93,10 @@ def test_a_claim_may_join_two_quotes_but_not_lend_one_the_others_subject():
     quotes = "Last year Acme earned $5 million.", "Globex employs 300 engineers in Leeds."
     assert stands("Acme earned $5 million, while Globex employs 300 engineers.", *quotes)
     assert not stands("Acme earned $5 million and employs 300 engineers.", *quotes)
+
+
+def test_one_settings_value_is_not_anothers():
+    quote, context = "It defaults to 30 seconds. That is longer than idle_timeout.", ("Options", "max_idle_timeout")
+    assert stands("max_idle_timeout defaults to 30 seconds.", quote, context=context)
+    assert not stands("idle_timeout defaults to 30 seconds.", quote, context=context)
+    assert not stands("idle_timeout defaults to 30 seconds.", "It defaults to 30 seconds.", context=context)

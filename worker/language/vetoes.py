@@ -15,6 +15,7 @@ from worker.language.terms import index_terms, words
 
 STEM = 4
 """Letters that "Libya" and "Libyan" have in common, and that most different names do not."""
+_IDENTIFIER = re.compile(r"[A-Za-z][A-Za-z\d]*(?:_[A-Za-z\d]+)+")
 
 
 def visible(text: str) -> str:
@@ -30,16 +31,23 @@ def veto(claim: str, grounds: str, usual_language: str = "en") -> Judgement | No
 
 
 def foreign_reference(claim: str, grounds: str, usual_language: str = "en") -> Judgement | None:
-    """An address, or a name of which the grounds have no part."""
+    """An address, an identifier, or a name of which the grounds have no part."""
     known = links(grounds)
     if link := next((each for each in links(claim) if each not in known), None):
         return Judgement(verdict="unsupported", reason=f'the quote does not hold the address "{link}"')
+    if code := min(identifiers(claim) - identifiers(grounds), default=""):
+        return Judgement(verdict="unsupported", reason=f'the quote does not name "{code}"')
     # Names are translated too, so across languages a strange one only raises the bar.
     if len(set(detect_pair(claim, grounds, usual_language))) == 1:
         for name, lacking in strange_names(claim, grounds, usual_language).items():
             if len(lacking) == len(_parts(name)):
                 return Judgement(verdict="unsupported", reason=f'the quote does not name "{name}"')
     return None
+
+
+def identifiers(text: str) -> set[str]:
+    """Such as work_mem, which is not max_work_mem."""
+    return set(_IDENTIFIER.findall(text.casefold()))
 
 
 def strange_names(

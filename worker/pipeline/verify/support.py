@@ -8,8 +8,9 @@ from worker.language.agreement import disagreement, read_both, restated
 from worker.language.lexicon import PRONOUNS
 from worker.language.names import names
 from worker.language.relation import NoJudgeError, Relation, in_setting, relate
+from worker.language.sentences import sentence_spans
 from worker.language.terms import index_terms
-from worker.language.vetoes import dropped_qualifier, foreign_reference, strange_names, visible
+from worker.language.vetoes import dropped_qualifier, foreign_reference, identifiers, strange_names, visible
 
 RULES = "rules"
 LONGEST_CLAIM, MOST_FIGURES = 2000, 50
@@ -27,10 +28,9 @@ class Bar:
 
 GIVEN = Bar(0.1, 0.99)
 """For evidence that the user chose. The model calls much of what people accept as support neutral."""
-FOUND = Bar(0.8, 0.99)
-"""For a passage that we searched for: of several that are tried, one may pass by chance."""
 OWN = Bar(0.95, 0.995)
-"""For a report's own sentences, since a refusal there costs only their wording."""
+"""For a report's own sentences, where a refusal costs only their wording; and for passages that we searched for, of
+which one may pass by chance."""
 
 
 class Quoted(NamedTuple):
@@ -120,8 +120,8 @@ def _by_meaning(claim: str, case: Case) -> Judgement:
         return _ruling("unsupported", "the quote does not clearly say so", relation)
     if relation.entailment < case.bar.raised and (doubt := _doubt(claim, quote, case)):
         return _ruling("unsupported", doubt, relation)
-    if stranger := _borrowed_from(claim, case):
-        return _ruling("unsupported", f'one of the quotes speaks of "{stranger}", and the claim does not', relation)
+    if stranger := _borrowed_from(claim, case) or _defines_another(claim, case):
+        return _ruling("unsupported", f'a quote speaks of "{stranger}", and the claim does not', relation)
     if _rests_on_context(claim, quote, case):
         return _ruling("unsupported", "the title or a heading says so, but the quote does not", relation)
     return _ruling("supported", "the quote entails the claim", relation)
@@ -148,6 +148,17 @@ def _borrowed_from(claim: str, case: Case) -> str:
             and strange_names(subject, in_setting(*quote), openers=True)
         ):
             return own[0]
+    return ""
+
+
+def _defines_another(claim: str, case: Case) -> str:
+    """Under one setting's name, "it" is that setting, though the text goes on to mention the claim's."""
+    claimed = identifiers(claim)
+    for text, context in case.quotes if claimed and not case.quotes[1:] else ():
+        defined = identifiers("".join(context[-1:]))
+        opening = "".join(text[start:end] for start, end in sentence_spans(text)[:1])
+        if defined and claimed.isdisjoint(defined | identifiers(opening)):
+            return min(defined)
     return ""
 
 

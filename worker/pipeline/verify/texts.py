@@ -16,7 +16,7 @@ from worker.pipeline.read import UnreadableError
 from worker.pipeline.read.inputs import read_input
 from worker.pipeline.verify.model import SecondJudge
 from worker.pipeline.verify.passages import Library, Place
-from worker.pipeline.verify.support import FOUND, OWN, Bar, Case, Quoted, assess
+from worker.pipeline.verify.support import OWN, Case, Quoted, assess
 
 CANDIDATES = 4
 CLOSE = 0.6
@@ -86,8 +86,8 @@ def _check(claim: str, library: Library, snapshots: Mapping[str, Snapshot]) -> t
     nearest = library.nearest(claim)
     sources = [next(library.passages(number, claim)).source for number in nearest]
 
-    def judged(place: Place, bar: Bar) -> tuple[CheckedClaim, Case]:
-        case = Case(claim, (Quoted(library.quote(place), library.context(place)),), bar=bar)
+    def judged(place: Place) -> tuple[CheckedClaim, Case]:
+        case = Case(claim, (Quoted(library.quote(place), library.context(place)),), bar=OWN)
         snapshot = snapshots[place.source]
         judgement = assess(case).judgement
         if judgement.verdict == "contradicted" and not _is_about_the_same(case):
@@ -99,9 +99,8 @@ def _check(claim: str, library: Library, snapshots: Mapping[str, Snapshot]) -> t
 
     tried = []
     for number in nearest[:CANDIDATES]:
-        # Two sentences can hold all of a claim's words and not say it, which misleads the model.
-        for place, bar in zip(library.passages(number, claim), (FOUND, OWN, OWN), strict=False):
-            tried.append(judged(place, bar))
+        for place in library.passages(number, claim):
+            tried.append(judged(place))
             if tried[-1][0].verdict == "supported":
                 return tried[-1]
         if denial := next((each for each in tried if each[0].verdict == "contradicted"), None):

@@ -107,6 +107,9 @@ def _value_columns(below: Sequence[PlacedRow]) -> set[int]:
 def _names_go_on(head: Sequence[PlacedRow], row: PlacedRow, below: Sequence[PlacedRow]) -> bool:
     if _is_band(row) or not may_name(row, below):
         return False
+    is_complete = all(head[-1].cells) and len(set(head[-1].cells)) == len(head[-1].cells)
+    if is_complete and not row.from_above and row.cells[0] and sum(map(is_figure, row.cells)) == 1:
+        return False  # a first row of data, whose one figure only looks like a year
     fresh = [column for column in row.own() if column not in row.from_above]
     if row.from_above and any(column in head[-1].from_left for column in fresh):
         return True
