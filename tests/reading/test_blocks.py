@@ -143,3 +143,11 @@ def test_read_shows_the_structure_and_says_which_encoding_it_guessed(tmp_path, c
 def test_an_encoding_that_is_known_is_not_called_a_guess(content, content_type):
     document = parse(content, content_type=content_type)
     assert (document.blocks[0].text[:11], document.notices) == ("Sète, Malmö", [])
+
+
+def test_a_notes_label_does_not_end_its_section():
+    note = '<div class="tip"><h3>Tip</h3><p>Oil the hinge in the autumn as well.</p></div>'
+    html = f"<h2>Gates</h2><p>A gate needs oil each spring.</p>{note}<p>A rusty gate sticks in the frost.</p>"
+    page = read(html.encode(), content_type="text/html", name="gates.html")
+    assert page.heading_at(page.text.index("A rusty")) == "Gates"
+    assert page.block_at(page.text.index("Oil the")).kind == "note"

@@ -183,8 +183,9 @@ def _fitting(quoted: list[Quoted], room: int, least: int = 1) -> list[Quoted]:
     chosen: list[Quoted] = []
     for each in quoted:
         is_new = not any(finding in other.findings for other in chosen for finding in each.findings)
-        is_a_second_list = each.is_a_list and any(other.is_a_list for other in chosen)
-        has_room = sum(x.size for x in chosen) + min(each.size, 200) <= room and not is_a_second_list
+        # A list takes all the room, so a further one must at least be from where the answer was found.
+        is_a_stray_list = each.is_a_list and any(x.is_a_list or x.source.id != each.source.id for x in chosen)
+        has_room = sum(x.size for x in chosen) + min(each.size, 200) <= room and not is_a_stray_list
         if is_new and (len(chosen) < least or has_room):
             chosen.append(each)
     return chosen

@@ -90,8 +90,9 @@ class BlockIndex:
         return int(np.searchsorted(self.first, sentence, side="right")) - 1
 
     def section(self, block: Block) -> tuple[int, int]:
-        """Its source, and where the heading above it starts."""
-        starts = (each.start for each in self.origins[block.source].sections if each.start <= block.start)
+        """Its source, and where the heading above it starts. A defined term is no section of its own."""
+        headings = self.origins[block.source].page.headings
+        starts = (each.start for each in headings if each.start <= block.start and not each.until)
         return block.source, max(starts, default=0)
 
     def opening_of(self, near: Block) -> list[Block]:
@@ -112,8 +113,7 @@ class BlockIndex:
         """The lists or steps in a block's section, and for a list also its tables and its subsections."""
         source, start = self.section(near)
         page = self.origins[source].page
-        sections = self.origins[source].sections
-        later = [each for each in page.headings if each.start > start and (each.until or each in sections)]
+        later = [each for each in page.headings if each.start > start]
         end = next((each.start for each in later if not each.until), len(page.text))
         kinds = ("steps",) if shape == "steps" else ("list", "steps", "table")
         starts = {

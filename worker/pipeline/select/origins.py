@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from ledger.records.briefs import Passage
-from ledger.records.snapshots import Heading, Snapshot
+from ledger.records.snapshots import Snapshot
 from ledger.records.sources import Source
 from worker.language.agreement import holds_code
 from worker.language.detection import detect
@@ -72,12 +72,6 @@ class Origin:
         """It holds every term of a manual, and says nothing about any."""
         lines = self.page.text.split("\n")
         return bool(_INDEX.match(self.page.title)) and 10 * sum(line.endswith(".") for line in lines) < len(lines)
-
-    @cached_property
-    def sections(self) -> list[Heading]:
-        """A defined term is no section of its own, nor is the label of a note."""
-        notes = [each.start for each in self.page.blocks if each.kind == "note"]
-        return [x for x in self.page.headings if not (x.until or any(x.start <= at <= x.end + 1 for at in notes))]
 
     def is_about(self, name: str, start: int, end: int) -> float:
         """1 if the passage or what stands above it has the name, 0.5 if the document has it elsewhere, else 0."""

@@ -62,6 +62,8 @@ class _Walk:
 
     def add(self, block: Block) -> None:
         node, kind, block.depth = self.settings[-1]
+        if block.kind == "heading" and _labels_a_note(node):
+            block = Block(block.text, links=block.links, depth=block.depth)
         if block.kind == "paragraph":
             block.kind, block.label = self.item or (kind, "")
             self.item = None
@@ -128,6 +130,12 @@ def blocks_in(root: HtmlElement) -> list[Placed]:
 def _is_note(node: HtmlElement) -> bool:
     marked = node.get("role") in _NOTE_ROLES or not _NOTE_CLASSES.isdisjoint(node.get("class", "").split())
     return marked and node.tag not in ("body", "main", "article")
+
+
+def _labels_a_note(node: HtmlElement) -> bool:
+    """Such as "Tip". As a heading it would end the section that goes on after the note."""
+    box = node.getparent()
+    return node.tag != "h1" and box is not None and _is_note(box) and list(box.iter(*HEADINGS)) == [node]
 
 
 def _number(written: str | None, usual: int) -> int:
