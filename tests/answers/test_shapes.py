@@ -50,6 +50,10 @@ def test_a_question_is_taken_apart(question, shapes):
     assert [each.shape for each in asks_in(question, "en")] == shapes
 
 
+def test_the_verb_is_no_part_of_the_first_thing_compared():
+    assert [each.subject for each in asks_in("Compare MERGE and MERGE FAST.", "en")] == ["", "MERGE", "MERGE FAST"]
+
+
 def test_a_list_is_given_whole():
     asked = ask("Which fuels does the pump run on?", {"guide.md": GUIDE})
     items = [each.text for each in asked.report.summary_statements if each.form == "item"]

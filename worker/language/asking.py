@@ -148,6 +148,7 @@ def _is_item(text: str, last: str) -> bool:
 
 
 def _first_item(before: str, middle: list[str]) -> str:
+    before = _LEAD.sub(lambda lead: lead[0].lower(), before)
     if name := next((each for each in names(before) if before.endswith(each)), None):
         return name
     if middle and (at := before.rfind(f" {middle[0].split()[0]} ")) >= 0:
