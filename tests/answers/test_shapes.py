@@ -61,6 +61,14 @@ def test_a_list_is_given_whole():
     assert "\n- “Paraffin”" in asked.opening
 
 
+def test_a_second_question_on_another_matter_is_not_answered_from_the_first():
+    files = {"guide.md": GUIDE, "harbour.md": "# Harbour\n\nThe signal flags are red, yellow and blue."}
+    asked = ask("Which fuels does the pump run on, and what are the signal flags?", files)
+    assert [each.text for each in asked.report.summary_statements if each.part == 1] == [
+        "The signal flags are red, yellow and blue."
+    ]
+
+
 def test_steps_come_in_order_with_their_code():
     asked = ask("How do I prime the pump?", {"guide.md": GUIDE})
     told = ["1. “Close the outlet", "2. “Run the primer", "```\npumpctl prime --seconds 30\n```", "3. “Open the outlet"]

@@ -80,7 +80,8 @@ def reply(ask: Ask, quoted: list[Quoted], room: int, told: Collection[int] = ())
         if each.bearing.fit >= ask.least_fit or (myths and each.source.id == quoted[0].source.id)
     ]
     if unnamed or not answering:
-        nearest = [each.series("nearest") for each in _fitting(usable * (not unnamed), room // 2)[:MOST_NEAREST]]
+        near = [] if unnamed else [each for each in usable if not each.is_a_list]
+        nearest = [each.series("nearest") for each in _fitting(near, room // 2)[:MOST_NEAREST]]
         return Reply(subject=ask.subject, state="not_found", series=nearest + myths, unnamed=unnamed)
     fresh = [each for each in answering if each.findings[0].id not in told]
     answering = fresh if fresh and fresh[0].bearing.rank >= answering[0].bearing.rank - NEAR else answering

@@ -93,7 +93,7 @@ def _may_stop(plan: Plan, reflection: Reflection, aims: list[str], lacking: set[
     if plan.scope == "quick" and lacking.isdisjoint({"sources", "findings", "statistics"}):
         return "a quick run has enough sources and a finding"
     if not aims:
-        return f"coverage is {reflection.coverage:.2f}, with only minor gaps"
+        return "the quotes hold most of the question's words, with only minor gaps"
     return "" if reflection.queries else "no query is left to try"
 
 

@@ -5,12 +5,14 @@ import re
 from dataclasses import dataclass, replace
 from statistics import mean
 
+import numpy as np
+
 from ledger.records.briefs import Bearing, Passage
 from worker.language.acronyms import spelled_out, with_long_forms
 from worker.language.agreement import alike
 from worker.language.asking import Ask
 from worker.language.keywords import content_words
-from worker.language.lexicon import DISOWNED
+from worker.language.lexicon import DISOWNED, PRONOUNS
 from worker.language.quantities import quantities
 from worker.language.relation import in_setting
 from worker.language.terms import terms
@@ -42,6 +44,8 @@ NAMED, ASIDE = 2.0, 1.5
 """The gain for a page that is named for something in the question, and the loss for a note."""
 FOREIGN = 1.5
 """By how much the multilingual reranker rates an answer lower."""
+FOLLOWING = 4.0
+"""The most that a later question gains or loses by the first one's words, since it may be about something else."""
 OFF_TOPIC = -9.0
 MOST_SEARCHED, OPENING = 150, 12
 
@@ -79,8 +83,10 @@ class Answerer:
         self._question = with_long_forms(ask.text, long_forms)
         self._names = [name for name in asked_names(ask.text, self._language) if name not in long_forms]
         self._words = word_match(blocks, self._question)
+        self._may_stand_alone = not (PRONOUNS.search(ask.question) or asked_names(request, self._language))
         if ask.follows:
-            self._words = (2 * self._words + word_match(blocks, request)) / 3
+            together = (2 * self._words + word_match(blocks, request)) / 3
+            self._words = np.maximum(together, self._words) if self._may_stand_alone else together
             self._question = f"{ask.follows}: {self._question}"
         self._asked = set(terms(" ".join(content_words(self._question, self._language)), self._language))
 
@@ -196,7 +202,12 @@ class Answerer:
         """Without a reranker, the share of the question's words stands in."""
         languages = {self._language, self._origins[block.source].language}
         if reranker := self._readers.reranker(multilingual=languages != {"en"}):
-            return reranker.score(self._question, self._with_setting(block, text)) + FOREIGN * (languages != {"en"})
+            shown = self._with_setting(block, text)
+            score = reranker.score(self._question, shown)
+            if self._ask.follows and not PRONOUNS.search(self._ask.question):
+                alone = reranker.score(self._ask.text, shown)
+                score = min(alone + FOLLOWING, max(score, alone - FOLLOWING) if self._may_stand_alone else score)
+            return score + FOREIGN * (languages != {"en"})
         return 14 * self._held(block, text) - 6
 
     def _about(self, source: int, start: int, end: int) -> float:
