@@ -116,7 +116,7 @@ class ReportSection(Published):
 
 class ReportValue(Published):
     text: str
-    """Words of a cited quote, or the result of a calculation."""
+    """Words of a cited quote, a cell with its unit, or the result of a calculation."""
     findings: list[int]
 
 

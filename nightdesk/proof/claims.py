@@ -31,7 +31,7 @@ def faults(report: FinalReport, files: Mapping[str, bytes]) -> Iterator[str]:
     for number, statistic in enumerate(report.statistics, 1):
         yield from (f"statistic {number}: {fault}" for fault in _of_statistic(statistic, texts, report.language))
     yield from _of_statements(report, texts)
-    yield from value_faults(report)
+    yield from value_faults(report, texts)
     if report.changes:
         yield from _of_changes(report.changes, texts, files.get("changes.md", b"").decode(errors="replace"))
     for name in ("final.md", "brief.md"):
@@ -130,7 +130,7 @@ def _of_markdown(name: str, markdown: str, report: FinalReport) -> Iterator[str]
         rest = re.sub(r"^\d+\. ", "", rest)
         for text in known:
             rest = rest.replace(text, "")
-        if re.search(r"\d|“[^”]", _REFERENCE.sub("", rest)):
+        if re.search(r"\d|“ *[^” ]", _REFERENCE.sub("", rest)):
             yield f"{name}, line {number}: a quote or a number differs from {FINAL}"
 
 

@@ -77,7 +77,7 @@ def _has_the_values(claim: str, quotes: list[str], language: str) -> bool:
     return any(all(each.value in stated for each in quantities(claim, told)) for told in {language, detect(claim)})
 
 
-def value_faults(report: FinalReport) -> Iterator[str]:
+def value_faults(report: FinalReport, snapshots: Mapping[str, str]) -> Iterator[str]:
     """A short answer or a table's cell is words of a quote that it cites, or comes from a calculation."""
     parts = report.answer.parts if report.answer else []
     cells = [cell for table in report.tables for row in table.rows for cell in row.cells]
@@ -92,12 +92,22 @@ def value_faults(report: FinalReport) -> Iterator[str]:
         for each in statements:
             if each.calculation and set(each.findings) & set(numbers):
                 texts += [each.text, *(operand.label for operand in each.calculation.operands)]
-        if not all(any(_has_whole(text, piece) for text in texts) for piece in value.split(" … ")):
+        tables = [
+            snapshots.get(snapshot_path(x.snapshot), "") for each in cited for x in each.evidence if x.form == "table"
+        ]
+        if not all(_is_held(piece, texts, tables) for piece in value.split(" … ")):
             yield f"the answer “{value}” is not in what it cites"
 
 
-def _has_whole(text: str, piece: str) -> bool:
-    return bool(re.search(rf"(?<!\d){re.escape(piece)}(?!\d)", text))
+def _is_held(value: str, texts: list[str], tables: list[str]) -> bool:
+    """A cell may be followed by its unit, which its table states elsewhere."""
+    words = value.split(" ")
+    for count in range(1, len(words) + 1):
+        cell, unit = re.escape(" ".join(words[:count])), " ".join(words[count:])
+        is_a_unit = not re.search("[1-9]", unit) and any(unit in table for table in tables)
+        if (not unit or is_a_unit) and any(re.search(rf"(?<!\d){cell}(?!\d)", text) for text in texts):
+            return True
+    return False
 
 
 def _of_calculation(

@@ -100,6 +100,7 @@ def test_a_comparison_is_a_table_in_which_a_gap_shows():
     ("question", "value", "operation"),
     [
         ("What is the crew of Birch?", "7", None),
+        ("What is the catch of Damson?", "640", None),
         ("What is the total catch of all boats?", "2290", "sum"),
         ("How many boats have the home port Whitby?", "3", "count"),
         ("Which boat has the largest crew?", "Birch", "largest"),

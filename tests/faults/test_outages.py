@@ -35,7 +35,8 @@ def chat(home, web):
     return made
 
 
-def test_every_plan_outlasts_the_loss_of_search_then_pages_then_the_model_and_a_kill(home, db, web, chat):
+def test_every_plan_outlasts_the_loss_of_search_then_pages_then_the_model_and_a_kill(home, db, web, chat, monkeypatch):
+    monkeypatch.delenv("NIGHTDESK_ENTAILMENT_MODEL")
     switches = search, pages, model = (
         Switch(web, "/search"),
         Switch(web, "/page/0", "/page/1", "/page/2"),

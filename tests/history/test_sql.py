@@ -14,13 +14,13 @@ VIEWS = {
     "errors": "run_id stage subject error",
     "events": "run_id id at kind detail",
     "fetches": "fetched_at url host final_url status content_type error",
-    "findings": "run_id id slug question received_at claim kind dimension cycle confidence passed checks url quote",
+    "findings": "run_id id slug question received_at claim kind dimension cycle confidence passed checks url quote cut",
     "model_calls": "run_id made_at purpose model status cached prompt_tokens completion_tokens cost saving prompt "
     "reply error batched",
     "queries": "run_id id text dimension cycle purpose providers hits error",
     "runs": "id slug question status received_at started_at finished_at worked_seconds cycles sources_read findings "
     "contradictions confidence tokens cost summary warnings error stop_reason stage origin engine model mock plan "
-    "saving held_for held_until uncertain_cost",
+    "saving held_for held_until uncertain_cost verdict answer_source",
     "snapshots": "sha256 title published reader stored_at text",
     "sources": "run_id id slug received_at url host site title type reliability published retracted local state "
     "reason cited fetched_at query_id snapshot",

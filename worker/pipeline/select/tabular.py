@@ -49,9 +49,8 @@ def from_tables(
         return TableAnswer(source, total.row, 12 * total.covered - 2, 2, total=total)
     if not cell:
         return None
-    unit = (
-        "" if cell.unit in cell.value or len(cell.unit.split()) > 3 or not re.search(r"\d", cell.value) else cell.unit
-    )
+    is_a_unit = cell.unit not in cell.value and len(cell.unit.split()) <= 3 and re.search(r"\d", cell.value)
+    unit = " ".join(word for word in cell.unit.split() if word not in cell.value) if is_a_unit else ""
     # On the scale of the reranker's logits: a cell that has all the words of the question is as sure as prose gets.
     fit = 10 * cell.covered + 8 * min(1.0, cell.score) - 7
     return TableAnswer(cell.source, cell.row, fit, cell.covered, f"{cell.value} {unit}".strip(), cell.is_clear)
