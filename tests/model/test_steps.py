@@ -246,3 +246,21 @@ def test_a_default_plan_has_tokens_for_every_cycle_of_a_wordy_model(chat, new_en
     )
     assert (engine.model.budget.stop_reason, warned) == (None, [])
     assert len(briefs) == 1 if scope == "quick" else len(briefs) > 2
+
+
+@pytest.mark.parametrize("shape", Shape.__subclasses__(), ids=lambda shape: shape.__name__)
+def test_every_part_of_every_reply_has_a_type_as_strict_servers_demand(shape):
+    def parts(node):
+        yield node
+        for inner in (*node.get("properties", {}).values(), *([node["items"]] if "items" in node else [])):
+            yield from parts(inner)
+
+    assert all("type" in each for each in parts(schema_of(shape)))
+
+
+@pytest.mark.parametrize("form", [lambda asked: asked, lambda asked: [asked]], ids=["object", "list"])
+def test_a_calculation_that_the_model_asks_for_reaches_the_draft(chat, new_engine, form):
+    asked = {"operation": "difference", "operands": ["16 metres", "11 metres"], "unit": ""}
+    written = {"text": "They differ by 5 metres.", "findings": [1], "calculation": form(asked)}
+    chat.answers["summary"], engine = {"statements": [written]}, new_engine(scope="quick")
+    assert engine.write(*to_write(engine)).summary[0].working.model_dump() == asked

@@ -47,7 +47,8 @@ class Written(Shape):
     text: str = Field(min_length=1)
     findings: list[int] = Field([], max_length=3)
     kind: Literal["observation", "inference"] = "observation"
-    calculation: Sum | None = None
+    calculation: list[Sum] = Field([], max_length=1)
+    """A list, since not every server takes a schema with an optional object."""
 
 
 class Summary(Shape):
@@ -176,6 +177,6 @@ def _statements(written: list[Written]) -> list[Statement]:
     for each in written:
         if text := one_line(re.sub(r"\s*\[\d+(?:,\s*\d+)*\](?=[\s.,;。\[]|$)", "", each.text)):
             cited = list(dict.fromkeys(each.findings))
-            working = Working.model_validate(dict(each.calculation)) if each.calculation else None
+            working = Working.model_validate(dict(each.calculation[0])) if each.calculation else None
             statements[text] = Statement(text=text, findings=cited, kind=each.kind, author="model", working=working)
     return list(statements.values())
