@@ -12,7 +12,7 @@ from queue_specs.plan import Plan
 from tests.support import tides
 from tests.support.chat import completion, failure, items_of, prompt_of, sound_answer
 from worker.language.guard import Known
-from worker.models.chat.prompts import tokens
+from worker.models.chat.prompts import Shape, schema_of, tokens
 from worker.pipeline.engine import Engine
 from worker.pipeline.plan.model import steer
 from worker.pipeline.verify.findings import confirm, verify
