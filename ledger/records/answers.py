@@ -46,6 +46,11 @@ class Part(Reply):
     question: str
     compared: list[Reply] = []
 
+    @property
+    def replies(self) -> list[Reply]:
+        """Its own, and one for each thing that it compares."""
+        return [self, *self.compared]
+
 
 def overall(states: list[State]) -> State:
     if set(states) <= {"not_found"}:

@@ -84,7 +84,7 @@ def all_checks(finding: Finding) -> dict[str, Check]:
 
 def _answer(parts: list[Part]) -> dict[str, Any]:
     def told(part: Part) -> dict[str, Any]:
-        answering = [n for reply in (part, *part.compared) if reply.state != "not_found" for n in reply.findings]
+        answering = [n for reply in part.replies if reply.state != "not_found" for n in reply.findings]
         return {**part.model_dump(include={"question", "state", "values"}), "findings": list(dict.fromkeys(answering))}
 
     # In a dispute, the first value is an answer only if more sources give it.

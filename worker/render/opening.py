@@ -20,10 +20,10 @@ def opening_text(report: FinalReport) -> str:
         lines += [
             f"{row.name}: {cell_text(cell, words)}" for table in tables for row in table.rows for cell in row.cells
         ]
-        for is_step, run in groupby(statements, key=lambda each: each.form in ("step", "code")):
+        for _, run in groupby(statements, key=lambda each: each.form in ("step", "code")):
             step = 0
             for statement in run:
-                step += is_step and statement.form == "step"
+                step += statement.form == "step"
                 marker = {"step": f"{step}. ", "item": "- "}.get(statement.form, "")
                 note = f"{note_text(statement, words)}: " if statement.note else ""
                 lines.append(f"{marker}{note}{subjects.get(id(statement), '')}{statement.text}")

@@ -38,7 +38,7 @@ def analyse(
     ranked = rank(merged, plan, outline, sources)
     everything = _numbered([*ranked, *(finding for finding in merged if not any(finding is each for each in ranked))])
     parts = verdicts(asks, everything, sources)
-    shown = [n for part in parts for reply in (part, *part.compared) for n in reply.findings]
+    shown = [n for part in parts for reply in part.replies for n in reply.findings]
     order = list(dict.fromkeys([*shown, *_supporting(ranked, parts, plan)]))
     reported = len(order)
     everything = _renumbered(everything, [*order, *(each.id for each in everything if each.id not in order)], parts)
@@ -91,7 +91,7 @@ def _numbered(findings: list[Finding]) -> list[Finding]:
 
 def _renumbered(findings: list[Finding], order: list[int], parts: list[Part]) -> list[Finding]:
     new = {old: number for number, old in enumerate(order, 1)}
-    for reply in (reply for part in parts for reply in (part, *part.compared)):
+    for reply in (reply for part in parts for reply in part.replies):
         for numbers in (*(each.findings for each in reply.values), *(each.findings for each in reply.series)):
             numbers[:] = [new[number] for number in numbers]
         for operand in (each for series in reply.series if series.calculation for each in series.calculation.operands):
@@ -114,7 +114,7 @@ def _disputes(parts: list[Part]) -> list[Contradiction]:
 
 def _is_settled(pair: Contradiction, known: list[Contradiction], parts: list[Part]) -> bool:
     """It is told already, or one side is shown as an earlier value or a myth, or they are of two compared things."""
-    replies = [reply for part in parts for reply in (part, *part.compared)]
+    replies = [reply for part in parts for reply in part.replies]
     past = {
         n for reply in replies for each in reply.series if each.role in ("earlier", "disowned") for n in each.findings
     }

@@ -18,7 +18,7 @@ RETRACTED = 0.1
 
 def rate(analysis: Analysis, sources: SourcesById) -> None:
     """Set each finding's `confidence` from its place in the answer, and from its sources as they now stand."""
-    replies = [reply for part in analysis.parts for reply in (part, *part.compared)]
+    replies = [reply for part in analysis.parts for reply in part.replies]
     series = [(place, each) for reply in replies for place, each in enumerate(reply.series)]
     shown = {n for _, each in series if each.role in ("answer", "nearest", "correction") for n in each.findings}
     first = {n for place, each in series if not place and each.role == "answer" for n in each.findings}

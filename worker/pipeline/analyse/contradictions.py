@@ -15,9 +15,8 @@ from worker.language.lexicon import QUALIFIERS
 from worker.language.quantities import Quantity, quantities
 from worker.language.relation import NoJudgeError, entail_each_other, relate
 from worker.language.sentences import sentence_spans
-from worker.language.terms import terms
 from worker.language.vetoes import strange_names
-from worker.pipeline.analyse.values import at_odds, comparable, far_apart
+from worker.pipeline.analyse.values import amounts, at_odds, comparable, far_apart, plain_terms
 
 SURE = 0.9
 MOST_JUDGED = 16
@@ -33,10 +32,10 @@ class _Said:
         self.finding, self.source, self.text, self.language = finding.id, source, text, language
         self.above = " ".join(finding.evidence[0].context or [source.title, finding.evidence[0].heading])
         figures = quantities(text, language)
-        self.values = [each for each in figures if not (each.is_date or each.is_label or each.kind == "ordinal")]
+        self.values = amounts(text, language)
         self.dates = [each for each in figures if each.is_date]
         self.labels = {each.written for each in figures if each.is_label}
-        self.terms = set(terms(text, language)) - set(terms(" ".join(each.shown for each in figures), language))
+        self.terms = set(plain_terms(text, language))
 
 
 def contradictions(findings: list[Finding], sources: SourcesById, language: str, reported: int) -> list[Contradiction]:

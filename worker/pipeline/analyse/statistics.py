@@ -11,7 +11,7 @@ from worker.language.detection import detect
 from worker.language.quantities import Quantity, quantities
 from worker.language.sentences import sentence_spans
 from worker.language.terms import terms
-from worker.pipeline.analyse.values import comparable
+from worker.pipeline.analyse.values import amounts, comparable, plain_terms
 
 LONGEST_NAME = 100
 NEAR_BEST = 0.8
@@ -121,8 +121,8 @@ def _rejection(finding: Finding, source: Source) -> str:
 
 def _figures(sentence: str, language: str) -> list[Quantity]:
     """No years, labels, small counts, p-values or conversions in brackets. A range counts once, by its start."""
-    values = _amounts(sentence, language)
-    if len(_words(sentence, language)) < 2:
+    values = amounts(sentence, language)
+    if len(plain_terms(sentence, language)) < 2:
         return []
     asides = [found.span() for found in _ASIDE.finditer(sentence)]
     figures: list[Quantity] = []
@@ -144,18 +144,6 @@ def _figures(sentence: str, language: str) -> list[Quantity]:
             continue
         figures.append(value)
     return figures[:MOST_IN_A_SENTENCE]
-
-
-def _amounts(text: str, language: str) -> list[Quantity]:
-    """Neither dates nor the numbers in names."""
-    return [
-        each for each in quantities(text, language) if not (each.is_date or each.is_label or each.kind == "ordinal")
-    ]
-
-
-def _words(text: str, language: str) -> list[str]:
-    figures = terms(" ".join(each.shown for each in quantities(text, language)), language)
-    return [term for term in terms(text, language) if term not in figures]
 
 
 def _is_duration_label(value: Quantity) -> bool:
@@ -220,7 +208,7 @@ def _period(sentence: str, value: Quantity, language: str) -> str:
     start, end = _clause(sentence, value)
     dates = [date for date in stated if start <= date.start < end]
     others = [
-        each for each in _amounts(sentence, language) if start <= each.start < end and not _joins(sentence, value, each)
+        each for each in amounts(sentence, language) if start <= each.start < end and not _joins(sentence, value, each)
     ]
     if len(dates) > 1 and len(others) > 1:
         # "From 5% in 2019 to 9% in 2023" gives each figure the date on the same side.
@@ -244,7 +232,7 @@ def _name(sentence: str, value: Quantity, language: str) -> str:
     )
     before = _own_lead(before, value, language)
     end = found.start() if (found := _NAME_END.search(after)) else len(after)
-    if len(_words(f"{before} {after[:end]}", language)) >= 2:
+    if len(plain_terms(f"{before} {after[:end]}", language)) >= 2:
         after = after[:end]
     after = _shortened(after.rstrip(".。"), max(LONGEST_NAME - len(before), LONGEST_NAME // 3))
     before = _shortened(before[::-1], LONGEST_NAME - len(after))[::-1]
@@ -255,10 +243,10 @@ def _name(sentence: str, value: Quantity, language: str) -> str:
 
 def _own_lead(before: str, value: Quantity, language: str) -> str:
     """In "cost £3 for gas and £5 for oil", the second figure's name has no use for the first."""
-    earlier = [each for each in _amounts(before, language) if comparable(each, value)]
+    earlier = [each for each in amounts(before, language) if comparable(each, value)]
     if earlier and re.search(r"\b(?:and|but|against)$", before):
         head = before[: earlier[0].start].removesuffix(earlier[0].qualifier).strip()
-        return head if _words(head, language) else before
+        return head if plain_terms(head, language) else before
     return before.rpartition(", so ")[2]
 
 
@@ -273,6 +261,6 @@ def _excerpt(evidence: Evidence, end: int) -> Evidence:
 
 def _repeats(a: Statistic, b: Statistic, language: str) -> bool:
     """Of equal values: whether they are said of much the same thing and time."""
-    first, second = (set(_words(each.name, language)) for each in (a, b))
+    first, second = (set(plain_terms(each.name, language)) for each in (a, b))
     same_time = a.period == b.period or not (a.period and b.period)
     return same_time and len(first & second) >= 0.6 * min(len(first), len(second))

@@ -5,12 +5,25 @@ from math import inf
 
 from worker.language.agreement import alike, disagreement
 from worker.language.quantities import Quantity, quantities
-from worker.language.terms import index_terms
+from worker.language.terms import index_terms, terms
 
 LONGEST_NAME = 6
 """Words. Longer answers may say the same in other words."""
 ROUNDING, ESTIMATE = 0.05, 0.1
 """The most, as a share, by which a round figure and a figure called approximate may be off."""
+
+
+def amounts(text: str, language: str) -> list[Quantity]:
+    """Neither dates nor the numbers in names."""
+    return [
+        each for each in quantities(text, language) if not (each.is_date or each.is_label or each.kind == "ordinal")
+    ]
+
+
+def plain_terms(text: str, language: str) -> list[str]:
+    """Those that are no part of a figure."""
+    figures = terms(" ".join(each.shown for each in quantities(text, language)), language)
+    return [term for term in terms(text, language) if term not in figures]
 
 
 def comparable(a: Quantity, b: Quantity) -> bool:
@@ -38,9 +51,7 @@ def is_same_value(a: str, b: str, *, exactly: bool = False) -> bool:
     if first and second and exactly:
         return not disagreement(a, b, "en") or not disagreement(b, a, "en")
     if first and second:
-        return any(
-            x.is_date == y.is_date and (x.is_date or alike(x, y)) and not at_odds(x, y) for x in first for y in second
-        )
+        return any(alike(x, y) and not at_odds(x, y) for x in first for y in second)
     one, other = set(index_terms(a)), set(index_terms(b))
     return a == b or 2 * len(one & other) > min(len(one), len(other))
 

@@ -3,6 +3,7 @@
 import math
 import re
 from dataclasses import replace
+from functools import cached_property
 
 from ledger.records.briefs import Bearing, Passage
 from worker.language.agreement import alike
@@ -156,11 +157,13 @@ class Answerer:
             bearing.calculation, bearing.wording, bearing.values = total.calculation, total.text, total.values
         return self._passages(found.source, Cuts([Cut(row.start, row.end, "table")]), bearing)
 
+    @cached_property
+    def _unnamed(self) -> list[str]:
+        return [name for name in self._fitter.names if not any(x.is_about(name, 0, 0) for x in self._origins.values())]
+
     def _bearing(self, source: int, offset: int, fit: float, rank: float) -> Bearing:
         origin, ask = self._origins[source], self._ask
-        unnamed = [
-            name for name in self._fitter.names if not any(x.is_about(name, 0, 0) for x in self._origins.values())
-        ]
+        unnamed = self._unnamed
         # The web spells names in many ways, and was searched only in part.
         if origin.language != self._language or not (origin.path or unnamed == self._fitter.names):
             unnamed = []

@@ -106,8 +106,9 @@ class BlockIndex:
         held = np.add.reduceat(found.in_sentence, self.first) + found.in_heading[self.first]
         return bool(held[own].any())
 
-    def leads_into_code(self, block: Block) -> bool:
-        return any(block.end <= start <= block.end + 2 for start, _ in self.origins[block.source].page.code)
+    def code_after(self, block: Block) -> tuple[int, int] | None:
+        code = self.origins[block.source].page.code
+        return next((span for span in code if block.end <= span[0] <= block.end + 2), None)
 
     def shaped_like(self, shape: Shape, near: Block) -> list[Block]:
         """The lists or steps in a block's section, and for a list also its tables and its subsections."""

@@ -119,7 +119,7 @@ class Fitter:
         is_disowned = any(DISOWNED.fullmatch(label) for label in labels)
         whole = self._origins[block.source].page.block_at(block.start)
         gain = NAMED * self.is_named(block.source) - ASIDE * bool(whole and whole.kind == "note")
-        gain += SHAPE / 2 * (self._ask.shape == "steps" and self._blocks.leads_into_code(block))
+        gain += SHAPE / 2 * (self._ask.shape == "steps" and bool(self._blocks.code_after(block)))
         reranked = self.rate(block, self._blocks.shown(block)) + DEFINITION * defining
         return Candidate(block, words, reranked, self.about(block.source, block.start, block.end), is_disowned, gain)
 

@@ -58,7 +58,7 @@ def cut(
     if shape in ("list", "steps") and following and is_next and following.items and not following.lead_in_end:
         return _series(prose, _items(page, following))
     if shape == "steps" or announces:
-        code = next((span for span in page.code if block.end <= span[0] <= block.end + 2), None)
+        code = blocks.code_after(block)
         if code and code[1] - code[0] <= LONGEST_CODE:
             last = blocks.index.span(block.sentences[-1])[1]
             return Cuts(

@@ -1,6 +1,6 @@
 """Whether quotes bear a claim out. Code vetoes what is exact, and the entailment model judges the rest."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from ledger.records.findings import Check, Judgement, Verdict
@@ -102,8 +102,8 @@ def assess(case: Case) -> Assessment:
     try:
         return judged(numbers, _by_meaning(restated(claim, grounds, case.language), case))
     except NoJudgeError as error:
-        unjudged = Check(result="failed", reason=f"it is no exact quote, and no model could judge it. {error}")
-        return Assessment(numbers, unjudged.model_copy(update={"judge": RULES}), "unsupported", unjudged=str(error))
+        ruling = Judgement(verdict="unsupported", reason=f"it is no exact quote, and no model could judge it. {error}")
+        return replace(judged(numbers, ruling), unjudged=str(error))
 
 
 def judged(numbers: Check, judgement: Judgement) -> Assessment:

@@ -24,7 +24,7 @@ def write(analysis: Analysis, language: str, gaps: Sequence[Gap] = ()) -> Draft:
         reply for part in analysis.parts for reply in part.compared if reply.values or reply.state == "not_found"
     ]
     sections = [Section(heading=reply.subject, statements=writer.statements(reply.series)) for reply in compared]
-    told = {number for part in analysis.parts for reply in (part, *part.compared) for number in reply.findings}
+    told = {number for part in analysis.parts for reply in part.replies for number in reply.findings}
     for theme in analysis.themes:
         rest = _in_reading_order([analysis.findings[number - 1] for number in theme.findings if number not in told])
         sections.append(Section(heading=theme.title, statements=list(map(writer.quote, rest))))
