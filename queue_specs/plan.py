@@ -14,6 +14,8 @@ SourceType = Literal["web_page", "pdf", "paper", "news", "documentation", "socia
 Phrase = Annotated[str, Field(min_length=1, max_length=2000)]
 
 YEAR = 366 * 86_400
+DEEP_LIMITS = {"time_limit": 1800.0, "token_limit": 150_000}
+FILES_A_CYCLE = 20
 _STRICT = ConfigDict(extra="forbid", str_strip_whitespace=True, allow_inf_nan=False)
 _PROVIDERS_IN_0_1 = {"ddgs": "duckduckgo", "ddg": "duckduckgo", "searx": "searxng"}
 
@@ -27,7 +29,7 @@ class Dimension(BaseModel):
     specific_questions: list[Phrase] = Field([], max_length=20, description="What it must answer.")
     max_sources: int | None = Field(None, ge=1, le=100, description="Pages to read in each cycle.")
     context_limit: int | None = Field(
-        None, ge=100, le=10**9, description="Tokens of source text that the model may see."
+        None, ge=100, le=10**9, description="Tokens of its sources that the model may read in each cycle."
     )
 
 
@@ -37,6 +39,7 @@ class Plan(BaseModel):
     model_config = _STRICT
 
     question: str = Field(min_length=1, max_length=20_000, description="What to find out.")
+    instructions: str = Field("", max_length=4000, description="For the writer: audience, length, outline.")
     dimensions: list[Dimension] = Field([], max_length=20, description="The question's sides; by default planned.")
     scope: Scope = Field("comprehensive", description="How widely to search, and when to stop.")
     max_cycles: int = Field(3, ge=1, le=8, description="Rounds of searching and reflecting.")
@@ -139,6 +142,16 @@ class Plan(BaseModel):
     def _dates_in_order(self) -> Self:
         if self.since and self.until and self.since > self.until:
             raise ValueError(f"'since' ({self.since}) is after 'until' ({self.until}). Swap them")
+        return self
+
+    @model_validator(mode="after")
+    def _limits_suit_the_work(self) -> Self:
+        usual: dict[str, float] = dict(DEEP_LIMITS) if self.scope == "deep" else {}
+        if self.documents and not self.providers and self.scope != "quick":
+            usual["max_sources"] = FILES_A_CYCLE
+        for field, value in usual.items():
+            if field not in self.model_fields_set:
+                self.__dict__[field] = value  # assigning would mark it as given
         return self
 
     def published(self) -> Self:

@@ -72,6 +72,7 @@ _SPELLINGS: dict[str, Spelling] = {
     "dimension": spelled.prose,
     "specific_questions": _ListOf(spelled.prose),
     "language": spelled.prose,
+    "instructions": spelled.question,
     "keywords": _ListOf(spelled.prose, _COMMAS),
     "required_source_types": _ListOf(partial(spelled.choice, choices=get_args(SourceType)), _COMMAS),
     "providers": _ListOf(lambda name: spelled.text(name).lower(), rf"{_COMMAS}|\s"),

@@ -45,7 +45,8 @@ class Brief(Record):
     dimension: str
     specific_questions: list[str] = []
     max_sources: int = 10
-    context_limit: int = 2000
+    context_limit: int | None = None
+    """Tokens of its pages that the model may read in a cycle, if the plan sets that."""
     language: str = "en"
     scope: Scope = "comprehensive"
     keywords: list[str] = []
@@ -61,6 +62,16 @@ class Brief(Record):
     """The highest relevance in earlier cycles, against which new passages are judged."""
 
 
+class Framing(Record):
+    """How a language model understood the question."""
+
+    parts: list[str] = []
+    premises: list[str] = []
+    """What the plan states of the asker's own case, in its exact words."""
+    as_of: str = ""
+    """The run's day, if the answer depends on it."""
+
+
 class Outline(Record):
     """What a run asks: its dimensions, and its queries so far."""
 
@@ -68,6 +79,20 @@ class Outline(Record):
     """The question's language."""
     briefs: list[Brief] = []
     queries: list[Query] = []
+    framing: Framing = Framing()
+
+
+class Excerpt(Record):
+    """A section of a page, or a piece of a long one, that the language model is given to read."""
+
+    source: int
+    snapshot: str
+    blocks: list[tuple[int, int, QuoteForm]]
+    dimension: str
+    tokens: int = 0
+    cycle: int = 1
+    sheaf: int = 0
+    """Those with one number are read in one call."""
 
 
 class Gap(Record):

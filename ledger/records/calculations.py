@@ -4,7 +4,9 @@ from typing import Literal
 
 from ledger.records.base import Record
 
-Operation = Literal["difference", "ratio", "change", "sum", "average", "count", "largest", "smallest", "conversion"]
+Operation = Literal[
+    "difference", "ratio", "change", "sum", "product", "average", "count", "largest", "smallest", "conversion"
+]
 
 
 class Operand(Record):
@@ -15,6 +17,7 @@ class Operand(Record):
     label: str = ""
     """The name of its row, for a table's cell."""
     finding: int
+    """0 for a figure of the question, into which `start` and `end` then lead."""
     start: int
     end: int
 

@@ -8,7 +8,7 @@ from pydantic import BeforeValidator
 
 from ledger.records.analysis import Analysis
 from ledger.records.base import Record
-from ledger.records.briefs import Brief, Gap, Outline, Passage, Query, Reflection
+from ledger.records.briefs import Brief, Excerpt, Framing, Gap, Outline, Passage, Query, Reflection
 from ledger.records.changes import FollowUp
 from ledger.records.drafts import Draft, Examination, Review
 from ledger.records.findings import Finding
@@ -41,11 +41,14 @@ class Dossier(Record):
     fetch_rounds: int = 0
     """Rounds of fetching in this cycle; later ones replace pages that failed."""
     briefs: list[Brief] = []
+    framing: Framing = Framing()
     queries: list[Query] = []
     searches: list[SearchResult] = []
     sources: list[Source] = []
     passages: dict[str, list[Passage]] = {}
     """This cycle's best passages, by dimension."""
+    excerpts: list[Excerpt] = []
+    """Of every cycle."""
     unchecked: list[Finding] = []
     checked: list[Finding] = []
     """Every finding of every cycle with its checks, passed or not, before merging."""
@@ -94,7 +97,7 @@ class Dossier(Record):
 
     @property
     def outline(self) -> Outline:
-        return Outline(language=self.language, briefs=self.briefs, queries=self.queries)
+        return Outline(language=self.language, briefs=self.briefs, queries=self.queries, framing=self.framing)
 
     @property
     def progress(self) -> Progress:

@@ -22,10 +22,15 @@ class Evidence(Record):
     context: list[str] = []
     """What gives the quote its meaning: its file's path, its document's title, its headings, its table's caption."""
     form: QuoteForm = "prose"
+    dated: str = ""
+    """The date that its document states, if the language model picked it."""
 
     @classmethod
     def of(cls, passage: Passage) -> "Evidence":
         return cls(quote=passage.text, **passage.model_dump(include=set(cls.model_fields)))
+
+    def holds(self, other: "Evidence") -> bool:
+        return self.snapshot == other.snapshot and self.start <= other.start and other.end <= self.end
 
 
 class Check(Record):
@@ -52,11 +57,18 @@ class Finding(Record):
     relevance: float = 0
     evidence: list[Evidence]
     bearings: list[Bearing] = []
+    picked_for: list[int] = []
+    """The parts of the question, from 0, for which the language model picked it."""
     checks: dict[CheckName, Check] = {}
     refetch_result: RefetchResult | None = None
     """The worst that became of its quotes; None if no page of theirs was fetched again."""
     confidence: float = 0
     independent_sources: int = 1
+
+    @property
+    def texts(self) -> list[str]:
+        """Its quotes, and what stands above them."""
+        return [text for each in self.evidence for text in (each.quote, *each.context)]
 
     @property
     def passed(self) -> bool:

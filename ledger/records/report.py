@@ -73,12 +73,15 @@ class ReportOperand(Published):
     label: str = ""
     """The name of its row, for a table's cell."""
     finding: int
+    """0 for a figure of the question, into which `start` and `end` then lead."""
     start: int
     end: int
 
 
 class ReportCalculation(Published):
-    operation: Literal["difference", "ratio", "change", "sum", "average", "count", "largest", "smallest", "conversion"]
+    operation: Literal[
+        "difference", "ratio", "change", "sum", "product", "average", "count", "largest", "smallest", "conversion"
+    ]
     """`difference` and `ratio` take the second operand from the first; `change` is in percent, from first to second."""
     operands: list[ReportOperand]
     result: float
@@ -96,12 +99,19 @@ class ReportStatement(Published):
     """`code` wrote the text of a calculation, or of what was not found."""
     basis: Literal["quote", "fact", "calculation", "inference", "not_found"] | None = None
     """The check that it met. Null in a report of release 0.1.0."""
-    form: Literal["paragraph", "item", "step", "quote", "code", "caveat"] = "paragraph"
+    form: Literal["paragraph", "item", "step", "quote", "code", "caveat", "cell"] = "paragraph"
+    opens_block: bool = False
+    """It begins a new paragraph, list or table."""
+    row: str = ""
+    column: str = ""
+    """These two are of a cell."""
+    given: str = ""
+    """The words of the plan that it takes as a premise. No source vouches for them."""
     part: int | None = None
     """In the opening, the place in `answer.parts` of the part that it answers, from 0."""
-    note: Literal["", "earlier", "disowned", "nearest", "correction"] = ""
-    """It gives a value that was replaced, is called false by its own page, only comes near an answer, or corrects the
-    question."""
+    note: Literal["", "earlier", "disowned", "nearest", "correction", "unconfirmed"] = ""
+    """It gives a value that was replaced, is called false by its own page, only comes near an answer, corrects the
+    question, or stands for a cell whose text was refused."""
     dated: str = ""
     """Of an earlier value, its document's date."""
     left_out: int = 0
@@ -154,7 +164,8 @@ class ReportRow(Published):
 class ReportTable(Published):
     title: str
     part: int | None = None
-    """The place in `answer.parts` of the part that it answers, from 0."""
+    """The place in `answer.parts` of the part that it answers, from 0. Null for a table that a language model wrote,
+    whose cells are also among the statements."""
     columns: list[str]
     rows: list[ReportRow]
 
@@ -384,6 +395,10 @@ class FinalReport(Published):
     stop_reason: str | None = None
     """The limit that cut the run short, or `cancelled`."""
     language: str = "en"
+    instructions: str = ""
+    """The plan's, for the writer."""
+    written_by: Literal["local", "model"] = "local"
+    """Which engine's opening and verdict stand."""
 
     answer: ReportAnswer | None = None
     """Null for a run that failed or ended before it had read anything, and in a report of release 0.1.0."""

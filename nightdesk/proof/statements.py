@@ -20,9 +20,11 @@ def statement_fault(
     statement: ReportStatement, cited: list[ReportFinding], report: FinalReport, texts: Mapping[str, str]
 ) -> str:
     """Empty if there is none. `texts` are the snapshots, by their paths."""
-    quotes = grounds(cited, report, texts)
+    quotes, asked = grounds(cited, report, texts), f"{report.question} {report.instructions}"
+    if one_line(statement.given) not in one_line(asked):
+        return "its premise is not in the plan"
     if statement.basis == "not_found":
-        vetoed = disagreement(statement.text, " ".join([report.question, *quotes]), report.language)
+        vetoed = disagreement(statement.text, " ".join([asked, *quotes]), report.language)
         return vetoed.reason if vetoed else ""
     if not cited:
         return "it cites no finding"
@@ -36,7 +38,7 @@ def statement_fault(
     if statement.basis == "inference":
         if statement.kind != "inference":
             return "it is an inference, but is not labelled as one"
-        vetoed = veto(statement.text, " ".join([report.question, *quotes]), report.language)
+        vetoed = veto(statement.text, " ".join([asked, *quotes]), report.language)
         return vetoed.reason if vetoed else ""
     if any(statement.text == finding.claim for finding in cited):
         return ""
@@ -78,7 +80,7 @@ def _has_the_values(claim: str, quotes: list[str], language: str) -> bool:
 
 
 def value_faults(report: FinalReport, snapshots: Mapping[str, str]) -> Iterator[str]:
-    """A short answer or a table's cell is words of a quote that it cites, or comes from a calculation."""
+    """A short answer or a table's cell is words of a quote that it cites, or comes from a checked statement."""
     parts = report.answer.parts if report.answer else []
     cells = [cell for table in report.tables for row in table.rows for cell in row.cells]
     shown = [(each.text, each.findings) for part in parts for each in part.values]
@@ -90,6 +92,7 @@ def value_faults(report: FinalReport, snapshots: Mapping[str, str]) -> Iterator[
         cited = [each for each in report.findings if each.id in numbers]
         texts = [text for each in cited for text in (each.claim, *(evidence.quote for evidence in each.evidence))]
         for each in statements:
+            texts += [each.text] if each.form == "cell" and each.findings == numbers else []
             if each.calculation and set(each.findings) & set(numbers):
                 texts += [each.text, *(operand.label for operand in each.calculation.operands)]
         tables = [
@@ -119,6 +122,7 @@ def _of_calculation(
 ) -> str:
     calculation = Calculation.model_validate(statement.calculation, from_attributes=True)
     snapshots = {each.id: texts.get(snapshot_path(each.evidence[0].snapshot), "") for each in cited if each.evidence}
+    snapshots[0] = report.question
     if len({(each.finding, each.start) for each in calculation.operands}) < len(calculation.operands):
         return "an operand is used twice"
     for operand in calculation.operands:
@@ -135,7 +139,9 @@ def _of_calculation(
     unit = told.removeprefix(result)
     worked = [result, result.removeprefix("-"), *(f"{each.label} {each.written}" for each in calculation.operands)]
     worked += [result + unit] if any(unit.strip() in text for text in snapshots.values()) else []
-    wrong = disagreement(told, "; ".join([*worked, *quotes]), report.language)
+    wrong = disagreement(
+        told, "; ".join([*worked, *quotes, report.question if statement.author == "model" else ""]), report.language
+    )
     return wrong.reason if wrong else ""
 
 

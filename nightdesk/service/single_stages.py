@@ -21,20 +21,22 @@ from queue_specs.reader import make_plan
 from queue_specs.slugs import slugify
 from worker.language.detection import detect
 from worker.language.sentences import sentence_spans
+from worker.models.chat.allowance import for_reading
 from worker.models.chat.budget import MemoryBudget
+from worker.models.chat.prompts import tokens
 from worker.pipeline.analyse import analyst
 from worker.pipeline.engine import Engine
 from worker.pipeline.plan.outline import outline
 from worker.pipeline.search.candidates import local_source, web_source
 from worker.pipeline.search.sites import Sites
 from worker.pipeline.select.briefing import asks_for, briefings
+from worker.pipeline.select.extraction import extract
 from worker.pipeline.select.origins import Origin
 from worker.pipeline.select.scoring import score
 from worker.pipeline.verify.findings import verify
-from worker.pipeline.write.examination import examine
 from worker.render.files import report_files
 from worker.render.final import final_report
-from worker.render.labels import report_language
+from worker.tasks.writing import write_and_review
 
 Dimensions = Sequence[str | Mapping[str, Any]]
 
@@ -105,9 +107,16 @@ def analyse(
     dossier = _dossier(_plan(question, dimensions, min_statistics=min_statistics, engine=engine))
     _add_passages(dossier, ranked)
     snapshots, chosen = _snapshots(ranked), _engine(dossier)
-    for brief in briefings(dossier.plan, dossier.outline):
-        if own := dossier.passages.get(brief.dimension):
-            dossier.checked += chosen.confirm(verify(chosen.extract(brief, own), snapshots, warnings.warn))
+    sources = dossier.sources_by_id
+    origins = {number: Origin.of(source, snapshots[source.snapshot or ""]) for number, source in sources.items()}
+    found = [
+        finding
+        for brief in briefings(dossier.plan, dossier.outline)
+        for finding in extract(brief, dossier.passages.get(brief.dimension, []))
+    ]
+    dossier.excerpts = _as_excerpts(dossier) if chosen.model else []
+    found += chosen.read(dossier.outline, dossier.excerpts, origins, sources)
+    dossier.checked = verify(found, snapshots, warnings.warn)
     _account(dossier, chosen)
     dossier.analysis = analyst.analyse(
         dossier.checked,
@@ -139,13 +148,7 @@ def write(analysis: Analysis, *, output_format: OutputFormat = "report") -> Resu
     dossier.reflections.append(Engine().reflect(dossier.plan, dossier.outline, dossier.progress))
     if dossier.findings:
         chosen = _engine(dossier)
-        dossier.draft = chosen.write(dossier.plan, dossier.outline, dossier.analysis, dossier.gaps)
-        examined = examine(
-            dossier.draft, dossier.plan, report_language(dossier.plan, dossier.language), dossier.findings
-        )
-        dossier.review = chosen.review(
-            dossier.draft, examined, dossier.plan, dossier.outline, dossier.analysis, dossier.gaps
-        )
+        write_and_review(dossier, chosen)
         _account(dossier, chosen)
     dossier.finished_at = datetime.now(UTC)
     return result_of(report_files(dossier, analysis._snapshots), output_format)
@@ -213,6 +216,17 @@ def _add_passages(dossier: Dossier, passages: list[Passage]) -> None:
             dossier.passages.setdefault(dimension, []).append(record)
     for own in dossier.passages.values():
         own.sort(key=lambda record: -record.score)
+
+
+def _as_excerpts(dossier: Dossier) -> list[briefs.Excerpt]:
+    """The model reads the passages that it is given, the best first, as far as the plan's tokens go."""
+    excerpts, left = [], for_reading(dossier.plan, dossier.plan.max_cycles, [])
+    for dimension, own in dossier.passages.items():
+        for each in own:
+            if (left := left - (size := tokens(f"{each.context} {each.text}"))) >= 0:
+                place = {"source": each.source, "snapshot": each.snapshot, "dimension": dimension}
+                excerpts.append(briefs.Excerpt(blocks=[(each.start, each.end, each.form)], tokens=size, **place))
+    return excerpts
 
 
 def _engine(dossier: Dossier) -> Engine:

@@ -7,6 +7,8 @@ from tests.support.web import Reply
 
 PATH = "/v1/chat/completions"
 KEY = "sk-test-0123456789abcdef"
+STEPS = {"parts": "plan", "picks": "read", "progress": "steer", "answer": "outline", "table": "section"}
+STEPS |= {"blocks": "opening", "rulings": "review", "verdicts": "judge", "ready": "check"}
 
 
 def completion(content, *, finish="stop", usage=None, **message):
@@ -25,41 +27,60 @@ def prompt_of(request):
 
 
 def step_of(request):
-    """plan, extract, judge, steer, summary, section or check: told by the schema that every prompt shows."""
+    """One of `STEPS`, told by the schema that every prompt shows."""
     schema = json.loads(re.search(r"JSON of this schema: (.*)", prompt_of(request))[1])
-    steps = {"dimensions": "plan", "findings": "extract", "verdicts": "judge", "decision": "steer"}
-    steps |= {"statements": "summary", "heading": "section", "ready": "check"}
-    return steps[next(iter(schema["properties"]))]
+    return STEPS[next(iter(schema["properties"]))]
 
 
 def items_of(request):
     return {int(number): text for number, text in re.findall(r"^\[(\d+)\] (.*)", prompt_of(request), re.M)}
 
 
+def parts_of(request):
+    return re.findall(r"^Part \d+: (.*)", prompt_of(request), re.M)
+
+
+def fact(text, *findings, **more):
+    return {"text": text, "findings": list(findings), "kind": "fact"} | more
+
+
+def inference(text, *findings):
+    return fact(text, *findings, kind="inference")
+
+
+def paragraph(*statements, form="paragraph"):
+    return {"form": form, "statements": list(statements)}
+
+
 def sound_answer(request):
     prompt, items = prompt_of(request), items_of(request)
-    statements = [
-        {"text": re.sub(r" \(disputed by .*", "", text), "findings": [number], "kind": "observation"}
-        for number, text in items.items()
-    ]
+    # Each says what a finding says, without the marks and remarks around it.
+    said = [fact(re.sub(r"^(- |\(\w+\) )| \(may conflict.*", "", text), number) for number, text in items.items()]
     match step_of(request):
         case "plan":
-            topic = " ".join(re.findall(r"\w{4,}", re.search(r"^Question: (.*)", prompt, re.M)[1].lower())[:5])
-            names = re.search(r"^Given dimensions: (.*)", prompt, re.M)[1].split("; ")
-            return {"dimensions": [{"name": n, "questions": [], "queries": [f"{topic} {n} explained"]} for n in names]}
-        case "extract":
-            # Without the last full stop, the claim is the model's own and has to be judged.
-            claims = {number: re.sub(r"^\(.*?\) ", "", text).rstrip(".") for number, text in list(items.items())[:3]}
-            chosen = [{"sentences": [n], "relevance": 0.9, "claim": claim} for n, claim in claims.items()]
-            return {"findings": [{**each, "kind": "observation"} for each in chosen]}
+            question = re.search(r"^Question: (.*)", prompt, re.M)[1]
+            topic = " ".join(re.findall(r"\w{4,}", question.lower())[:5])
+            return {
+                "parts": [{"question": x, "queries": [f"{topic} explained"]} for x in parts_of(request) or [question]]
+            }
+        case "read":
+            wanted = set(re.findall(r"\w{5,}", re.search(r"^Question: (.*)", prompt, re.M)[1].lower()))
+            shared = {n: len(wanted.intersection(re.findall(r"\w+", text.lower()))) for n, text in items.items()}
+            best = sorted(filter(shared.get, shared), key=lambda number: -shared[number])[:6]
+            return {"picks": [{"blocks": [number], "part": 1, "relevance": 1} for number in best]}
+        case "steer":
+            return {"progress": [{"part": n, "state": "answered"} for n, _ in enumerate(parts_of(request), 1)]}
+        case "outline":
+            return {"answer": list(items)[:2], "sections": [{"heading": "Details", "findings": list(items)[:8]}]}
+        case "section":
+            return {"blocks": [paragraph(*said[:6])]}
+        case "opening":
+            return {"blocks": [paragraph(*said[:2])], "verdicts": [{"part": 1, "state": "answered"}]}
+        case "review":
+            numbers = re.findall(r"^Statement (\d+)", prompt, re.M)
+            return {"rulings": [{"statement": int(number), "verdict": "supported"} for number in numbers]}
         case "judge":
             return {"verdicts": [{"pair": number, "verdict": "supported"} for number in items]}
-        case "steer":
-            return {"decision": "stop", "reason": "The question is answered.", "missing": []}
-        case "summary":
-            return {"statements": statements[:2]}
-        case "section":
-            return {"heading": re.search(r"^Section: (.*)", prompt, re.M)[1], "statements": statements[:6]}
     return {"ready": True}
 
 

@@ -1,7 +1,7 @@
 """Work out a calculation, and write it down."""
 
 from collections.abc import Sequence
-from math import fsum, isclose
+from math import fsum, isclose, prod
 
 from ledger.records.calculations import Calculation, Operand, Operation
 from worker.language.units import SYMBOLS, UNITS, UnitOfMeasure
@@ -16,6 +16,8 @@ def calculate(operation: Operation, operands: Sequence[Operand], unit: str = "")
         return Calculation(operation=operation, operands=list(operands), result=len(operands))
     if not operands or len(operands) != OPERANDS.get(operation, len(operands)):
         return None
+    if operation == "product":
+        return _product(operands)
     target = _unit(unit if operation == "conversion" else operands[0].unit)
     if any(_unit(each.unit).dimension != target.dimension for each in operands):
         return None
@@ -37,6 +39,14 @@ def calculate(operation: Operation, operands: Sequence[Operand], unit: str = "")
     return Calculation(operation=operation, operands=list(operands), result=result, unit=name)
 
 
+def _product(operands: Sequence[Operand]) -> Calculation:
+    """A price times a count is a price, so the result has the first unit that is no share and no span of time."""
+    values = [each.value / 100 if each.unit == "%" else each.value for each in operands]
+    units = [each.unit for each in operands if each.unit not in ("", "%")]
+    unit = min(units, key=lambda name: _unit(name).dimension in ("time", "calendar"), default="")
+    return Calculation(operation="product", operands=list(operands), result=prod(values), unit=unit)
+
+
 def holds(calculation: Calculation) -> bool:
     again = calculate(calculation.operation, calculation.operands, calculation.unit)
     return again is not None and again.unit == calculation.unit and isclose(again.result, calculation.result)
@@ -52,7 +62,7 @@ def written_result(calculation: Calculation) -> str:
 def equation(calculation: Calculation) -> str:
     """In signs, so that it reads in any language."""
     parts, operation = [each.written for each in calculation.operands], calculation.operation
-    if sign := {"difference": " − ", "ratio": " ÷ ", "change": " → ", "sum": " + "}.get(operation):
+    if sign := {"difference": " − ", "ratio": " ÷ ", "change": " → ", "sum": " + ", "product": " × "}.get(operation):
         left = sign.join(parts)
     elif operation == "conversion":
         left = parts[0]

@@ -6,10 +6,12 @@ from collections.abc import Iterable
 
 from queue_specs.plan import Plan
 from worker.language.agreement import disagreement
+from worker.language.sentences import sentence_spans
 from worker.language.terms import index_terms, words
 from worker.language.vetoes import strange_names, visible
 
 MOST_QUERY_WORDS, LONGEST_QUERY = 14, 150
+MOST_LABEL_WORDS, LONGEST_LABEL = 9, 80
 _ADDRESS = re.compile(r"\S*(?:://|www\.|@|\w\.[a-z]{2,}\b|\b\d{1,3}(?:\.\d{1,3}){3}\b)\S*", re.I)
 _MARKUP = re.compile(r"[<>\[\]{}`|\\*#]")
 _OPERATOR = re.compile(r"\S+:\S+|(?<!\S)[!:<-]\S*|\b(?:AND|OR|NOT)\b")
@@ -25,7 +27,7 @@ class Known:
 
     def __init__(self, plan: Plan, more: Iterable[str] = (), language: str = "en") -> None:
         asked = [text for each in plan.dimensions for text in (each.dimension, *each.specific_questions)]
-        self._texts = list(dict.fromkeys([plan.question, *plan.keywords, *asked, *more]))
+        self._texts = list(dict.fromkeys([plan.question, plan.instructions, *plan.keywords, *asked, *more]))
         self._text, self._language = "\n".join(self._texts), language
         self._common: list[str] = []
 
@@ -52,12 +54,10 @@ class Known:
         is_plain = any(map(str.isalpha, text)) and len(text) <= longest and not _MARKUP.search(text)
         return text if is_plain and not self.objection(text) else None
 
-    def label(self, text: str) -> str | None:
-        """A dimension's name or a heading: a few words, and no sentence."""
-        label = self.sentence(text, longest=60)
-        if not label or len(label.split()) > 7 or label[-1] in ".!。":
-            return None
-        return label[0].upper() + label[1:] if label.split()[0].islower() else label
+    def question(self, text: str) -> str | None:
+        """One that asks, and so claims nothing."""
+        asked = self.sentence(text)
+        return asked if asked and asked[-1] in "?？؟" and len(sentence_spans(asked, self._language)) == 1 else None
 
     def query(self, text: str) -> str | None:
         """Plain words to search for. They may be new, but must hold no address or search operator."""
@@ -73,5 +73,6 @@ class Known:
         return next((each for each in found if each not in self._text.lower()), "")
 
 
-def shares_a_term(text: str, other: str) -> bool:
-    return not set(index_terms(text)).isdisjoint(index_terms(other))
+def is_label(text: str) -> bool:
+    """A heading, or the name of a row or a column: a few words, and no sentence."""
+    return 0 < len(text) <= LONGEST_LABEL and len(text.split()) <= MOST_LABEL_WORDS and text[-1] not in ".!。"

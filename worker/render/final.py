@@ -1,11 +1,12 @@
 """A dossier as `final.json`: only what passed its checks and its review."""
 
+from collections.abc import Iterator
 from typing import Any, get_args
 
 from ledger.records.analysis import Analysis
 from ledger.records.answers import Part, Reply, overall
 from ledger.records.dossier import Dossier
-from ledger.records.drafts import Draft, Review
+from ledger.records.drafts import Draft, Review, Statement
 from ledger.records.findings import Check, CheckName, Evidence, Finding
 from ledger.records.report import FinalReport
 from ledger.records.sources import Source, SourcesById
@@ -33,9 +34,14 @@ def final_report(dossier: Dossier) -> FinalReport:
             "mock": dossier.setup.mock,
             "warnings": [*filter(None, first), *outcome.notes(dossier)],
             "language": language,
+            "instructions": dossier.plan.instructions,
+            "written_by": "model" if draft.parts else "local",
             "cause": outcome.cause(dossier),
             "answer": _answer(analysis.parts) if analysis.parts and not dossier.error else None,
-            "tables": [_table(n, part, analysis, language) for n, part in enumerate(analysis.parts) if part.compared],
+            "tables": [
+                *(_table(n, part, analysis, language) for n, part in enumerate(analysis.parts) if part.compared),
+                *_written_tables(draft, dossier.plan.question),
+            ],
             "rejected_statistics": len(analysis.statistics) - len(analysis.verified_statistics),
             "summary_statements": [statement.model_dump() for statement in draft.summary],
             "sections": [
@@ -106,6 +112,25 @@ def _table(number: int, part: Part, analysis: Analysis, language: str) -> dict[s
 
     rows = [{"name": reply.subject, "cells": [cell(reply)]} for reply in part.compared]
     return {"title": part.question, "part": number, "columns": [labels(language)["answered"]], "rows": rows}
+
+
+def _written_tables(draft: Draft, question: str) -> Iterator[dict[str, Any]]:
+    for title, piece in zip([question, *(each.heading for each in draft.sections)], draft.pieces, strict=True):
+        rows: dict[str, list[Statement]] = {}
+        for cell in (each for each in piece if each.form == "cell"):
+            rows.setdefault(cell.row, []).append(cell)
+        if rows:
+            yield {
+                "title": title,
+                "columns": [cell.column for cell in next(iter(rows.values()))],
+                "rows": [{"name": name, "cells": list(map(_written_cell, cells))} for name, cells in rows.items()],
+            }
+
+
+def _written_cell(cell: Statement) -> dict[str, Any]:
+    if cell.findings:
+        return {"state": "found", "value": cell.text, "findings": cell.findings}
+    return {"state": "failed" if cell.note else "not_found", "value": None}
 
 
 def _finding(sources: SourcesById, finding: Finding) -> dict[str, Any]:

@@ -6,7 +6,7 @@ Each finding is stated once, in the first place that wants it, and again only as
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from itertools import groupby
+from itertools import accumulate, groupby
 from typing import Literal
 
 from ledger.records.report import (
@@ -25,6 +25,8 @@ from worker.render.confidence import LEVELS, level, mark
 from worker.render.escaping import shorten
 from worker.render.labels import labels
 from worker.render.opening import note_text, opening_parts, without_number
+
+BlockKind = Literal["prose", "quote", "item", "step", "code", "rows", "cell"]
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,8 @@ class Line:
     """What stands before it: that it is an inference, a calculation or an earlier value."""
     place: str = ""
     """Where a quote stands, unless the line before has said so."""
+    is_rated: bool = True
+    is_the_answer: bool = False
 
     @property
     def text(self) -> str:
@@ -61,12 +65,9 @@ class Line:
         return [citation.source.url for citation in self.citations]
 
     @property
-    def premises(self) -> list[Citation]:
-        return self.citations if self.statement.basis == "inference" else []
-
-    @property
     def mark(self) -> str:
-        return mark(min(finding.confidence for finding in self.findings)) if self.findings else ""
+        """It says how likely a quote is to be the answer, which tells nothing of a sentence in a written text."""
+        return mark(min(each.confidence for each in self.findings)) if self.findings and self.is_rated else ""
 
     @property
     def level(self) -> str:
@@ -79,11 +80,20 @@ class Line:
 
 @dataclass(frozen=True)
 class Block:
-    kind: Literal["prose", "quote", "item", "step", "code", "rows"]
+    kind: BlockKind
     lines: list[Line]
     header: list[str] = field(default_factory=list)
     cells: list[list[str]] = field(default_factory=list)
     """These two are of rows that are quoted from one table."""
+
+    @property
+    def grid(self) -> dict[str, list[Line]]:
+        """Of a table that the model wrote, each row's cells."""
+        return {row: list(own) for row, own in groupby(self.lines, key=lambda line: line.statement.row)}
+
+    @property
+    def columns(self) -> list[str]:
+        return list(dict.fromkeys(line.statement.column for line in self.lines))
 
 
 @dataclass(frozen=True)
@@ -110,7 +120,8 @@ class Layout:
         self.unread = unread.lines(report.unread) if report.unread else []
         self._findings = {finding.id: finding for finding in report.findings}
         self._sources = {source.url: source for source in reversed(report.sources) if source.cited}
-        self.findings = [self.line(_statement_of(finding)) for finding in report.findings]
+        self.is_written = report.written_by == "model"
+        self.findings = [replace(self.line(_statement_of(finding)), is_rated=True) for finding in report.findings]
         self.answer = self._answer()
         self.disputes = self._disputes()
         self.figures = [
@@ -119,6 +130,14 @@ class Layout:
         self.sections = self._sections()
         told = {each.text for each in report.summary_statements}
         self.gaps = [gap for gap in report.gaps if gap not in told]
+        statements = [*report.summary_statements, *(each for part in report.sections for each in part.statements)]
+        inferred = {n for each in statements if each.basis == "inference" for n in each.findings}
+        self.premises = [line for line in self.findings if line.findings[0].id in inferred]
+        self.given = list(dict.fromkeys(each.given for each in statements if each.given))
+        cited = {
+            n for each in (*statements, *(x.statement for y in self.disputes for x in y.sides)) for n in each.findings
+        }
+        self.uncited = [line for line in self.findings if self.is_written and line.findings[0].id not in cited]
 
     @property
     def verdict(self) -> str:
@@ -169,17 +188,22 @@ class Layout:
         }
         tag = note_text(statement, self.words) or next((self.words[kind] for kind in kinds if kinds[kind]), "")
         cautions = list(dict.fromkeys(caution for finding in findings for caution in self._cautions(finding)))
-        line = Line(statement, findings, self.citations(statement.findings), cautions, tag)
+        line = Line(
+            statement, findings, self.citations(statement.findings), cautions, tag, is_rated=not self.is_written
+        )
+        opening = self.report.summary_statements
+        if self.is_written and opening[1:] and statement is opening[0] and statement.form == "paragraph":
+            line = replace(line, is_the_answer=statement.author == "model")
         return (
             replace(line, place=place_of(line.citations[0].evidence))
-            if line.verbatim or statement.calculation
+            if (line.verbatim or statement.calculation) and not (self.is_written and statement.form != "quote")
             else line
         )
 
     def _answer(self) -> list[Section]:
         if not (answer := self.report.answer):
             return [Section("", self._blocks(self.report.summary_statements))] if self.report.summary_statements else []
-        headings = [part.question if answer.parts[1:] else "" for part in answer.parts]
+        headings = [""] if self.is_written else [part.question if answer.parts[1:] else "" for part in answer.parts]
         parts = zip(headings, opening_parts(self.report), strict=True)
         found = [
             Section(heading, self._blocks(statements), values, tables)
@@ -190,6 +214,8 @@ class Layout:
     def _sections(self) -> list[Section]:
         """The draft's, less what is printed elsewhere, then any finding that nothing has mentioned."""
         report = self.report
+        if self.is_written:
+            return [Section(each.heading, self._blocks(each.statements)) for each in report.sections]
         elsewhere = [*report.summary_statements, *(side.statement for each in self.disputes for side in each.sides)]
         printed = {each.text for each in elsewhere} | {each.evidence.quote for each in report.statistics}
         told = [*elsewhere, *(each for section in report.sections for each in section.statements)]
@@ -199,7 +225,9 @@ class Layout:
         parts.setdefault(self.words["further"], []).extend(
             _statement_of(x) for x in report.findings if x.id not in mentioned
         )
-        left = {heading: [each for each in own if each.text not in printed] for heading, own in parts.items()}
+        left = {
+            heading: [each for each in own if each.text not in printed or each.row] for heading, own in parts.items()
+        }
         return [Section(heading, self._blocks(own)) for heading, own in left.items() if own]
 
     def _blocks(self, statements: list[ReportStatement]) -> list[Block]:
@@ -210,16 +238,19 @@ class Layout:
             if (is_in_a_list or line.place == before.place) and not line.tag:
                 lines[number] = replace(lines[number], place="")
         blocks = []
-        for (kind, header), own in groupby(lines, key=self._kind):
-            members = list(own)
+        numbered = zip(accumulate(line.statement.opens_block for line in lines), lines, strict=True)
+        for (_, kind, header), own in groupby(numbered, key=lambda pair: (pair[0], *self._kind(pair[1]))):
+            members = [line for _, line in own]
             blocks.append(
                 Block(kind, members, list(header), [self._row(each)[1] for each in members] if header else [])
             )
         return blocks
 
-    def _kind(self, line: Line) -> tuple[Literal["prose", "quote", "item", "step", "code", "rows"], tuple[str, ...]]:
-        if line.statement.form in ("item", "step", "code"):
+    def _kind(self, line: Line) -> tuple[BlockKind, tuple[str, ...]]:
+        if line.statement.form in ("item", "step", "code", "cell"):
             return line.statement.form, ()
+        if line.statement.form == "caveat" and line.findings:
+            return "item", ()
         if line.verbatim and not line.tag and (header := self._row(line)[0]):
             return "rows", header
         return "quote" if line.verbatim or line.statement.author == "code" else "prose", ()

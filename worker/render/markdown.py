@@ -1,10 +1,12 @@
 """The `report`, `summary` and `brief` formats."""
 
+from dataclasses import replace
+
 from ledger.records.report import ReportCell, ReportSource, ReportTable
 from worker.render import outcome
 from worker.render.changes import headline, tally
 from worker.render.escaping import bullets, code, document, fenced, md, section, table
-from worker.render.layout import Block, Citation, Dispute, Layout, Line, Section, statistic_cells
+from worker.render.layout import Block, Citation, Dispute, Layout, Line, Section, place_of, statistic_cells
 from worker.render.links import address_link
 from worker.render.opening import cell_text
 
@@ -22,6 +24,8 @@ def report(layout: Layout) -> str:
         *(section(f"## {md(each.heading)}", page.body(each)) for each in layout.sections),
         section(f"## {words['contradictions']}", *map(page.dispute, layout.disputes)),
         section(f"## {words['gaps']}", bullets(map(md, layout.gaps))),
+        page.premises(),
+        words["more_in_html"].format(len(layout.uncited)) if layout.uncited else "",
         page.sources(),
         page.unread(),
         page.methodology(),
@@ -32,7 +36,14 @@ def report(layout: Layout) -> str:
 def summary(layout: Layout) -> str:
     page = _MarkdownWriter(layout)
     return document(
-        page.head(), page.answer(), *page.other_sides(), page.statistics(), page.sources(), page.unread(), page.links()
+        page.head(),
+        page.answer(),
+        *page.other_sides(),
+        page.statistics(),
+        page.premises(),
+        page.sources(),
+        page.unread(),
+        page.links(),
     )
 
 
@@ -103,7 +114,17 @@ class _MarkdownWriter:
 
     def cited(self, line: Line) -> str:
         text = f"“{md(line.text)}”" if line.verbatim else md(line.text)
+        text = f"**{text}**" if line.is_the_answer else text
         return f"{self._tag(line)}{text} {self._tail(line)}".strip()
+
+    def premises(self) -> str:
+        """Of the inferences that have been shown."""
+        given = [f"{self.words['given']}: “{md(each)}”" for each in self.layout.given]
+        shown = [line for line in self.layout.premises if line.findings[0].id in self._shown]
+        quotes = [
+            self.cited(replace(line, is_rated=False, place=place_of(line.citations[0].evidence))) for line in shown
+        ]
+        return section(f"## {self.words['premises']}", bullets([*given, *quotes]))
 
     def dispute(self, dispute: Dispute) -> str:
         sides = bullets(
@@ -159,9 +180,10 @@ class _MarkdownWriter:
         lines = block.lines
         match block.kind:
             case "prose":
-                text = "\n\n".join(
-                    filter(None, [" ".join(map(self.cited, lines)), *(_premises(each) for each in lines)])
-                )
+                text = " ".join(map(self.cited, lines))
+            case "cell":
+                rows = [[md(name), *map(self.cited, own)] for name, own in block.grid.items()]
+                text = table(["", *map(md, block.columns)], rows)
             case "quote":
                 text = "\n\n".join(map(self.cited, lines))
             case "item":
@@ -196,7 +218,7 @@ class _MarkdownWriter:
         self._shown |= {finding.id for finding in line.findings}
         place = f" – *{md(line.place)}*" if line.place else ""
         cautions = "".join(f" ⚠️ *{caution}*" for caution in line.cautions)
-        return f"{self._citations(line.citations)} ({line.mark} {line.ids}){place}{cautions}"
+        return f"{self._citations(line.citations)} ({f'{line.mark} {line.ids}'.strip()}){place}{cautions}"
 
     def _citations(self, citations: list[Citation]) -> str:
         shown: dict[str, str] = {}
@@ -205,10 +227,6 @@ class _MarkdownWriter:
             name = self._links.setdefault(each.evidence.link, f"q{len(self._links) + 1}") if each.evidence.link else ""
             shown[each.label] = f"[[{each.label}]][{name}]" if name else f"[{each.label}]"
         return " ".join(shown.values())
-
-
-def _premises(line: Line) -> str:
-    return _quoted([f"“{md(each.evidence.quote)}” [{each.label}]" for each in line.premises])
 
 
 def _beneath(citations: list[Citation]) -> str:

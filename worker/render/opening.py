@@ -23,9 +23,13 @@ def opening_text(report: FinalReport) -> str:
         for _, run in groupby(statements, key=lambda each: each.form in ("step", "code")):
             step = 0
             for statement in run:
+                if statement.form == "cell":
+                    lines.append(f"{statement.row}, {statement.column}: {statement.text}")
+                    continue
                 step += statement.form == "step"
                 marker = {"step": f"{step}. ", "item": "- "}.get(statement.form, "")
-                note = f"{note_text(statement, words)}: " if statement.note else ""
+                note = note_text(statement, words) or words["inference"] * (statement.basis == "inference")
+                note += ": " * bool(note)
                 lines.append(f"{marker}{note}{subjects.get(id(statement), '')}{statement.text}")
                 lines += [words["left_out"].format(statement.left_out)] if statement.left_out else []
     return "\n".join(lines)
@@ -52,7 +56,10 @@ def without_number(heading: str) -> str:
 
 
 def opening_parts(report: FinalReport) -> Iterator[tuple[list[ReportValue], list[ReportTable], list[ReportStatement]]]:
-    """For each part of the question: its short answers, its table and its statements."""
+    """For each part of the question: its short answers, its table and its statements. A model's opening is whole."""
+    if report.written_by == "model":
+        yield [], [], report.summary_statements
+        return
     for number, part in enumerate(report.answer.parts if report.answer else ()):
         statements = [each for each in report.summary_statements if (each.part or 0) == number]
         is_told = any(each.calculation and each.author == "code" for each in statements[:1])
@@ -64,7 +71,7 @@ def cell_text(cell: ReportCell, words: dict[str, str]) -> str:
 
 
 def note_text(statement: ReportStatement, words: dict[str, str]) -> str:
-    if not statement.note:
+    if statement.note in ("", "unconfirmed"):
         return ""
     return words[f"note_{statement.note}"] + (
         f" ({statement.dated})" if statement.note == "earlier" and statement.dated else ""

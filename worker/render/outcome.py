@@ -61,8 +61,12 @@ def notes(dossier: Dossier) -> list[str]:
     """The run's warnings, and those that only the writer knows."""
     quoted = " ".join(finding.claim for finding in dossier.findings if finding.author == "source")
     extra = list(filter(None, [unread.warning(dossier.unread_files)]))
+    is_written = dossier.review and dossier.review.draft.parts
+    if dossier.plan.instructions and dossier.findings and not is_written:
+        extra.append("The plan's instructions were not followed: that takes a language model.")
     if (
         quoted
+        and not is_written
         and dossier.plan.language
         and report_language(dossier.plan, dossier.language) != detect(quoted, dossier.language)
     ):

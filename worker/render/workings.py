@@ -21,13 +21,16 @@ def plan(dossier: Dossier) -> str:
         document(
             f"### {number}. {md(brief.dimension)}",
             bullets(map(md, brief.specific_questions)),
-            f"Up to {count(brief.max_sources, 'source')} a cycle, and {brief.context_limit:,} tokens of their text.",
+            f"Up to {count(brief.max_sources, 'source')} a cycle"
+            + (f", and {brief.context_limit:,} tokens of their text." if brief.context_limit else "."),
         ).rstrip()
         for number, brief in enumerate(dossier.briefs, 1)
     ]
     return document(
         f"# Plan: {md(dossier.plan.question)}",
         mock_label(dossier.setup),
+        section("## Parts of the question", bullets(map(md, dossier.framing.parts))),
+        section("## Premises of the asker", bullets(map(md, dossier.framing.premises))),
         section("## Dimensions", *dimensions or ["The run ended before it was planned."]),
         section("## Settings", settings(dossier.plan)),
     )
@@ -136,7 +139,8 @@ def _nothing_written(findings: list[Finding]) -> str:
 
 def _statement(statement: Statement) -> str:
     cited = ", ".join(f"#{number}" for number in statement.findings) or "cites nothing"
-    return f"{'*Inference:* ' if statement.kind == 'inference' else ''}{md(statement.text)} ({cited})"
+    place = f"{md(statement.row)}, {md(statement.column)}: " if statement.row else ""
+    return f"{place}{'*Inference:* ' if statement.kind == 'inference' else ''}{md(statement.text)} ({cited})"
 
 
 def _where(sources: SourcesById, evidence: list[Evidence]) -> str:

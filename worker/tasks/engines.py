@@ -1,5 +1,7 @@
 """The engine that a unit of work uses."""
 
+from dataclasses import replace
+
 from ledger.records.lifecycle import HALTS
 from queue_specs.errors import InputError
 from worker.models.chat.client import Model
@@ -35,6 +37,8 @@ def engine_for(job: Job) -> Engine:
     server = Server(choice, settings, job.pace, LedgerNotes(job.db), job.outages, job.slots)
     batches = LedgerBatches(budget, settings.batch_wait) if run.plan.batch_api else None
     model = Model(run.plan, settings, server, job.calls, budget, job.warn, batches, job.model_outcomes.add)
+    if run.started_at:
+        model = replace(model, today=run.started_at.astimezone().date())
     return Engine(model, LedgerMemory(job) if run.plan.schedule else None)
 
 

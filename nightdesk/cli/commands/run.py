@@ -13,6 +13,7 @@ Words = Annotated[list[str] | None, Parameter(consume_multiple=True)]
 @app.command(group=RESEARCH)
 def run(
     *plans: str,
+    instructions: str | None = None,
     max_cycles: int | None = None,
     dimensions: Words = None,
     scope: Literal["quick", "comprehensive", "deep"] | None = None,
@@ -57,6 +58,8 @@ def run(
     ----------
     plans
         A question in quotes, or plan files. An argument that ends in .json is always a file.
+    instructions
+        For the language model that writes the report: audience, length, outline.
     output
         Write the result to this file. Without it, a question's report goes to stdout.
     time_limit

@@ -12,7 +12,7 @@ from queue_specs.plan import Plan
 from worker.calls.waiting import Wait
 from worker.models.chat.errors import LimitError
 
-RESERVE = 0.3
+RESERVE = 0.45
 """Of the token and cost limits: only writing and review may use it."""
 CLOSING = ("writing", "review")
 QUICK_PROMPT_TOKENS = 8000

@@ -1,9 +1,12 @@
 """Ask the model: each question once, within the run's budget, and with every call recorded."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import dataclass
-from datetime import timedelta
+from contextvars import copy_context
+from dataclasses import dataclass, field
+from datetime import date, datetime, timedelta
+from functools import partial
 from typing import Generic, Literal, Protocol
 
 from ledger.records.base import fingerprint
@@ -30,6 +33,7 @@ from worker.models.chat.settings import HOW_TO_CONFIGURE, ModelChoice, ModelSett
 KIND = "model"
 Outcome = Literal["answered", "failed", "away"]
 _SHRINKS = 4
+_AT_ONCE = 16
 _CHECK_SECONDS = 90
 
 
@@ -65,6 +69,7 @@ class Model:
     """Hears how each question went, unless a limit kept it from being asked."""
     parks: bool = True
     """Long waits raise `Wait`; otherwise they are slept through."""
+    today: date = field(default_factory=lambda: datetime.now().astimezone().date())
 
     @classmethod
     def alone(cls, plan: Plan, choice: ModelChoice, warn: Callable[[str], None], *, waits: bool = True) -> "Model":
@@ -96,6 +101,17 @@ class Model:
             self.tell("answered")
             return reply
         return None
+
+    def ask_together(self, prompts: Sequence[Prompt[S]]) -> list[ParsedReply[S] | None]:
+        """Side by side, so that they also share one round of the Batch API."""
+        with ThreadPoolExecutor(_AT_ONCE if self.plan.parallel or self.batches else 1) as pool:
+            asked = [pool.submit(copy_context().run, partial(self.ask, prompt)) for prompt in prompts]
+            return [each.result() for each in asked]
+
+    def room(self, prompt: Prompt[S]) -> int:
+        """The tokens that the window leaves for a prompt's items."""
+        self.server.recall()
+        return prompt.free(self.server.window)
 
     def answer(self, prompt: Prompt[S]) -> ParsedReply[S]:
         """Raises `ModelError`."""
@@ -129,6 +145,7 @@ class Model:
             "form": schema_of(request.shape),
         }
         key = fingerprint([KIND, identity])  # the shared call's own key, whose lease keeps the reservation alive
+        request = request.on(self.today)  # after the key: a run that goes on past midnight must not pay again
         reply, reused = self.calls.once(KIND, identity, lambda: self._make(key, request))
         if reused:
             # It is admitted like a paid call, so that a run from the cache takes the same course.

@@ -18,7 +18,7 @@ HOW_TO_CONFIGURE = "Set LLM_API_BASE (with LLM_MODEL and LLM_API_KEY), OPENAI_AP
 class ModelSettings(Settings):
     model_threshold: float = Field(0.7, ge=0, le=1)
     """The relevance that the model must give a passage for it to become a finding."""
-    model_steers: bool = False
+    model_steers: bool = True
     model_context: int = Field(8192, ge=1024)
     """Tokens of prompt and reply together. A smaller window is learned from the server's refusals."""
     model_timeout: float = Field(180, gt=0)

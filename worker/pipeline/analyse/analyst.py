@@ -33,7 +33,7 @@ def analyse(
     read = {n: snapshots[each.snapshot] for n, each in sources.items() if each.snapshot and each.snapshot in snapshots}
     stamped = [n for n, page in read.items() if is_retracted(sources[n], page)]
     sources = {**sources, **{n: sources[n].model_copy(update={"retracted": True}) for n in stamped}}
-    merged = merge([finding for finding in checked if finding.passed], sources, language)
+    merged = merge([finding for finding in checked if finding.passed and not finding.picked_for], sources, language)
     merged.sort(key=lambda finding: -finding.relevance)
     ranked = rank(merged, plan, outline, sources)
     everything = _numbered([*ranked, *(finding for finding in merged if not any(finding is each for each in ranked))])
@@ -52,6 +52,8 @@ def analyse(
     findings = _renumbered(everything, kept, parts)
     for pair in pairs:
         pair.findings = (pair.findings[0], kept.index(pair.findings[1]) + 1)
+    _add_picked(findings, [finding for finding in checked if finding.passed and finding.picked_for])
+    cut = [each for each in cut if not any(x.picked_for and x.claim == each.claim for x in findings)]
     for finding in findings:
         finding.independent_sources = independent_sources(finding, sources, snapshots)
     analysis = Analysis(findings=findings, cut=cut, parts=parts, contradictions=pairs, retracted=stamped)
@@ -59,6 +61,17 @@ def analyse(
     analysis.themes = themes(analysis, plan, sources)
     analysis.statistics = statistics(findings, checked, sources, plan, language)
     return analysis
+
+
+def _add_picked(findings: list[Finding], picked: list[Finding]) -> None:
+    """What the language model picked stays, whatever the ranking made of it."""
+    for pick in sorted(picked, key=lambda each: -each.relevance):
+        quote = pick.evidence[0]
+        if same := next((x for x in findings if quote.holds(x.evidence[0]) and x.claim == pick.claim), None):
+            same.picked_for, same.evidence[0] = sorted({*same.picked_for, *pick.picked_for}), quote
+            same.relevance = max(same.relevance, pick.relevance)
+        else:
+            findings.append(pick.model_copy(update={"id": len(findings) + 1}, deep=True))
 
 
 def _supporting(ranked: list[Finding], parts: list[Part], plan: Plan) -> list[int]:

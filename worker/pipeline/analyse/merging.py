@@ -2,7 +2,6 @@
 
 from ledger.records.findings import Evidence, Finding
 from ledger.records.sources import SourcesById
-from worker.language.agreement import disagreement
 from worker.language.context import needs_context
 from worker.language.relation import entail_each_other, in_setting
 from worker.language.terms import index_terms
@@ -20,38 +19,26 @@ def merge(findings: list[Finding], sources: SourcesById, language: str) -> list[
         finding.model_copy(update={"evidence": list(finding.evidence), "checks": dict(finding.checks)})
         for finding in sorted(findings, key=lambda finding: -finding.relevance)
     ]
-    return _by_statement(_by_span(copies, language), sources, language)
+    return _by_statement(_by_span(copies), sources, language)
 
 
-def _by_span(findings: list[Finding], language: str) -> list[Finding]:
+def _by_span(findings: list[Finding]) -> list[Finding]:
     kept: dict[str, list[Finding]] = {}
-    # Quotes first: a model's claim is then weighed against the whole of what they say.
-    for finding in sorted(findings, key=lambda finding: finding.author == "model"):
+    for finding in findings:
         peers = kept.setdefault(finding.evidence[0].snapshot, [])
         for peer in list(peers):
-            if _overlap(peer.evidence[0], finding.evidence[0]) and (lead := _lead(peer, finding, language)):
+            are_quotes = peer.author == finding.author == "source"
+            if are_quotes and _overlap(peer.evidence[0], finding.evidence[0]) and (lead := _joined(peer, finding)):
                 peers[:] = [each for each in peers if each is not peer]
                 finding = _absorb(lead, peer, finding)
         peers.append(finding)
     return [finding for peers in kept.values() for finding in peers]
 
 
-def _lead(earlier: Finding, later: Finding, language: str) -> Finding | None:
-    """Of two findings whose spans overlap, one that says what both do."""
-    if "inference" in (earlier.kind, later.kind) or earlier.author == later.author == "model":
-        return None
-    if earlier.author == later.author:
-        return _joined(earlier, later)
-    quoted, worded = (earlier, later) if earlier.author == "source" else (later, earlier)
-    if _within(quoted.evidence[0], worded.evidence[0]) and _tells_as_much(worded.claim, quoted.claim, language):
-        return worded
-    return quoted if all(_within(each, quoted.evidence[0]) for each in worded.evidence) else None
-
-
 def _joined(a: Finding, b: Finding) -> Finding | None:
-    if _within(b.evidence[0], a.evidence[0]):
+    if a.evidence[0].holds(b.evidence[0]):
         return a
-    if _within(a.evidence[0], b.evidence[0]):
+    if b.evidence[0].holds(a.evidence[0]):
         return b
     left, right = sorted((a.evidence[0], b.evidence[0]), key=lambda evidence: evidence.start)
     if right.end - left.start > LONGEST_JOINED or left.form != right.form or len(a.evidence) + len(b.evidence) > 2:
@@ -60,11 +47,6 @@ def _joined(a: Finding, b: Finding) -> Finding | None:
     return a.model_copy(
         update={"claim": quote, "evidence": [left.model_copy(update={"end": right.end, "quote": quote})]}
     )
-
-
-def _tells_as_much(claim: str, quote: str, language: str) -> bool:
-    """A model's wording stands in for a quote only if it keeps the figures, and is not much shorter."""
-    return 2 * len(claim) >= len(quote) and not disagreement(quote, claim, language)
 
 
 def _by_statement(findings: list[Finding], sources: SourcesById, language: str) -> list[Finding]:
@@ -126,7 +108,3 @@ def _absorb(lead: Finding, *parts: Finding) -> Finding:
 
 def _overlap(a: Evidence, b: Evidence) -> bool:
     return a.start < b.end and b.start < a.end
-
-
-def _within(inner: Evidence, outer: Evidence) -> bool:
-    return inner.snapshot == outer.snapshot and outer.start <= inner.start and inner.end <= outer.end

@@ -51,7 +51,13 @@ def dimension_gaps(plan: Plan, outline: Outline, brief: Brief, found: list[Findi
     if not ours and about != "the question":
         about = name.lower() if name[1:].islower() and not any(map(str.isdigit, name)) else "one side of the question"
     if not found:
-        return [Gap(dimension=name, text=f"No evidence was found on {about}.", is_told=not plan.dimensions)]
+        return [
+            Gap(
+                dimension=name,
+                text=f"No evidence was found on {about}.",
+                is_told=not (plan.dimensions or outline.framing.parts),
+            )
+        ]
     covered = coverage(plan, brief, found)
     text, severity = f"The evidence covers {about} only in part.", "major" if covered < 0.6 else "minor"
     return (

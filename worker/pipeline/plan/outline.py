@@ -8,10 +8,8 @@ from worker.pipeline.plan.dimensions import split, whole
 from worker.pipeline.plan.queries import first_queries
 from worker.pipeline.plan.strategies import STRATEGIES
 
-TOKENS_EACH, SECONDS_EACH = 3500, 20
+SECONDS_EACH = 20
 """What one dimension may take in one cycle."""
-RESEARCH_SHARE = 0.7
-"""Of the token limit; the rest is for planning, writing and review."""
 
 
 def outline(plan: Plan) -> Outline:
@@ -28,7 +26,7 @@ def outline(plan: Plan) -> Outline:
             dimension=wanted.dimension,
             specific_questions=wanted.specific_questions,
             max_sources=wanted.max_sources or plan.max_sources,
-            context_limit=wanted.context_limit or _context_limit(plan, len(dimensions)),
+            context_limit=wanted.context_limit,
             language=language,
             scope=plan.scope,
             keywords=plan.keywords,
@@ -42,18 +40,9 @@ def outline(plan: Plan) -> Outline:
 
 
 def affordable_dimensions(plan: Plan) -> int:
-    """How many dimensions can go through every cycle within the plan's limits."""
-    limits = [STRATEGIES[plan.scope].most_dimensions, plan.time_limit / (SECONDS_EACH * plan.max_cycles)]
-    if plan.engine != "local":
-        limits.append(RESEARCH_SHARE * plan.token_limit / (TOKENS_EACH * plan.max_cycles))
-    return max(1, int(min(limits) + 1e-9))
-
-
-def _context_limit(plan: Plan, dimensions: int) -> int:
-    """The user's dimensions are all kept, so with many of them each shows the model less."""
-    usual = STRATEGIES[plan.scope].context_limit
-    share = RESEARCH_SHARE * plan.token_limit / (TOKENS_EACH * plan.max_cycles * dimensions)
-    return max(400, round(usual * min(1.0, share)))
+    """How many dimensions can go through every cycle within the plan's time."""
+    in_time = int(plan.time_limit / (SECONDS_EACH * plan.max_cycles) + 1e-9)
+    return max(1, min(STRATEGIES[plan.scope].most_dimensions, in_time))
 
 
 def _given(plan: Plan, language: str) -> list[Dimension]:

@@ -7,6 +7,7 @@ from queue_specs.plan import Plan
 from worker.language.asking import asks_in
 from worker.language.keywords import is_question, keywords, shortened
 from worker.language.names import names
+from worker.language.terms import index_terms
 from worker.pipeline.plan.strategies import SCHOLARLY, STRATEGIES, angle_words
 
 MOST_NAMES = 2
@@ -68,6 +69,16 @@ def unasked(queries: Iterable[Query], asked: Iterable[Query], most: int) -> list
             seen.add(_key(query))
             fresh.append(query)
     return fresh
+
+
+def fresh_queries(plan: Plan, earlier: Iterable[Query], dimension: str, texts: list[str]) -> list[Query]:
+    """Of a model's texts, those that no dimension has searched for, in any form of their words."""
+    seen, queries = {frozenset(index_terms(query.text)) for query in earlier}, []
+    for text in texts:
+        if (own := frozenset(index_terms(text))) not in seen:
+            seen.add(own)
+            queries.append(Query(text=text, dimension=dimension, purpose="angle", scholarly=plan.scope == "deep"))
+    return queries
 
 
 def _key(query: Query) -> tuple[str, frozenset[str]]:

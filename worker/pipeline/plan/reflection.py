@@ -60,18 +60,20 @@ def reflect(plan: Plan, outline: Outline, progress: Progress, stop_reason: StopR
         queries=queries,
     )
     aims = _aims(reflection)
-    reason = must_stop(plan, progress, reflection, stop_reason) or _is_done(plan, progress, set(lacking))
-    if reason := reason or _may_stop(plan, reflection, aims, set(lacking)):
+    reason = must_stop(plan, progress.cycle, stop_reason) or _added_nothing(plan, progress, reflection)
+    if reason := reason or _is_done(plan, progress, set(lacking)) or _may_stop(plan, reflection, aims, set(lacking)):
         return reflection.model_copy(update={"decision": "stop", "reason": reason, "queries": []})
     return reflection.model_copy(update={"reason": "; ".join(aims) or "too little has been found"})
 
 
-def must_stop(plan: Plan, progress: Progress, reflection: Reflection, stop_reason: StopReason | None) -> str:
+def must_stop(plan: Plan, cycle: int, stop_reason: StopReason | None) -> str:
     """The limit that forbids another cycle, whoever steers; empty if there is none."""
     if stop_reason:
         return _CUT_SHORT[stop_reason]
-    if progress.cycle >= plan.max_cycles:
-        return "the plan allows no further cycle"
+    return "the plan allows no further cycle" if cycle >= plan.max_cycles else ""
+
+
+def _added_nothing(plan: Plan, progress: Progress, reflection: Reflection) -> str:
     # A cycle whose candidates failed, or a first one with hits left unread, has not shown that there is no more.
     failed = any(finding.cycle == progress.cycle and not finding.passed for finding in progress.checked)
     unread = progress.cycle == 1 and any(source.state == "candidate" for source in progress.sources.values())

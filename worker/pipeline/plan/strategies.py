@@ -11,16 +11,15 @@ class Strategy:
     queries: int
     """For each dimension and cycle."""
     angles: tuple[str, ...]
-    context_limit: int
     sources: int
     findings: int
     papers: int = 0
 
 
 STRATEGIES: dict[Scope, Strategy] = {
-    "quick": Strategy(1, 3, ("official", "overview", "detail"), 1500, sources=3, findings=1),
-    "comprehensive": Strategy(5, 5, ("overview", "detail", "research", "expert"), 2000, sources=5, findings=3),
-    "deep": Strategy(6, 5, ("research", "review", "evidence", "expert"), 2400, sources=2, findings=5, papers=2),
+    "quick": Strategy(1, 3, ("official", "overview", "detail"), sources=3, findings=1),
+    "comprehensive": Strategy(5, 5, ("overview", "detail", "research", "expert"), sources=5, findings=3),
+    "deep": Strategy(6, 5, ("research", "review", "evidence", "expert"), sources=2, findings=5, papers=2),
 }
 
 SCHOLARLY = ("research", "review", "evidence")

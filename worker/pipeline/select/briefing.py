@@ -15,13 +15,13 @@ def briefings(
     plan: Plan, outline: Outline, cycle: int = 1, checked: Sequence[Finding] = (), statistics: Sequence[Statistic] = ()
 ) -> list[Brief]:
     """The planned briefs, with what this cycle is after and what earlier ones have taken."""
-    # A model's failed claim does not use up its quote.
-    taken = [f for f in checked if f.passed or f.author == "source"]
+    # What the model picked is rated on another scale, and leaves the local engine's choice as it would be.
+    checked = [finding for finding in checked if not finding.picked_for]
     shared = {
         "scope": plan.scope,
         "keywords": plan.keywords,
         "statistics": statistics_missing(plan, statistics),
-        "quoted": sorted({(e.source, e.start, e.end, f.relevance) for f in taken for e in f.evidence}),
+        "quoted": sorted({(e.source, e.start, e.end, f.relevance) for f in checked for e in f.evidence}),
     }
 
     def own(dimension: str) -> dict[str, object]:
@@ -57,7 +57,13 @@ def asks_for(brief: Brief, plan: Plan, outline: Outline) -> list[Ask]:
         )
 
     asks = asks_of(plan, outline.language)
-    return [ask for ask in asks if owns(brief, ask) or not any(owns(each, ask) for each in outline.briefs)]
+    is_general = brief.dimension not in outline.framing.parts or brief.dimension == outline.briefs[0].dimension
+    return [x for x in asks if owns(brief, x) or (is_general and not any(owns(each, x) for each in outline.briefs))]
+
+
+def parts_of(plan: Plan, outline: Outline) -> list[str]:
+    """Those on which the language model gives its verdicts."""
+    return outline.framing.parts or list({ask.part: ask.question for ask in asks_of(plan, outline.language)}.values())
 
 
 def sources_for(brief: Brief, cycle: int, queries: Sequence[Query], sources: Sequence[Source]) -> list[Source]:

@@ -1,155 +1,106 @@
-"""The last step of the scoring cascade: in one call the model rates the best passages and says what they show."""
+"""A language model reads whole sections, and picks blocks by their numbers. Code cuts the quotes."""
 
-from collections.abc import Collection
-from typing import Literal
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from pydantic import Field
 
 from ledger.records.base import fingerprint
-from ledger.records.briefs import Brief, Passage
+from ledger.records.briefs import Excerpt
 from ledger.records.findings import Evidence, Finding
+from ledger.records.sources import SourcesById
 from worker.calls.shared import Json
-from worker.language.guard import one_line
-from worker.language.terms import index_terms
 from worker.models.chat.client import Model
 from worker.models.chat.memory import Memory
-from worker.models.chat.prompts import Prompt, Shape, clip, quoted
+from worker.models.chat.prompts import Prompt, Shape, tokens
+from worker.pipeline.select.origins import Origin
+from worker.pipeline.select.showing import excerpt_text
 
-MOST_CLAIMS = 6
-LONGEST_CLAIM = 400
-FEWEST_TERMS = 5
-"""A shorter claim says less than its quote, which then stays."""
-PROMOTION = 0.25
-"""How far a passage that the model rates 1 moves toward the best passage's score."""
-OWN_WORDS = 0.5
-"""A claim with a greater share of terms that its passages lack was not drawn from them."""
-
-_EXTRACT = f"""You select evidence for research. From the numbered sentences, choose up to {MOST_CLAIMS} that help \
-most to answer the question, or none if none does. For each give its number; its relevance, from 0 (off topic) to 1 \
-(answers it directly); and one short claim that says what it shows, in the language of that sentence. Keep its \
-numbers, names and hedges, and add nothing. If a claim follows only from two sentences together, give both numbers \
-and the kind "inference"."""
+_READ = """You read for an expert who must answer the question and act on the answer. Pick the numbered blocks that \
+the expert needs: those that answer a part, and the limits, conditions, exceptions, warnings, steps, examples and \
+conflicting or superseded values that go with them. Pick every item of a list or procedure that matters, with its \
+lead-in. Leave out what is about another subject than the one asked about, and what only shares words with the \
+question. Picking nothing is fine.
+Each pick has blocks that belong together, the number of the part that they serve, and their relevance: 1 if they \
+answer it, 0.8 if the answer would be incomplete without them, 0.5 if they are only background."""
 
 
-class Selected(Shape):
-    sentences: list[int] = Field(min_length=1, max_length=2)
-    relevance: float = Field(ge=0, le=1)
-    claim: str = ""
-    kind: Literal["observation", "inference"] = "observation"
+class Pick(Shape):
+    blocks: list[int] = Field(max_length=25)
+    part: int = 1
+    relevance: float = Field(1, ge=0, le=1)
 
 
-class Selection(Shape):
-    findings: list[Selected] = Field(max_length=MOST_CLAIMS)
+class Picks(Shape):
+    picks: list[Pick] = Field(max_length=16)
 
 
-Choice = tuple[Selected, list[Passage]]
+Picked = dict[int, list[tuple[int, int, float]]]
+"""For each excerpt that was read, by its place: the place of a block in it, a part and a relevance."""
 
 
-def improve_findings(
-    model: Model,
-    brief: Brief,
-    passages: list[Passage],
-    local: list[Finding],
-    memory: Memory | None = None,
-    pages: Collection[str] = (),
-) -> list[Finding]:
-    """All of `local`, some reworded or moved up, and after them what only the model found."""
-    choices = _remembered(model, brief, passages, memory, pages) if memory else _asked(model, brief, passages)
-    if choices is None:
-        return local
-    findings = [finding.model_copy() for finding in local]
-    best = max((finding.relevance for finding in local), default=0)
-    least = min((finding.relevance for finding in local), default=1)
-    seen = set()
-    for selected, cited in choices:
-        claim = one_line(selected.claim)
-        used = _drawn_from(claim, cited)
-        spans = frozenset((passage.snapshot, passage.start) for passage in used)
-        if not used or selected.relevance < model.settings.model_threshold or spans in seen:
-            continue
-        seen.add(spans)
-        finding = next((each for each in findings[: len(local)] if _quotes(each, used)), None)
-        if finding:
-            finding.relevance += PROMOTION * selected.relevance * (best - finding.relevance)
-        else:
-            relevance = min(least, *(passage.score for passage in used))
-            evidence = [Evidence.of(passage) for passage in used]
-            finding = Finding(claim=used[0].text, dimension=brief.dimension, relevance=relevance, evidence=evidence)
-            findings.append(finding)
-        if claim != one_line(finding.claim) and (len(used) > 1 or len(index_terms(claim)) >= FEWEST_TERMS):
-            finding.claim, finding.author = claim, "model"
-            finding.kind = "inference" if len(used) > 1 else selected.kind
-    return sorted(findings, key=lambda finding: -finding.relevance)
+@dataclass(frozen=True)
+class Reader:
+    model: Model
+    request: str
+    parts: int
+    origins: Mapping[int, Origin]
+    sources: SourcesById
 
+    def findings(self, excerpts: Sequence[Excerpt], memory: Memory | None = None) -> list[Finding]:
+        picked = self._remembered(excerpts, memory) if memory else self._read(excerpts, range(len(excerpts)))
+        found: dict[tuple[int, int], Finding] = {}
+        for place, picks in sorted(picked.items()):
+            excerpt, origin = excerpts[place], self.origins[excerpts[place].source]
+            for block, part, relevance in (x for x in picks if x[2] >= self.model.settings.model_threshold):
+                start, end, form = excerpt.blocks[block]
+                quote = Evidence.of(origin.passage(excerpt.source, start, end, form=form))
+                quote.dated = origin.dated(start)
+                new = Finding(claim=quote.quote, dimension=excerpt.dimension, evidence=[quote])
+                finding = found.setdefault((place, block), new)
+                finding.relevance = max(finding.relevance, relevance)
+                finding.picked_for = sorted({*finding.picked_for, part})
+        return list(found.values())
 
-def _asked(model: Model, brief: Brief, passages: list[Passage]) -> list[Choice] | None:
-    items = [f"[{number}] {_line(passage)}" for number, passage in enumerate(passages, 1)]
-    prompt = Prompt("extraction", _EXTRACT, _task(brief), Selection, 600, items, brief.context_limit)
-    if not (passages and (answer := model.ask(prompt))):
-        return None
-    return [
-        (selected, [passages[number - 1] for number in dict.fromkeys(selected.sentences) if number - 1 in answer.shown])
-        for selected in answer.value.findings
-    ]
+    def _read(self, excerpts: Sequence[Excerpt], places: Collection[int]) -> Picked:
+        """In one call, unless the window has proved smaller than the sheaf."""
+        prompt, picked = Prompt("reading", _READ, self.request, Picks, 450), Picked()
+        while waiting := [place for place in places if place not in picked]:
+            room, items, numbered = self.model.room(prompt), list[str](), list[tuple[int, int]]()
+            for before, place in pairwise([waiting[0], *waiting]):
+                goes_on = before != place and excerpts[before].source == excerpts[place].source
+                text = self._text(
+                    excerpts[place], len(numbered) + 1, excerpts[before].blocks[-1][0] if goes_on else None
+                )
+                if (room := room - tokens(text) - 1) < 0 and items:
+                    break
+                items.append(text)
+                numbered += [(place, block) for block in range(len(excerpts[place].blocks))]
+            if not (answer := self.model.ask(replace(prompt, items=items))):
+                break
+            read: Picked = {waiting[at]: [] for at in answer.shown}
+            for pick in answer.value.picks:
+                part = pick.part - 1 if 1 <= pick.part <= self.parts else 0
+                for place, block in (numbered[n - 1] for n in pick.blocks if 1 <= n <= len(numbered)):
+                    read.get(place, []).append((block, part, pick.relevance))
+            picked |= read
+        return picked
 
+    def _remembered(self, excerpts: Sequence[Excerpt], memory: Memory) -> Picked:
+        """A standing question reads only sections that it has not met, of pages that no earlier run has been through.
 
-def _remembered(
-    model: Model, brief: Brief, passages: list[Passage], memory: Memory, pages: Collection[str]
-) -> list[Choice]:
-    """The model is shown only passages that it has not met, of pages that no earlier run has been through.
+        An edit to one page moves the scores of all, and may bring up other sections of the unchanged ones.
+        """
+        keys = [fingerprint([_READ, self.request, self._text(each)]) for each in excerpts]
+        pages = [fingerprint([_READ, self.request, each.snapshot]) for each in excerpts]
+        notes = memory.recall([*keys, *pages])
+        settled = {page for page in pages if page in notes and notes[page]["run"] != memory.run}
+        unmet = [place for place, key in enumerate(keys) if key not in notes and pages[place] not in settled]
+        read = self._read(excerpts, unmet)
+        new: dict[str, Json] = {keys[place]: {"picks": picks} for place, picks in read.items()}
+        memory.keep(new | {page: {"run": memory.run} for page in pages if len(read) == len(unmet)})
+        return {place: notes[key]["picks"] for place, key in enumerate(keys) if key in notes} | read
 
-    An edit to one page moves the scores of all, and may bring up other passages of the unchanged ones.
-    """
-    task = _task(brief)
-
-    def key(passage: Passage) -> str:
-        return fingerprint([_EXTRACT, task, _line(passage)])
-
-    by_key = {key(passage): passage for passage in reversed(passages)}
-    notes = memory.recall([task, *pages, *by_key])
-    earlier = {name for name, note in notes.items() if note.get("run", memory.run) != memory.run}
-    settled = earlier if task in earlier else set()
-    unmet = [passage for passage in passages if key(passage) not in notes and passage.snapshot not in settled]
-    if (choices := _asked(model, brief, unmet) if unmet else []) is not None:
-        new: dict[str, Json] = {key(passage): {"chosen": []} for passage in unmet}
-        for selected, cited in choices:
-            if cited:
-                new[key(cited[0])]["chosen"].append([selected.model_dump(), list(map(key, cited))])
-        memory.keep(new | {name: {"run": memory.run} for name in (task, *pages)})
-        notes |= new
-    return [
-        (Selected.model_validate(selected), [by_key[each] for each in cited])
-        for name in dict.fromkeys(map(key, passages))
-        for selected, cited in notes.get(name, {}).get("chosen", [])
-        if by_key.keys() >= set(cited)
-    ]
-
-
-def _task(brief: Brief) -> str:
-    asked = [f"- {quoted(question)}" for question in brief.specific_questions]
-    lines = [f"Question: {clip(quoted(brief.question), 250)}", f"Your part of it: {quoted(brief.dimension)}", *asked]
-    return clip("\n".join(lines), 400)
-
-
-def _line(passage: Passage) -> str:
-    return quoted(f"({passage.heading[:80]}) {passage.text}" if passage.heading else passage.text)
-
-
-def _drawn_from(claim: str, cited: list[Passage]) -> list[Passage]:
-    """Those that lend the claim a term of their own. The rest would only pose as further sources."""
-    wanted = set(index_terms(claim))
-    lent = [(wanted.intersection(index_terms(f"{passage.heading} {passage.text}")), passage) for passage in cited]
-    missing = set(wanted)
-    used: list[Passage] = []
-    for terms, passage in sorted(lent, key=lambda pair: -len(pair[0])):
-        if len(terms & missing) > (1 if used else 0):
-            missing -= terms
-            used.append(passage)
-    return used if len(claim) <= LONGEST_CLAIM and len(missing) <= OWN_WORDS * len(wanted) else []
-
-
-def _quotes(finding: Finding, passages: list[Passage]) -> bool:
-    return len(passages) == 1 and any(
-        item.snapshot == passages[0].snapshot and item.start <= passages[0].start and passages[0].end <= item.end
-        for item in finding.evidence
-    )
+    def _text(self, excerpt: Excerpt, first_number: int = 1, after: int | None = None) -> str:
+        return excerpt_text(excerpt, self.sources[excerpt.source], self.origins[excerpt.source], first_number, after)

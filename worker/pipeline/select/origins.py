@@ -57,7 +57,8 @@ class Origin:
         """The date that it states; failing that, the latest in its title and first lines, or in its path."""
         if stated := self.page.identity_at(offset).dated or str(self.page.published or ""):
             return stated
-        top = self.page.text[: self.page.text.rfind("\n", 0, TOP) + 1] if self.path else ""
+        before_tables = min([TOP, *(table.start for table in self.page.tables)])
+        top = self.page.text[: self.page.text.rfind("\n", 0, before_tables) + 1] if self.path else ""
         lines = [line[:LETTERHEAD] for line in top.split("\n")[:3]]
         for text in (
             " \n".join([self.page.title, *lines]) * bool(self.path),

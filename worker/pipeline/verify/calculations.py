@@ -10,21 +10,14 @@ from worker.language.detection import detect
 from worker.language.quantities import quantities
 
 
-def carried_out(working: Working, cited: Sequence[Finding], language: str) -> Calculation | None:
-    """None unless each operand is an exact figure of a cited quote, and none is used twice."""
+def carried_out(working: Working, cited: Sequence[Finding], question: str, language: str) -> Calculation | None:
+    """None unless each operand is an exact figure of a cited quote or of the question, and none is used twice."""
+    texts = [*((each.id, each.evidence[0].start, each.evidence[0].quote) for each in cited), (0, 0, question)]
     stated = [
-        Operand(
-            written=figure.written,
-            value=figure.value,
-            unit=figure.unit,
-            finding=finding.id,
-            start=evidence.start + figure.start,
-            end=evidence.start + figure.end,
-        )
-        for finding in cited
-        for evidence in finding.evidence[:1]
-        for figure in quantities(evidence.quote, detect(evidence.quote, language))
-        if not (figure.bound or figure.approximate or figure.is_label or figure.is_date)
+        Operand(written=x.written, value=x.value, unit=x.unit, finding=number, start=start + x.start, end=start + x.end)
+        for number, start, text in texts
+        for x in quantities(text, detect(text, language))
+        if not (x.bound or x.approximate or x.is_label or x.is_date)
     ]
     operands = []
     for wanted in working.operands:
@@ -34,5 +27,5 @@ def carried_out(working: Working, cited: Sequence[Finding], language: str) -> Ca
             return None
         stated.remove(operand)
         operands.append(operand)
-    is_trivial = len(operands) < 2 and working.operation != "conversion"
+    is_trivial = (len(operands) < 2 and working.operation != "conversion") or not any(x.finding for x in operands)
     return None if is_trivial else calculate(working.operation, operands, working.unit)

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import combinations
 
 from ledger.records.findings import Evidence
+from worker.language.terms import index_terms
 from worker.pipeline.verify.support import OWN, Assessment, Case, Quoted, assess
 
-MOST_CITED = 3
+MOST_CITED = 6
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class Citing:
 
 
 def cite(claim: str, cited: Sequence[Evidence], language: str = "en") -> Citing:
-    """Every citation that supports the claim alone; failing that, the fewest that do so together."""
+    """Every citation that supports the claim alone; failing that, those that lend it words, together."""
 
     def trial(used: Sequence[int]) -> Citing:
         case = Case(claim, tuple(dict.fromkeys(quoted(cited[n]) for n in used)), language, OWN)
@@ -29,11 +29,22 @@ def cite(claim: str, cited: Sequence[Evidence], language: str = "en") -> Citing:
     tried = [trial([n]) for n in places]
     if passing := [each for each in tried if each.assessment.passed]:
         return Citing([each.used[0] for each in passing], passing[0].case, passing[0].assessment)
-    for used in (each for size in places[1:] for each in combinations(places, size + 1)):
+    together = dict.fromkeys(tuple(used) for used in (_lending(claim, cited[:MOST_CITED]), places) if len(used) > 1)
+    for used in together:
         tried.append(trial(used))
         if tried[-1].assessment.passed:
             break
     return tried[-1]
+
+
+def _lending(claim: str, cited: Sequence[Evidence]) -> list[int]:
+    """The fewest that have what any of them has of the claim's terms. The rest would only pose as further sources."""
+    missing, used = set(index_terms(claim)), []
+    held = [set(index_terms(" ".join([each.quote, *each.context[-1:]]))) for each in cited]
+    while (best := max(range(len(held)), key=lambda n: len(held[n] & missing))) not in used and held[best] & missing:
+        used.append(best)
+        missing -= held[best]
+    return sorted(used)
 
 
 def quoted(evidence: Evidence) -> Quoted:

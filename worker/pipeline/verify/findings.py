@@ -5,7 +5,6 @@ from collections.abc import Callable, Mapping
 from ledger.records.findings import Check, CheckName, Evidence, Finding
 from ledger.records.snapshots import Snapshot
 from worker.pipeline.verify.citing import cite, quoted
-from worker.pipeline.verify.model import SecondJudge
 from worker.pipeline.verify.support import Assessment, Case, assess
 
 
@@ -30,31 +29,6 @@ def verify(
 
 def unjudged_warning(cause: str) -> str:
     return f"Quotes stand in place of the model's wording wherever that could not be checked. {cause}"
-
-
-def needs_confirming(finding: Finding) -> bool:
-    return finding.passed and finding.author == "model"
-
-
-def confirm(findings: list[Finding], second_judge: SecondJudge | None) -> list[Finding]:
-    """After one call about the claims that a model worded and that have passed so far. It can only refuse them."""
-    asked = [each for each in findings if needs_confirming(each)]
-    pairs = [(each.claim, Case(each.claim, tuple(map(quoted, each.evidence))).grounds, False) for each in asked]
-    opinions = dict(zip(map(id, asked), second_judge(pairs), strict=True)) if second_judge and pairs else {}
-    confirmed = []
-    for finding in findings:
-        if not (opinion := opinions.get(id(finding))):
-            confirmed.append(finding)
-            continue
-        first = finding.checks["support"]
-        if opinion.verdict == "supported":
-            support = first.model_copy(update={"judge": f"{first.judge} and {opinion.judge}"})
-        else:
-            support = Check(result="failed", reason=opinion.reason, judge=opinion.judge)
-        confirmed += _with_quotes_if_failed(
-            finding.model_copy(update={"checks": finding.checks | {"support": support}})
-        )
-    return confirmed
 
 
 def check_quotes(evidence: list[Evidence], snapshots: Mapping[str, Snapshot]) -> Check:

@@ -2,10 +2,8 @@
 
 from collections.abc import Callable
 
-from ledger.records.base import fingerprint
 from ledger.records.findings import Judgement, Verdict
 from worker.models.chat.client import Model
-from worker.models.chat.memory import Memory
 from worker.models.chat.prompts import Prompt, Shape, quoted
 
 Pair = tuple[str, str, bool]
@@ -18,7 +16,7 @@ what you know. The verdict is "supported" if the evidence entails all of the cla
 otherwise, and else "unsupported", as when the claim adds something or is more certain. A faithful translation is \
 supported. An inference need not be stated: it is supported if a careful expert would draw it from that evidence. \
 Give one verdict for every pair."""
-_REASONS: dict[Verdict, str] = {
+REASONS: dict[Verdict, str] = {
     "supported": "the model judged that the quote entails the claim",
     "contradicted": "the model judged that the quote says otherwise",
     "unsupported": "the model judged that the quote does not entail the claim",
@@ -34,13 +32,9 @@ class Verdicts(Shape):
     verdicts: list[PairVerdict]
 
 
-def judge(model: Model, purpose: str, pairs: list[Pair], memory: Memory | None = None) -> list[Judgement | None]:
+def judge(model: Model, purpose: str, pairs: list[Pair]) -> list[Judgement | None]:
     """For each pair, in one call if they fit; None where the model gave no verdict."""
-    keys = {pair: fingerprint([_JUDGE, pair]) for pair in pairs}
-    known, step = (memory.recall(keys.values()), f"{memory.run} {purpose}") if memory else ({}, "")
-    # What this step's other units have learnt must not alter the prompt of one that wakes, or it is paid twice.
-    waiting = [pair for pair, key in keys.items() if key not in known or known[key].get("step") == step]
-    verdicts: dict[Pair, Verdict] = {}
+    waiting, verdicts = list(dict.fromkeys(pairs)), dict[Pair, Verdict]()
     while batch := waiting[:BATCH]:
         items = [
             f"[{n}] {'Inference' if infers else 'Claim'}: {quoted(claim)}\nEvidence: {quoted(text)}"
@@ -52,13 +46,8 @@ def judge(model: Model, purpose: str, pairs: list[Pair], memory: Memory | None =
             # Of two verdicts on one pair, the doubtful one stands.
             if given.pair - 1 in answer.shown and verdicts.get(batch[given.pair - 1], "supported") == "supported":
                 verdicts[batch[given.pair - 1]] = given.verdict
-        if memory:
-            memory.keep({keys[batch[at]]: {"verdict": verdicts.get(batch[at]), "step": step} for at in answer.shown})
         waiting = [pair for position, pair in enumerate(waiting) if position not in answer.shown]
-    if memory:  # the first verdict on a pair stays, so this run must go by the one that the next will find
-        known = memory.recall(keys.values())
-        verdicts |= {pair: known[key]["verdict"] for pair, key in keys.items() if key in known}
     return [
-        Judgement(verdict=verdict, reason=_REASONS[verdict], judge=model.name) if verdict else None
+        Judgement(verdict=verdict, reason=REASONS[verdict], judge=model.name) if verdict else None
         for verdict in map(verdicts.get, pairs)
     ]

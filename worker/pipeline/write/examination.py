@@ -1,44 +1,58 @@
 """The first step of review: put each sentence that a model wrote to the check of its kind."""
 
-import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from ledger.records.calculations import Calculation
 from ledger.records.drafts import Draft, Examination, ExaminedStatement, Statement
 from ledger.records.findings import Evidence, Finding
-from queue_specs.plan import Plan
 from worker.language.arithmetic import equation, written_result
 from worker.language.detection import detect
+from worker.language.guard import is_label
 from worker.language.relation import NoJudgeError
 from worker.language.sentences import sentence_spans
 from worker.language.terms import index_terms
 from worker.pipeline.verify import inferences
 from worker.pipeline.verify.calculations import carried_out
+from worker.pipeline.verify.cells import readings
 from worker.pipeline.verify.citing import cite, quoted
 from worker.pipeline.verify.support import OWN, Case, Quoted, assess
+from worker.pipeline.write.assignment import Assignment
+from worker.render.labels import labels
 
 CANDIDATES = 2
 """How many findings that a statement does not cite are tried in its repair."""
 RESEMBLANCE = 0.5
-_MARKER = re.compile(r"\s*\[(\d{1,3}(?:,\s*\d{1,3})*)\]")
+_PLACE = {"form", "opens_block", "row", "column"}
 
 
 def needs_judging(draft: Draft) -> bool:
     return any(statement.author == "model" for statement in draft.statements)
 
 
-def examine(draft: Draft, plan: Plan, language: str, findings: list[Finding]) -> Examination:
-    """No learned model is loaded for a draft that has only quotes and code's own statements."""
-    examiner = _Examiner(plan, language, {finding.id: finding for finding in findings if finding.passed})
-    parts = enumerate([draft.summary, *(section.statements for section in draft.sections)])
-    lines = [line for part, statements in parts for each in statements for line in examiner.lines(part, each)]
-    return Examination(statements=lines, judges=list(examiner.judges), unjudged=examiner.unjudged)
+def examine(draft: Draft, assignment: Assignment, earlier: Examination | None = None) -> Examination:
+    """With an `earlier` one, only what was rewritten since. Quotes and code's own statements load no learned model."""
+    written = [
+        ExaminedStatement(piece=number, written=each, is_checked=False)
+        for number, piece in enumerate(draft.pieces)
+        for each in piece
+    ]
+    done = earlier or Examination(statements=written)
+    examiner = _Examiner(assignment, dict.fromkeys(done.judges), done.unjudged)
+    lines = [line for each in done.statements for line in ([each] if each.is_checked else examiner.lines(each))]
+    return Examination(
+        statements=lines, judges=list(examiner.judges), unjudged=examiner.unjudged, is_heard=done.is_heard
+    )
 
 
 def resembling(text: str, findings: list[Finding], least: float = RESEMBLANCE) -> list[Finding]:
     said = set(index_terms(text))
     shared = {finding.id: len(said.intersection(index_terms(finding.claim))) for finding in findings}
     return [each for each in sorted(findings, key=lambda f: -shared[f.id]) if shared[each.id] >= least * len(said)]
+
+
+def in_place_of(written: Statement, statement: Statement) -> Statement:
+    return statement.model_copy(update=written.model_dump(include=_PLACE))
 
 
 def _bearing(finding: Finding) -> list[Evidence]:
@@ -48,90 +62,133 @@ def _bearing(finding: Finding) -> list[Evidence]:
 
 @dataclass
 class _Examiner:
-    plan: Plan
-    language: str
-    findings: Mapping[int, Finding]
+    assignment: Assignment
     judges: dict[str, None] = field(default_factory=dict)
     unjudged: str = ""
 
-    def lines(self, part: int, statement: Statement) -> Iterator[ExaminedStatement]:
-        if statement.author == "code":
-            yield ExaminedStatement(part=part, written=statement, kept=statement)
-        elif same := [finding for finding in self._cited(statement) if finding.claim == statement.text]:
+    def lines(self, unchecked: ExaminedStatement) -> Iterator[ExaminedStatement]:
+        statement, line = unchecked.written, unchecked.model_copy(update={"is_checked": True})
+        cited = self.assignment.among(statement.findings)
+        if statement.form == "cell" and not (is_label(statement.row) and is_label(statement.column)):
+            line.problem = "its row or its column has a sentence for a name"
+        elif statement.author == "code":
+            line.kept = statement
+        elif not statement.text:
+            missing = labels(self.assignment.language)["not_found"]
+            line.kept = in_place_of(statement, Statement(text=missing, findings=[], author="code", basis="not_found"))
+        elif statement.form != "cell" and (same := [x for x in cited if x.claim == statement.text]):
             # That claim has passed its checks already.
-            own = statement.model_dump(include={"form", "note", "part", "dated", "left_out"}) | {
-                "findings": [each.id for each in same]
+            own = statement.model_dump(include={"note", "part", "dated", "left_out"}) | {
+                "findings": [x.id for x in same]
             }
-            yield ExaminedStatement(part=part, written=statement, kept=Statement.of(same[0]).model_copy(update=own))
+            line.kept = in_place_of(statement, Statement.of(same[0]).model_copy(update=own))
         else:
-            for start, end in sentence_spans(statement.text, detect(statement.text)):
-                sentence = statement.text[start:end]
-                marked = [int(n) for marker in _MARKER.findall(sentence) for n in marker.split(",")]
-                own = {"text": _MARKER.sub("", sentence).strip(), "findings": [*statement.findings, *marked]}
-                line = ExaminedStatement(part=part, written=statement.model_copy(update=own | {"author": "model"}))
-                if line.written.text:
-                    self._check(line)
-                    yield line
+            yield from self._sentences(line)
+            return
+        yield line
 
-    def _cited(self, statement: Statement) -> list[Finding]:
-        return [self.findings[n] for n in dict.fromkeys(statement.findings) if n in self.findings]
+    def _sentences(self, whole: ExaminedStatement) -> Iterator[ExaminedStatement]:
+        text = whole.written.text
+        spans = [(0, len(text))] if whole.written.form == "cell" else sentence_spans(text, detect(text))
+        for place, (start, end) in enumerate(spans):
+            own = {"text": text[start:end], "author": "model", "opens_block": whole.written.opens_block and not place}
+            line = whole.model_copy(update={"written": whole.written.model_copy(update=own)})
+            self._check(line)
+            line.kept = line.kept and in_place_of(line.written, line.kept)
+            yield line
 
     def _check(self, line: ExaminedStatement) -> None:
-        text, cited = line.written.text, self._cited(line.written)
-        owners = [finding for finding in self.findings.values() if text.rstrip(".") in finding.claim]
-        premises = [finding.evidence[0] for finding in cited]
-        if owners and not any(owner in cited for owner in owners):
+        text, cited, shown = line.written.text, self.assignment.among(line.written.findings), self.assignment.evidence
+        is_a_cell = line.written.form == "cell"
+        owners = [] if is_a_cell else [finding for finding in (*cited, *shown) if text.rstrip(".") in finding.claim]
+        if owners and owners[0] not in cited:
             line.problem = "these are the words of a finding that it does not cite"
         elif not cited:
             line.problem = "it cites no finding that exists"
         elif self._as_calculation(line, cited):
             return
-        elif line.written.kind == "inference" and not inferences.is_only_a_fact(text, premises):
+        elif line.written.kind == "inference":
             self._as_inference(line, cited)
-            return
         else:
             line.problem = self._as_fact(line, cited)
-        if line.problem:
-            others = owners or [each for each in resembling(text, list(self.findings.values())) if each not in cited]
-            for finding in others[:CANDIDATES]:
+        if not (line.kept or self._as_total(line, cited) or is_a_cell or line.written.kind == "inference"):
+            for finding in (owners or [each for each in resembling(text, shown) if each not in cited])[:CANDIDATES]:
                 if not self._as_fact(line, [finding]):
                     break
 
     def _as_fact(self, line: ExaminedStatement, findings: list[Finding]) -> str:
         """Keep the line if these findings support it; else say why they do not."""
         owned = [(finding, each) for finding in findings for each in _bearing(finding)]
-        citing = cite(line.written.text, [evidence for _, evidence in owned], self.language)
-        self.judges[citing.assessment.judgement.judge] = None
-        self.unjudged = self.unjudged or citing.assessment.unjudged
-        if not citing.assessment.passed:
-            return citing.assessment.judgement.reason
-        line.kept = Statement(text=line.written.text, findings=list({owned[n][0].id: 0 for n in citing.used}))
-        if not citing.assessment.verbatim:
-            line.kept.author, line.kept.basis, line.grounds = "model", "fact", citing.case.grounds
-        return ""
+        for claim in _claims(line.written):
+            citing = cite(claim, [evidence for _, evidence in owned], self.assignment.language)
+            self.judges[citing.assessment.judgement.judge] = None
+            self.unjudged = self.unjudged or citing.assessment.unjudged
+            if citing.assessment.passed:
+                line.kept = Statement(text=line.written.text, findings=list({owned[n][0].id: 0 for n in citing.used}))
+                if not citing.assessment.verbatim:
+                    line.kept.author, line.kept.basis, line.grounds = "model", "fact", citing.case.grounds
+                return ""
+        return citing.assessment.judgement.reason
 
     def _as_inference(self, line: ExaminedStatement, cited: list[Finding]) -> None:
-        text, premises = line.written.text, [finding.evidence[0] for finding in cited]
+        text, premises, language = line.written.text, [x.evidence[0] for x in cited], self.assignment.language
+        plan, claim = self.assignment.plan, next(_claims(line.written))
+        given = inferences.given_by(text, premises, plan, self.assignment.outline.framing.premises, language)
+        if why := inferences.only_a_fact(text, premises, given):
+            problem = self._as_fact(line, cited)
+            line.problem = problem and f"{why}, so it was checked as a fact, and {problem}"
+            return
         try:
-            line.problem = inferences.objection(text, premises, self.plan.question, self.language)
+            line.problem = inferences.objection(claim, premises, plan, language)
         except NoJudgeError as error:
             line.problem, self.unjudged = f"no model could judge it. {error}", str(error)
         if not line.problem:
-            ids = [finding.id for finding in cited]
-            line.kept = Statement(text=text, findings=ids, kind="inference", author="model", basis="inference")
-            line.grounds = f"{self.plan.question}\n{Case(text, tuple(map(quoted, premises))).grounds}"
+            own = {"kind": "inference", "author": "model", "basis": "inference", "given": given}
+            line.kept = Statement.model_validate(own | {"text": text, "findings": [each.id for each in cited]})
+            line.grounds = f"{plan.question}\n{Case(text, tuple(map(quoted, premises))).grounds}"
 
     def _as_calculation(self, line: ExaminedStatement, cited: list[Finding]) -> bool:
         """The model's sentence stands if its quotes and the result bear it out; else the bare equation does."""
-        if not (line.written.working and (done := carried_out(line.written.working, cited, self.language))):
+        question, language = self.assignment.plan.question, self.assignment.language
+        if not (line.written.working and (done := carried_out(line.written.working, cited, question, language))):
             return False
-        used = [finding for finding in cited if any(each.finding == finding.id for each in done.operands)]
-        result = Quoted(f"The {done.operation} is {written_result(done).removeprefix('-')}: {equation(done)}.")
-        case = Case(line.written.text, (*(quoted(each.evidence[0]) for each in used), result), self.language, OWN)
-        assessment, ids = assess(case), [finding.id for finding in used]
-        line.kept = Statement(text=equation(done), findings=ids, author="code", basis="calculation", calculation=done)
-        if assessment.passed:
-            line.kept.text, line.kept.author, line.grounds = line.written.text, "model", case.grounds
-        else:
-            line.problem = assessment.judgement.reason
+        told = f"The {done.operation} is {written_result(done).removeprefix('-')}: {equation(done)}."
+        self._with_result(line, cited, done, told, equation(done))
         return True
+
+    def _as_total(self, line: ExaminedStatement, cited: list[Finding]) -> bool:
+        """It may tell what code has worked out from a whole table."""
+        for finding in cited:
+            total = self.assignment.totals.get(finding.id)
+            if (
+                total
+                and total.calculation
+                and not set(index_terms(line.written.text)).isdisjoint(index_terms(total.wording))
+            ):
+                operands = [each.model_copy(update={"finding": finding.id}) for each in total.calculation.operands]
+                done = total.calculation.model_copy(update={"operands": operands})
+                self._with_result(
+                    line, [finding], done, f"{self.assignment.plan.question} {total.wording}", total.wording
+                )
+                return True
+        return False
+
+    def _with_result(
+        self, line: ExaminedStatement, cited: list[Finding], done: Calculation, told: str, bare: str
+    ) -> None:
+        text, language, ids = line.written.text, self.assignment.language, [finding.id for finding in cited]
+        given = inferences.sentence_at(self.assignment.plan.question, [x.start for x in done.operands if not x.finding])
+        quotes = (*(quoted(each.evidence[0]) for each in cited), Quoted(f"{given} {told}".strip()))
+        line.kept = Statement(
+            text=bare, findings=ids, author="code", basis="calculation", calculation=done, given=given
+        )
+        for claim in _claims(line.written):
+            assessment = assess(case := Case(claim, quotes, language, OWN))
+            line.problem = "" if assessment.passed else assessment.judgement.reason
+            if assessment.passed:
+                line.kept.text, line.kept.author, line.grounds = text, "model", case.grounds
+                return
+
+
+def _claims(statement: Statement) -> Iterator[str]:
+    return readings(statement.row, statement.column, statement.text) if statement.row else iter([statement.text])

@@ -27,7 +27,7 @@ def write(analysis: Analysis, language: str, gaps: Sequence[Gap] = ()) -> Draft:
     told = {number for part in analysis.parts for reply in part.replies for number in reply.findings}
     for theme in analysis.themes:
         rest = _in_reading_order([analysis.findings[number - 1] for number in theme.findings if number not in told])
-        sections.append(Section(heading=theme.title, statements=list(map(writer.quote, rest))))
+        sections.append(Section(heading=theme.title, statements=list(map(quote_of, rest))))
     open_parts = [
         writer.lacks(part, reply)
         for part in analysis.parts
@@ -35,7 +35,7 @@ def write(analysis: Analysis, language: str, gaps: Sequence[Gap] = ()) -> Draft:
         if reply.state == "not_found" and (analysis.parts[1:] or part.compared)
     ]
     return Draft(
-        summary=summary if analysis.parts else list(map(writer.quote, analysis.findings[:1])),
+        summary=summary if analysis.parts else list(map(quote_of, analysis.findings[:1])),
         sections=[section for section in sections if section.statements],
         gaps=list(dict.fromkeys([*open_parts, *(gap.text for gap in gaps if gap.is_told)])),
     )
@@ -67,16 +67,17 @@ class _Writer:
                 own = {"text": series.wording, "findings": series.findings, "calculation": series.calculation}
                 found.append(Statement.model_validate(own | {"author": "code", "basis": "calculation"}))
                 continue
-            quotes = [self.quote(self._findings[number - 1]) for number in series.findings]
+            quotes = [quote_of(self._findings[number - 1]) for number in series.findings]
             quotes[-1].left_out = series.left_out
             if series.role != "answer":
                 quotes[0].note, quotes[0].dated = series.role, series.dated
             found += quotes
         return found
 
-    def quote(self, finding: Finding) -> Statement:
-        form = _FORMS[finding.evidence[0].form] if finding.author == "source" else "paragraph"
-        return Statement.of(finding).model_copy(update={"form": form})
+
+def quote_of(finding: Finding) -> Statement:
+    form = _FORMS[finding.evidence[0].form] if finding.author == "source" else "paragraph"
+    return Statement.of(finding).model_copy(update={"form": form})
 
 
 def _in_reading_order(findings: list[Finding]) -> list[Finding]:

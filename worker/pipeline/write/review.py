@@ -1,97 +1,98 @@
-"""The second step of review: hear the language model's verdicts, and keep only what has passed."""
+"""The last step of review: keep only what has passed, and mend the text around what has not."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
 from ledger.records.drafts import Draft, Examination, ExaminedStatement, Fault, Review, Section, Statement
-from ledger.records.findings import Finding
-from queue_specs.plan import Plan
-from worker.language.guard import Known
-from worker.pipeline.verify.model import SecondJudge
+from worker.language.context import needs_context
+from worker.language.guard import Known, is_label
 from worker.pipeline.verify.support import RULES
-from worker.pipeline.write.examination import resembling
+from worker.pipeline.write.assignment import Assignment
+from worker.pipeline.write.examination import in_place_of, resembling
+from worker.pipeline.write.local import quote_of, write
+from worker.pipeline.write.verdicts import with_verdicts
+from worker.render.labels import labels
 
 SUMMARY = "summary"
 LEAST_SURVIVING = 0.5
-"""With a smaller share of its statements left, the model's draft gives way to the local writer's."""
+"""With a smaller share of its statements left as it cited them, the model's text gives way to the local writer's."""
+LONGEST_CELL = 160
+"""Characters of a quote that may stand in for a cell."""
 
 Severity = Literal["FATAL", "MAJOR", "MINOR"]
+Action = Literal["repaired", "removed", "kept"]
+
+
+def review(written: Draft, examination: Examination, assignment: Assignment) -> Review:
+    """What fails is kept only among the faults. The local writer stands in for a piece of which too little survives."""
+    local = write(assignment.analysis, assignment.language, assignment.gaps)
+    reviewer = _Reviewer(assignment, [SUMMARY, *(each.heading or "findings" for each in written.sections)])
+    lines = examination.model_copy(deep=True).statements
+    reviewer.refuse_strange_labels(lines)
+    pieces = [reviewer.settled([x for x in lines if x.piece == n]) for n in range(len(written.pieces))]
+    sections = [Section(heading=x.heading, statements=own) for x, own in zip(written.sections, pieces[1:], strict=True)]
+    draft = written.model_copy(update={"summary": pieces[0], "sections": sections})
+    if reviewer.fails("draft", lines):
+        draft = local
+    elif reviewer.fails(SUMMARY, [line for line in lines if not line.piece]) or not _says_something(draft):
+        draft = local.model_copy(update={"sections": sections}) if any(pieces[1:]) else local
+    draft = reviewer.headings_and_gaps(draft)
+    judges = dict.fromkeys([RULES, *(name for each in examination.judges for name in each.split(" and "))])
+    final = with_verdicts(draft, assignment) if draft.parts else draft
+    return Review(draft=final, faults=reviewer.faults, judge=" and ".join(judges))
+
+
+def _says_something(draft: Draft) -> bool:
+    return bool(draft.summary) or {part.state for part in draft.parts} == {"not_found"}
 
 
 @dataclass
 class _Reviewer:
-    plan: Plan
-    language: str
-    findings: Mapping[int, Finding]
+    assignment: Assignment
+    places: list[str]
     faults: list[Fault] = field(default_factory=list)
-    judges: dict[str, None] = field(default_factory=lambda: {RULES: None})
 
-    def hear(self, lines: list[ExaminedStatement], second_judge: SecondJudge | None) -> None:
-        """It can only refuse. A fact stands without its verdict, but an inference does not."""
-        asked = [(line, line.kept) for line in lines if line.kept and line.grounds]
-        pairs = [(kept.text, line.grounds, kept.basis == "inference") for line, kept in asked]
-        opinions = second_judge(pairs) if second_judge and pairs else [None] * len(pairs)
-        for (line, kept), opinion in zip(asked, opinions, strict=True):
-            if opinion:
-                self.judges[opinion.judge] = None
-            if opinion and opinion.verdict != "supported":
-                line.kept, line.problem = None, opinion.reason
-            elif not opinion and kept.basis == "inference":
-                line.kept, line.problem = None, "no language model judged whether it follows"
+    def fails(self, place: str, lines: list[ExaminedStatement]) -> bool:
+        prose = [line for line in lines if line.written.author == "model" and line.written.text]
+        sound = sum(bool(line.kept and (not line.problem or line.kept.calculation)) for line in prose)
+        if is_failed := sound < LEAST_SURVIVING * len(prose):
+            reason = f"only {sound} of the model's {len(prose)} statements passed, so the local writer's stand"
+            self._fault("MAJOR", place, "", reason, "repaired")
+        return is_failed
 
-    def surviving(self, draft: Draft, lines: list[ExaminedStatement]) -> Draft | None:
-        """None if that is too little."""
-        headings = [SUMMARY, *(each.heading for each in draft.sections)]
-        prose = [line for line in lines if line.written.author == "model"]
-        surviving = sum(line.kept is not None for line in prose)
-        if surviving < LEAST_SURVIVING * len(prose):
-            for line in (line for line in lines if not line.kept):
-                self._fault("FATAL", headings[line.part] or "findings", line.written.text, line.problem, "removed")
-            reason = f"only {surviving} of the model's {len(prose)} statements passed, so the local writer's stand"
-            self._fault("MAJOR", "draft", "", reason, "repaired")
-            return None
-        sections = [Section(heading=heading) for heading in headings]
-        for line in lines:
-            # The summary may say again what a section says; neither repeats itself.
-            beside = [other for other in lines if bool(other.part) == bool(line.part)]
-            if statement := self._settled(line, headings[line.part] or "findings", beside):
-                sections[line.part].statements.append(statement)
-        return Draft(summary=sections[0].statements, sections=sections[1:], gaps=draft.gaps)
+    def refuse_strange_labels(self, lines: list[ExaminedStatement]) -> None:
+        """A row or a column is named as a heading is. Without its name, a cell cannot stand at all."""
+        cells = [line for line in lines if line.written.form == "cell"]
+        known = self._known([each.written for each in cells])
+        for label in dict.fromkeys(x for line in cells for x in (line.written.row, line.written.column)):
+            if objection := (None if is_label(label) else "it is no name") or known.objection(label):
+                self._fault("MAJOR", "table", label, objection, "removed")
+                lines[:] = [x for x in lines if x not in cells or label not in (x.written.row, x.written.column)]
 
-    def _settled(self, line: ExaminedStatement, place: str, beside: list[ExaminedStatement]) -> Statement | None:
-        """The line's statement or its one repair, with the fault noted."""
-        text = line.written.text
-        if not line.kept:
-            told = {n for other in beside if other.kept for n in other.kept.findings}
-            cited = [self.findings[n] for n in line.written.findings if n in self.findings]
-            spare = [each for each in resembling(text, cited, 0)[:1] if each.id not in told]
-            line.kept = Statement.of(spare[0]) if spare else None
-            remedy = f"; the claim of finding {spare[0].id} stands in its place" if spare else ""
-            self._fault("FATAL", place, text, line.problem + remedy, "repaired" if spare else "removed")
-            return line.kept
-        if line.written.author != "model":
-            return line.kept
-        earlier = beside[: next(n for n, other in enumerate(beside) if other is line)]
-        if any(other.kept and other.kept.text == line.kept.text for other in earlier):
-            self._fault("MINOR", place, text, "it repeats an earlier statement", "removed")
-            return None
-        now_cited = ", ".join(map(str, line.kept.findings))
-        if line.problem:
-            remedy = "its equation stands in its place" if line.kept.calculation else f"it now cites {now_cited}"
-            self._fault("FATAL", place, text, f"{line.problem}; {remedy}", "repaired")
-        elif set(line.written.findings) - set(line.kept.findings):
-            self._fault(
-                "MINOR", place, text, f"of the findings that it cited, it rests only on {now_cited}", "repaired"
-            )
-        return line.kept
+    def settled(self, own: list[ExaminedStatement]) -> list[Statement]:
+        """The opening may say again what a section says; no piece repeats itself."""
+        found: list[Statement] = []
+        opens, is_after_a_gap = False, False
+        for line in own:
+            opens |= line.written.opens_block
+            if line.kept and is_after_a_gap and not opens and line.kept.author == "model" and _leans(line.kept):
+                line = line.model_copy(update={"kept": None, "problem": "it leans on a statement that was refused"})
+            told = {n for x in (*found, *(x.kept for x in own if x.kept)) for n in x.findings}
+            statement = self._kept(line, line.kept, found) if line.kept else self._stand_in(line, told, not found)
+            is_after_a_gap = statement is None
+            if statement:
+                found.append(statement.model_copy(update={"opens_block": opens}))
+                opens = False
+        is_empty_table = not any(each.findings for each in found if each.form == "cell")
+        return [each for each in found if not (each.form == "cell" and is_empty_table)]
 
     def headings_and_gaps(self, draft: Draft) -> Draft:
-        evidence = [item for each in draft.statements for n in each.findings for item in self.findings[n].evidence]
-        known = Known(self.plan, [text for item in evidence for text in (item.quote, *item.context)], self.language)
-        sections: dict[str, list[Statement]] = {}
+        known, sections = self._known(draft.statements), dict[str, list[Statement]]()
         for section in (section for section in draft.sections if section.statements):
-            if objection := known.objection(section.heading):
+            is_a_sentence = (
+                draft.parts and not is_label(section.heading) and section.heading not in self.assignment.parts
+            )
+            if objection := "it is no heading" if is_a_sentence else known.objection(section.heading):
                 self._fault("MAJOR", "heading", section.heading, objection, "removed")
             # What has no heading is laid out under the report's own.
             sections.setdefault("" if objection else section.heading, []).extend(section.statements)
@@ -102,29 +103,55 @@ class _Reviewer:
             else:
                 gaps.append(gap)
         kept = [Section(heading=heading, statements=each) for heading, each in sections.items()]
-        return Draft(summary=draft.summary, sections=kept, gaps=gaps)
+        return draft.model_copy(update={"sections": kept, "gaps": gaps})
 
-    def _fault(
-        self, severity: Severity, place: str, text: str, reason: str, action: Literal["repaired", "removed", "kept"]
-    ) -> None:
+    def _known(self, statements: list[Statement]) -> Known:
+        cited = self.assignment.among(number for each in statements for number in each.findings)
+        texts = [text for finding in cited for text in finding.texts]
+        return Known(self.assignment.plan, texts, self.assignment.language)
+
+    def _kept(self, line: ExaminedStatement, kept: Statement, before: list[Statement]) -> Statement | None:
+        place, text = self.places[line.piece], line.written.text
+        self._tell_of_refusal(line, "it was rewritten", "repaired")
+        if line.written.author != "model":
+            return kept
+        if kept.form != "cell" and any(other.text == kept.text for other in before):
+            self._fault("MINOR", place, text, "it repeats an earlier statement", "removed")
+            return None
+        if line.problem:
+            remedy = "its equation stands in its place" if kept.calculation else "it now cites another finding"
+            self._fault("FATAL", place, text, f"{line.problem}; {remedy}", "repaired")
+        return kept
+
+    def _stand_in(self, line: ExaminedStatement, told: set[int], is_first: bool) -> Statement | None:
+        """A quote takes a fact's place, and that of the answer, unless the piece cites it anyway."""
+        written, words = line.written, labels(self.assignment.language)
+        nearest = resembling(written.text, self.assignment.among(written.findings), 0)[:1]
+        statement = None
+        if written.form == "cell":
+            unconfirmed = Statement(
+                text=words["unconfirmed"], findings=[], author="code", basis="not_found", note="unconfirmed"
+            )
+            is_short = nearest and len(nearest[0].claim) <= LONGEST_CELL and written.kind != "inference"
+            statement = in_place_of(written, Statement.of(nearest[0]) if is_short else unconfirmed)
+        elif nearest and nearest[0].id not in told and (written.kind != "inference" or (is_first and not line.piece)):
+            statement = quote_of(nearest[0])
+            if statement.form != "code":
+                statement.form = "quote" if written.form == "paragraph" else written.form
+        is_replaced = bool(statement and statement.findings)
+        action: Action = "repaired" if is_replaced else "removed"
+        self._tell_of_refusal(line, "its rewriting was refused too", action)
+        remedy = "; its quote stands in its place" * is_replaced
+        self._fault("FATAL", self.places[line.piece], written.text, line.problem + remedy, action)
+        return statement
+
+    def _tell_of_refusal(self, line: ExaminedStatement, sequel: str, action: Action) -> None:
+        if (refusal := line.refusal) and all(fault.text != refusal.text for fault in self.faults):
+            self._fault("FATAL", self.places[line.piece], refusal.text, f"{refusal.reason}; {sequel}", action)
+
+    def _fault(self, severity: Severity, place: str, text: str, reason: str, action: Action) -> None:
         self.faults.append(Fault(severity=severity, place=place, text=text, reason=reason, action=action))
 
 
-def review(
-    written: Draft,
-    examination: Examination,
-    fallback: Draft,
-    plan: Plan,
-    language: str,
-    findings: list[Finding],
-    second_judge: SecondJudge | None = None,
-) -> Review:
-    """What fails is kept only among the faults. `fallback` stands in for a part of which too little survives."""
-    reviewer = _Reviewer(plan, language, {finding.id: finding for finding in findings if finding.passed})
-    reviewer.judges |= dict.fromkeys(name for each in examination.judges for name in each.split(" and "))
-    lines = examination.model_copy(deep=True).statements
-    reviewer.hear(lines, second_judge)
-    draft = reviewer.surviving(written, lines) or Draft()
-    body = draft if any(section.statements for section in draft.sections) else fallback
-    draft = Draft(summary=draft.summary or fallback.summary, sections=body.sections, gaps=body.gaps)
-    return Review(draft=reviewer.headings_and_gaps(draft), faults=reviewer.faults, judge=" and ".join(reviewer.judges))
+def _leans(statement: Statement) -> bool:
+    return statement.form == "paragraph" and needs_context(statement.text)

@@ -5,14 +5,14 @@ from worker.tasks.stages.analyse import Analyse
 from worker.tasks.stages.compare import Compare
 from worker.tasks.stages.consult import ConsultDocuments
 from worker.tasks.stages.deliver import Deliver
-from worker.tasks.stages.evidence import Extract, Score
+from worker.tasks.stages.evidence import Extract, Score, Survey
 from worker.tasks.stages.fetch import FetchPages, ReadPages
 from worker.tasks.stages.index import IndexDocuments
 from worker.tasks.stages.plan import PlanRun, Reflect
 from worker.tasks.stages.refetch import Refetch, Reread
 from worker.tasks.stages.revisit import ReadRevisited, Revisit
 from worker.tasks.stages.search import RunSearches
-from worker.tasks.stages.verify import Confirm, Verify
+from worker.tasks.stages.verify import Verify
 from worker.tasks.stages.write import Examine, ReviewDraft, Write
 
 STAGES: dict[str, Stage] = {
@@ -27,9 +27,9 @@ STAGES: dict[str, Stage] = {
         FetchPages(),
         ReadPages(),
         Score(),
+        Survey(),
         Extract(),
         Verify(),
-        Confirm(),
         Analyse(),
         Reflect(),
         Write(),

@@ -1,14 +1,17 @@
-"""For each dimension, score the passages of its pages and draw findings from the best."""
+"""For each dimension, score the passages of its pages. Draw findings from the best, and from what a model picks."""
+
+from collections.abc import Collection
 
 from ledger import texts
-from ledger.records.briefs import Brief, Passage
+from ledger.records.briefs import Brief, Excerpt, Passage
 from ledger.records.dossier import Dossier
 from ledger.records.findings import Finding
 from ledger.records.sources import Source
 from ledger.runs import Run
 from ledger.units import NewUnit
-from worker.calls.shared import Json
+from worker.models.chat.allowance import for_reading
 from worker.pipeline.select.briefing import asks_for, briefings, sources_for
+from worker.pipeline.select.extraction import extract
 from worker.pipeline.select.origins import Origin
 from worker.pipeline.select.scoring import score
 from worker.tasks.engines import engine_for
@@ -33,8 +36,7 @@ class Score(Stage):
 
     def work(self, job: Job) -> list[Passage]:
         dossier, brief = job.dossier(), Brief.model_validate(job.input["brief"])
-        snapshots = texts.snapshots(job.db, [digest for _, digest in job.input["sources"]])
-        origins = {n: Origin.of(dossier.source(n), snapshots[digest]) for n, digest in job.input["sources"]}
+        origins = origins_of(job, dossier, [number for number, _ in job.input["sources"]])
         asks = asks_for(brief, dossier.plan, dossier.outline)
         return score(brief, asks, origins, warn=job.warn, mock=job.run.setup.mock)
 
@@ -45,31 +47,62 @@ class Score(Stage):
             dossier.passages[dimension] = [Passage.model_validate(passage) for passage in outcome.value]
 
 
+class Survey(Stage):
+    """Choose what the language model reads in this cycle."""
+
+    name = "survey"
+    deadline = 600
+
+    def queue(self, run: Run) -> str:
+        return COMPUTE
+
+    def units(self, locked: LockedRun) -> list[NewUnit]:
+        dossier = locked.dossier
+        may_read = dossier.setup.engine == "model" and not dossier.stop_reason
+        return super().units(locked) if may_read and dossier.passages else []
+
+    def work(self, job: Job) -> list[Excerpt]:
+        from worker.pipeline.select.survey import survey
+
+        dossier = job.dossier()
+        briefs = briefs_of(dossier)
+        origins = origins_of(job, dossier, {source.id for brief in briefs for source in sources_of(dossier, brief)})
+        allowance = for_reading(dossier.plan, dossier.cycle, dossier.excerpts)
+        return survey(briefs, dossier.queries, origins, dossier.progress, dossier.excerpts, allowance)
+
+    def gather(self, locked: LockedRun, outcomes: list[UnitResult]) -> None:
+        chosen = [each for outcome in _succeeded(self, locked, outcomes) for each in outcome.value]
+        locked.dossier.excerpts += map(Excerpt.model_validate, chosen)
+
+
 class Extract(Stage):
+    """A unit for each call in which the model reads. The local findings take no time, and are drawn in `gather`."""
+
     name = "extract"
     deadline = 600
 
     def units(self, locked: LockedRun) -> list[NewUnit]:
-        new = []
-        for number, brief in enumerate(briefs_of(locked.dossier)):
-            if passages := locked.dossier.passages.get(brief.dimension):
-                shown = [passage.model_dump(exclude={"leads"}) for passage in passages]
-                work: Json = {"brief": brief.model_dump(), "passages": shown}
-                if locked.dossier.plan.schedule:
-                    work["pages"] = [source.snapshot for source in sources_of(locked.dossier, brief)]
-                new.append(NewUnit(str(number), brief.dimension, work, brief.dimension))
-        return new
+        dossier = locked.dossier
+        firsts = {each.sheaf: each for each in reversed(dossier.excerpts) if each.cycle == dossier.cycle}
+        return [NewUnit(str(n), dossier.source(firsts[n].source).url, {"sheaf": n}, str(n)) for n in sorted(firsts)]
 
     def work(self, job: Job) -> list[Finding]:
-        passages = [Passage.model_validate(passage) for passage in job.input["passages"]]
-        brief = Brief.model_validate(job.input["brief"])
-        return engine_for(job).extract(brief, passages, job.input.get("pages", ()))
+        dossier = job.dossier()
+        own = [each for each in dossier.excerpts if (each.cycle, each.sheaf) == (dossier.cycle, job.input.get("sheaf"))]
+        origins = origins_of(job, dossier, {each.source for each in own})
+        return engine_for(job).read(dossier.outline, own, origins, dossier.sources_by_id)
 
     def gather(self, locked: LockedRun, outcomes: list[UnitResult]) -> None:
-        found = [finding for outcome in _succeeded(self, locked, outcomes) for finding in outcome.value]
-        locked.dossier.unchecked = [
-            Finding.model_validate(finding | {"cycle": locked.dossier.cycle}) for finding in found
-        ]
+        dossier = locked.dossier
+        found = [x for brief in briefs_of(dossier) for x in extract(brief, dossier.passages.get(brief.dimension, []))]
+        found += [Finding.model_validate(x) for outcome in _succeeded(self, locked, outcomes) for x in outcome.value]
+        dossier.unchecked = [finding.model_copy(update={"cycle": dossier.cycle}) for finding in found]
+
+
+def origins_of(job: Job, dossier: Dossier, ids: Collection[int]) -> dict[int, Origin]:
+    sources = [(source, source.snapshot) for source in map(dossier.source, sorted(ids)) if source.snapshot]
+    snapshots = texts.snapshots(job.db, [digest for _, digest in sources])
+    return {source.id: Origin.of(source, snapshots[digest]) for source, digest in sources}
 
 
 def briefs_of(dossier: Dossier) -> list[Brief]:

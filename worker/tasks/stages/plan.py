@@ -18,6 +18,7 @@ class PlanRun(Stage):
     def gather(self, locked: LockedRun, outcomes: list[UnitResult]) -> None:
         outline = Outline.model_validate(only_value(self, outcomes))
         locked.dossier.language, locked.dossier.briefs = outline.language, outline.briefs
+        locked.dossier.framing = outline.framing
         locked.dossier.add_queries(outline.queries)
 
 
@@ -33,7 +34,7 @@ class Reflect(Stage):
         dossier, reflection = locked.dossier, Reflection.model_validate(only_value(self, outcomes))
         plan, progress = dossier.plan, dossier.progress
         # A limit may have been reached while it reflected.
-        if reflection.decision == "continue" and (reason := must_stop(plan, progress, reflection, dossier.stop_reason)):
+        if reflection.decision == "continue" and (reason := must_stop(plan, dossier.cycle, dossier.stop_reason)):
             reflection = reflection.model_copy(update={"decision": "stop", "reason": reason, "queries": []})
         dossier.reflections.append(reflection)
         dossier.passages = {}

@@ -128,6 +128,7 @@ def _take_back_cycle(dossier: Dossier, changed: set[int]) -> None:
         for finding in dossier.checked
         if finding.cycle < dossier.cycle and changed.isdisjoint(each.source for each in finding.evidence)
     ]
+    dossier.excerpts = [each for each in dossier.excerpts if each.cycle < dossier.cycle]
     dossier.reflections = [each for each in dossier.reflections if each.cycle < dossier.cycle]
     dossier.analysis, dossier.draft = Analysis(), None
     dossier.withdraw_warnings("findings")
