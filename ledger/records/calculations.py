@@ -20,11 +20,23 @@ class Operand(Record):
     """0 for a figure of the question, into which `start` and `end` then lead."""
     start: int
     end: int
+    """With no span, the operand is the result of a `step`, or a constant of the calendar, such as 12 months."""
+    step: int = 0
+    """Counted from 1."""
 
 
-class Calculation(Record):
+class Step(Record):
     operation: Operation
     """`difference` and `ratio` take the second operand from the first; `change` is in percent, from first to second."""
     operands: list[Operand]
     result: float
     unit: str = ""
+
+
+class Calculation(Step):
+    steps: list[Step] = []
+    """What was worked out first, in order."""
+
+    @property
+    def all_steps(self) -> list[Step]:
+        return [*self.steps, self]

@@ -15,7 +15,7 @@ Form = Literal["paragraph", "item", "step", "quote", "code", "caveat", "cell"]
 
 
 class Working(Record):
-    """A calculation that a model asks for."""
+    """A step of a calculation that a model asks for. The operand "#1" is the result of the first."""
 
     operation: Operation
     operands: list[str]
@@ -36,7 +36,7 @@ class Statement(Record):
     left_out: int = 0
     """Items of its list that follow it in the source, and are not quoted."""
     calculation: Calculation | None = None
-    working: Working | None = None
+    working: list[Working] = []
     opens_block: bool = False
     row: str = ""
     column: str = ""

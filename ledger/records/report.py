@@ -76,9 +76,12 @@ class ReportOperand(Published):
     """0 for a figure of the question, into which `start` and `end` then lead."""
     start: int
     end: int
+    """With no span, the operand is the result of a `step`, or a constant of the calendar, such as 12 months."""
+    step: int = 0
+    """Counted from 1."""
 
 
-class ReportCalculation(Published):
+class ReportStep(Published):
     operation: Literal[
         "difference", "ratio", "change", "sum", "product", "average", "count", "largest", "smallest", "conversion"
     ]
@@ -86,6 +89,11 @@ class ReportCalculation(Published):
     operands: list[ReportOperand]
     result: float
     unit: str = ""
+
+
+class ReportCalculation(ReportStep):
+    steps: list[ReportStep] = []
+    """What was worked out first, in order."""
 
 
 class ReportStatement(Published):

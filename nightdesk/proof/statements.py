@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator, Mapping
 from math import isclose
 
-from ledger.records.calculations import Calculation, Operand
+from ledger.records.calculations import Calculation, Operand, Step
 from ledger.records.report import FinalReport, ReportFinding, ReportStatement
 from nightdesk.proof.manifest import snapshot_path
 from worker.language.agreement import disagreement
-from worker.language.arithmetic import holds, written_result
+from worker.language.arithmetic import equation, holds, is_constant, result_of, written_result
 from worker.language.detection import detect
 from worker.language.quantities import quantities
 from worker.language.relation import in_setting
@@ -123,26 +123,36 @@ def _of_calculation(
     calculation = Calculation.model_validate(statement.calculation, from_attributes=True)
     snapshots = {each.id: texts.get(snapshot_path(each.evidence[0].snapshot), "") for each in cited if each.evidence}
     snapshots[0] = report.question
-    if len({(each.finding, each.start) for each in calculation.operands}) < len(calculation.operands):
-        return "an operand is used twice"
-    for operand in calculation.operands:
-        text = snapshots.get(operand.finding, "")
-        if text[operand.start : operand.end] != operand.written or operand.label not in text:
-            return f"its source does not have the operand {operand.written} there"
-        if calculation.operation != "count" and not _has_its_value(operand, text, report.language):
-            return f"the operand {operand.written} does not have the value {operand.value:.12g}"
-    if not holds(calculation):
-        return f"its operands do not give {calculation.result:.12g}"
+    for number, step in enumerate(calculation.all_steps):
+        if fault := _of_step(step, calculation.steps[:number], snapshots, report.language):
+            return fault
     result = written_result(calculation)
     # What follows in brackets says which rows were taken. A column's unit stands in its header, not in the cells.
     told = statement.text.partition(" (")[0] if statement.author == "code" else statement.text
     unit = told.removeprefix(result)
     worked = [result, result.removeprefix("-"), *(f"{each.label} {each.written}" for each in calculation.operands)]
+    worked += [text for step in calculation.steps for text in (written_result(step), equation(step))]
     worked += [result + unit] if any(unit.strip() in text for text in snapshots.values()) else []
     wrong = disagreement(
         told, "; ".join([*worked, *quotes, report.question if statement.author == "model" else ""]), report.language
     )
     return wrong.reason if wrong else ""
+
+
+def _of_step(step: Step, earlier: list[Step], snapshots: Mapping[int, str], language: str) -> str:
+    places = [(each.finding, each.start, each.step) for each in step.operands if each.end or each.step]
+    if len(set(places)) < len(places):
+        return "an operand is used twice"
+    results = [result_of(each, number) for number, each in enumerate(earlier, 1)]
+    for operand in step.operands:
+        text = snapshots.get(operand.finding, "")
+        if operand in results or (not operand.end and is_constant(step.operation, operand.value, operand.unit)):
+            continue
+        if text[operand.start : operand.end] != operand.written or operand.label not in text:
+            return f"its source does not have the operand {operand.written} there"
+        if step.operation != "count" and not _has_its_value(operand, text, language):
+            return f"the operand {operand.written} does not have the value {operand.value:.12g}"
+    return "" if holds(step) else f"its operands do not give {step.result:.12g}"
 
 
 def _has_its_value(operand: Operand, text: str, language: str) -> bool:

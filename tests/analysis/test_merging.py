@@ -44,18 +44,12 @@ def test_overlapping_quotes_are_joined_into_exact_spans_and_none_is_lost(spans):
     assert all(any(original.claim in each.quote for each in kept) for original in research.dossier.checked)
 
 
-@pytest.mark.parametrize(
-    ("claim", "leads"),
-    [("At 420 metres, the Harlow Bridge is long.", "model"), ("The Harlow Bridge exists.", "source")],
-)
-def test_a_model_s_wording_replaces_the_quote_only_if_it_tells_as_much(claim, leads):
+def test_a_block_that_the_model_picked_stays_whole_and_picked():
     research = Research()
-    page = research.page(LONG)
-    research.find(page, LONG, relevance=0.9, cycle=2)
-    research.find(page, LONG, claim, relevance=0.5, cycle=1)
-
-    [finding] = merged(research)
-    assert (finding.author, finding.relevance, finding.cycle, len(finding.evidence)) == (leads, 0.9, 1, 1)
+    page = research.page(f"{LONG} {OPENED}")
+    research.find(page, LONG, relevance=0.9)
+    research.find(page, f"{LONG} {OPENED}", relevance=0.8, picked_for=[0])
+    assert [each.claim for each in research.analyse().findings if each.picked_for] == [f"{LONG} {OPENED}"]
 
 
 def test_an_inference_is_never_merged_into_an_observation():

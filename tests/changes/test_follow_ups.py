@@ -159,7 +159,7 @@ def chat(standing, web):
 def test_unchanged_pages_cost_no_model_call_however_long_ago_they_were_read(standing, site, chat, db):
     plan = {"max_cycles": 2, "dimensions": ["moon", "places"]}
     first = standing.run(**plan)
-    assert {"plan", "extract", "judge", "summary", "section"} <= set(chat.steps)
+    assert {"plan", "read", "opening"} <= set(chat.steps)
     paid = len(chat.requests)
     a_year_passes(db)
     second = standing.run(**plan)
@@ -168,9 +168,9 @@ def test_unchanged_pages_cost_no_model_call_however_long_ago_they_were_read(stan
 
     site.edit(*FIGURE)
     assert changes(standing, **plan) == {"changed": 1}
-    about_pages = [each for each in chat.requests[paid:] if step_of(each) in ("extract", "judge")]
+    about_pages = [each for each in chat.requests[paid:] if step_of(each) == "read"]
     assert about_pages
-    assert all(FIGURE[1] in item for request in about_pages for item in items_of(request).values())
+    assert not any("two bulges" in item for request in about_pages for item in items_of(request).values())
     written = [each for each in chat.requests[paid:] if each not in about_pages]
     assert all(FIGURE[1] in " ".join(items_of(request).values()) for request in written)
 
@@ -181,11 +181,11 @@ def test_unchanged_pages_cost_no_model_call_however_long_ago_they_were_read(stan
 
 
 def test_a_model_that_failed_at_a_page_is_asked_again_in_the_next_run(standing, chat):
-    chat.answers["extract"] = "no JSON"
-    assert {finding["author"] for finding in standing.run()["findings"]} == {"source"}
+    chat.answers["read"] = "no JSON"
+    standing.run()
     chat.answers.clear()
-    report = standing.run()
-    assert "model" in {finding["author"] for finding in report["findings"]}
+    paid, report = len(chat.requests), standing.run()
+    assert "read" in chat.steps[paid:]
     assert counts(report["changes"]) == {}
 
 

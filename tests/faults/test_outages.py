@@ -97,7 +97,7 @@ def test_a_foreground_run_says_what_it_waits_for_and_soon_delivers_what_can_be_r
     model.is_away = False
     home.run("resume", run["slug"])
     assert home.report(run["slug"])["status"] == "complete"
-    assert "extract" in chat.steps
+    assert "read" in chat.steps
 
 
 def test_a_bad_key_is_said_once_and_not_waited_for_and_a_plan_that_needs_the_model_can_be_resumed(home, chat):
@@ -111,4 +111,4 @@ def test_a_bad_key_is_said_once_and_not_waited_for_and_a_plan_that_needs_the_mod
     chat.answers.clear()
     home.run("resume", "model")
     assert home.report("model")["status"] == "complete"
-    assert "extract" in chat.steps[1:]
+    assert "read" in chat.steps[1:]

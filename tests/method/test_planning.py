@@ -43,7 +43,7 @@ def test_listed_things_become_dimensions():
     assert [brief.dimension for brief in plan.briefs] == ["Wind", "Solar", "Tidal power"]
 
 
-@pytest.mark.parametrize("limit", [{"token_limit": 12_000}, {"time_limit": 60}, {"scope": "quick"}])
+@pytest.mark.parametrize("limit", [{"time_limit": 60}, {"scope": "quick"}])
 def test_a_small_budget_gets_one_dimension(limit):
     assert len(planned(LONG, **limit).briefs) == 1
 

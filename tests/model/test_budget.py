@@ -29,7 +29,7 @@ def test_parallel_units_stay_within_the_limit_and_leave_the_reserve_for_writing(
 
     with ThreadPoolExecutor(16) as pool:
         answers = list(pool.map(ask, range(16)))
-    assert 1100 < spending.usage(db, run.id).tokens <= 1400
+    assert 800 < spending.usage(db, run.id).tokens <= 1100
     assert [job.stop_reason for job, _ in units] == [None if answer else "token_limit" for answer in answers]
     assert None in answers
     assert unit(run)[1].ask(writing("now"))
@@ -65,7 +65,7 @@ def test_a_unit_that_died_before_sharing_its_reply_shows_the_cost_and_does_not_p
 
 
 def test_a_call_in_flight_makes_the_next_wait_instead_of_giving_up(chat, new_run, unit):
-    run, seen = new_run(token_limit=600), []
+    run, seen = new_run(token_limit=800), []
     job, other = unit(run)
 
     def meanwhile(request):
@@ -83,7 +83,7 @@ def test_a_call_in_flight_makes_the_next_wait_instead_of_giving_up(chat, new_run
 def test_a_dead_units_reservation_lapses_with_its_lease(db, new_run, unit):
     job, model = unit(new_run(token_limit=1000))
     shared_calls.claim(db, "dead", "model", "gone", 0, None)
-    LedgerBudget(job).reserve(ModelCall(key="dead", purpose="extraction", model="mock", prompt_tokens=690))
+    LedgerBudget(job).reserve(ModelCall(key="dead", purpose="extraction", model="mock", prompt_tokens=540))
     with pytest.raises(Wait):
         model.ask(prompt())
     db.execute("UPDATE shared_call SET lease_until = now() WHERE key = 'dead'")

@@ -13,8 +13,9 @@ from worker.models.chat.errors import BadReplyError, ModelError
 from worker.models.chat.prompts import Prompt, quoted, tokens
 from worker.models.chat.replies import Response, interpret, parse
 from worker.models.chat.settings import VARIABLES, ModelChoice
-from worker.pipeline.select.model import Selection
+from worker.pipeline.select.model import Picks
 from worker.pipeline.verify.model import Verdicts
+from worker.pipeline.write.prose import Block
 
 ONE = '{"pair": 1, "verdict": "supported"}'
 GOOD = f'{{"verdicts": [{ONE}]}}'
@@ -49,13 +50,13 @@ def test_an_untidy_reply_is_read(text):
 @given(st.integers(0, 250))
 def test_a_reply_cut_off_anywhere_never_gives_half_a_claim(length):
     claims = ["It rose by 45%", "It fell {sharply} by 1,200 tonnes"]
-    text = json.dumps({"findings": [{"sentences": [12], "relevance": 0.95, "claim": claim} for claim in claims]})
+    text = json.dumps({"statements": [{"text": claim, "findings": [12]} for claim in claims]})
     try:
-        found = parse(text[:length], Selection).findings
+        found = parse(text[:length], Block).statements
     except BadReplyError:
         assert length <= text.index("}")
     else:
-        assert [each.claim for each in found] in (claims[:1], claims)
+        assert [each.text for each in found] in ([], claims[:1], claims)
 
 
 JSON = st.recursive(
@@ -144,11 +145,11 @@ def test_a_server_that_refuses_bounds_gets_a_strict_schema_without_them(chat, mo
     def strict(request):
         sent = json.dumps(request.json["response_format"])
         refused = [word for word in ("maxItems", "minimum", "maximum") if word in sent]
-        return failure(400, f"response_format: property '{refused[0]}' is not supported") if refused else None
+        return failure(400, f"response_format: property '{refused[0]}' is not supported") if refused else {"picks": []}
 
     chat.answers["any"] = strict
     for task in "ab":
-        assert model.ask(replace(prompt(task), shape=Selection))
+        assert model.ask(replace(prompt(task), shape=Picks))
     assert [request.json["response_format"]["json_schema"]["strict"] for request in chat.requests] == [True] * 3
     assert "maxItems" in chat.prompts[-1]
 

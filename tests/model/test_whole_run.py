@@ -13,7 +13,7 @@ def test_a_model_takes_every_step_is_recorded_and_is_not_paid_again_for_the_same
     first, second = home.report("first"), home.report("second")
     assert (first["status"], second["status"]) == ("complete", "complete")
     assert not [warning for warning in first["warnings"] if "local engine" in warning]
-    assert {"plan", "extract", "judge", "summary", "section"} <= set(chat.steps)
+    assert {"plan", "read", "steer", "opening"} <= set(chat.steps)
     assert len(chat.prompts) == len(set(chat.prompts)) == first["usage"]["model_calls"]
     assert first["usage"]["prompt_tokens"] == second["usage"]["prompt_tokens"]
     assert first["usage"]["cached_calls"] + second["usage"]["cached_calls"] == len(chat.prompts)

@@ -77,7 +77,7 @@ def test_a_run_finishes_with_direct_calls_when_the_longest_wait_comes_near(home,
 
     report = home.report("tides")
     assert [batch.status for batch in api.batches] == ["cancelled"]
-    assert {"plan", "extract", "summary"} <= set(chat.steps)
+    assert {"plan", "read", "opening"} <= set(chat.steps)
     assert report["status"] == "complete"
     assert [warning for warning in report["warnings"] if "Batch" in warning] == [
         "The time to wait for the Batch API ran out, so model calls were made directly, at full price."

@@ -126,12 +126,12 @@ def test_queued_plans_wait_for_the_window_while_run_ignores_it(home, db, web):
 
 
 def test_when_the_window_has_closed_active_runs_deliver_and_the_rest_wait(home, db, chat, web):
-    chat.answers["extract"] = lambda _: web.closing.wait() and None
+    chat.answers["read"] = lambda _: web.closing.wait() and None
     home.settings["NIGHTDESK_MAX_ACTIVE"] = "1"
     set_window(home, -1, 1)
     drop_many(home, 2)
     home.start("serve")
-    until(lambda: "extract" in chat.steps)
+    until(lambda: "read" in chat.steps)
     home.close()
     set_window(home, -2, -0.1)
     calls = len(chat.requests)

@@ -1,4 +1,4 @@
-from ledger.records.findings import Evidence, Finding, Judgement
+from ledger.records.findings import Evidence, Finding
 from ledger.records.snapshots import Snapshot
 
 JUDGE = "DeBERTa-v3-base-mnli-fever-anli"
@@ -13,14 +13,3 @@ def finding(snapshot: Snapshot, *quotes: str, claim: str = "", **fields) -> Find
         each.context, each.heading = snapshot.context_at(each.start), snapshot.heading_at(each.start)
     fields = {"author": "model" if claim else "source", "relevance": 0.8} | fields
     return Finding(claim=claim or quotes[0], evidence=evidence, **fields)
-
-
-class Judge:
-    """A second judge that always gives one verdict."""
-
-    def __init__(self, verdict):
-        self.verdict, self.calls = verdict, []
-
-    def __call__(self, pairs):
-        self.calls.append(pairs)
-        return [self.verdict and Judgement(verdict=self.verdict, reason="it says 9999", judge="yes-man") for _ in pairs]

@@ -3,8 +3,8 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from ledger.records.snapshots import Snapshot
-from tests.verify.builders import JUDGE, Judge, finding
-from worker.pipeline.verify.findings import confirm, verify
+from tests.verify.builders import finding
+from worker.pipeline.verify.findings import verify
 
 RANGE = "The Bay of Fundy has a tidal range of 16 metres."
 POWER = "The Bay of Fundy has a tidal power station."
@@ -14,13 +14,11 @@ PAGES = {PAGE.sha256: PAGE}
 seeded = settings(derandomize=True, deadline=None, database=None)
 
 
-def test_a_quote_that_is_its_own_claim_passes_without_a_call():
-    judge = Judge("contradicted")
-    [checked] = confirm(verify([finding(PAGE, MOON)], PAGES), judge)
+def test_a_quote_that_is_its_own_claim_passes():
+    [checked] = verify([finding(PAGE, MOON)], PAGES)
     assert {name: check.result for name, check in checked.checks.items()} == dict.fromkeys(
         ["quote", "numbers", "support"], "passed"
     )
-    assert judge.calls == []
 
 
 @seeded
@@ -48,12 +46,10 @@ def test_a_changed_or_missing_snapshot_fails():
 
 
 def test_a_failed_claim_is_kept_for_the_record_and_its_quote_stands_in():
-    judge = Judge("supported")
-    failed, own = confirm(verify([finding(PAGE, RANGE, claim=RANGE.replace("16", "61"))], PAGES), judge)
+    failed, own = verify([finding(PAGE, RANGE, claim=RANGE.replace("16", "61"))], PAGES)
     assert not failed.passed
     assert '"61 metres"' in failed.checks["numbers"].reason
     assert (own.passed, own.claim, own.author, own.relevance) == (True, RANGE, "source", 0.8)
-    assert judge.calls == []
 
 
 def test_an_irrelevant_quote_does_not_stand_in():
@@ -85,20 +81,6 @@ def test_a_reworded_sentence_fails_on_its_neighbours_quote_too(claim, passes):
 def test_a_quote_that_adds_nothing_is_not_kept_as_evidence():
     [checked] = verify([finding(PAGE, MOON, RANGE, claim="Fundy's tidal range is 16 m.")], PAGES)
     assert [item.quote for item in checked.evidence] == [RANGE]
-
-
-def test_the_second_judge_is_asked_once_and_can_only_refuse():
-    claims = [
-        finding(PAGE, RANGE, claim="Fundy's tidal range is 16 m."),
-        finding(PAGE, MOON, claim="The Moon raises tides."),
-    ]
-    for verdict, judges in (("supported", f"rules and {JUDGE} and yes-man"), (None, f"rules and {JUDGE}")):
-        judge = Judge(verdict)
-        checked = confirm(verify(claims, PAGES), judge)
-        assert [(each.passed, each.checks["support"].judge) for each in checked] == [(True, judges)] * 2
-        assert "9999" not in checked[0].model_dump_json()
-        assert len(judge.calls) == 1
-    assert [each.claim for each in confirm(verify(claims, PAGES), Judge("unsupported")) if each.passed] == [RANGE, MOON]
 
 
 def test_without_a_judge_the_quote_stands_in_and_the_run_is_told_why(monkeypatch, tmp_path):

@@ -145,7 +145,7 @@ def test_a_models_prose_is_cited_and_its_inferences_are_marked_and_shown_with_th
     case.dossier.review = Review(draft=Draft(summary=[guess], sections=[Section(heading="Empty")]), judge="big-model")
     report = case.rendered("report")
     assert "*Inference:* So the rhythm is lunar. [[1]][q1] [[2]][q2]" in report
-    assert f"> “{QUOTES[0]}” [1]" in report
+    assert "The Moon causes two daily tides." in report.split("## What the inferences rest on")[1]
     assert "judge: big-model" in report
     assert "Empty" not in report
 

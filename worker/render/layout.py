@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from itertools import accumulate, groupby
 from typing import Literal
 
+from ledger.records.calculations import Calculation
 from ledger.records.report import (
     FinalReport,
     ReportEvidence,
@@ -20,6 +21,7 @@ from ledger.records.report import (
     ReportValue,
 )
 from ledger.records.snapshots import Snapshot
+from worker.language.arithmetic import equation
 from worker.render import outcome, unread
 from worker.render.confidence import LEVELS, level, mark
 from worker.render.escaping import shorten
@@ -133,6 +135,11 @@ class Layout:
         statements = [*report.summary_statements, *(each for part in report.sections for each in part.statements)]
         inferred = {n for each in statements if each.basis == "inference" for n in each.findings}
         self.premises = [line for line in self.findings if line.findings[0].id in inferred]
+        self.equations = [
+            equation(Calculation.model_validate(each.calculation, from_attributes=True))
+            for each in statements
+            if each.calculation and each.author == "model"
+        ]
         self.given = list(dict.fromkeys(each.given for each in statements if each.given))
         cited = {
             n for each in (*statements, *(x.statement for y in self.disputes for x in y.sides)) for n in each.findings

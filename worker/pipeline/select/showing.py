@@ -69,10 +69,14 @@ def listing(
     def listed(chosen: Sequence[Finding], longest: int) -> Listing:
         ordered = sorted(chosen, key=lambda each: (sources[each.evidence[0].source].url, each.evidence[0].start))
         numbers, items, last = {each.id: n for n, each in enumerate(ordered, 1)}, [], None
+        dates = {x.source: x.dated for each in reversed(ordered) for x in each.evidence[:1] if x.dated}
+        document = (0, "")
         for number, finding in enumerate(ordered, 1):
             evidence = finding.evidence[0]
-            source, is_same = sources[evidence.source], last is not None and last.source == evidence.source
-            lines = [] if is_same else [_document(source, evidence.dated or str(source.published or ""))]
+            source = sources[evidence.source]
+            dated = evidence.dated or dates.get(source.id) or str(source.published or "")
+            is_same, document = document == (source.id, dated), (source.id, dated)
+            lines = [] if is_same else [_document(source, dated)]
             lines += _headings(source, evidence.context, last.context if last and is_same else [])
             rivals = sorted(numbers.get(sum(pair) - finding.id, 0) for pair in disputes if finding.id in pair)
             notes = [(remarks or {}).get(finding.id, ""), *(f"may conflict with finding {n}" for n in rivals if n)]

@@ -35,6 +35,7 @@ PASSAGES, SECTION, PAGE = 0.35, 0.3, 0.25
 """The weights of the best local passage in a piece, of the best piece of its section, and of that of its page."""
 LARGEST_CALL, TEXT_SHARE = 8000, 0.7
 """The most text in one call: in tokens, since attention thins over more, and as a share of the window."""
+POINTED = ("angle", "gap", "lead", "contradiction")
 Span = tuple[int, int, QuoteForm]
 
 
@@ -112,12 +113,11 @@ class _Pieces:
     def ranked(
         self, brief: Brief, queries: Sequence[Query], passages: Sequence[Passage], *, is_choosy: bool
     ) -> list[int]:
-        asked = [self._match(text) for text in brief.specific_questions or [brief.question]]
-        asked += [
-            QUERIES * self._match(query.text)
-            for query in queries
-            if query.dimension == brief.dimension and query.purpose in ("angle", "gap", "lead", "contradiction")
-        ]
+        pointed = [x for x in queries if x.dimension == brief.dimension and x.purpose in POINTED]
+        asked = [QUERIES * self._match(query.text) for query in pointed]
+        # What best matches the question itself has been read by the time that there are gaps.
+        if all(query.purpose != "gap" for query in pointed):
+            asked += [self._match(text) for text in brief.specific_questions or [brief.question]]
         own = np.max(asked, axis=0) + PASSAGES * self._holding(passages)
         scores = own + SECTION * _best_of(self._section, own) + PAGE * _best_of(self._page, own)
         # A pointed query's own best pieces come early, however well the look-alikes of another match.

@@ -152,7 +152,9 @@ class _Examiner:
         question, language = self.assignment.plan.question, self.assignment.language
         if not (line.written.working and (done := carried_out(line.written.working, cited, question, language))):
             return False
-        told = f"The {done.operation} is {written_result(done).removeprefix('-')}: {equation(done)}."
+        told = " ".join(
+            f"The {x.operation} is {written_result(x).removeprefix('-')}: {equation(x)}." for x in done.all_steps
+        )
         self._with_result(line, cited, done, told, equation(done))
         return True
 
@@ -177,7 +179,8 @@ class _Examiner:
         self, line: ExaminedStatement, cited: list[Finding], done: Calculation, told: str, bare: str
     ) -> None:
         text, language, ids = line.written.text, self.assignment.language, [finding.id for finding in cited]
-        given = inferences.sentence_at(self.assignment.plan.question, [x.start for x in done.operands if not x.finding])
+        asked = [x.start for step in done.all_steps for x in step.operands if x.end and not x.finding]
+        given = inferences.sentence_at(self.assignment.plan.question, asked)
         quotes = (*(quoted(each.evidence[0]) for each in cited), Quoted(f"{given} {told}".strip()))
         line.kept = Statement(
             text=bare, findings=ids, author="code", basis="calculation", calculation=done, given=given

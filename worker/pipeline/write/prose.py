@@ -19,8 +19,9 @@ or "this" that leans on another, and no citation in its text.
 - A "fact" stays close to its findings' words, keeps their numbers, names, hedges and conditions, and adds nothing.
 - An "inference" is your conclusion or advice, in your own words. It rests on findings from two or more places, or on \
 one and the asker's premise, and adds no number or name.
-- Do no sums. For a figure that must be worked out, also give the calculation, with its operands as the findings or \
-the question write them; `unit` is only for a conversion.
+- For a figure that must be worked out, also give the steps of its calculation, which code then does. Operands are as \
+the findings or the question write them, or "#1" for the first step's result, or "12 months" for a year; `unit` is \
+only for a conversion.
 - To show code or exact words, list that one finding and leave the text empty.
 Where findings disagree, say which source says what. Where a later document replaces an earlier one, give the value \
 in force and name the earlier as such."""
@@ -41,8 +42,7 @@ class Written(Shape):
     text: str = ""
     findings: list[int] = Field([], max_length=MOST_CITED)
     kind: Literal["fact", "inference"] = "fact"
-    calculation: list[Sum] = Field([], max_length=1)
-    """A list, since not every server takes a schema with an optional object."""
+    calculation: list[Sum] = Field([], max_length=5)
 
 
 class Block(Shape):
@@ -74,7 +74,7 @@ def statement_of(written: Written, shown: Listing, form: Form = "paragraph") -> 
         kind="inference" if written.kind == "inference" else "observation",
         author="model",
         form=form,
-        working=Working.model_validate(dict(written.calculation[0])) if written.calculation else None,
+        working=[Working.model_validate(dict(step)) for step in written.calculation],
     )
 
 

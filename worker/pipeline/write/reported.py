@@ -53,5 +53,5 @@ def _renumber(draft: Draft, new: Mapping[int, int]) -> None:
         citers += [*part.values, *part.series]
     for citing in citers:
         citing.findings = [new[number] for number in citing.findings]
-    for calculation in filter(None, (each.calculation for each in draft.statements)):
-        calculation.operands = [x.model_copy(update={"finding": new.get(x.finding, 0)}) for x in calculation.operands]
+    for step in (step for each in draft.statements if each.calculation for step in each.calculation.all_steps):
+        step.operands = [x.model_copy(update={"finding": new.get(x.finding, 0)}) for x in step.operands]
