@@ -81,6 +81,24 @@ def readings(db: Sql, run_id: UUID, paths: list[str]) -> dict[str, Row]:
     return {row.path: row for row in rows}
 
 
+def perhaps_holding(db: Sql, run_id: UUID, version: int, terms: list[str]) -> Sequence[Row]:
+    """The run's documents (path, snapshot), less those whose index lacks one of the terms."""
+    return db.rows(
+        """SELECT path, snapshot FROM document JOIN reading USING (blob, reader)
+           WHERE run_id = :run AND snapshot IS NOT NULL AND NOT EXISTS (
+               SELECT FROM snapshot_terms WHERE snapshot_terms.snapshot = reading.snapshot AND version = :version
+               AND NOT terms ?& CAST(:terms AS text[]))
+           ORDER BY path""",
+        run=run_id,
+        version=version,
+        terms=terms,
+    )
+
+
+def paths_of(db: Sql, run_id: UUID) -> list[str]:
+    return [row.path for row in db.rows("SELECT path FROM document WHERE run_id = :id ORDER BY path", id=run_id)]
+
+
 def index(db: Sql, snapshot: str, version: int, terms: Counter[str]) -> None:
     row = {"snapshot": snapshot, "version": version, "terms": dict(terms), "length": terms.total()}
     db.insert("snapshot_terms", [row], keep_existing=True)

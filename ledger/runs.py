@@ -18,6 +18,8 @@ Origin = Literal["queue", "command", "schedule"]
 Only = Collection[UUID] | None
 """Limits a query to some runs, as for a `run` command; None means all."""
 AMONG = "(CAST(:only AS uuid[]) IS NULL OR run.id = ANY(CAST(:only AS uuid[])))"
+EARLIER = "CAST(run.plan ->> 'after' AS uuid)"
+"""The id of the run that a follow-up starts from."""
 CHANNEL = "nightdesk"
 
 
@@ -81,9 +83,9 @@ def get_many(db: Sql, ids: Collection[UUID]) -> list[Run]:
 
 
 def ahead_of(db: Sql, ids: Collection[UUID]) -> list[UUID]:
-    """Unfinished runs that hold the report folder which one of these is waiting for."""
+    """Unfinished runs that one of these is waiting for: it follows them, or they hold its report folder."""
     rows = db.rows(
-        """SELECT other.id FROM run JOIN run AS other USING (slug)
+        f"""SELECT other.id FROM run JOIN run AS other ON other.slug = run.slug OR other.id = {EARLIER}
            WHERE run.id = ANY(:ids) AND run.status = 'queued' AND other.exported_at IS NULL AND other.id <> run.id""",
         ids=list(ids),
     )
@@ -133,7 +135,8 @@ def create(tx: Transaction, start: Checkpoint, *, name: str, origin: Origin, int
     run_id = uuid4()
     dossier.run_id = str(run_id)
     now = tx.value("SELECT clock_timestamp()")
-    row = {"id": run_id, "slug": dossier.slug, "name": name, "question": dossier.plan.question, "origin": origin}
+    question = dossier.earlier.asked if dossier.earlier else dossier.plan.question
+    row = {"id": run_id, "slug": dossier.slug, "name": name, "question": question, "origin": origin}
     row |= {"plan": plan, "plan_hash": plan_hash, "setup": setup, "priority": dossier.plan.priority}
     row |= {"intake_id": intake_id, "stage": start.stage, "received_at": now}
     tx.insert("run", [{**row, "created_at": dossier.plan.created_at or now}])

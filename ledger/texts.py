@@ -53,6 +53,10 @@ def snapshots(db: Sql, digests: Collection[str]) -> dict[str, Snapshot]:
     return {row.sha256: Snapshot(**{name: getattr(row, name) for name in _COLUMNS}, **row.structure) for row in rows}
 
 
+def unpruned(db: Sql, snapshots: Collection[str]) -> set[str]:
+    return {row.sha256 for row in db.rows("SELECT sha256 FROM snapshot WHERE sha256 = ANY(:all)", all=list(snapshots))}
+
+
 def store_reading(db: Sql, digest: str, reader: str, reading: Reading) -> None:
     row = reading.model_dump()
     row |= {"blob": digest, "reader": reader, "notices": json.dumps(row["notices"])}

@@ -6,7 +6,7 @@ from uuid import UUID
 
 from ledger.database import Row, Sql
 from ledger.records.usage import MODEL_SLOT
-from ledger.runs import AMONG, Only, among
+from ledger.runs import AMONG, EARLIER, Only, among
 from ledger.units import OPEN
 
 PARKED = f"""(EXISTS (SELECT FROM unit WHERE run_id = run.id AND step = run.step AND status = 'pending'
@@ -21,13 +21,15 @@ HELD = "coalesce({0}.held_until > now(), false)"
 def admissible(db: Sql, only: Only, limit: int, *, local: bool = False) -> list[UUID]:
     """Queued runs by priority and then age, as many as there are free slots. A slug has one run at a time.
 
-    With `local`, only those that use no model.
+    A follow-up waits until its earlier run has ended. With `local`, only those that use no model.
     """
     rows = db.rows(
         f"""SELECT id FROM run
             WHERE status = 'queued' AND {AMONG} AND NOT {HELD.format("run")} AND NOT EXISTS (
                 SELECT FROM run AS other WHERE other.slug = run.slug AND other.exported_at IS NULL
                 AND (other.status <> 'queued' OR other.received_at < run.received_at AND NOT {HELD.format("other")}))
+              AND (stop_reason IS NOT NULL OR NOT EXISTS (
+                SELECT FROM run AS earlier WHERE earlier.id = {EARLIER} AND earlier.finished_at IS NULL))
               AND NOT (:local AND setup ->> 'engine' = 'model')
             ORDER BY priority DESC, created_at, received_at
             LIMIT greatest(0, :limit - (SELECT count(*) FROM run

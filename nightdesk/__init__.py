@@ -8,11 +8,22 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from ledger.records.report import Changes
-    from nightdesk.api import diff, history, research, submit
+    from nightdesk.api import ask, diff, history, research, submit
     from nightdesk.service.results import PastRun, Result
     from queue_specs.errors import InputError, NightdeskError
 
-__all__ = ["Changes", "InputError", "NightdeskError", "PastRun", "Result", "diff", "history", "research", "submit"]
+__all__ = [
+    "Changes",
+    "InputError",
+    "NightdeskError",
+    "PastRun",
+    "Result",
+    "ask",
+    "diff",
+    "history",
+    "research",
+    "submit",
+]
 
 # Every command and worker imports this package, so nothing is loaded before it is asked for.
 _HOMES = {
@@ -21,6 +32,7 @@ _HOMES = {
     "NightdeskError": "queue_specs.errors",
     "PastRun": "nightdesk.service.results",
     "Result": "nightdesk.service.results",
+    "ask": "nightdesk.api",
     "diff": "nightdesk.api",
     "history": "nightdesk.api",
     "research": "nightdesk.api",

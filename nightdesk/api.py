@@ -1,4 +1,4 @@
-"""`research`, `submit`, `history` and `diff`. They use the workspace and the settings that the command would."""
+"""`research`, `ask`, `submit`, `history` and `diff`. They use the workspace and the settings that the command would."""
 
 import os
 import sys
@@ -17,12 +17,14 @@ from queue_specs.errors import InputError
 from queue_specs.plan import EngineName, OutputFormat, Plan, Scope, SourceType
 
 FilePath = str | os.PathLike[str]
+RunName = str | PastRun | Result
 _LISTS = {"providers", *(name for name, field in Plan.model_fields.items() if get_origin(field.annotation) is list)}
 
 
 def research(
     question: str | None = None,
     *,
+    after: RunName | None = None,
     dimensions: Sequence[str | Mapping[str, Any]] | None = None,
     scope: Scope | None = None,
     max_cycles: int | None = None,
@@ -85,9 +87,23 @@ def research(
     return researching.run([plan], checkpoint=kept_at)[0].result
 
 
+def ask(run: RunName, question: str, /, **arguments: Any) -> Result:
+    """Ask a further question of an earlier run: `research`, with `after` set.
+
+    It starts from that run's stored sources, even if its files or pages have gone, and searches for what they lack.
+
+    Args:
+        run: A run, or its slug or id, or the start of either.
+        question: With a language model it may refer to that run's report, as "And the second one?" does.
+        arguments: As for `research`.
+    """
+    return research(question, after=_run_name(run), **arguments)
+
+
 def submit(
     question: str,
     *,
+    after: RunName | None = None,
     dimensions: Sequence[str | Mapping[str, Any]] | None = None,
     scope: Scope | None = None,
     max_cycles: int | None = None,
@@ -166,14 +182,14 @@ def history(
         return []
     statuses, verdicts = ([each] if isinstance(each, str) else list(each or ()) for each in (status, verdict))
     rows = past.runs(text, statuses=statuses, verdicts=verdicts, since=since, until=until, limit=limit)
-    return [PastRun.model_validate(dict(row) | {"id": str(row.id)}) for row in rows]
+    return [PastRun.model_validate(dict(row) | {"id": str(row.id), "after": row.plan.get("after")}) for row in rows]
 
 
 def diff(first: str | PastRun | Result, second: str | PastRun | Result | None = None, /) -> Changes:
     """What changed from the first run to the second, by their stored texts. It starts the database if need be.
 
     Args:
-        first: A run, its id, the start of its id, or a slug, which means the slug's latest run.
+        first: A run, its id, a slug (which means the slug's latest run), or the start of an id or a slug.
         second: Likewise. Without it, `first` is compared with the run of its slug that came before it.
 
     Raises:
@@ -186,7 +202,7 @@ def diff(first: str | PastRun | Result, second: str | PastRun | Result | None = 
 
 def _run_name(run: object) -> str:
     name = run.id if isinstance(run, PastRun) else run.run_id if isinstance(run, Result) else run
-    if not isinstance(name, str | UUID):
+    if not isinstance(name, str | UUID) or not str(name).strip():
         raise InputError(f"{run!r} is not a run. Give a slug, a run's id, or what `research` or `history` returned.")
     return str(name)
 
@@ -196,6 +212,8 @@ def _plan_fields(arguments: Mapping[str, Any]) -> dict[str, Any]:
     for name in _LISTS & fields.keys():
         value = fields[name]
         fields[name] = list(value) if hasattr(value, "__iter__") and not isinstance(value, str | Mapping) else [value]
+    if "after" in fields:
+        fields["after"] = _run_name(fields["after"])
     if "documents" in fields:
         fields["documents"] = [plans.path_in_plan(_path("documents", path)) for path in fields["documents"]]
     if "output_path" in fields:

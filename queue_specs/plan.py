@@ -40,6 +40,9 @@ class Plan(BaseModel):
 
     question: str = Field(min_length=1, max_length=20_000, description="What to find out.")
     instructions: str = Field("", max_length=4000, description="For the writer: audience, length, outline.")
+    after: str | None = Field(
+        None, max_length=200, description="An earlier run, whose sources and findings this one starts from."
+    )
     dimensions: list[Dimension] = Field([], max_length=20, description="The question's sides; by default planned.")
     scope: Scope = Field("comprehensive", description="How widely to search, and when to stop.")
     max_cycles: int = Field(3, ge=1, le=8, description="Rounds of searching and reflecting.")
@@ -142,6 +145,12 @@ class Plan(BaseModel):
     def _dates_in_order(self) -> Self:
         if self.since and self.until and self.since > self.until:
             raise ValueError(f"'since' ({self.since}) is after 'until' ({self.until}). Swap them")
+        return self
+
+    @model_validator(mode="after")
+    def _follow_ups_run_once(self) -> Self:
+        if self.after and self.schedule:
+            raise ValueError("'after' starts from stored sources, but a 'schedule' reads them afresh. Leave out one")
         return self
 
     @model_validator(mode="after")

@@ -68,6 +68,7 @@ def _dimension(value: Any) -> Any:
 
 _SPELLINGS: dict[str, Spelling] = {
     "question": spelled.question,
+    "after": spelled.prose,
     "dimensions": _ListOf(_dimension),
     "dimension": spelled.prose,
     "specific_questions": _ListOf(spelled.prose),

@@ -9,6 +9,7 @@ from ledger.documents import NewDocument
 from ledger.records.unread import Omission, Unread
 from queue_specs.errors import PlanError
 from queue_specs.plan import Plan
+from scheduler.follow_ups import take_over_documents
 from scheduler.scan import Found, Scan
 from scheduler.workspace import Workspace
 from worker.pipeline.read import UnreadableError, reader_key
@@ -28,7 +29,13 @@ PREVIEW_SECONDS = 10
 
 def load_documents(locked: LockedRun, workspace: Workspace) -> None:
     """Raises `PlanError` if a path that the plan names is no longer allowed, or if they hold no document."""
+    _read_from_disk(locked, workspace)
+    take_over_documents(locked, workspace)
+
+
+def _read_from_disk(locked: LockedRun, workspace: Workspace) -> None:
     plan, dossier = locked.run.plan, locked.dossier
+    plan = plan.model_copy(update={"documents": dossier.earlier.new_documents}) if dossier.earlier else plan
     if locked.run.setup.mock:
         samples = [NewDocument(path, content, reader_key("", path)) for path, content in sample_documents()]
         documents.attach_all(locked.tx, locked.run.id, samples)
@@ -51,7 +58,7 @@ def load_documents(locked: LockedRun, workspace: Workspace) -> None:
     dossier.skipped += [note for note in [*_excluded(scan), *_unused_patterns(scan)] if note not in dossier.skipped]
     if not any_found:
         cause = _nothing_found(scan)
-        if not (locked.run.setup.providers or plan.urls):
+        if not (locked.run.setup.providers or plan.urls or plan.after):
             raise PlanError(f"'documents': {cause}. Name documents, workbooks, slides, mails or web pages.")
         dossier.warn(f"In the plan's 'documents', {cause}.")
     else:

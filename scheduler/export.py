@@ -2,24 +2,27 @@
 
 import json
 import logging
+import os
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 from uuid import UUID
 
-from ledger import reports, runs
+from ledger import follow_ups, reports, runs
 from ledger.database import Database, Sql, Transaction
 from ledger.runs import Run
 from queue_specs.errors import PlanError
 from scheduler.files import free_path, write_whole
 from scheduler.permissions import OWNER_ONLY, mode_of
 from scheduler.workspace import Workspace
+from worker.render.follow_ups import FollowUp, listing
 from worker.tasks.logs import log_context
 
 log = logging.getLogger(__name__)
 LAST = "final.json"
 """Its presence says that the folder is whole."""
 CHECKPOINT = "checkpoint.json"
+LINKS = "follow-ups.md"
 MANIFEST = ".delivery.json"
 """Which delivery the folder holds, and which of its files are ours."""
 
@@ -113,8 +116,28 @@ def _write(db: Sql, workspace: Workspace, run: Run) -> str:
         remark = _copy_result(db, workspace, run, files)
     except (PlanError, OSError) as error:  # a further copy must not hold up the report, or the night
         remark = f"no copy was made at {run.plan.output_path}: {getattr(error, 'strerror', error)}"
+    with suppress(OSError):  # nor must the earlier run's folder
+        _link_from_earlier_run(db, workspace, run)
     write_whole(folder / LAST, files[LAST])
     return left_alone(str(run.plan.output_path)) if kept else remark
+
+
+def _link_from_earlier_run(db: Sql, workspace: Workspace, run: Run) -> None:
+    """In a file of its own, since a delivered report never changes."""
+    row = follow_ups.earlier_run(db, run.plan.after)
+    if not (row and (earlier := runs.get(db, row.id)).finished_at):
+        return
+    folder, delivery = workspace.research / earlier.slug, delivery_name(row.id, earlier.finished_at, earlier.sitting)
+    label, names = _earlier_delivery(folder)
+    if label == delivery:
+        write_whole(folder / MANIFEST, json.dumps({"delivery": label, "files": list(dict.fromkeys([*names, LINKS]))}))
+    elif not (folder := folder / "history" / delivery).is_dir():
+        return
+    links = [
+        FollowUp(each.question, str(each.id), os.path.relpath(workspace.research / each.slug, folder))
+        for each in follow_ups.of(db, row.id)
+    ]
+    write_whole(folder / LINKS, listing(links), mode=mode_of(LINKS, has_documents=bool(earlier.plan.documents)))
 
 
 def _last_good_file(db: Sql, run: Run, files: dict[str, str]) -> dict[str, str]:

@@ -20,6 +20,7 @@ from ledger import intakes, standing
 from ledger.database import Database, Transaction, may_pass
 from queue_specs.errors import IncompletePlanError, InputError, PlanError
 from queue_specs.reader import names_a_plan_file, read_plans
+from queue_specs.slugs import slugify
 from scheduler import submissions
 from scheduler.files import free_path, write_whole
 from scheduler.workspace import Workspace
@@ -70,7 +71,7 @@ class Inbox:
         settled = [(name, still) for name, still in self.observe().items() if still >= SETTLE]
         for name, still in settled:
             path = self.workspace.queued / name
-            if taken < MOST_AT_ONCE and (still >= LONG_SETTLE or not _may_be_unfinished(path)):
+            if taken < MOST_AT_ONCE and (still >= LONG_SETTLE or not _is_early(path)):
                 taken += self._guarded(name, self._claim, path)
         return taken > 0
 
@@ -195,9 +196,11 @@ def _content(path: Path) -> bytes:
     return submissions.plan_bytes(path)
 
 
-def _may_be_unfinished(path: Path) -> bool:
+def _is_early(path: Path) -> bool:
+    """It may be unfinished, or it follows a plan that is still in the folder."""
     try:
-        read_plans(_content(path), path.name)
+        named = tuple(plan.after for plan in read_plans(_content(path), path.name) if plan.after)
     except Exception as error:  # any other fault is reported once the file is claimed
         return isinstance(error, IncompletePlanError | OSError)
-    return False
+    others = (other for other in path.parent.iterdir() if other != path and _is_plan(other.name))
+    return bool(named) and any(slugify(other.stem).startswith(named) for other in others)

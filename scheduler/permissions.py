@@ -1,7 +1,7 @@
 """Who may read the files that Nightdesk writes. A report is for others too; its sources' text is not."""
 
 OWNER_ONLY, BY_UMASK = 0o600, 0o666
-_QUOTES_ONLY = {"final.md", "final.json", "brief.md", "changes.md", "plan.json", "plan.md"}
+_QUOTES_ONLY = {"final.md", "final.json", "brief.md", "changes.md", "follow-ups.md", "plan.json", "plan.md"}
 _SURROUNDINGS = {"final.html", "provenance.md"}
 """They show the text around quotes, and queries made from it. On the web, that is public already."""
 

@@ -13,6 +13,7 @@ from queue_specs.plan import Plan
 from queue_specs.reader import MAX_BYTES, read_plans
 from queue_specs.slugs import folder_in_output_path, slugify
 from scheduler.clock import operator_zone
+from scheduler.follow_ups import link
 from scheduler.slots import next_slot
 from scheduler.workspace import Workspace
 from worker.tasks.setup import setup_for
@@ -66,16 +67,18 @@ def record(tx: Transaction, submission: Submission, origin: runs.Origin, intake_
     start = submission.start.model_copy(deep=True)
     dossier, name = start.dossier, submission.name
     tx.lock("slugs")
+    link(tx, dossier, origin)
+    question = dossier.earlier.asked if dossier.earlier else dossier.plan.question
+    if dossier.earlier and name == question:  # the same words after another run are another question
+        name = question = f"{question} (after {dossier.earlier.slug})"
     if folder := folder_in_output_path(dossier.plan):
         dossier.slug = name = folder
     elif intake_id and standing.exists(tx, name):  # a file named as the slug is listed, whichever name first took it
         dossier.slug = name
     else:
-        dossier.slug = runs.free_slug(tx, slugify(name), name, dossier.plan.question)
-        if dossier.slug != slugify(name):
-            dossier.warn(
-                f"The folder “{slugify(name)}” belongs to another plan, so this report is in “{dossier.slug}”."
-            )
+        dossier.slug = runs.free_slug(tx, wanted := slugify(submission.name), name, question)
+        if dossier.slug != wanted:
+            dossier.warn(f"The folder “{wanted}” belongs to another plan, so this report is in “{dossier.slug}”.")
     if intake_id:
         _replace_standing_plan(tx, dossier, name, intake_id)
     elif dossier.plan.schedule:

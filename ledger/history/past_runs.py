@@ -6,10 +6,11 @@ from uuid import UUID
 
 from sqlmodel import Double, col, extract, func, select
 
+from ledger import follow_ups
 from ledger.database import Sql
 from ledger.history.conditions import has_words, within
 from ledger.history.filters import ALWAYS, Period, row_limit
-from ledger.history.results import PurposeSpending, RecordedError, RunStory, RunSummary, TimelineEvent
+from ledger.history.results import LinkedRun, PurposeSpending, RecordedError, RunStory, RunSummary, TimelineEvent
 from ledger.records.answers import State
 from ledger.records.lifecycle import EndStatus
 from ledger.session import read_rows, select_fields
@@ -44,8 +45,14 @@ def listed(
 
 def story(db: Sql, run_id: UUID) -> RunStory:
     [run] = read_rows(db, RunSummary, _RUNS.where(col(RunsView.id) == run_id))
+    earlier = follow_ups.earlier_run(db, run.plan.get("after"))
     return RunStory(
-        **dict(run), timeline=_timeline(db, run_id), spending=_spending(db, run_id), errors=_errors(db, run_id)
+        **dict(run),
+        after=LinkedRun(**earlier._asdict()) if earlier else None,
+        follow_ups=[LinkedRun(**row._asdict()) for row in follow_ups.of(db, run_id)],
+        timeline=_timeline(db, run_id),
+        spending=_spending(db, run_id),
+        errors=_errors(db, run_id),
     )
 
 

@@ -6,6 +6,7 @@ from functools import partial
 
 from ledger.comparisons import COMPARABLE, LOOK_BACK
 from ledger.database import Database, Sql, Transaction
+from ledger.runs import EARLIER
 
 _BATCH = 200
 _MAY_GO_ON = "run.status NOT IN ('complete', 'no_evidence')"
@@ -43,9 +44,11 @@ _UNNEEDED_TEXTS = f"""
     WITH documents (json) AS (
         SELECT state::text || checkpoint::text FROM dossier JOIN run ON run.id = run_id
         WHERE {_MAY_GO_ON} OR run.id IN (SELECT id FROM ({_BASELINES}) AS baseline)
+            OR run.id IN (SELECT {EARLIER} FROM run WHERE {_MAY_GO_ON})
         UNION ALL SELECT concat(input, result) FROM unit WHERE input IS NOT NULL OR result IS NOT NULL
         UNION ALL SELECT reply::text FROM shared_call WHERE NOT ({_OLD_CALL})),
-    held AS (SELECT id FROM run WHERE {_MAY_GO_ON} OR finished_at >= :cutoff),
+    held AS (SELECT id FROM run WHERE {_MAY_GO_ON} OR finished_at >= :cutoff
+             UNION SELECT {EARLIER} FROM run WHERE {_MAY_GO_ON}),
     named (sha256) AS MATERIALIZED (
         SELECT found[1] FROM documents, regexp_matches(json, '"([0-9a-f]{{64}})"', 'g') AS found
         UNION SELECT snapshot FROM evidence

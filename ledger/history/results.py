@@ -73,7 +73,16 @@ class RecordedError(BaseModel):
     error: str
 
 
+class LinkedRun(BaseModel):
+    id: UUID
+    slug: str
+    question: str
+    status: str
+
+
 class RunStory(RunSummary):
+    after: LinkedRun | None
+    follow_ups: list[LinkedRun]
     timeline: list[TimelineEvent]
     spending: list[PurposeSpending]
     errors: list[RecordedError]

@@ -11,6 +11,7 @@ from ledger.records.base import Record
 from ledger.records.briefs import Brief, Excerpt, Framing, Gap, Outline, Passage, Query, Reflection
 from ledger.records.changes import FollowUp
 from ledger.records.drafts import Draft, Examination, Review
+from ledger.records.earlier import Earlier
 from ledger.records.findings import Finding
 from ledger.records.lifecycle import EndStatus, Setup, StopReason
 from ledger.records.progress import Progress
@@ -32,6 +33,7 @@ class Dossier(Record):
     slug: str = ""
     plan: Plan
     setup: Setup = Setup()
+    earlier: Earlier | None = None
     started_at: datetime | None = None
     finished_at: datetime | None = None
     worked_seconds: float = 0
@@ -86,6 +88,23 @@ class Dossier(Record):
         return self.plan.engine == "model" and self.model_failed and not self.model_answered
 
     @property
+    def reads_only_what_is_stored(self) -> bool:
+        """A follow-up does so in its first cycle."""
+        return self.earlier is not None and self.cycle == 1
+
+    @property
+    def has_private_question(self) -> bool:
+        """A model reworded it from a run on local documents, so any of its words may be theirs."""
+        if not self.earlier or self.plan.documents_in_queries:
+            return False
+        return self.earlier.has_documents and self.earlier.asked != self.plan.question
+
+    @property
+    def may_search_later(self) -> bool:
+        """For what the stored sources lack."""
+        return self.reads_only_what_is_stored and bool(self.setup.providers) and not self.has_private_question
+
+    @property
     def status(self) -> EndStatus:
         if self.stop_reason == "cancelled":
             return "cancelled"
@@ -124,7 +143,8 @@ class Dossier(Record):
 
     def add_queries(self, queries: list[Query]) -> None:
         for query in queries:
-            self.queries.append(query.model_copy(update={"id": len(self.queries) + 1, "cycle": self.cycle}))
+            own = {"id": len(self.queries) + 1, "cycle": self.cycle}
+            self.queries.append(query.model_copy(update=own | {"private": query.private or self.has_private_question}))
 
     def warn(self, warning: str, topic: WarningTopic | None = None) -> None:
         if warning not in self.warnings:

@@ -376,6 +376,12 @@ class Changes(Published):
         return {quote.snapshot for quote in self.quotes()} | lacking
 
 
+class EarlierRun(Published):
+    run_id: str
+    slug: str
+    question: str
+
+
 class FinalReport(Published):
     """The result of one Nightdesk run."""
 
@@ -397,6 +403,10 @@ class FinalReport(Published):
     language: str = "en"
     instructions: str = ""
     """The plan's, for the writer."""
+    after: EarlierRun | None = None
+    """Of a follow-up, the run that it started from."""
+    asked: str = ""
+    """A follow-up's question in the asker's words, if a language model reworded it as `question`."""
     written_by: Literal["local", "model"] = "local"
     """Which engine's opening and verdict stand."""
 

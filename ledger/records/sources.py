@@ -78,6 +78,8 @@ class Source(Record):
     retracted: bool = False
     local: bool = False
     required: bool = False
+    inherited: bool = False
+    """A follow-up took it over from its earlier run, with its stored text."""
     fallback: Fallback | None = None
     abstract_only: bool = False
     """Its text came with a search result, so there is no page to fetch again."""

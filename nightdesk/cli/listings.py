@@ -94,8 +94,11 @@ def story(name: str, form: Form) -> None:
 def _tell(run: RunStory) -> None:
     detail = (run.stop_reason or "").replace("_", " ") if run.finished_at else run.stage
     confidence = "" if run.confidence is None else f", confidence {run.confidence:.2f}"
+    linked = [("After", run.after), *(("Follow-up", each) for each in run.follow_ups)]
     facts = [
         ("Run", f"{run.slug} ({run.id})"),
+        ("Read as", run.plan["question"] if run.after and run.plan["question"] != run.question else ""),
+        *((label, f"{it.slug} ({_short(it.id)}, {it.status}): {it.question}") for label, it in linked if it),
         ("Status", f"{run.status} ({detail})" if detail else run.status),
         ("Verdict", (run.verdict or "").replace("_", " ")),
         ("Engine", run.model or ("mock" if run.mock else run.engine)),

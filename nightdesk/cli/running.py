@@ -7,7 +7,7 @@ from typing import Any
 
 from nightdesk.cli.output import say, show, show_findings
 from nightdesk.cli.progress import progress
-from nightdesk.service import research
+from nightdesk.service import interventions, research
 from nightdesk.service.plans import path_in_plan
 from nightdesk.service.research import Delivery
 from queue_specs.errors import InputError
@@ -56,8 +56,6 @@ def run(
 
 
 def resume(names: Sequence[str], limits: Mapping[str, Any]) -> int:
-    from nightdesk.service import interventions  # late: a run starts without SQLAlchemy
-
     with progress() as display:
         deliveries = interventions.resume(names, limits, display)
     _summarise(deliveries)
@@ -65,8 +63,6 @@ def resume(names: Sequence[str], limits: Mapping[str, Any]) -> int:
 
 
 def cancel(names: Sequence[str]) -> None:
-    from nightdesk.service import interventions  # late, as above
-
     with progress() as display:
         cancellation = interventions.cancel(names, display)
     for name in cancellation.already_ended:

@@ -45,8 +45,8 @@ def lines(traced: dict[str, Any]) -> Iterator[str]:
     rating, count = traced["confidence"], traced["independent_sources"]
     author = "the source's own words" if traced["author"] == "source" else "worded by the model"
     yield f"Finding {traced['id']} of {traced['slug']} ({traced['kind']}, {author})"
-    yield _row("Claim", traced["claim"])
-    yield _row(
+    yield row("Claim", traced["claim"])
+    yield row(
         "Confidence",
         f"{confidence.mark(rating)} {rating:.2f}, {confidence.level(rating)}; "
         f"{count} independent source{'s' * (count != 1)}",
@@ -57,11 +57,11 @@ def lines(traced: dict[str, Any]) -> Iterator[str]:
     yield "\nChecks"
     for name, check in traced["checks"].items():
         judge = f" (judge: {check['judge']})" if check["judge"] else ""
-        yield _row(name, f"{check['result']}: {check['reason']}{judge}")
+        yield row(name, f"{check['result']}: {check['reason']}{judge}")
     for other in traced["contradictions"]:
         yield f"\nContradicted by finding {other['finding']}"
-        yield _row("Claim", other["claim"])
-        yield _row("Reason", other["reason"])
+        yield row("Claim", other["claim"])
+        yield row("Reason", other["reason"])
 
 
 def _named(dossier: Dossier, run: str, name: str) -> Finding:
@@ -135,8 +135,8 @@ def _evidence_lines(evidence: dict[str, Any]) -> Iterator[str]:
     ]
     if not evidence["queries"]:
         rows.append(("Query", "none: the plan names this source" if evidence["required"] else "none recorded"))
-    return (_row(label, value) for label, value in rows if value.strip())
+    return (row(label, value) for label, value in rows if value.strip())
 
 
-def _row(label: str, value: str) -> str:
+def row(label: str, value: str) -> str:
     return f"  {label:<11}{' '.join(value.split())}"

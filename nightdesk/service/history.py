@@ -1,4 +1,4 @@
-"""Questions about past runs. A run is named by its slug (its latest run), its id or the start of its id."""
+"""Questions about past runs. A run is named by its slug (its latest run), its id, or the start of either."""
 
 from collections.abc import Collection
 from dataclasses import dataclass

@@ -2,18 +2,21 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 from uuid import UUID
 
 from ledger import runs
-from ledger.database import Transaction
-from ledger.names import find_run, open_runs_of
+from ledger.database import Sql, Transaction
+from ledger.names import find_run, open_runs_of, slug_or_id
 from nightdesk.service.access import open_ledger
 from nightdesk.service.checkpoints import revised
 from nightdesk.service.foreground import Foreground, open_foreground
 from nightdesk.service.research import Delivery, OnProgress, follow
 from queue_specs.errors import InputError
+from queue_specs.slugs import slugify
 from scheduler.export import export
+from scheduler.intake import waiting_files
 from scheduler.workspace import Workspace
 from worker.tasks.flow import halt
 
@@ -41,13 +44,26 @@ def cancel(names: Sequence[str], on_progress: OnProgress | None = None) -> Cance
     if not names:
         raise InputError("Nothing to cancel. Name a run; `nightdesk status` lists the open ones.")
     with open_ledger() as db:
-        named = {name: open_runs_of(db, name) or [find_run(db, name)] for name in names}
+        named = {name: _to_cancel(db, name) for name in names}
         halted = {name: [run_id for run_id in ids if halt(db, run_id, "cancelled")] for name, ids in named.items()}
         already_ended = [name for name, ids in halted.items() if not ids]
         if not (wrapping_up := list(dict.fromkeys(run_id for ids in halted.values() for run_id in ids))):
             return Cancellation([], already_ended)
         with open_foreground(Workspace.current()) as foreground:
             return Cancellation(follow(foreground, wrapping_up, on_progress), already_ended)
+
+
+def _to_cancel(db: Sql, name: str) -> list[UUID]:
+    """A start must fit one slug of all, ended or not, so that it never passes from a run that has ended to another."""
+    meant = slug_or_id(db, name)
+    if isinstance(meant, UUID):
+        return [meant]
+    waiting = waiting_files(Workspace.current()) if meant != name else []
+    if file := next((each for each in waiting if slugify(Path(each).stem) == name), None):
+        raise InputError(
+            f"{file} is still in the queue folder, so nothing was cancelled. Delete that file, or name {meant} in full."
+        )
+    return open_runs_of(db, meant)
 
 
 def _reopen(foreground: Foreground, run_id: UUID, fields: Mapping[str, Any]) -> UUID:

@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import Any, get_args
 from uuid import UUID
 
-from ledger.records.lifecycle import Setup
+from ledger.records.dossier import Dossier
 from ledger.runs import Run
 from nightdesk.servers.setting_names import check_names
+from nightdesk.service.access import open_ledger
 from nightdesk.service.checkpoints import CheckpointWriter, read_checkpoint, revised
 from nightdesk.service.foreground import Foreground, open_foreground
 from nightdesk.service.results import Result, stored_result
@@ -18,6 +19,7 @@ from queue_specs.reader import make_plan
 from scheduler import submissions
 from scheduler.export import has_result, left_alone
 from scheduler.files import write_where_asked
+from scheduler.follow_ups import link
 from scheduler.submissions import Submission
 from scheduler.workspace import Workspace
 from worker.models.catalogue import Job, listed
@@ -52,7 +54,11 @@ class Delivery:
 def from_fields(fields: Mapping[str, Any], place: str, *, mock: bool = False) -> Submission:
     """`place` names the plan in an error."""
     plan = make_plan(fields, place)
-    return submissions.accept(plan, plan.question, Workspace.current(), confined=False, mock=mock)
+    submission = submissions.accept(plan, plan.question, Workspace.current(), confined=False, mock=mock)
+    if plan.after:  # already now, so that it is refused before workers start, and announced as it will be done
+        with open_ledger() as db:
+            link(db, submission.start.dossier, "command")
+    return submission
 
 
 def from_file(path: Path, fields: Mapping[str, Any], *, mock: bool = False) -> list[Submission]:
@@ -67,6 +73,8 @@ def from_checkpoint(path: Path, fields: Mapping[str, Any]) -> Submission:
     asked = checkpoint.dossier.plan.question
     if fields.get("question", asked).split() != asked.split():
         raise InputError(f"{path} is the checkpoint of another question: {asked!r}. Leave out one of the two.")
+    if "after" in fields:
+        raise InputError(f"{path} is a run that has begun, so 'after' cannot be set. Leave out one of the two.")
     return Submission(checkpoint.dossier.slug or path.stem, revised(checkpoint, {**fields, "question": asked}))
 
 
@@ -80,7 +88,7 @@ def fetch_models() -> None:
 def announcements(plans: Sequence[Submission]) -> list[str]:
     """What someone who is about to wait should know: where the question goes, and whether that takes long."""
     dossiers = [plan.start.dossier for plan in plans]
-    lines = [*check_names(), *dict.fromkeys(_describe(dossier.setup) for dossier in dossiers)]
+    lines = [*check_names(), *dict.fromkeys(map(_describe, dossiers))]
     if any(dossier.plan.batch_api and dossier.setup.model for dossier in dossiers):
         lines.append("Model calls go through the Batch API, which can take hours. `nightdesk status` shows the wait.")
     return lines
@@ -136,8 +144,14 @@ def _check_files(plans: Sequence[Submission], *paths: Path | None) -> None:
             raise InputError(f"{path} is a folder. Name a file.")
 
 
-def _describe(setup: Setup) -> str:
+def _describe(dossier: Dossier) -> str:
+    setup = dossier.setup
+    if dossier.plan.after and not dossier.earlier:
+        return "A follow-up keeps its earlier run's engine and search, unless its plan names others."
     if setup.mock:
         return "Mock run: built-in sample documents, no network and no model."
     engine = f"Model: {setup.model} at {setup.endpoint}" if setup.engine == "model" else "Model: none (local engine)"
+    if dossier.earlier:
+        further = f", then {', '.join(setup.providers)} for what they lack" if setup.providers else ""
+        return f"{engine}. Search: the stored sources of {dossier.earlier.slug}{further}."
     return f"{engine}. Search: {', '.join(setup.providers) or 'only what the plan names'}."

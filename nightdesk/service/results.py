@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field, PrivateAttr
 
 from ledger import reports, runs
 from ledger.database import Sql
+from ledger.names import find_run
 from ledger.records.report import AnswerState, FinalReport
 from nightdesk.service.access import open_ledger
 from queue_specs.errors import InputError, NightdeskError
@@ -97,10 +98,10 @@ class PastRun(BaseModel):
     verdict: AnswerState | None
     warnings: list[str]
     error: str
+    after: str | None = None
+    """Of a follow-up, the id of the run that it started from."""
 
     def result(self) -> Result:
         """The whole result, from the ledger. Raises `InputError` if the run has not ended."""
-        from ledger.names import find_run  # late: a run starts without SQLAlchemy
-
         with open_ledger() as db:
             return stored_result(db, find_run(db, self.id))

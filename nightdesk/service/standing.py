@@ -40,9 +40,10 @@ def stop(slugs: Sequence[str]) -> list[Stopped]:
     with open_ledger() as db:
         plans = {plan.slug: plan for plan in standing_plans(db)}
         if unknown := [slug for slug in slugs if slug not in plans]:
-            raise InputError(
-                f"No standing plan is named {unknown[0]!r}, so none was stopped. `nightdesk standing` lists them."
-            )
+            # Stopping deletes the plan, so the start of a slug is not enough.
+            near = ", ".join(slug for slug in plans if slug.startswith(unknown[0]))
+            remedy = f"Give the whole slug: {near}." if near else "`nightdesk standing` lists them."
+            raise InputError(f"No standing plan is named {unknown[0]!r}, so none was stopped. {remedy}")
         stopped = []
         for slug in dict.fromkeys(slugs):
             standing.remove(db, slug)

@@ -29,6 +29,11 @@ def questions(request: str, language: str) -> list[str]:
     return [clause for clause in clauses(request, language) if clause.endswith(("?", "？"))]
 
 
+def has_auxiliary(question: str) -> bool:
+    """As "What is the rent?" has, and a fragment such as "And the rent?" has not."""
+    return bool(re.search(rf"\b{_AUXILIARY}\b", question, re.IGNORECASE))
+
+
 def _parted(sentence: str) -> list[str]:
     if not sentence.endswith("?"):
         return [sentence]

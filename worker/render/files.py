@@ -49,7 +49,7 @@ def report_files(dossier: Dossier, snapshots: Mapping[str, Snapshot]) -> dict[st
 
 def failure_files(dossier: Dossier) -> dict[str, str]:
     """The least that every run leaves, for when `report_files` itself fails: nothing that was researched is used."""
-    kept = {"run_id", "slug", "plan", "setup", "started_at", "finished_at", "usage", "stop_reason", "error"}
+    kept = {"run_id", "slug", "plan", "earlier", "setup", "started_at", "finished_at", "usage", "stop_reason", "error"}
     bare = Dossier.model_validate(dossier.model_dump(include=kept))
     report = final_report(bare)
     files = {

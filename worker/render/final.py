@@ -25,11 +25,14 @@ def final_report(dossier: Dossier) -> FinalReport:
     tried = [source for source in dossier.sources if source.state != "candidate" or source.id in numbers]
     tried.sort(key=lambda source: numbers.get(source.id, len(numbers) + 1))
     first = [outcome.MOCK if dossier.setup.mock else "", outcome.cause(dossier)]
+    earlier = dossier.earlier
     report = FinalReport.model_validate(
         {
             **dossier.model_dump(include={"run_id", "slug", "error", "stop_reason", "usage", "setup"}),
             **dossier.model_dump(include={"started_at", "finished_at"}),
             "question": dossier.plan.question,
+            "after": earlier and earlier.model_dump(mode="json", include={"run_id", "slug", "question"}),
+            "asked": earlier.asked if earlier and earlier.asked != dossier.plan.question else "",
             "status": dossier.status,
             "mock": dossier.setup.mock,
             "warnings": [*filter(None, first), *outcome.notes(dossier)],

@@ -6,6 +6,7 @@ from ledger.records.report import ReportCell, ReportSource, ReportTable
 from worker.render import outcome
 from worker.render.changes import headline, tally
 from worker.render.escaping import bullets, code, document, fenced, md, section, table
+from worker.render.follow_ups import markdown_link
 from worker.render.layout import Block, Citation, Dispute, Layout, Line, Section, place_of, statistic_cells
 from worker.render.links import address_link
 from worker.render.opening import cell_text
@@ -89,6 +90,10 @@ class _MarkdownWriter:
         if final.cause:
             remedy = f"{layout.advice} {code(layout.command)}." if layout.command else layout.advice
             notices += [f"**{self.words[final.status]}.** {md(final.cause)}", remedy]
+        if after := final.after:
+            link = markdown_link(after.question or after.slug, after.run_id, f"../{after.slug}")
+            notices.append(f"**{self.words['after']}:** {link}")
+        notices += [f"**{self.words['asked']}:** {md(final.asked)}"] if final.asked else []
         notices += [f"**{self.words['note']}:** {md(note)}" for note in layout.notes]
         if final.changes:
             notices.append(

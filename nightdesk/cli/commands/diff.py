@@ -11,7 +11,7 @@ def diff(first: str, second: str | None = None, /, *, reworded: bool = False, as
     Parameters
     ----------
     first
-        A slug (its latest run), a run's id or the start of one.
+        A slug (its latest run), an id, or the start of either.
     second
         Likewise. Without it, FIRST is compared with the run of its slug that came before it.
     reworded

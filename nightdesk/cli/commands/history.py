@@ -8,7 +8,7 @@ from nightdesk.cli.app import HISTORY, Csv, Json, app
 
 Moment = Annotated[str | None, Parameter(help="A day, a time, today, yesterday, or an age such as 12h, 7d or 2w.")]
 Limit = Annotated[int | None, Parameter(name=["--limit", "-n"], help="Rows to print; 0 for all.")]
-RunName = Annotated[str | None, Parameter(help="A slug (its latest run), an id, or the start of an id.")]
+RunName = Annotated[str | None, Parameter(help="A slug (its latest run), an id, or the start of either.")]
 Domain = Annotated[str | None, Parameter(help="Only pages at this domain or under it.")]
 
 
@@ -47,7 +47,7 @@ def show(run: str, /, *, as_json: Json = False, as_csv: Csv = False) -> None:
     Parameters
     ----------
     run
-        A slug (its latest run), an id, or the start of an id.
+        A slug (its latest run), an id, or the start of either.
     """
     from nightdesk.cli import listings
 

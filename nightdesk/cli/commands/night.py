@@ -51,7 +51,7 @@ def cancel(*runs: str) -> None:
     Parameters
     ----------
     runs
-        Slugs, ids or the starts of ids. A slug names all of its open runs.
+        Slugs, ids, or the starts of either. A slug names all of its open runs.
     """
     from nightdesk.cli import running
 
@@ -69,7 +69,7 @@ def resume(
     Parameters
     ----------
     runs
-        Slugs, ids or the starts of ids.
+        Slugs, ids, or the starts of either.
     """
     from nightdesk.cli import running
 

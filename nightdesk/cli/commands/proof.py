@@ -7,24 +7,37 @@ from nightdesk.cli.output import print_json, say, show, show_findings
 
 
 @app.command(group=HISTORY)
-def why(run: str, finding: str, /, *, as_json: Json = False) -> None:
+def why(run: str, finding: str | None = None, /, *, missing: str | None = None, as_json: Json = False) -> None:
     """Show a finding's claim, its quotes in their surroundings, their sources and queries, and every check.
+
+    With --missing, show instead where something that you expected was lost, and which setting would bring it in.
 
     Parameters
     ----------
     run
-        A slug, a run's id or the start of one.
+        A slug (its latest run), an id, or the start of either.
     finding
         The finding's number, its `id` in final.json.
+    missing
+        Some words of what the report lacks, or the name of a file or page.
     """
+    from nightdesk.proof.missing import lines as fate_lines
     from nightdesk.proof.why import lines
     from nightdesk.service import proof
+    from queue_specs.errors import InputError
 
-    traced = proof.why(run, finding)
+    if finding is not None and missing is None:
+        traced = proof.why(run, finding)
+        told = lines(traced)
+    elif missing is not None and finding is None:
+        fate = proof.why_not(run, missing)
+        traced, told = fate.model_dump(), fate_lines(fate)
+    else:
+        raise InputError("Give either a finding's number, or --missing with some words in quotes.")
     if as_json:
         print_json(traced)
     else:
-        show_findings("\n".join(lines(traced)))
+        show_findings("\n".join(told))
 
 
 @app.command(group=HISTORY)
@@ -34,7 +47,7 @@ def export(run: str, folder: Path | None = None, /) -> None:
     Parameters
     ----------
     run
-        A slug, a run's id or the start of one.
+        A slug (its latest run), an id, or the start of either.
     folder
         A new or empty folder; by default <slug>-<start of the id>, here.
     """

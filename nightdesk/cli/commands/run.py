@@ -13,6 +13,7 @@ Words = Annotated[list[str] | None, Parameter(consume_multiple=True)]
 @app.command(group=RESEARCH)
 def run(
     *plans: str,
+    after: str | None = None,
     instructions: str | None = None,
     max_cycles: int | None = None,
     dimensions: Words = None,
@@ -58,6 +59,8 @@ def run(
     ----------
     plans
         A question in quotes, or plan files. An argument that ends in .json is always a file.
+    after
+        An earlier run, whose sources and findings this one starts from.
     instructions
         For the language model that writes the report: audience, length, outline.
     output

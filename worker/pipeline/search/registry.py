@@ -46,7 +46,7 @@ def choose_providers(plan: Plan) -> list[str]:
         names = [name for name in _usable(listed, settings, "NIGHTDESK_PROVIDERS") if name != "docs"]
     else:
         names = _defaults(settings, wants_papers(plan))
-    if not (names or docs or plan.documents or plan.urls):
+    if not (names or docs or plan.documents or plan.urls or plan.after):
         raise PlanError("'providers': there is nowhere to look. Name a provider, or give 'documents' or 'urls'.")
     return list(dict.fromkeys(names + docs))
 

@@ -7,8 +7,10 @@ from worker.tasks.stages.consult import ConsultDocuments
 from worker.tasks.stages.deliver import Deliver
 from worker.tasks.stages.evidence import Extract, Score, Survey
 from worker.tasks.stages.fetch import FetchPages, ReadPages
+from worker.tasks.stages.follow import Follow
 from worker.tasks.stages.index import IndexDocuments
 from worker.tasks.stages.plan import PlanRun, Reflect
+from worker.tasks.stages.recall import Recall
 from worker.tasks.stages.refetch import Refetch, Reread
 from worker.tasks.stages.revisit import ReadRevisited, Revisit
 from worker.tasks.stages.search import RunSearches
@@ -19,11 +21,13 @@ STAGES: dict[str, Stage] = {
     stage.name: stage
     for stage in (
         IndexDocuments(),
+        Follow(),
         PlanRun(),
         Revisit(),
         ReadRevisited(),
         RunSearches(),
         ConsultDocuments(),
+        Recall(),
         FetchPages(),
         ReadPages(),
         Score(),

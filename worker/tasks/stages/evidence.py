@@ -68,6 +68,7 @@ class Survey(Stage):
         briefs = briefs_of(dossier)
         origins = origins_of(job, dossier, {source.id for brief in briefs for source in sources_of(dossier, brief)})
         allowance = for_reading(dossier.plan, dossier.cycle, dossier.excerpts)
+        allowance //= 2 if dossier.may_search_later and dossier.plan.max_cycles > 1 else 1
         return survey(briefs, dossier.queries, origins, dossier.progress, dossier.excerpts, allowance)
 
     def gather(self, locked: LockedRun, outcomes: list[UnitResult]) -> None:

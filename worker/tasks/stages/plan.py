@@ -3,7 +3,8 @@
 from ledger import archive
 from ledger.records.briefs import Outline, Reflection
 from worker.pipeline.plan.coverage import shortfalls
-from worker.pipeline.plan.reflection import must_stop
+from worker.pipeline.plan.lacking import search_for_what_lacks
+from worker.pipeline.plan.reflection import must_stop, reflect
 from worker.tasks.engines import engine_for
 from worker.tasks.stage import Job, LockedRun, Stage, UnitResult, only_value
 
@@ -28,6 +29,10 @@ class Reflect(Stage):
 
     def work(self, job: Job) -> Reflection:
         dossier = job.dossier()
+        if dossier.may_search_later and not must_stop(dossier.plan, dossier.cycle, dossier.stop_reason):
+            so_far = dossier.plan, dossier.outline, dossier.progress
+            has_read = bool(dossier.excerpts) and not dossier.model_failed
+            return search_for_what_lacks(*so_far, reflect(*so_far), model_has_read=has_read)
         return engine_for(job).reflect(dossier.plan, dossier.outline, dossier.progress, dossier.stop_reason)
 
     def gather(self, locked: LockedRun, outcomes: list[UnitResult]) -> str | None:

@@ -108,7 +108,7 @@ class Reread(Stage):
 
 def _is_outdated(source: Source, reading: dict[str, Any], began: datetime | None) -> bool:
     """What changes within one run and leaves every quote standing, such as a counter, is not worth the calls."""
-    if source.renewed or source.refetch_snapshot in (None, source.snapshot):
+    if source.renewed or source.inherited or source.refetch_snapshot in (None, source.snapshot):
         return False
     is_from_the_cache = source.fetch and began and source.fetch.fetched_at < began
     return bool(reading.get("gone") or is_from_the_cache)

@@ -35,7 +35,7 @@ class RunSearches(Stage):
 
     def units(self, locked: LockedRun) -> list[NewUnit]:
         dossier, new = locked.dossier, list[NewUnit]()
-        if dossier.setup.mock or not dossier.setup.providers:
+        if dossier.setup.mock or not dossier.setup.providers or dossier.reads_only_what_is_stored:
             dossier.searches += [SearchResult(query=each.id) for each in dossier.queries if each.cycle == dossier.cycle]
             return new
         pages = {brief.dimension: brief.max_sources for brief in dossier.briefs}
