@@ -18,7 +18,7 @@ class Wanted:
 
     def span_in(self, text: str) -> tuple[int, int] | None:
         """The first sentence that has them; for a phrase, the fewest sentences in a row."""
-        if not self._holds(index_terms(text)):
+        if not self.are_among(index_terms(text)):
             return None
         spans = sentence_spans(text, self.language)
         held = list[list[str]]()
@@ -27,11 +27,11 @@ class Wanted:
             terms: list[str] = []
             for first in range(last, -1, -1) if self.in_order else [last]:
                 terms = held[first] + terms
-                if self._holds(terms):
+                if self.are_among(terms):
                     return spans[first][0], end
                 if len(terms) - len(held[last]) >= len(self.terms):
                     break
         return None
 
-    def _holds(self, terms: list[str]) -> bool:
+    def are_among(self, terms: list[str]) -> bool:
         return f" {' '.join(self.terms)} " in f" {' '.join(terms)} " if self.in_order else set(self.terms) <= set(terms)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 from typing import Literal
 from uuid import UUID
 
@@ -49,8 +50,8 @@ def fate_of(db: Sql, name: str, text: str) -> Fate:
         raise InputError(f"--missing: {text!r} has no word to look for. Give some words of what you expected.")
     dossier = runs.dossier_of(db, run.id)
     phrase, loose = (_Tracer(db, dossier, Wanted(terms, each, dossier.language)) for each in (True, False))
-    fate = next(phrase.in_texts(), None) or next(loose.in_texts(), None) or next(loose.in_names(), None)
-    fate = fate or _never_found(db, dossier)
+    fates = chain(phrase.in_texts(), loose.in_texts(), phrase.in_names(), loose.in_names())
+    fate = next(fates, None) or _never_found(db, dossier)
     if fate.outcome in ("ranked_out", "not_read", "never_found") and run.status not in ("complete", "no_evidence"):
         fate.remedy = f"The run ended as {run.status}, so first try `nightdesk resume {run.slug}`. {fate.remedy}"
     fate.passage = shorten(fate.passage, LONGEST_PASSAGE)
@@ -92,7 +93,7 @@ class _Tracer:
             yield _unchosen(self.dossier, path, "", is_found=False)
 
     def _names(self, *names: str) -> bool:
-        return set(self.wanted.terms) <= set(index_terms(" ".join(names)))
+        return self.wanted.are_among(index_terms(" ".join(names)))
 
     def _quoting(self, finding: Finding) -> dict[str, str] | None:
         """The source and passage, if the finding has the words."""

@@ -65,6 +65,9 @@ class Standing:
         plan = make_plan({"question": tides.QUESTION, "schedule": WEEKLY, "max_cycles": 1, **fields})
         submission = submissions.accept(plan, "tides", self.workspace, confined=False)
         run_id = self.db.transact(lambda tx: submissions.record(tx, submission, origin="command"))
+        return self.finish(run_id, stop)
+
+    def finish(self, run_id, stop=None):
         flow.start(self.db, run_id, lambda locked: load_documents(locked, self.workspace))
         while not (run := runs.get(self.db, run_id)).finished_at:
             if stop and run.stage == stop[0]:
@@ -78,7 +81,7 @@ class Standing:
                         steps.run_unit(STAGES[run.stage], dispatch.epoch, unit.id)
                 flow.join(self.db, run_id, run.stage, dispatch.epoch)
         export(self.db, self.workspace, run_id)
-        return self.home.report("tides")
+        return self.home.report(run.slug)
 
     @property
     def text(self):

@@ -9,6 +9,7 @@ PATH = "/v1/chat/completions"
 KEY = "sk-test-0123456789abcdef"
 STEPS = {"parts": "plan", "picks": "read", "progress": "steer", "answer": "outline", "table": "section"}
 STEPS |= {"blocks": "opening", "rulings": "review", "verdicts": "judge", "ready": "check"}
+STEPS |= {"reference": "understand"}
 
 
 def completion(content, *, finish="stop", usage=None, **message):

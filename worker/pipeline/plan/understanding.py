@@ -7,7 +7,9 @@ from ledger.records.report import FinalReport
 from queue_specs.plan import Plan
 from worker.language.detection import question_language
 from worker.language.guard import Known
+from worker.language.keywords import content_words
 from worker.language.lexicon import PRONOUNS
+from worker.language.names import names
 from worker.language.quantities import quantities
 from worker.language.questions import has_auxiliary
 from worker.language.terms import terms
@@ -50,12 +52,14 @@ def understand(model: Model, plan: Plan, earlier: FinalReport) -> Understanding 
 
 
 def stands_alone(question: str) -> bool:
-    """A floor for when no model can judge: two words of substance, or one in a whole question that points nowhere."""
+    """A floor for when no model can judge. It counts words of substance, and wants more if one may point back."""
     language, rest = question_language(question), question
-    for figure in quantities(question, language):
+    figures = quantities(question, language)
+    for figure in figures:
         rest = rest.replace(figure.written, " ", 1)
-    is_whole = rest == question and has_auxiliary(question) and not PRONOUNS.search(question)
-    return len({term for term in terms(rest, language) if len(term) > 1}) >= (1 if is_whole else 2)
+    points = PRONOUNS.search(question) or any(figure.kind == "ordinal" for figure in figures)
+    least = 3 if points and not names(question) else 1 if has_auxiliary(question) and not figures else 2
+    return len({term for term in terms(" ".join(content_words(rest, language)), language) if len(term) > 1}) >= least
 
 
 def _lines(report: FinalReport) -> list[str]:
