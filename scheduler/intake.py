@@ -202,5 +202,5 @@ def _is_early(path: Path) -> bool:
         named = tuple(plan.after for plan in read_plans(_content(path), path.name) if plan.after)
     except Exception as error:  # any other fault is reported once the file is claimed
         return isinstance(error, IncompletePlanError | OSError)
-    others = (other for other in path.parent.iterdir() if other != path and _is_plan(other.name))
-    return bool(named) and any(slugify(other.stem).startswith(named) for other in others)
+    others = [other for other in path.parent.glob("*") if other != path and _is_plan(other.name)] if named else []
+    return any(slugify(other.stem).startswith(named) for other in others)

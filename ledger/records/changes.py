@@ -14,7 +14,7 @@ class Watch(Record):
     """For each address that an earlier run researched, its snapshot then; the latest first."""
 
 
-class FollowUp(Record):
+class Recheck(Record):
     baseline: str
     """The id of the run that this one is compared with."""
     revisited: list[Source] = []

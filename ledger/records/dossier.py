@@ -9,7 +9,7 @@ from pydantic import BeforeValidator
 from ledger.records.analysis import Analysis
 from ledger.records.base import Record
 from ledger.records.briefs import Brief, Excerpt, Framing, Gap, Outline, Passage, Query, Reflection
-from ledger.records.changes import FollowUp
+from ledger.records.changes import Recheck
 from ledger.records.drafts import Draft, Examination, Review
 from ledger.records.earlier import Earlier
 from ledger.records.findings import Finding
@@ -59,7 +59,7 @@ class Dossier(Record):
     draft: Draft | None = None
     examination: Examination | None = None
     review: Review | None = None
-    follow_up: FollowUp | None = None
+    recheck: Recheck | None = None
     changes: Changes | None = None
 
     usage: Usage = Usage()

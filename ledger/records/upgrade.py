@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-VERSION = 2
+VERSION = 3
 """Release 0.1.0 stored none, which counts as 1."""
 Stored = dict[str, Any]
 
@@ -64,4 +64,9 @@ def _facts_into_fields(dossier: Stored) -> None:
         dossier["unread_documents"] = {"scan": {"groups": [group], "counts": {"not_read": count}}}
 
 
-_STEPS: list[Callable[[Stored], None]] = [_facts_into_fields]
+def _name_the_recheck(dossier: Stored) -> None:
+    """Up to version 2, a standing question's later run was called a follow-up."""
+    dossier["recheck"] = dossier.pop("follow_up", None)
+
+
+_STEPS: list[Callable[[Stored], None]] = [_facts_into_fields, _name_the_recheck]

@@ -23,7 +23,7 @@ def _changes_between(db: Sql, first: str, second: str | None) -> Changes:
     earlier_id = None if second is None else _ended(db, first)
     later_id = _ended(db, first if second is None else second)
     later = runs.dossier_of(db, later_id)
-    # What a follow-up found stays as it was told, even after its texts are pruned or the rules improve.
+    # What a recheck found stays as it was told, even after its texts are pruned or the rules improve.
     if later.changes and (told := later.changes.baseline) and earlier_id in (None, UUID(told.run_id)):
         return later.changes
     if not (earlier_id := earlier_id or comparisons.baseline(db, later_id)):

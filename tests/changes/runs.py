@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 from uuid import uuid4
 
-from ledger.records.changes import FollowUp
+from ledger.records.changes import Recheck
 from ledger.records.dossier import Dossier
 from ledger.records.findings import Evidence, Finding
 from ledger.records.sources import Fetch, Source
@@ -37,11 +37,9 @@ class Shelf:
         return dossier
 
     def compare(self, earlier, later):
-        """As for a follow-up. Whatever is compared, every quote must be a span of a stored text."""
-        later.follow_up = FollowUp(
-            baseline=earlier.run_id, revisited=later.follow_up.revisited if later.follow_up else []
-        )
-        changes, later.follow_up.watch = compare(
+        """As for a recheck. Whatever is compared, every quote must be a span of a stored text."""
+        later.recheck = Recheck(baseline=earlier.run_id, revisited=later.recheck.revisited if later.recheck else [])
+        changes, later.recheck.watch = compare(
             side_of(earlier), side_of(later), later.plan, lambda names: self.snapshots
         )
         for quote in changes.quotes():

@@ -153,7 +153,7 @@ def test_page_text_stays_text():
 
 
 def test_a_dossier_from_before_this_feature_opens():
-    stored = tides().dossier.model_dump_json(exclude={"changes", "follow_up", "version"})
+    stored = tides().dossier.model_dump_json(exclude={"changes", "recheck", "version"})
     earlier, later = (open_dossier(stored) for _ in range(2))
     assert Shelf().compare(earlier, later).unchanged == len(earlier.findings)
 

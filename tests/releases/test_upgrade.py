@@ -70,7 +70,7 @@ def test_an_old_dossier_opens_with_its_facts_in_fields_wherever_it_was_stored(db
     run_id = stored_run(db, OLD)
     for dossier in (runs.dossier_of(db, run_id), runs.checkpoint_of(db, run_id).dossier, from_file(tmp_path, OLD)):
         assert [finding.refetch_result for finding in dossier.findings] == [result for *_, result in REFETCHES]
-        assert [source.absent for source in dossier.follow_up.revisited] == [True, False]
+        assert [source.absent for source in dossier.recheck.revisited] == [True, False]
         (unread,) = dossier.unread_files.groups
         assert [(each.name, each.cause) for each in unread.items] == [("c.md", "could not be read: it hung")]
         assert (dossier.skipped, unread.count, dossier.warnings) == (NOTES, 1201, OLD["warnings"])

@@ -25,7 +25,7 @@ PRUNED = "its stored text has been pruned"
 
 def compare(earlier: Side, later: Side, plan: Plan, load: Load) -> tuple[Changes, Watch]:
     """The changes, and what the run after `later` must take over. `plan` is that of `later`."""
-    follows = later.follow_up is not None and later.follow_up.baseline == earlier.run.run_id
+    follows = later.recheck is not None and later.recheck.baseline == earlier.run.run_id
     watched = sides.watched_quotes(earlier, plan) if follows else sides.cited_quotes(earlier)
     cited, visits, known = sides.cited_quotes(later), sides.visits(later), sides.researched_pages(earlier)
     wanted = {quote.snapshot for quote in (*watched, *cited)} | {known.get(place(quote)) for quote in cited}

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from ledger.records.analysis import Analysis
-from ledger.records.changes import FollowUp
+from ledger.records.changes import Recheck
 from ledger.records.findings import Evidence
 from ledger.records.report import ComparedRun, DatedQuote
 from ledger.records.sources import Source, SourcesById
@@ -23,7 +23,7 @@ class Side:
     run: ComparedRun
     sources: SourcesById
     analysis: Analysis
-    follow_up: FollowUp | None
+    recheck: Recheck | None
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ def visit(side: Side, source: Source) -> Visit:
 
 def visits(side: Side) -> dict[str, Visit]:
     """By place. Of two tries, the one that was read; for a page that has moved, the one that research made."""
-    revisited = side.follow_up.revisited if side.follow_up else []
+    revisited = side.recheck.revisited if side.recheck else []
     tried = [source for source in side.sources.values() if source.state != "candidate" or source.snapshot]
     sources = sorted([*tried, *revisited], key=lambda source: bool(source.snapshot))
     moved = {_landing(source): visit(side, source) for source in sources if source.snapshot}
@@ -82,7 +82,7 @@ def _landing(source: Source) -> str:
 def own_visit(side: Side, met: Visit, quote: DatedQuote) -> Visit:
     """A run without a schedule may work from a stored copy. Then only its review has seen the page as it is now."""
     source, began = met.source, side.run.started_at
-    if side.follow_up or not (source.fetch and began and source.fetch.fetched_at < began):
+    if side.recheck or not (source.fetch and began and source.fetch.fetched_at < began):
         return met
     if not (again := source.refetch):
         is_same_copy = met.at == quote.fetched_at
@@ -105,7 +105,7 @@ def cited_quotes(side: Side) -> list[DatedQuote]:
 
 def watched_quotes(baseline: Side, plan: Plan) -> list[DatedQuote]:
     """What the baseline cites or has taken over, less the domains that `plan` has ruled out since."""
-    quotes = cited_quotes(baseline) + (baseline.follow_up.watch.quotes if baseline.follow_up else [])
+    quotes = cited_quotes(baseline) + (baseline.recheck.watch.quotes if baseline.recheck else [])
     named = {canonical(url if "://" in url else f"https://{url}") for url in plan.published().urls}
 
     def is_allowed(url: str) -> bool:
@@ -122,7 +122,7 @@ def researched_pages(side: Side) -> dict[str, str]:
     own = {
         place(source): source.snapshot for source in side.sources.values() if source.snapshot and source.state == "read"
     }
-    return own | (side.follow_up.watch.pages if side.follow_up else {}) | own
+    return own | (side.recheck.watch.pages if side.recheck else {}) | own
 
 
 def distinct(quotes: list[DatedQuote]) -> list[DatedQuote]:

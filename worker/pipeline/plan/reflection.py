@@ -7,7 +7,7 @@ from ledger.records.lifecycle import StopReason
 from ledger.records.progress import Progress
 from queue_specs.plan import Plan
 from worker.pipeline.plan.coverage import ENOUGH, coverage, dimension_gaps, shortfalls
-from worker.pipeline.plan.followups import followups, open_leads
+from worker.pipeline.plan.next_queries import next_queries, open_leads
 from worker.pipeline.plan.queries import has_only_files
 
 SETTLED = 0.72
@@ -45,7 +45,7 @@ def reflect(plan: Plan, outline: Outline, progress: Progress, stop_reason: StopR
         for brief in briefs
     }
     queries = [
-        q for brief in briefs for q in followups(plan, outline, progress, brief, leads[brief.dimension], lacking)
+        q for brief in briefs for q in next_queries(plan, outline, progress, brief, leads[brief.dimension], lacking)
     ]
     reflection = Reflection(
         cycle=progress.cycle,

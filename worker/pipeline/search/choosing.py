@@ -12,7 +12,7 @@ from worker.pipeline.select.briefing import statistics_missing
 
 FUSION = 5
 TOP_HITS = 3
-"""How many of its own best hits a follow-up query is sure of, if there is room."""
+"""How many of its own best hits a later cycle's query is sure of, if there is room."""
 EARLIER = 0.3
 """The weight of an earlier cycle's queries, when their unread hits are drawn on."""
 FEW_FINDINGS = 3

@@ -23,10 +23,10 @@ class Compare(Stage):
         return COMPUTE
 
     def units(self, locked: LockedRun) -> list[NewUnit]:
-        follow_up = locked.dossier.follow_up
+        recheck = locked.dossier.recheck
         # A checkpoint may come from another workspace, without the baseline.
-        if follow_up and comparisons.has_ended(locked.tx, UUID(follow_up.baseline)):
-            return [NewUnit(self.name, self.name, {"baseline": follow_up.baseline})]
+        if recheck and comparisons.has_ended(locked.tx, UUID(recheck.baseline)):
+            return [NewUnit(self.name, self.name, {"baseline": recheck.baseline})]
         return []
 
     def work(self, job: Job) -> dict[str, Any]:
@@ -39,18 +39,18 @@ class Compare(Stage):
 
     def gather(self, locked: LockedRun, outcomes: list[UnitResult]) -> None:
         dossier = locked.dossier
-        if not (outcomes and dossier.follow_up):
+        if not (outcomes and dossier.recheck):
             dossier.changes = Changes(baseline=None, run=_compared_run(dossier)) if dossier.plan.schedule else None
         elif error := outcomes[0].error:
             dossier.warn(f"The run could not be compared with its baseline ({error}). The next run will be.")
         else:
             dossier.changes = Changes.model_validate(outcomes[0].value["changes"])
             dossier.changes.run = _compared_run(dossier)  # it may have been stopped meanwhile
-            dossier.follow_up.watch = Watch.model_validate(outcomes[0].value["watch"])
+            dossier.recheck.watch = Watch.model_validate(outcomes[0].value["watch"])
 
 
 def side_of(dossier: Dossier) -> Side:
-    return Side(_compared_run(dossier), dossier.sources_by_id, dossier.analysis, dossier.follow_up)
+    return Side(_compared_run(dossier), dossier.sources_by_id, dossier.analysis, dossier.recheck)
 
 
 def _compared_run(dossier: Dossier) -> ComparedRun:

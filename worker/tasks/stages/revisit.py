@@ -1,10 +1,10 @@
-"""A follow-up first goes back to every source that its baseline cites, so that no limit on research can prevent it.
+"""A recheck first goes back to every source that its baseline cites, so that no limit on research can prevent it.
 
 The research shares these fetches, so a page that search returns as well is asked for once.
 """
 
 from ledger import comparisons, documents, runs, texts
-from ledger.records.changes import FollowUp
+from ledger.records.changes import Recheck
 from ledger.records.dossier import Dossier
 from ledger.records.sources import Fetch, Source
 from ledger.records.unread import Unread
@@ -73,18 +73,18 @@ class ReadRevisited(Stage):
 
 def _begin(locked: LockedRun) -> None:
     dossier = locked.dossier
-    dossier.follow_up = None
+    dossier.recheck = None
     if dossier.plan.schedule and (baseline := comparisons.baseline(locked.tx, locked.run.id)):
         quotes = watched_quotes(side_of(runs.dossier_of(locked.tx, baseline)), dossier.plan)
         sources = [
             Source(id=number, url=quote.url, title=quote.title, local=quote.local, state="failed", reason=NOT_REACHED)
             for number, quote in enumerate({quote.url: quote for quote in quotes}.values(), 1)
         ]
-        dossier.follow_up = FollowUp(baseline=str(baseline), revisited=sources)
+        dossier.recheck = Recheck(baseline=str(baseline), revisited=sources)
 
 
 def _revisited(dossier: Dossier) -> list[Source]:
-    return dossier.follow_up.revisited if dossier.follow_up else []
+    return dossier.recheck.revisited if dossier.recheck else []
 
 
 def _look_up(locked: LockedRun, files: list[Source]) -> None:

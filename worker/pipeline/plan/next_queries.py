@@ -42,7 +42,7 @@ def lone_findings(findings: list[Finding]) -> list[Finding]:
     return [finding for finding in findings[:KEY_FINDINGS] if finding.independent_sources < 2]
 
 
-def followups(
+def next_queries(
     plan: Plan, outline: Outline, progress: Progress, brief: Brief, leads: list[Lead], lacking: Collection[str]
 ) -> list[Query]:
     """`lacking` names the run's shortfalls."""
