@@ -13,7 +13,7 @@ from queue_specs.plan import Plan
 from queue_specs.reader import make_plan
 from scheduler.exclusions import Exclusions
 from scheduler.workspace import Workspace
-from worker.pipeline.plan.understanding import NEEDS_A_MODEL, stands_alone
+from worker.pipeline.plan.understanding import stands_alone
 from worker.tasks.setup import setup_for
 from worker.tasks.stage import LockedRun
 
@@ -36,7 +36,10 @@ def link(db: Sql, dossier: Dossier, origin: runs.Origin) -> None:
     dossier.plan = _completed(plan, earlier)
     dossier.setup = setup_for(dossier.plan, mock=earlier.setup.mock)
     if dossier.setup.engine != "model" and not stands_alone(plan.question):
-        raise PlanError(f"'question': {NEEDS_A_MODEL} Ask it in full, or use a model (`--engine model`).")
+        raise PlanError(
+            "'question': it does not say what it is about, and only a language model can tell that from the earlier "
+            "run. Ask it in full, or configure a model and set 'engine' to model."
+        )
     dossier.earlier = Earlier(
         run_id=earlier.id,
         slug=earlier.slug,

@@ -38,7 +38,9 @@ class Fate(Record):
     """The plan field that would bring it in, if one would."""
     remedy: str = ""
     source: str = ""
+    """An address or a path."""
     passage: str = ""
+    """Empty if only the source's name has the words."""
     finding: int | None = None
 
 

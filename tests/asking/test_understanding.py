@@ -67,8 +67,8 @@ def test_a_model_that_fails_invents_or_cannot_tell_gives_no_answer(desk, chat):
     desk.on_the_bakery()
     for number, (reply, cause) in enumerate(
         [
-            (failure(400, "no"), "No model could reword"),
-            ({"reference": "clear", "question": "When does Zorblat Foods deliver?"}, "No model could reword"),
+            (failure(400, "no"), "no model reworded"),
+            ({"reference": "clear", "question": "When does Zorblat Foods deliver?"}, "no model reworded"),
             ({"reference": "unclear"}, "does not show what the question refers to"),
         ]
     ):

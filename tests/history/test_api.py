@@ -23,7 +23,8 @@ def enter(home, monkeypatch):
 
 
 def test_the_public_names_are_these_and_importing_the_package_loads_none_of_them():
-    assert nightdesk.__all__ == "Changes InputError NightdeskError PastRun Result diff history research submit".split()
+    names = "Changes InputError NightdeskError PastRun Result ask diff history research submit"
+    assert nightdesk.__all__ == names.split()
     assert all(callable(getattr(nightdesk, name)) for name in nightdesk.__all__)
     probe = "import sys, nightdesk; assert not {'pydantic', 'ledger', 'celery'} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", probe], check=True)

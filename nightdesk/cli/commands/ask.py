@@ -12,8 +12,8 @@ _NOT_FOR_ASK = ("plans", "after", "resume", "mock")
 def ask(run: str, question: str, /, **flags: Any) -> int:
     """Ask a further question of an earlier run. It is `run`, with --after set, and takes the same flags.
 
-    It starts from that run's stored sources, even if its files or pages have gone, and searches only for what they
-    lack. It keeps that run's engine, providers, domains and dates, unless a flag names others.
+    It starts from that run's stored sources, even if they have gone since, and searches only for what they lack.
+    It keeps that run's engine, providers, domains and dates, unless a flag names others.
 
     Parameters
     ----------

@@ -16,7 +16,6 @@ from worker.language.terms import terms
 from worker.models.chat.client import Model
 from worker.models.chat.prompts import Prompt, Shape, clip, quoted, tokens
 
-NEEDS_A_MODEL = "this does not say what it is about, and only a language model can tell that from the earlier run."
 LONGEST_ASKED, LONGEST_LINE, ROOM = 300, 150, 1500
 """In tokens. A longer request says what it is about, and rewording it would lose some of it."""
 LONGEST_REWORDED = 1500

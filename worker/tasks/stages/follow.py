@@ -9,7 +9,7 @@ from ledger.records.report import FinalReport
 from ledger.records.sources import Source
 from ledger.units import NewUnit
 from queue_specs.plan import Plan
-from worker.pipeline.plan.understanding import NEEDS_A_MODEL, Understanding, stands_alone, understand
+from worker.pipeline.plan.understanding import Understanding, stands_alone, understand
 from worker.pipeline.search.candidates import outside_dates
 from worker.pipeline.search.urls import in_domains
 from worker.render.outcome import count
@@ -44,7 +44,7 @@ class Follow(Stage):
         _take_over_sources(locked, earlier, before)
         told = Understanding.model_validate(outcomes[0].value) if outcomes and outcomes[0].value else None
         if not told and not stands_alone(earlier.asked):
-            raise StageError(f"No model could reword the question: {NEEDS_A_MODEL} Ask it in full, or mend the model.")
+            raise StageError("The question does not say what it is about, and no model reworded it. Ask it in full.")
         if not told:
             dossier.warn("No language model reworded the question, so it was researched as it stands.")
         elif told.reference == "unclear":
