@@ -24,19 +24,16 @@ RANGE = "How large is the tidal range of the Bay of Fundy?"
 LIGHTHOUSE = "How tall is the Skerry lighthouse?"
 
 
-def test_a_follow_up_is_answered_after_the_documents_were_deleted(home, web):
-    home.settings |= tides.on_the_web(web)
-    for name, text in NOTES.items():
-        home.write(f"notes/{name}.md", text)
-    home.run("run", SUPPLIERS, "--documents", "notes")
-    shutil.rmtree(home.root / "notes")
+def test_a_follow_up_is_answered_after_the_documents_were_deleted(desk, home, web):
+    desk.on_the_bakery()
+    shutil.rmtree(desk.home.root / "notes")
 
-    report = json.loads(home.run("ask", "which-sup", OVEN, "--format", "json").stdout)
+    report = json.loads(home.run("ask", "flo", OVEN, "--format", "json").stdout)
 
     assert values(report) == ["every 14 weeks"]
     assert report["after"]["question"] == SUPPLIERS
     assert web.requests == []
-    assert (home.research / report["slug"] / "final.html").stat().st_mode & 0o077 == 0
+    assert (desk.home.research / report["slug"] / "final.html").stat().st_mode & 0o077 == 0
 
 
 @pytest.mark.parametrize("now", [Reply("Gone", 404), "Another text"])

@@ -80,12 +80,12 @@ def test_a_model_that_fails_invents_or_cannot_tell_gives_no_answer(desk, chat):
 
 @pytest.mark.parametrize("allowed", [False, True])
 def test_a_question_reworded_from_documents_reaches_the_web_only_if_the_plan_allows(desk, chat, web, allowed):
-    desk.on_the_bakery(providers=["searxng"], documents_in_queries=True)
+    desk.on_the_bakery(max_cycles=1, providers=["searxng"], documents_in_queries=True)
     rewords(chat, OWNER)
     leaves_it_open(chat)
     web.requests.clear()
 
-    report = desk.research(SECOND, after="flour", documents_in_queries=allowed)
+    report = desk.research(SECOND, after="flour", documents_in_queries=allowed, max_cycles=2)
 
     assert report["cycles_completed"] > 1
     assert (OWNER in searches(web), bool(searches(web))) == (allowed, allowed)
@@ -93,17 +93,17 @@ def test_a_question_reworded_from_documents_reaches_the_web_only_if_the_plan_all
 
 
 def test_it_stays_private_in_a_resumed_run_and_in_a_follow_up_of_the_follow_up(desk, chat, web, db):
-    desk.on_the_bakery(providers=["searxng"])
+    desk.on_the_bakery(max_cycles=1, providers=["searxng"])
     rewords(chat, OWNER)
     leaves_it_open(chat)
     web.requests.clear()
 
-    cancelled = desk.finish(desk.queue(SECOND, after="flour"), stop=("score", "cancelled"))
+    cancelled = desk.finish(desk.queue(SECOND, after="flour", max_cycles=2), stop=("score", "cancelled"))
     run = runs.get(db, UUID(cancelled["run_id"]))
     db.transact(lambda tx: runs.reopen(tx, run, revised(runs.checkpoint_of(tx, run.id), {})))
     resumed = desk.finish(run.id)
     rewords(chat, "When was Quenby Grain founded?")
-    third = desk.research("And when?", after=resumed["slug"])
+    third = desk.research("And when?", after=resumed["slug"], max_cycles=2)
 
     assert (resumed["question"], third["after"]["question"]) == (OWNER, OWNER)
     assert min(resumed["cycles_completed"], third["cycles_completed"]) > 1
@@ -111,7 +111,7 @@ def test_it_stays_private_in_a_resumed_run_and_in_a_follow_up_of_the_follow_up(d
 
 
 def test_a_question_in_full_goes_to_the_web_without_what_the_documents_taught(desk, chat, web):
-    desk.on_the_bakery(providers=["searxng"])
+    desk.on_the_bakery(max_cycles=1, providers=["searxng"])
     leaves_it_open(chat)
     web.requests.clear()
 
