@@ -191,6 +191,27 @@ class ReportStatistic(Published):
     evidence: ReportEvidence
 
 
+class ReportAuthor(Published):
+    name: str
+    is_person: bool = False
+    """False for an organisation, and where the source does not say which it is."""
+
+
+class ReportReference(Published):
+    """For a bibliography. What neither the source nor an index of papers states is empty."""
+
+    title: str = ""
+    authors: list[ReportAuthor] = []
+    year: int | None = None
+    doi: str = ""
+    """Bare, as in `10.1000/182`."""
+    journal: str = ""
+    volume: str = ""
+    issue: str = ""
+    pages: str = ""
+    publisher: str = ""
+
+
 class ReportSource(Published):
     """A page or a local document that the run tried to read."""
 
@@ -210,6 +231,8 @@ class ReportSource(Published):
     snapshot: str | None = None
     reason: str = ""
     """Why it was not read."""
+    reference: ReportReference | None = None
+    """Null for a source that is not cited, and in a report of release 0.1.0."""
 
 
 class ReportUnreadCounts(Published):

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from ledger.records.base import Record, sha256
+from ledger.records.references import Reference
 
 BlockKind = Literal["paragraph", "list", "steps", "code", "quotation", "table", "note"]
 NoticeKind = Literal[
@@ -161,6 +162,7 @@ class Snapshot(Identity):
     """Spans that were recognised in a picture, and so may hold wrong letters."""
     parts: list[Part] = []
     """In order of their starts; one that holds others comes before them."""
+    reference: Reference = Reference()
 
     @cached_property
     def sha256(self) -> str:

@@ -5,6 +5,7 @@ from datetime import date, datetime
 from typing import Literal
 
 from ledger.records.base import Record
+from ledger.records.references import Reference
 from ledger.records.snapshots import ReadingNotice
 from queue_specs.plan import SourceType
 
@@ -33,6 +34,7 @@ class Hit(Record):
     type: SourceType | None = None
     retracted: bool = False
     fallback: Fallback | None = None
+    reference: Reference | None = None
 
 
 class SearchResult(Record):
@@ -79,6 +81,8 @@ class Source(Record):
     local: bool = False
     required: bool = False
     fallback: Fallback | None = None
+    reference: Reference | None = None
+    """As an index of papers gave it. What the text itself states is in its snapshot."""
     abstract_only: bool = False
     """Its text came with a search result, so there is no page to fetch again."""
     ranks: dict[int, int] = {}

@@ -25,7 +25,7 @@ def render(report: FinalReport, snapshots: Mapping[str, Snapshot], output_format
 
 def report_files(dossier: Dossier, snapshots: Mapping[str, Snapshot]) -> dict[str, str]:
     """By file name. `snapshots` holds those that are cited; they give each quote its surroundings."""
-    layout = Layout(final_report(dossier), snapshots)
+    layout = Layout(final_report(dossier, snapshots), snapshots)
     files = {
         "plan.json": dossier.plan.published().model_dump_json(indent=2) + "\n",
         "plan.md": workings.plan(dossier),

@@ -1,6 +1,6 @@
 """A dossier as `final.json`: only what passed its checks and its review."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any, get_args
 
 from ledger.records.analysis import Analysis
@@ -8,7 +8,9 @@ from ledger.records.answers import Part, Reply, overall
 from ledger.records.dossier import Dossier
 from ledger.records.drafts import Draft, Review, Statement
 from ledger.records.findings import Check, CheckName, Evidence, Finding
+from ledger.records.references import Reference
 from ledger.records.report import FinalReport
+from ledger.records.snapshots import Snapshot
 from ledger.records.sources import Source, SourcesById
 from worker.render import outcome
 from worker.render.labels import labels, report_language
@@ -19,7 +21,8 @@ from worker.render.unread import unread_in
 _NOT_RUN = Check(result="skipped", reason="this check did not run")
 
 
-def final_report(dossier: Dossier) -> FinalReport:
+def final_report(dossier: Dossier, snapshots: Mapping[str, Snapshot] | None = None) -> FinalReport:
+    """`snapshots` say how their sources are to be cited."""
     draft, analysis, sources = reviewed_draft(dossier.review), dossier.analysis, dossier.sources_by_id
     numbers, language = source_numbers(analysis), report_language(dossier.plan, dossier.language)
     tried = [source for source in dossier.sources if source.state != "candidate" or source.id in numbers]
@@ -56,7 +59,7 @@ def final_report(dossier: Dossier) -> FinalReport:
                 for each in analysis.verified_statistics
             ],
             "gaps": draft.gaps,
-            "sources": [_source(source, numbers.get(source.id)) for source in tried],
+            "sources": [_source(source, numbers.get(source.id), snapshots or {}) for source in tried],
             "unread": unread_in(dossier),
             "changes": dossier.changes,
             "cycles_completed": len(dossier.reflections),
@@ -151,7 +154,7 @@ def _evidence(sources: SourcesById, evidence: Evidence) -> dict[str, Any]:
     return {**evidence.model_dump(), "url": source_url(source), "link": quote_link(source, evidence)}
 
 
-def _source(source: Source, number: int | None) -> dict[str, Any]:
+def _source(source: Source, number: int | None, snapshots: Mapping[str, Snapshot]) -> dict[str, Any]:
     fields = {"title", "site", "type", "local", "reliability", "retracted", "published", "snapshot", "reason"}
     return {
         **source.model_dump(include=fields),
@@ -160,4 +163,12 @@ def _source(source: Source, number: int | None) -> dict[str, Any]:
         "cited": number is not None,
         "number": number,
         "fetched_at": source.fetch.fetched_at if source.fetch else None,
+        "reference": _reference(source, snapshots.get(source.snapshot or "")).model_dump() if number else None,
     }
+
+
+def _reference(source: Source, page: Snapshot | None) -> Reference:
+    """An index of papers knows better than a reader, which must go by a page's layout."""
+    dated = source.published.isoformat() if source.published else page.dated if page else ""
+    known = (source.reference or Reference()).completed_by(page.reference if page else None)
+    return known.completed_by(Reference(title=source.title, year=int(dated[:4]) if dated else None))

@@ -57,7 +57,7 @@ def search(
     for rank, rated in enumerate(hits, 1):
         hit = rated.hit
         if as_json:
-            fields = hit.model_dump(exclude={"fallback"})
+            fields = hit.model_dump(exclude={"fallback", "reference"})
             print_json({"rank": rank, **fields, "site": rated.site, "reliability": rated.reliability})
             continue
         facts = [rated.type.replace("_", " "), f"reliability {rated.reliability:.2f}", hit.published, hit.provider]

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import Literal
 
+from ledger.records.references import Reference
 from ledger.records.snapshots import Identity, ReadingNotice, Snapshot, Table
 from worker.pipeline.read.characters import INVISIBLE, one_line
 
@@ -91,6 +92,8 @@ class Document:
     path: str = ""
     """The URL, path or member's name that `parse` was given."""
     parts: list[Included] = field(default_factory=list)
+    reference: Reference = field(default_factory=Reference)
+    """It is published, so it never holds an account's name from a file's properties, or a mail's sender."""
 
     def __post_init__(self) -> None:
         self.blocks = [block for block in self.blocks if block.text]

@@ -11,6 +11,7 @@ from worker.pipeline.read.identity import stated_date, stated_day
 from worker.pipeline.read.limits import count_unpacked
 from worker.pipeline.read.notices import UnreadableError
 from worker.pipeline.read.office.asides import PICTURES, Asides
+from worker.pipeline.read.references import authors
 
 # XHTML may write <title/> or <a id="x"/>, which an HTML parser takes as opening all that follows.
 _SELF_CLOSED = re.compile(r"<(?!(?:br|hr|img|meta|link|col|input|wbr)\b)([a-z][\w:]*+)([^<>]*)/>")
@@ -49,7 +50,10 @@ def read_epub(content: bytes) -> Document:
     date = _published(book)
     issuer = _stated(book, "creator") or _stated(book, "publisher")
     title = _stated(book, "title")
-    return asides.added_to(Document(blocks, title, stated_day(date), issuer=issuer, dated=stated_date(date)))
+    document = Document(blocks, title, stated_day(date), issuer=issuer, dated=stated_date(date))
+    creators = descendants(child(book, "metadata"), "creator")
+    document.reference.authors = authors(all_text(node) for node in creators if attribute(node, "role") in ("", "aut"))
+    return asides.added_to(document)
 
 
 def _chapter(archive: Archive, name: str, sheets: dict[str, str], pictures: set[str]) -> list[Block]:

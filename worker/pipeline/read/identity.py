@@ -1,4 +1,4 @@
-"""The issuer, date and version that a document states at its top, whatever its format."""
+"""The issuer, authors, date, version and DOI that a document states at its top, whatever its format."""
 
 import re
 from contextlib import suppress
@@ -6,6 +6,7 @@ from datetime import date, datetime
 
 from ledger.records.snapshots import Table
 from worker.pipeline.read.document import Document
+from worker.pipeline.read.references import byline, doi_on_its_own
 
 OPENING_BLOCKS = 8
 LONGEST_LINE = 200
@@ -46,6 +47,8 @@ def identify(document: Document) -> None:
     lines = [line for text in opening for line in text.split("\n")[:OPENING_BLOCKS] if len(line) <= LONGEST_LINE]
     if not document.issuer:
         document.issuer = next((found["issuer"] for found in map(_ISSUER.search, lines) if found), "")
+    reference = document.reference
+    reference.authors, reference.doi = reference.authors or byline(lines), reference.doi or doi_on_its_own(lines)
     if not document.version:
         versions = (*map(_version_in, lines), _VERSION_IN_TITLE.search(document.title[:LONGEST_LINE]))
         document.version = next((found["version"] for found in versions if found), "")

@@ -31,6 +31,7 @@ def snapshot_of(document: Document) -> Snapshot:
         tables=[_moved(block.table, start) for block, start, _ in located if block.table],
         ocr=_recognised(located),
         parts=_parts(document, located),
+        reference=document.reference,
     )
 
 

@@ -18,7 +18,7 @@ SPARE = 3
 
 def web_source(hit: Hit, sites: Sites) -> Source:
     source = Source(id=0, url=hit.url, title=hit.title, published=hit.published, retracted=hit.retracted)
-    source.fallback = hit.fallback
+    source.fallback, source.reference = hit.fallback, hit.reference
     sites.describe(source, hit.url, hit.type)
     return source
 
@@ -102,7 +102,7 @@ def _join(sources: list[Source], known: dict[str, Source], new: Source, key: str
     source.title, source.published = source.title or new.title, source.published or new.published
     if new.type == "paper" and source.type != "paper":
         source.type, source.reliability = new.type, new.reliability
-    source.fallback = source.fallback or new.fallback
+    source.fallback, source.reference = source.fallback or new.fallback, source.reference or new.reference
     source.retracted = source.retracted or new.retracted
     if source.retracted:
         source.reliability = RETRACTED

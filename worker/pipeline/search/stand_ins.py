@@ -27,6 +27,7 @@ def add_stand_in(sources: list[Source], refused: Source, plan: Plan, sites: Site
             title=f"{refused.title} (abstract only)".strip() if is_abstract else refused.title,
             published=refused.published,
             retracted=refused.retracted,
+            reference=refused.reference,
             ranks=refused.ranks,
             chosen_for=refused.chosen_for,
             state="chosen",

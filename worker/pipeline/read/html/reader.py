@@ -12,6 +12,7 @@ from worker.pipeline.read.html.furniture import remove_furniture
 from worker.pipeline.read.html.markup import blocks_in
 from worker.pipeline.read.html.metadata import meta_values, page_title, publication_date, publisher
 from worker.pipeline.read.html.panels import open_panels
+from worker.pipeline.read.html.reference import page_reference
 from worker.pipeline.read.html.tree import main_region, parse_html
 from worker.pipeline.read.walls import refuse_walls
 
@@ -27,6 +28,7 @@ def read_html(source: str) -> Document:
     root = parse_html(source)
     meta = meta_values(root)
     title, published, issuer = page_title(root, meta), publication_date(root, meta), publisher(root, meta)
+    reference = page_reference(root, meta)
     full_title = " ".join((root.findtext("head/title") or "").split())
     documentation = bool(
         _DOCUMENTATION_TOOLS.search(meta.get("generator", "")) or _DOCUMENTATION_ASSETS.search(source, 0, 10_000)
@@ -41,7 +43,7 @@ def read_html(source: str) -> Document:
     )
     blocks = [block for _, block in blocks_in(main_region(root))] if documentation else main_text(root, title)
     refuse_walls(full_title, blocks, scripted=scripted, notices=notices)
-    return Document(blocks, title, published, issuer=issuer)
+    return Document(blocks, title, published, issuer=issuer, reference=reference)
 
 
 def whole_text(source: str) -> list[Block]:

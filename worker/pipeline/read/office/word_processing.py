@@ -7,6 +7,7 @@ from typing import NamedTuple
 from worker.pipeline.read.document import Block, Document, note, paragraph
 from worker.pipeline.read.identity import identify, stated_date
 from worker.pipeline.read.office.headers import office_table
+from worker.pipeline.read.references import listed_authors
 from worker.pipeline.read.tables import RawCell, table_blocks
 
 LONGEST_FIELD = 200
@@ -111,6 +112,7 @@ def text_document(
     title = by_style.get("title") or stored_title or opening * reads_as_title or Document(body).title
     document = Document([*headers, *body, *footers], title, issuer=by_style.get("author", ""))
     document.dated = stated_date(by_style.get("date", ""))
+    document.reference.authors = listed_authors(by_style.get("author", ""))
     foot = Document(footers)
     for each in (document, foot):
         identify(each)

@@ -26,6 +26,7 @@ from worker.pipeline.read.pdf.margins import has_only_margins, remove_line_numbe
 from worker.pipeline.read.pdf.scans import picture_of, scanned_sheet
 from worker.pipeline.read.pdf.sheet import Sheet, is_real, turned
 from worker.pipeline.read.pdf.text_layer import sheets_of
+from worker.pipeline.read.references import doi_among, doi_on_its_own, listed_authors
 
 MAX_PAGES = 3000
 STAMP = 100
@@ -54,7 +55,7 @@ def read_pdf(content: bytes) -> Document:
         if (count := len(pdf)) > MAX_PAGES:
             raise UnreadableError(f"a PDF of more than {MAX_PAGES:,} pages", "split it", kind="too_large")
         pages = _Pages(pdf, content)
-        title, author = (_stated(pdf, name) for name in ("Title", "Author"))
+        title, author, subject = (_stated(pdf, name) for name in ("Title", "Author", "Subject"))
         with closing(pages.recogniser):
             sheets = [sheet for number in range(count) for sheet in pages.sheets(number)]
     for sheet in sheets:
@@ -72,6 +73,7 @@ def read_pdf(content: bytes) -> Document:
     ]
     document = Document(blocks, _title(title, blocks), pages=count, notices=notices)
     _identify(document, heads, author)
+    _add_reference(document, [*heads, subject], author)
     return document
 
 
@@ -186,3 +188,14 @@ def _identify(document: Document, running_heads: list[str], author: str) -> None
     is_shown = len(name) > 2 and name[0].isupper() and re.search(rf"\b{re.escape(name)}(?![a-z])", shown)
     document.issuer = document.issuer or heads.issuer or (author if is_shown else "")
     document.dated, document.version = document.dated or heads.dated, document.version or heads.version
+
+
+def _add_reference(document: Document, about: list[str], author: str) -> None:
+    """Stored authors count only if the first page shows each of them."""
+    first_page = [block.text for block in document.blocks if block.page == document.blocks[0].page]
+    stored, reference = listed_authors(author), document.reference
+    shown = set(re.findall(r"[^\W\d_]+", " ".join(first_page)))
+    names = [re.findall(r"[^\W\d_]+", each.name) for each in stored]
+    if all(words[1:] and shown.issuperset(words) for words in names):
+        reference.authors = reference.authors or stored
+    reference.doi = reference.doi or doi_among(about) or doi_on_its_own(first_page)

@@ -8,12 +8,14 @@ from lxml.html import HtmlElement, defs
 from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock, paragraph
 
+from ledger.records.references import Author, Reference, doi_of
 from worker.pipeline.read.document import Block, Document
 from worker.pipeline.read.html.appearance import as_shown, drop_hidden
 from worker.pipeline.read.html.markup import blocks_in
 from worker.pipeline.read.html.panels import open_panels
 from worker.pipeline.read.html.tree import parse_html
 from worker.pipeline.read.identity import stated_date, stated_day
+from worker.pipeline.read.references import listed_authors
 from worker.pipeline.read.text.markdown_rules import TYPED_TABLE, formula, formula_block, table
 from worker.pipeline.read.text.tables import typed_table
 
@@ -67,7 +69,13 @@ def read_markdown(source: str) -> Document:
         issuer=fields.get("publisher") or fields.get("author", ""),
         dated=stated_date(fields.get("updated") or fields.get("date", "")),
         version=fields.get("version", ""),
+        reference=Reference(authors=_authors(fields), doi=doi_of(fields.get("doi", ""))),
     )
+
+
+def _authors(fields: dict[str, str]) -> list[Author]:
+    """Quotation marks part the names of a list."""
+    return listed_authors(re.sub(r"""["'], *["']""", ";", fields.get("authors") or fields.get("author", "")))
 
 
 @cache

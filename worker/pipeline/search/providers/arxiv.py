@@ -2,6 +2,7 @@
 
 from xml.etree import ElementTree
 
+from ledger.records.references import Author, Reference, doi_of
 from ledger.records.sources import Hit
 from worker.calls.shared import Json
 from worker.pipeline.search.provider import Ask, ProviderError, Service, ThrottledError, TransientError
@@ -45,6 +46,7 @@ class Arxiv(Service):
         address, summary = entry.findtext("{*}id", "").strip(), plain_text(entry.findtext("{*}summary"))
         if "/api/errors" in address:
             raise ProviderError(self.quoted(summary))
+        names = (plain_text(author.findtext("{*}name")) for author in entry.iterfind("{*}author"))
         return Hit(
             # The abstract's page holds too little to cite.
             url=address.replace("http://arxiv.org/", "https://arxiv.org/").replace("/abs/", "/pdf/"),
@@ -52,4 +54,9 @@ class Arxiv(Service):
             snippet=summary,
             published=date_of(entry.findtext("{*}published")),
             type="paper",
+            reference=Reference(
+                title=plain_text(entry.findtext("{*}title")),
+                authors=[Author(name=name, is_person=True) for name in names if name],
+                doi=doi_of(entry.findtext("{*}doi", "")),
+            ),
         )

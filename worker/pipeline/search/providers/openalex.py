@@ -1,5 +1,6 @@
 """OpenAlex's index of scholarly works, which knows of retractions."""
 
+from ledger.records.references import Author, Reference, doi_of
 from ledger.records.sources import Fallback, Hit
 from worker.calls.shared import Json
 from worker.pipeline.search.provider import Ask, RefusedError, Service
@@ -7,7 +8,8 @@ from worker.pipeline.search.results import date_of, dig, json_of, plain_text
 from worker.pipeline.search.urls import clean_url, host_of
 
 _FIELDS = (
-    "id,doi,display_name,publication_date,is_retracted,open_access,best_oa_location,locations,abstract_inverted_index"
+    "id,doi,display_name,publication_date,is_retracted,open_access,best_oa_location,locations,abstract_inverted_index,"
+    "authorships,primary_location,biblio"
 )
 MOST_COPIES = 2
 LONGEST_ABSTRACT = 20_000
@@ -54,6 +56,23 @@ def _hit(work: Json) -> Hit:
         fallback=Fallback(
             copies=_other_copies(work, url), abstract=plain_text(abstract, LONGEST_ABSTRACT), abstract_url=work["id"]
         ),
+        reference=_reference(work),
+    )
+
+
+def _reference(work: Json) -> Reference:
+    names = (plain_text(dig(each, "author", "display_name")) for each in work.get("authorships") or [])
+    venue, published = dig(work, "primary_location", "source"), date_of(work.get("publication_date"))
+    pages = (plain_text(dig(work, "biblio", end)) for end in ("first_page", "last_page"))
+    return Reference(
+        title=plain_text(work.get("display_name")),
+        authors=[Author(name=name, is_person=True) for name in names if name],
+        year=published.year if published else None,
+        doi=doi_of(plain_text(work.get("doi"))),
+        journal=plain_text(dig(venue, "display_name")) if dig(venue, "type") == "journal" else "",
+        volume=plain_text(dig(work, "biblio", "volume")),
+        issue=plain_text(dig(work, "biblio", "issue")),
+        pages="-".join(dict.fromkeys(filter(None, pages))),
     )
 
 
