@@ -71,13 +71,18 @@ def _remove(path: Path) -> None:
         path.unlink(missing_ok=True)
 
 
-def write_where_asked(path: Path, content: str, *, mode: int = BY_UMASK) -> None:
+def write_to(path: Path, content: bytes, *, mode: int = BY_UMASK) -> None:
     """For a path that the user typed. It may be a link, a pipe or a device, which must not be replaced by a file."""
+    if path.exists() and not path.is_file():
+        path.write_bytes(content)
+    else:
+        write_whole(Path(os.path.realpath(path)), content, mode=mode)
+
+
+def write_where_asked(path: Path, content: str, *, mode: int = BY_UMASK) -> None:
+    """What a run writes besides its folder."""
     try:
-        if path.exists() and not path.is_file():
-            path.write_text(content, encoding="utf-8")
-        else:
-            write_whole(path.resolve(), content, mode=mode)
+        write_to(path, content.encode(), mode=mode)
     except OSError as error:
         raise NightdeskError(f"Cannot write {path}: {error.strerror}. The run itself is safe in the ledger.") from None
 

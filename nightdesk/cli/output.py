@@ -12,6 +12,8 @@ from datetime import date, datetime
 from decimal import Decimal
 from typing import Any
 
+from worker.render.escaping import no_formula
+
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
@@ -87,13 +89,12 @@ def _cell(value: Any) -> str:
 
 
 def _csv_cell(value: Any) -> Any:
-    """A spreadsheet would run text that starts like a formula."""
     if isinstance(value, list | dict):
         return json.dumps(value, ensure_ascii=False, default=_jsonable)
     if isinstance(value, date):
         return value.isoformat()
     if isinstance(value, str):
-        return plain(f"'{value}" if plain(value).lstrip().startswith(("=", "+", "-", "@")) else value)
+        return no_formula(plain(value))
     return value
 
 

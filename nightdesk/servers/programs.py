@@ -38,16 +38,16 @@ class Programs:
 def find_programs(major: int | None) -> Programs:
     """`major` is the version that made the workspace's data, which no other can open."""
     wanted = major or POSTGRES_MAJOR
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "nightdesk"
+    cache = cache_folder()
     folder = (cache if within_reach(cache) else SHARED_FOLDER) / f"servers-{wanted}"
     if not (folder / _READY).exists():
         # A workspace that began on the machine's programs should not wait for conda-forge with every command.
         if major and (own := _from_the_machine(major)) and own.broker:
             return own
         try:
-            _install(folder, wanted)
+            install_once(folder, [f"postgresql {wanted}.*", "valkey-server"], f"Postgres {wanted} and Valkey")
         except (OSError, subprocess.SubprocessError) as error:
-            cause = str(getattr(error, "stderr", None) or error).strip().rpartition("\n")[2]
+            cause = failure_of(error)
             if own := _from_the_machine(major):
                 print(f"That failed ({cause}), so this machine's own Postgres {own.major} is used.", file=sys.stderr)
                 return own
@@ -55,22 +55,32 @@ def find_programs(major: int | None) -> Programs:
     return Programs(folder / "bin", wanted, folder / "bin/valkey-server")
 
 
-def _install(folder: Path, major: int) -> None:
-    print(f"Installing Postgres {major} and Valkey from conda-forge into {folder} (once).", file=sys.stderr)
+def cache_folder() -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "nightdesk"
+
+
+def failure_of(error: Exception) -> str:
+    """Why `install_once` failed, in a line."""
+    return str(getattr(error, "stderr", None) or error).strip().rpartition("\n")[2]
+
+
+def install_once(folder: Path, specs: list[str], what: str) -> None:
+    if (folder / _READY).exists():
+        return
+    print(f"Installing {what} from conda-forge into {folder} (once).", file=sys.stderr)
     make_open_folder(folder.parent)
     with locked(folder.with_suffix(".lock")):
         if not (folder / _READY).exists():
             try:
-                _run_installer(folder, major)
+                _run_installer(folder, specs)
             except subprocess.CalledProcessError:  # one broken download must not choose a workspace's Postgres for good
-                _run_installer(folder, major)
+                _run_installer(folder, specs)
             (folder / _READY).touch()
 
 
-def _run_installer(folder: Path, major: int) -> None:
+def _run_installer(folder: Path, specs: list[str]) -> None:
     shutil.rmtree(folder, ignore_errors=True)
     command = [sys.executable, "-P", "-m", "nightdesk.servers.install", str(folder)]
-    specs = [f"postgresql {major}.*", "valkey-server"]
     subprocess.run([*command, *specs], check=True, capture_output=True, text=True, umask=0o022, timeout=900)
 
 

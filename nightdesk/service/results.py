@@ -1,6 +1,8 @@
 """A run's result, and a run as a list of them shows it."""
 
 import os
+import warnings
+from collections.abc import Mapping
 from datetime import datetime
 from pathlib import Path
 from typing import Any, Literal
@@ -8,17 +10,16 @@ from uuid import UUID
 
 from pydantic import BaseModel, Field, PrivateAttr
 
-from ledger import reports, runs
+from ledger import reports, runs, texts
 from ledger.database import Sql
 from ledger.records.report import AnswerState, FinalReport
+from ledger.records.snapshots import Snapshot
+from nightdesk.service import saving
 from nightdesk.service.access import open_ledger
-from queue_specs.errors import InputError, NightdeskError
+from queue_specs.errors import InputError
 from queue_specs.plan import OutputFormat
-from scheduler.files import write_whole
-from scheduler.permissions import mode_of
 
 Status = Literal["queued", "running", "complete", "partial", "no_evidence", "cancelled", "failed"]
-_FILE_FOR = {".md": "final.md", ".html": "final.html", ".json": "final.json"}
 _METADATA = {"run_id", "slug", "question", "status", "mock", "language", "usage", "setup"}
 _METADATA |= {"started_at", "finished_at", "worked_seconds"}
 
@@ -29,6 +30,7 @@ class Result(FinalReport):
     report: str = Field(repr=False)
     """In the plan's `output_format`."""
     _files: dict[str, str] = PrivateAttr(default_factory=dict)
+    _snapshots: dict[str, Snapshot] = PrivateAttr(default_factory=dict)
 
     @property
     def metadata(self) -> dict[str, Any]:
@@ -36,18 +38,11 @@ class Result(FinalReport):
         return self.model_dump(mode="json", include=_METADATA)
 
     def save(self, path: str | os.PathLike[str]) -> Path:
-        """Write the report as Markdown (`.md`) or as a page (`.html`), or all the data (`.json`)."""
+        """Write the report (`.md`, `.html`, `.docx`, `.pdf`), all the data (`.json`), the cited sources (`.bib`,
+        `.ris`) or the tables (`.csv`, `.xlsx`)."""
         target = Path(path).expanduser()
-        name = _FILE_FOR.get(target.suffix.lower())
-        if not name:
-            raise InputError(f"{target}: the suffix says what to save. End the name with .md, .html or .json.")
-        if name not in self._files:
-            raise NightdeskError(f"This result has no {name}. Save it in another form.")
-        try:
-            mode = mode_of(name, has_documents=any(source.local for source in self.sources))
-            write_whole(target, self._files[name], mode=mode)
-        except OSError as error:
-            raise NightdeskError(f"Cannot write {target}: {error.strerror}. Name another place.") from None
+        for remark in _save(self, target):
+            warnings.warn(remark, stacklevel=2)
         return target
 
     def __str__(self) -> str:
@@ -65,14 +60,50 @@ def stored_result(db: Sql, run_id: UUID) -> Result:
     run = runs.get(db, run_id)
     if not run.finished_at:
         raise InputError(f"The run {run.slug} is still {run.status}. Ask again when it has ended.")
-    return result_of(reports.files(db, run_id), run.plan.output_format)
+    result = result_of(reports.files(db, run_id), run.plan.output_format, {})
+    result._snapshots = texts.snapshots(db, _quoted_tables(result))
+    return result
 
 
-def result_of(files: dict[str, str], output_format: OutputFormat) -> Result:
+def named_result(run: str) -> Result:
+    from ledger.names import find_run  # late: a run starts without SQLAlchemy
+
+    with open_ledger() as db:
+        return stored_result(db, find_run(db, run))
+
+
+def result_of(files: dict[str, str], output_format: OutputFormat, snapshots: Mapping[str, Snapshot]) -> Result:
     report = files["final.json" if output_format == "json" else "final.md"]
     result = Result(**dict(FinalReport.model_validate_json(files["final.json"])), report=report)
-    result._files = {name: files[name] for name in _FILE_FOR.values() if name in files}
+    result._files = {name: files[name] for name in saving.STORED_FILES.values() if name in files}
+    result._snapshots = {digest: snapshots[digest] for digest in _quoted_tables(result) & snapshots.keys()}
     return result
+
+
+def rendered(result: Result, format_: str) -> saving.Rendered:
+    """The bytes that `save` would write to a file with that ending, and their media type."""
+    return saving.render(result, result._files, result._snapshots, format_)
+
+
+def save_run(run: str, path: Path) -> list[str]:
+    """Returns what the file cannot show."""
+    saving.format_of(path)  # a wrong name is refused before the database starts
+    return _save(named_result(run), path)
+
+
+def _save(result: Result, path: Path) -> list[str]:
+    file = rendered(result, saving.format_of(path))
+    saving.write(path, result, file.content)
+    return file.remarks
+
+
+def _quoted_tables(report: FinalReport) -> set[str]:
+    """The only snapshots that a saved file needs: they give a quoted row its cells. A table's own cells need none."""
+    in_cells = {n for table in report.tables for row in table.rows for cell in row.cells for n in cell.findings}
+    stated = {n for each in report.summary_statements for n in each.findings}
+    stated |= {n for section in report.sections for each in section.statements for n in each.findings}
+    shown = (each for each in report.findings if each.id in stated or each.id not in in_cells)
+    return {each.snapshot for finding in shown for each in finding.evidence if each.form == "table"}
 
 
 class PastRun(BaseModel):
@@ -100,7 +131,4 @@ class PastRun(BaseModel):
 
     def result(self) -> Result:
         """The whole result, from the ledger. Raises `InputError` if the run has not ended."""
-        from ledger.names import find_run  # late: a run starts without SQLAlchemy
-
-        with open_ledger() as db:
-            return stored_result(db, find_run(db, self.id))
+        return named_result(self.id)

@@ -151,7 +151,7 @@ def write(analysis: Analysis, *, output_format: OutputFormat = "report") -> Resu
         write_and_review(dossier, chosen)
         _account(dossier, chosen)
     dossier.finished_at = datetime.now(UTC)
-    return result_of(report_files(dossier, analysis._snapshots), output_format)
+    return result_of(report_files(dossier, analysis._snapshots), output_format, analysis._snapshots)
 
 
 def check(claim: str, evidence: str | Passage, *, engine: EngineName = "auto") -> Judgement:

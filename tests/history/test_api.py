@@ -54,7 +54,7 @@ def test_research_works_in_an_event_loop_and_resumes_from_a_thread_in_another_wo
     for suffix in ("md", "html", "json"):
         assert result.save(f"out/copy.{suffix}").read_bytes() == (folder / f"final.{suffix}").read_bytes()
     with pytest.raises(InputError, match="suffix"):
-        result.save("copy.pdf")
+        result.save("copy.odt")
     assert history()[0].result() == result
     assert bare_home.processes() == []
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 _CONTROL = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_NOT_IN_XML = re.compile("[\x0b\x0c\ufffe\uffff]")
 # Renderers link these by themselves, some of them in spite of a backslash; none does so inside a code span.
 _ADDRESS = re.compile(r"://|www\.|\S@\S|//\w|mailto:|xmpp:", re.IGNORECASE)
 _WORD = re.compile(r"""([(“"']*)([^\s`|]+?)([.,;:!?)”"']*)(?=[\s`|]|$)""")
@@ -14,6 +15,17 @@ _BLOCK_START = re.compile(r"^[#>+=:-]|(?<=\d)[.)](?= |$)")
 def printable(text: str) -> str:
     """Without what a terminal would obey, or what would reorder the text around it."""
     return _CONTROL.sub(" ", text)
+
+
+def storable(text: str) -> str:
+    """Also without what XML forbids."""
+    return _NOT_IN_XML.sub(" ", printable(text))
+
+
+def no_formula(text: str) -> str:
+    """For CSV: a spreadsheet would run text that starts like a formula."""
+    text = storable(text)
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
 
 
 def one_line(text: str) -> str:

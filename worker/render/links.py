@@ -8,6 +8,7 @@ from ledger.records.sources import Source
 
 _EDGE_WORDS = 5
 _EDGE_CHARACTERS = 12
+_LONGEST_IN_OFFICE = 2000
 
 
 def source_url(source: Source) -> str:
@@ -20,6 +21,12 @@ def address_link(url: str) -> str | None:
     if not re.match(r"https?://", url, re.IGNORECASE):
         return None
     return quote(url, safe="%/:?=&;@+,!$*~[]", errors="replace")
+
+
+def office_link(link: str | None) -> str:
+    """Word and Excel refuse a file with a very long link, so it loses its fragment, or else is none."""
+    shorter = (link, link.partition("#")[0]) if link else ()
+    return next((each for each in shorter if len(each) <= _LONGEST_IN_OFFICE), "")
 
 
 def quote_link(source: Source, evidence: Evidence) -> str | None:

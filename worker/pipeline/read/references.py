@@ -33,7 +33,7 @@ def byline(lines: Iterable[str]) -> list[Author]:
 
 def doi_among(texts: Iterable[str]) -> str:
     """For running heads and a file's properties, which cite no other work. Empty if they give several."""
-    return _the_one(doi_of(found) for text in texts for found in _LABELLED_DOI.findall(text))
+    return _the_one(doi_of(_closed(found)) for text in texts for found in _LABELLED_DOI.findall(text))
 
 
 def doi_on_its_own(lines: Iterable[str]) -> str:
@@ -44,6 +44,11 @@ def doi_on_its_own(lines: Iterable[str]) -> str:
             break
         found.append(doi_of(line))
     return _the_one(found)
+
+
+def _closed(doi: str) -> str:
+    """A DOI may hold brackets, but not the closing one of its sentence."""
+    return doi.rstrip(".,;)]") if doi.count(")") + doi.count("]") > doi.count("(") + doi.count("[") else doi
 
 
 def _the_one(dois: Iterable[str]) -> str:

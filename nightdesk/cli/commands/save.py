@@ -1,0 +1,25 @@
+"""`save`."""
+
+from pathlib import Path
+
+from nightdesk.cli.app import HISTORY, app
+from nightdesk.cli.output import say, show
+
+
+@app.command(group=HISTORY)
+def save(run: str, file: Path, /) -> None:
+    """Write a run's report, its cited sources or its tables to a file, in the format that the file's ending names.
+
+    Parameters
+    ----------
+    run
+        A slug, a run's id or the start of one.
+    file
+        Ends in .md, .html, .docx, .pdf or .json for the report, .bib or .ris for its sources, .csv or .xlsx for its
+        tables. A file of that name is replaced.
+    """
+    from nightdesk.service.results import save_run
+
+    for remark in save_run(run, file.expanduser()):
+        say(remark)
+    show(str(file))
