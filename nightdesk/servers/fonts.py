@@ -5,15 +5,21 @@ import unicodedata
 from collections.abc import Iterable
 from pathlib import Path
 
-from nightdesk.servers.programs import cache_folder, failure_of, install_once
+from nightdesk.servers.programs import cache_folder, failure_of, install_once, is_installed
 from queue_specs.errors import NightdeskError
 
 _MEGABYTES = {"font-ttf-noto": 22, "font-ttf-noto-cjk": 180, "font-ttf-noto-emoji": 19}
 
 
-def font_folders(characters: Iterable[str]) -> list[Path]:
-    """Those of the sets that should have these characters."""
-    wanted = {package: character for character in characters if (package := _package_for(character))}
+def installed_fonts() -> list[Path]:
+    return [folder for package in _MEGABYTES if is_installed(folder := cache_folder() / package)]
+
+
+def install_fonts(characters: Iterable[str]) -> None:
+    """The sets that should have these characters."""
+    wanted = {
+        package: character for character in sorted(characters, reverse=True) if (package := _package_for(character))
+    }
     for package, character in sorted(wanted.items()):
         try:
             install_once(cache_folder() / package, [package], f"the fonts {package} ({_MEGABYTES[package]} MB)")
@@ -23,7 +29,6 @@ def font_folders(characters: Iterable[str]) -> list[Path]:
                 f"could not be installed from conda-forge ({failure_of(error)}). Install a font that has it (on "
                 "Debian: apt install fonts-noto), or save as .docx."
             ) from None
-    return [cache_folder() / package for package in sorted(wanted)]
 
 
 def _package_for(character: str) -> str | None:

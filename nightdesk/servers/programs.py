@@ -40,7 +40,7 @@ def find_programs(major: int | None) -> Programs:
     wanted = major or POSTGRES_MAJOR
     cache = cache_folder()
     folder = (cache if within_reach(cache) else SHARED_FOLDER) / f"servers-{wanted}"
-    if not (folder / _READY).exists():
+    if not is_installed(folder):
         # A workspace that began on the machine's programs should not wait for conda-forge with every command.
         if major and (own := _from_the_machine(major)) and own.broker:
             return own
@@ -64,13 +64,17 @@ def failure_of(error: Exception) -> str:
     return str(getattr(error, "stderr", None) or error).strip().rpartition("\n")[2]
 
 
+def is_installed(folder: Path) -> bool:
+    return (folder / _READY).exists()
+
+
 def install_once(folder: Path, specs: list[str], what: str) -> None:
-    if (folder / _READY).exists():
+    if is_installed(folder):
         return
     print(f"Installing {what} from conda-forge into {folder} (once).", file=sys.stderr)
     make_open_folder(folder.parent)
     with locked(folder.with_suffix(".lock")):
-        if not (folder / _READY).exists():
+        if not is_installed(folder):
             try:
                 _run_installer(folder, specs)
             except subprocess.CalledProcessError:  # one broken download must not choose a workspace's Postgres for good

@@ -78,12 +78,13 @@ def _docx(layout: "Layout") -> Made:
 
 
 def _pdf(layout: "Layout") -> Made:
-    from nightdesk.servers.fonts import font_folders
+    from nightdesk.servers.fonts import install_fonts, installed_fonts
     from worker.render.pdf import Pdf, code_of
 
-    pdf = Pdf(layout)
-    if folders := font_folders(pdf.lacking):
-        pdf.use_fonts(folders)
+    pdf = Pdf(layout, installed_fonts())
+    if pdf.lacking:
+        install_fonts("".join(pdf.lacking))
+        pdf.use_fonts(installed_fonts())
     if not pdf.lacking:
         return pdf.content(), []
     codes = ", ".join(map(code_of, pdf.lacking[:5])) + " and others" * bool(pdf.lacking[5:])

@@ -261,6 +261,20 @@ def test_openalex_flags_a_retraction_and_rebuilds_the_abstract(web):
     assert (hit.retracted, hit.type, hit.snippet) == (True, "paper", "Tides rise and rise")
 
 
+def test_an_index_of_papers_says_how_to_cite_them(web):
+    work = {"id": URL, "doi": "https://doi.org/10.5555/x", "publication_date": "2019-02-03", "display_name": "Tides"}
+    work |= {"authorships": [{"author": {"display_name": "A. North"}}, {"author": None}]}
+    work |= {"primary_location": {"source": {"display_name": "Seas", "type": "journal"}}}
+    work |= {"biblio": {"volume": "12", "issue": None, "first_page": "5", "last_page": "9"}}
+    entry = "<id>http://arxiv.org/abs/1</id><title>Tides</title><author><name>A. North</name></author>"
+    entry += '<doi xmlns="http://arxiv.org/schemas/atom">10.5555/x</doi>'
+    [listed], [preprint] = ask("openalex", web, {"results": [work]}).hits, ask("arxiv", web, feed(entry)).hits
+    both = {"title": "Tides", "authors": [{"name": "A. North", "is_person": True}], "doi": "10.5555/x"}
+    in_journal = {"year": 2019, "journal": "Seas", "volume": "12", "pages": "5-9"}
+    assert preprint.reference.model_dump(exclude_defaults=True) == both
+    assert listed.reference.model_dump(exclude_defaults=True) == both | in_journal
+
+
 def test_a_key_does_not_follow_a_redirect_to_another_host(web, new_web):
     other = new_web("127.0.0.2")
     assert "redirects elsewhere" in ask("tavily", web, Reply(status=307, headers={"Location": other.url})).causes

@@ -42,10 +42,13 @@ def docx(layout: Layout) -> bytes:
 
 def _by_direction(span: Span, in_right_to_left: bool) -> Iterator[tuple[bool, str]]:
     """Word wants each run's direction. A space or sign takes its neighbours' if they agree, else the paragraph's."""
-    if span.text.isascii() and (span.style != "plain" or not in_right_to_left):
+    if span.text.isascii() and not in_right_to_left:
         yield False, span.text
         return
-    runs = [(direction, "".join(own)) for direction, own in groupby(span.text, runs_right_to_left)]
+    # Among words that run the other way, the marks keep a label's brackets with it.
+    is_label = in_right_to_left and span.style in ("detail", "code")
+    marked = f"\u200e{span.text}\u200e" if is_label else span.text
+    runs = [(direction, "".join(own)) for direction, own in groupby(marked, runs_right_to_left)]
     around = [in_right_to_left, *(direction for direction, _ in runs), in_right_to_left]
     settled = [
         (bool(before if before == after else in_right_to_left) if direction is None else direction, text)

@@ -23,28 +23,31 @@ _PREFERRED_FONTS = (
     "Noto Naskh Arabic",
     "Noto Serif Devanagari",
     "Noto Serif Thai",
+    "Noto Sans Symbols2",
     "Noto Sans CJK SC",
 )
 """The first comes with Typst. For what these lack, it chooses among all the others."""
+_PROOF = b"#let (fonts, signs) = json(bytes(sys.inputs.proof)); #text(font: fonts, signs)"
 _ISOLATED = "\u2068{}\u2069"
 
 
 class Pdf:
-    def __init__(self, layout: Layout) -> None:
+    def __init__(self, layout: Layout, font_folders: Sequence[Path]) -> None:
         self._report, self._elements = layout.report, printout(layout)
-        self._characters = sorted({character for each in paragraphs_in(self._elements) for character in each.text})
-        self.use_fonts([])
+        texts = {span.text for each in paragraphs_in(self._elements) for span in each.spans}
+        self._signs = sorted({sign for text in texts for sign in _signs_in(text)})
+        self.use_fonts(font_folders)
 
     def use_fonts(self, folders: Sequence[Path]) -> None:
-        """Besides Typst's own and the machine's. Afterwards `lacking` holds the characters that none of them has."""
+        """Besides Typst's own and the machine's. Afterwards `lacking` holds the signs that none of them can draw."""
         self._fonts = typst.Fonts(font_paths=list(folders))
         # What a font shows for a private code is its own affair, and not what the source meant.
-        private = [each for each in self._characters if unicodedata.category(each) == "Co"]
-        self.lacking = private + self._undrawable([each for each in self._characters if each not in private])
+        private = {each for each in self._signs if unicodedata.category(each[0]) == "Co"}
+        self.lacking = sorted([*private, *self._undrawable([each for each in self._signs if each not in private])])
 
     def content(self) -> bytes:
-        """A character that is lacking is written as its code, as in [U+E000]."""
-        report, codes = self._report, {ord(each): f"[{code_of(each)}]" for each in self.lacking}
+        """A sign that is lacking is written as its code, as in [U+E000]."""
+        report, codes = self._report, {each: f"[{code_of(each)}]" for each in self.lacking}
         data = {
             "title": next(paragraphs_in(self._elements)).text,
             "language": report.language if re.fullmatch("[a-z]{2,3}", report.language) else "en",
@@ -59,13 +62,13 @@ class Pdf:
         except typst.TypstError as error:
             raise NightdeskError(f"The PDF could not be typeset ({error.message:.300}). Save it as .docx.") from None
 
-    def _undrawable(self, characters: list[str]) -> list[str]:
+    def _undrawable(self, signs: list[str]) -> list[str]:
         """Found by halving, since Typst only tells whether it can draw them all."""
         try:
-            self._typeset(b"#sys.inputs.text", text=" ".join(characters))
+            self._typeset(_PROOF, proof=json.dumps([_PREFERRED_FONTS, "\n".join(signs)]))
         except typst.TypstError:
-            half = len(characters) // 2
-            return self._undrawable(characters[:half]) + self._undrawable(characters[half:]) if half else characters
+            half = len(signs) // 2
+            return self._undrawable(signs[:half]) + self._undrawable(signs[half:]) if half else signs
         return []
 
     def _typeset(self, source: bytes, **inputs: str) -> bytes:
@@ -74,7 +77,7 @@ class Pdf:
             source, font_paths=self._fonts, sys_inputs=inputs, pdf_standards=_STANDARD, timestamp=ended
         )
 
-    def _element(self, element: Element, codes: dict[int, str]) -> dict[str, Any]:
+    def _element(self, element: Element, codes: dict[str, str]) -> dict[str, Any]:
         def each_of(paragraphs: list[Paragraph]) -> list[dict[str, Any]]:
             return [self._element(each, codes) for each in paragraphs]
 
@@ -90,7 +93,12 @@ class Pdf:
                 # Labels and citations keep their own order among words that run the other way.
                 shape = _ISOLATED if is_right_to_left else "{}"
                 spans = [
-                    ((shape if x.style != "plain" else "{}").format(x.text.translate(codes)), x.style, x.link, x.source)
+                    (
+                        (shape if x.style != "plain" else "{}").format(_with_codes(x.text, codes)),
+                        x.style,
+                        x.link,
+                        x.source,
+                    )
                     for x in element.spans
                 ]
                 language = east_asian_language(element.text, self._report.language)
@@ -98,5 +106,22 @@ class Pdf:
         return own | {"rtl": is_right_to_left}
 
 
-def code_of(character: str) -> str:
-    return f"U+{ord(character):04X}"
+def code_of(sign: str) -> str:
+    return " ".join(f"U+{ord(character):04X}" for character in sign)
+
+
+def _signs_in(text: str) -> list[str]:
+    """Each character with the marks that it carries, since one font must have them all."""
+    if text.isascii():
+        return list(text)
+    signs: list[str] = []
+    for character in text:
+        if signs and unicodedata.category(character)[0] == "M":
+            signs[-1] += character
+        else:
+            signs.append(character)
+    return signs
+
+
+def _with_codes(text: str, codes: dict[str, str]) -> str:
+    return "".join(codes.get(sign, sign) for sign in _signs_in(text)) if codes else text

@@ -157,6 +157,9 @@ class _Printout:
 
     def _with_quotes(self, lines: Iterable[Line]) -> Iterator[Paragraph]:
         for line in lines:
+            if line.statement.form == "code":
+                yield from self._block(Block("code", [line]), 0)
+                continue
             yield self._cited(line)
             for each in (x for x in line.citations if not line.verbatim):
                 yield Paragraph([_quoted(each.evidence.quote), *_citations([each])], "quotation")

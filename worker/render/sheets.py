@@ -48,15 +48,25 @@ def sheets(layout: Layout) -> list[Sheet]:
 
 
 def _sheet(layout: Layout, table: ReportTable) -> Sheet:
-    columns, cells = [], []
+    report, columns, cells = layout.report, [], []
+    statements = [*report.summary_statements, *(each for section in report.sections for each in section.statements)]
+    inferred = {(each.row, each.column, each.text) for each in statements if each.basis == "inference"}
     for number, name in enumerate(table.columns):
-        own = [row.cells[number] for row in table.rows]
+        own = [
+            _marked(layout, row.cells[number], (row.name, name, row.cells[number].value) in inferred)
+            for row in table.rows
+        ]
         claims = [_claims(layout, cell) for cell in own]
         values, unit = typed_column([cell.value for cell in own], [_language(layout, each) for each in claims])
         columns.append(f"{name} ({unit})" if unit and f"({unit})" not in name else name)
         cells.append(list(map(SheetCell, values, (cell.state for cell in own), claims)))
     rows = [(row.name, [column[number] for column in cells]) for number, row in enumerate(table.rows)]
     return Sheet(table.title, columns, rows)
+
+
+def _marked(layout: Layout, cell: ReportCell, is_inferred: bool) -> ReportCell:
+    """No source states an inference, so it never stands as a bare value."""
+    return cell.model_copy(update={"value": f"{layout.words['inference']}: {cell.value}"}) if is_inferred else cell
 
 
 def _claims(layout: Layout, cell: ReportCell) -> list[Claim]:

@@ -1,4 +1,4 @@
-"""The last line of a report, or the keywords of a saved document, by which Nightdesk knows its own words wherever they are copied."""
+"""A report's last line, or a saved file's keywords, by which Nightdesk knows its own words wherever they are copied."""
 
 import io
 import re

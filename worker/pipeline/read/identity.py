@@ -48,7 +48,8 @@ def identify(document: Document) -> None:
     if not document.issuer:
         document.issuer = next((found["issuer"] for found in map(_ISSUER.search, lines) if found), "")
     reference = document.reference
-    reference.authors, reference.doi = reference.authors or byline(lines), reference.doi or doi_on_its_own(lines)
+    labelled = [line for line in lines if not line.startswith("http")]  # a bare address is as likely a link
+    reference.authors, reference.doi = reference.authors or byline(lines), reference.doi or doi_on_its_own(labelled)
     if not document.version:
         versions = (*map(_version_in, lines), _VERSION_IN_TITLE.search(document.title[:LONGEST_LINE]))
         document.version = next((found["version"] for found in versions if found), "")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from itertools import pairwise
 
 from ledger.records.references import DOI, Author, doi_of
 from worker.pipeline.read.characters import one_line
@@ -37,12 +38,12 @@ def doi_among(texts: Iterable[str]) -> str:
 
 
 def doi_on_its_own(lines: Iterable[str]) -> str:
-    """In running text or a list of references, a DOI is another work's."""
+    """In running text, after a colon or in a list of references, a DOI is another work's."""
     found = []
-    for line in lines:
+    for before, line in pairwise(["", *lines]):
         if _REFERENCES.fullmatch(line):
             break
-        found.append(doi_of(line))
+        found.append("" if before.endswith(":") else doi_of(line))
     return _the_one(found)
 
 

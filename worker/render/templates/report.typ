@@ -5,12 +5,13 @@
 #set document(title: report.title, keywords: report.signature)
 #set page(paper: "a4", margin: (x: 2cm, y: 2.2cm), numbering: "1")
 #set text(size: 11pt, lang: report.language, font: report.fonts, hyphenate: false)
-#set par(spacing: 1em)
+#set par(spacing: 1.15em)
 #set list(spacing: 0.8em, indent: 0.4em)
 #set enum(spacing: 0.8em, indent: 0.4em)
 #set table(stroke: 0.4pt + luma(187), inset: 4.5pt, fill: (_, y) => if y == 0 { shade })
 #show title: set text(size: if report.title.clusters().len() > 160 { 13pt } else { 19pt })
 #show heading: set block(above: 1.3em, below: 0.8em)
+#show quote: set block(above: 0.8em, below: 1.15em)
 #show table: set text(size: 9.5pt)
 #show link: set text(fill: rgb("1a56a0"))
 
@@ -19,7 +20,7 @@
   show regex("[!-~]{" + str(report.longest_word + 1) + ",}"): long => long.text.clusters().join(box())
   words
 }
-#let monospace = text.with(font: ("DejaVu Sans Mono", ..report.fonts), size: 0.8em)
+#let monospace = text.with(font: ("DejaVu Sans Mono", ..report.fonts), size: 0.8em, ligatures: false)
 
 #let span((words, style, address, source)) = {
   let body = if words.len() > report.longest_word { breakable(words) } else { words }
