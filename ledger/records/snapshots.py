@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from ledger.records.base import Record, sha256
-from ledger.records.references import Reference
+from ledger.records.report import Reference
 
 BlockKind = Literal["paragraph", "list", "steps", "code", "quotation", "table", "note"]
 NoticeKind = Literal[

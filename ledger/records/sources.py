@@ -5,7 +5,7 @@ from datetime import date, datetime
 from typing import Literal
 
 from ledger.records.base import Record
-from ledger.records.references import Reference
+from ledger.records.report import Reference
 from ledger.records.snapshots import ReadingNotice
 from queue_specs.plan import SourceType
 

@@ -98,12 +98,9 @@ def _save(result: Result, path: Path) -> list[str]:
 
 
 def _quoted_tables(report: FinalReport) -> set[str]:
-    """The only snapshots that a saved file needs: they give a quoted row its cells. A table's own cells need none."""
-    in_cells = {n for table in report.tables for row in table.rows for cell in row.cells for n in cell.findings}
-    stated = {n for each in report.summary_statements for n in each.findings}
-    stated |= {n for section in report.sections for each in section.statements for n in each.findings}
-    shown = (each for each in report.findings if each.id in stated or each.id not in in_cells)
-    return {each.snapshot for finding in shown for each in finding.evidence if each.form == "table"}
+    """The only snapshots that a saved file needs: they give a quoted row its cells. A matrix quotes no rows."""
+    findings = [] if report.matrix else report.findings
+    return {each.snapshot for finding in findings for each in finding.evidence if each.form == "table"}
 
 
 class PastRun(BaseModel):

@@ -8,7 +8,7 @@ import rispy
 from hypothesis import given, settings
 from pybtex.database import parse_string
 
-from ledger.records.references import Author, Reference
+from ledger.records.report import Reference, ReferenceAuthor
 from nightdesk import InputError
 from tests.reading.containers import docx, epub, mail, para, part
 from tests.reading.files import column, pdf
@@ -94,7 +94,7 @@ def test_a_report_without_references_still_gives_its_year_and_the_doi_of_its_add
 @settings(max_examples=50)
 @given(hostile, hostile)
 def test_no_text_breaks_an_entry_or_becomes_a_command(title, name):
-    authors = [Author(name=f"A{name}z", is_person=True), Author(name="Sea and Shore Office")]
+    authors = [ReferenceAuthor(name=f"A{name}z", is_person=True), ReferenceAuthor(name="Sea and Shore Office")]
     saved = result(citing(reference=Reference(title=f"T{title}", authors=authors, doi=f"10.5555/{visible(title)}")))
     [entry], [record] = entries(saved), ris_records(saved)
     assert set(entry.fields) == {"title", "year", "doi", "url", "urldate"}

@@ -77,6 +77,36 @@ def test_csv_has_typed_values_with_their_evidence():
     assert first["Calls: source"].startswith("https://site1.example/tides#:~:text=")
 
 
+def test_a_matrix_is_typed_as_its_plan_says():
+    saved = tabled(
+        {
+            "Code": ["1917", "2001", "42"],
+            "Trade": ["1.2 million tonnes", "over 40 tonnes", "7 barrels"],
+            "Opened": ["1998", "2024-03-05", "2001-02"],
+            "Tidal": ["yes", ("no", "yes"), ...],
+        }
+    )
+    [table] = saved.tables
+    table.types = ["text", "number", "date", "yes_no"]
+    first, second, third = (row.cells for row in table.rows)
+    first[1].number, first[1].unit, third[1].number, third[1].unit = 1.2e6, "tonnes", 7, "barrels"
+    second[3].state, second[3].earlier, second[3].others = "found", second[3].others, []
+    third[3].reason = "The search failed."
+    values, evidence, _ = workbook(saved)
+    assert [[cell.value.date() if cell.is_date else cell.value for cell in row[1:]] for row in values.rows] == [
+        ["Code", "Trade (tonnes)", "Opened", "Tidal"],
+        ["1917", 1_200_000, "1998", True],
+        ["2001", "over 40 tonnes", date(2024, 3, 5), False],
+        ["42", "7 barrels", "2001-02", None],
+    ]
+    assert [(row["State"], row["Value"], row["Note"]) for row in records(evidence) if row["Cell"] in ("E3", "E4")] == [
+        ("found", "no", None),
+        ("replaced", "yes", None),
+        ("failed", None, "The search failed."),
+    ]
+    assert csv_rows(saved)[1]["Tidal: quote"] == "The harbour master gives no."
+
+
 def test_a_models_inference_is_marked_as_one():
     saved = by_a_model()
     assert [row["Highest"] for row in csv_rows(saved)] == ["At new moon", "Inference: Likewise"]

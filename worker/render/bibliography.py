@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from ledger.records.references import doi_of
-from ledger.records.report import FinalReport, ReportReference, ReportSource
+from ledger.records.dois import doi_of
+from ledger.records.report import FinalReport, Reference, ReportSource
 from queue_specs.errors import InputError
 from worker.render.links import address_link
 
@@ -12,7 +12,7 @@ from worker.render.links import address_link
 class Work:
     key: str
     """The run's slug and the source's number in the report."""
-    reference: ReportReference
+    reference: Reference
     published: str
     read: str
     """These two are days in ISO form, or empty."""
@@ -29,7 +29,7 @@ def cited_works(report: FinalReport) -> list[Work]:
 
 def _work(report: FinalReport, source: ReportSource) -> Work:
     day = source.published
-    stated = source.reference or ReportReference(title=source.title, year=day.year if day else None)
+    stated = source.reference or Reference(title=source.title, year=day.year if day else None)
     link = "" if source.local else address_link(source.url) or ""
     notes = [
         "Retracted" * source.retracted,

@@ -3,7 +3,7 @@
 import re
 from urllib.parse import quote
 
-from ledger.records.report import FinalReport, ReportAuthor
+from ledger.records.report import FinalReport, ReferenceAuthor
 from worker.render.bibliography import Work, cited_works
 from worker.render.escaping import one_line
 
@@ -38,7 +38,7 @@ def _entry(work: Work) -> str:
     return f"@{'article' if reference.journal else 'misc'}{{{work.key},\n{lines}}}\n"
 
 
-def _name(author: ReportAuthor) -> str:
+def _name(author: ReferenceAuthor) -> str:
     """In braces, a name is not parted into given and family names."""
     name = _tex(author.name)
     return name if author.is_person and not _NOT_ONE_NAME.search(name) else f"{{{name}}}"

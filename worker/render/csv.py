@@ -23,7 +23,7 @@ def table_csv(sheet: Sheet) -> bytes:
 
 
 def _evidence(cell: SheetCell) -> Iterator[str]:
-    citations = [each for claim in cell.claims for each in claim.citations]
+    citations = [each for claim in cell.claims if not claim.is_replaced for each in claim.citations]
     yield cell.state
     yield "\n".join(one_line(each.evidence.quote) for each in citations)
     yield "\n".join(one_line(each.evidence.link or each.source.url) for each in citations)

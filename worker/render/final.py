@@ -8,8 +8,7 @@ from ledger.records.answers import Part, Reply, overall
 from ledger.records.dossier import Dossier
 from ledger.records.drafts import Draft, Review, Statement
 from ledger.records.findings import Check, CheckName, Evidence, Finding
-from ledger.records.references import Reference
-from ledger.records.report import FinalReport
+from ledger.records.report import FinalReport, Reference
 from ledger.records.snapshots import Snapshot
 from ledger.records.sources import Source, SourcesById
 from worker.render import outcome
@@ -163,7 +162,7 @@ def _source(source: Source, number: int | None, snapshots: Mapping[str, Snapshot
         "cited": number is not None,
         "number": number,
         "fetched_at": source.fetch.fetched_at if source.fetch else None,
-        "reference": _reference(source, snapshots.get(source.snapshot or "")).model_dump() if number else None,
+        "reference": _reference(source, snapshots.get(source.snapshot or "")) if number else None,
     }
 
 

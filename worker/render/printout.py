@@ -25,7 +25,7 @@ def printout(layout: Layout) -> list[Element]:
     page, words = _Printout(layout), layout.words
     return [
         *page.head(),
-        *_section(layout.verdict or words["summary"], page.answer() if layout.findings else []),
+        *_section(layout.verdict or words["summary"], page.answer() if layout.findings or layout.report.matrix else []),
         *_section(words["statistics"], page.statistics()),
         *(element for each in layout.sections for element in _section(each.heading, page.body(each))),
         *_section(words["contradictions"], (element for each in layout.disputes for element in page.dispute(each))),
@@ -149,13 +149,13 @@ class _Printout:
         return _grids(["", *table.columns], rows)
 
     def _cell(self, cell: ReportCell) -> Paragraph:
-        cited = [*cell.findings, *(number for each in cell.others for number in each.findings)]
+        cited = cell.cited
         text = f"{WARNING} " * (cell.state == "disputed") + one_line(cell_text(cell, self.words))
         ids = [Span(" "), Span(f"({', '.join(f'#{number}' for number in cited)})", "detail")] if cited else []
         value = Span(text, "plain" if cell.value else "detail")
         return Paragraph([value, *_citations(self.layout.citations(cited)), *ids])
 
-    def _with_quotes(self, lines: Iterable[Line]) -> Iterator[Paragraph]:
+    def _with_quotes(self, lines: Iterable[Line]) -> Iterator[Element]:
         for line in lines:
             if line.statement.form == "code":
                 yield from self._block(Block("code", [line]), 0)

@@ -3,13 +3,12 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from decimal import Decimal
 
 from ledger.records.report import ReportCell, ReportTable
 from queue_specs.errors import InputError
 from worker.language.detection import detect
 from worker.render.layout import Citation, Layout
-from worker.render.typed_values import Value, typed_column
+from worker.render.typed_values import Value, as_decimal, declared_column, typed_column
 
 _THOUSANDS_OR_THOUSANDTHS = re.compile(r"(?<![\d.,])\d{1,3}[.,]\d{3}(?![\d.,])")
 
@@ -19,6 +18,7 @@ class Claim:
     text: str
     """The value as the report writes it."""
     citations: list[Citation]
+    is_replaced: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,7 +26,9 @@ class SheetCell:
     value: Value
     state: str
     claims: list[Claim]
-    """Its value's, then those that dispute it."""
+    """Its value's, then those that dispute it, then those that it replaced."""
+    reason: str = ""
+    """Why it has no value."""
 
 
 @dataclass(frozen=True)
@@ -52,26 +54,27 @@ def _sheet(layout: Layout, table: ReportTable) -> Sheet:
     statements = [*report.summary_statements, *(each for section in report.sections for each in section.statements)]
     inferred = {(each.row, each.column, each.text) for each in statements if each.basis == "inference"}
     for number, name in enumerate(table.columns):
-        own = [
-            _marked(layout, row.cells[number], (row.name, name, row.cells[number].value) in inferred)
-            for row in table.rows
-        ]
+        stated = ((row.name, row.cells[number]) for row in table.rows)
+        own = [_as_inference(layout, cell) if (row, name, cell.value) in inferred else cell for row, cell in stated]
         claims = [_claims(layout, cell) for cell in own]
-        values, unit = typed_column([cell.value for cell in own], [_language(layout, each) for each in claims])
+        if table.types:
+            values, unit = declared_column(own, table.types[number])
+        else:
+            values, unit = typed_column([cell.value for cell in own], [_language(layout, each) for each in claims])
         columns.append(f"{name} ({unit})" if unit and f"({unit})" not in name else name)
-        cells.append(list(map(SheetCell, values, (cell.state for cell in own), claims)))
+        cells.append([SheetCell(x, cell.state, y, cell.reason) for x, cell, y in zip(values, own, claims, strict=True)])
     rows = [(row.name, [column[number] for column in cells]) for number, row in enumerate(table.rows)]
     return Sheet(table.title, columns, rows)
 
 
-def _marked(layout: Layout, cell: ReportCell, is_inferred: bool) -> ReportCell:
-    """No source states an inference, so it never stands as a bare value."""
-    return cell.model_copy(update={"value": f"{layout.words['inference']}: {cell.value}"}) if is_inferred else cell
+def _as_inference(layout: Layout, cell: ReportCell) -> ReportCell:
+    """No source states it, so it never stands as a bare value."""
+    return cell.model_copy(update={"value": f"{layout.words['inference']}: {cell.value}"})
 
 
 def _claims(layout: Layout, cell: ReportCell) -> list[Claim]:
-    values = [(cell.value, cell.findings), *((each.value, each.findings) for each in cell.others)]
-    return [Claim(text, layout.citations(findings)) for text, findings in values if text]
+    values = enumerate(cell.all_values)
+    return [Claim(each.value, layout.citations(each.findings), n >= len(cell.values)) for n, each in values]
 
 
 def _language(layout: Layout, claims: list[Claim]) -> str:
@@ -88,7 +91,7 @@ def _statistics(layout: Layout) -> Iterator[Sheet]:
         (
             each.name,
             [
-                SheetCell(Decimal(repr(each.value)).normalize(), "found", [Claim(each.written, [citation])]),
+                SheetCell(as_decimal(each.value), "found", [Claim(each.written, [citation])]),
                 *(SheetCell(text or None, "", []) for text in (each.unit, each.period)),
             ],
         )

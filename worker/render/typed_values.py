@@ -7,6 +7,7 @@ from contextlib import suppress
 from datetime import date
 from decimal import Decimal
 
+from ledger.records.report import ReportCell
 from worker.language.dates import MONTHS, dates
 from worker.language.numerals import numerals
 
@@ -35,6 +36,22 @@ def typed_column(texts: Sequence[str | None], languages: Sequence[str]) -> tuple
     usual = next((kind for kind, count in kinds.items() if 2 * count > kinds.total()), (str, ""))
     pairs = zip(read, texts, strict=True)
     return [value if (type(value), unit) == usual else text for (value, unit), text in pairs], usual[1]
+
+
+def declared_column(cells: Sequence[ReportCell], kind: str) -> tuple[list[Value], str]:
+    """The same for a matrix, whose plan gave the column's type. Numbers in another unit than the commonest are text."""
+    texts = [cell.value for cell in cells]
+    if kind == "number":
+        units = Counter(cell.unit for cell in cells if cell.number is not None)
+        unit = max(units, key=units.__getitem__, default="")
+        return [x.value if x.number is None or x.unit != unit else as_decimal(x.number) for x in cells], unit
+    if kind == "date" and any(text and "-" in text for text in texts):
+        return [text and (_day(text, "en") or text) for text in texts], ""
+    return typed_column(texts, ["en"] * len(texts)) if kind in ("date", "yes_no") else ([*texts], "")
+
+
+def as_decimal(number: float) -> Decimal:
+    return Decimal(f"{number:.{EXACT_DIGITS}g}")
 
 
 def _read(text: str, language: str) -> tuple[Value, str]:

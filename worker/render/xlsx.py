@@ -21,7 +21,7 @@ LONGEST_TEXT = 16_000
 """Excel holds 32,767 units of UTF-16 in a cell, and a character may take two."""
 MOST_LINKS = 65_530
 _EVIDENCE = {"Sheet": 10, "Cell": 7, "Row": 22, "Column": 20, "State": 11, "Value": 20, "Quote": 70, "Source": 30}
-_EVIDENCE |= {"Address": 40, "Page": 6, "Finding": 8, "Cautions": 30}
+_EVIDENCE |= {"Address": 40, "Page": 6, "Finding": 8, "Note": 30}
 _FILLS = {"disputed": "#FDE9B8", "failed": "#F6D0CC", "not_found": "#EEEEEE"}
 
 
@@ -64,7 +64,7 @@ class _WorkbookWriter:
             for place, cell in _places(name, table):
                 for about, link in self._quotes(cell):
                     number += 1
-                    values = [*place, cell.state, *about]
+                    values = [*place, *about]
                     if link and number <= MOST_LINKS:
                         sheet.write_url(number, list(_EVIDENCE).index("Address"), link)
                     for column, value in enumerate(values):
@@ -90,14 +90,15 @@ class _WorkbookWriter:
             self._write(sheet, number, 1, state)
 
     def _quotes(self, cell: SheetCell) -> Iterator[tuple[list[Value], str]]:
-        """A cell without any still has its line, which gives its state."""
+        """A cell without any still has its line, which says why."""
         for claim in cell.claims or [Claim("", [])]:
+            state = "replaced" if claim.is_replaced else cell.state
             if not claim.citations:
-                yield [claim.text], ""
+                yield [state, claim.text, *[None] * 5, cell.reason], ""
             for each in claim.citations:
                 evidence, finding = each.evidence, each.finding.id if each.finding else 0
                 page, number = (Decimal(n) if n else None for n in (evidence.page, finding))
-                quoted = [claim.text, evidence.quote, each.source.title, each.source.url]
+                quoted = [state, claim.text, evidence.quote, each.source.title, each.source.url]
                 yield [*quoted, page, number, self._cautions.get(finding)], office_link(evidence.link)
 
     def _sheet(self, name: str, header: Sequence[str], widths: Iterable[int]) -> Any:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import Literal
 
-from ledger.records.references import Reference
+from ledger.records.report import Reference
 from ledger.records.snapshots import Identity, ReadingNotice, Snapshot, Table
 from worker.pipeline.read.characters import INVISIBLE, one_line
 

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable
 from itertools import pairwise
 
-from ledger.records.references import DOI, Author, doi_of
+from ledger.records.dois import DOI, doi_of
+from ledger.records.report import ReferenceAuthor
 from worker.pipeline.read.characters import one_line
 
 LONGEST_NAME = 200
@@ -13,13 +14,13 @@ _REFERENCES = re.compile(r"\W*(?:\d+\W*)?(?:references|bibliography|works cited|
 _BYLINE = re.compile(r"(?:authors?|written by)(?::| \|) (?P<names>[^|·•:]+?)\.?(?= ?[|·•]| \w+: |$)", re.I)
 
 
-def authors(names: Iterable[str], *, are_persons: bool = False) -> list[Author]:
+def authors(names: Iterable[str], *, are_persons: bool = False) -> list[ReferenceAuthor]:
     stated = (one_line(name) for name in names)
-    kept = (name for name in stated if 0 < len(name) <= LONGEST_NAME and not re.search("://|@", name))
-    return [Author(name=name, is_person=are_persons) for name in kept]
+    kept = (name for name in stated if 0 < len(name) <= LONGEST_NAME and not re.search(r"://|@|^www\.", name))
+    return [ReferenceAuthor(name=name, is_person=are_persons) for name in kept]
 
 
-def listed_authors(text: str) -> list[Author]:
+def listed_authors(text: str) -> list[ReferenceAuthor]:
     """Only at semicolons, or at commas between whole names: "Lind, A." and "Food and Drug Agency" are one each."""
     if ";" in text:
         return authors(text.split(";"))
@@ -28,7 +29,7 @@ def listed_authors(text: str) -> list[Author]:
     return authors(names if are_whole and text.count(",") + (len(names) > 2) > 1 else [text])
 
 
-def byline(lines: Iterable[str]) -> list[Author]:
+def byline(lines: Iterable[str]) -> list[ReferenceAuthor]:
     return next((listed_authors(found["names"]) for found in map(_BYLINE.match, lines) if found), [])
 
 

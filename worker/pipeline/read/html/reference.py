@@ -7,7 +7,8 @@ from typing import Any
 
 from lxml.html import HtmlElement
 
-from ledger.records.references import Author, Reference, doi_of
+from ledger.records.dois import doi_of
+from ledger.records.report import Reference, ReferenceAuthor
 from worker.pipeline.read.characters import one_line
 from worker.pipeline.read.document import LONGEST_NAME
 from worker.pipeline.read.references import authors, listed_authors
@@ -42,7 +43,7 @@ def _all(root: HtmlElement, name: str) -> list[str]:
     return [meta.get("content", "") for meta in root.iter("meta") if meta.get("name", "").lower() == name]
 
 
-def _linked_authors(root: HtmlElement) -> list[Author]:
+def _linked_authors(root: HtmlElement) -> list[ReferenceAuthor]:
     """Of the page's one article. Comments, reviews and teasers have authors too."""
     nodes: list[dict[str, Any]] = []
     for script in root.iter("script"):

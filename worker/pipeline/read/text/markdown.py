@@ -8,7 +8,8 @@ from lxml.html import HtmlElement, defs
 from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock, paragraph
 
-from ledger.records.references import Author, Reference, doi_of
+from ledger.records.dois import doi_of
+from ledger.records.report import Reference, ReferenceAuthor
 from worker.pipeline.read.document import Block, Document
 from worker.pipeline.read.html.appearance import as_shown, drop_hidden
 from worker.pipeline.read.html.markup import blocks_in
@@ -73,7 +74,7 @@ def read_markdown(source: str) -> Document:
     )
 
 
-def _authors(fields: dict[str, str]) -> list[Author]:
+def _authors(fields: dict[str, str]) -> list[ReferenceAuthor]:
     """Quotation marks part the names of a list."""
     return listed_authors(re.sub(r"""["'], *["']""", ";", fields.get("authors") or fields.get("author", "")))
 

@@ -2,7 +2,8 @@
 
 from xml.etree import ElementTree
 
-from ledger.records.references import Author, Reference, doi_of
+from ledger.records.dois import doi_of
+from ledger.records.report import Reference, ReferenceAuthor
 from ledger.records.sources import Hit
 from worker.calls.shared import Json
 from worker.pipeline.search.provider import Ask, ProviderError, Service, ThrottledError, TransientError
@@ -56,7 +57,7 @@ class Arxiv(Service):
             type="paper",
             reference=Reference(
                 title=plain_text(entry.findtext("{*}title")),
-                authors=[Author(name=name, is_person=True) for name in names if name],
+                authors=[ReferenceAuthor(name=name, is_person=True) for name in names if name],
                 doi=doi_of(entry.findtext("{*}doi", "")),
             ),
         )

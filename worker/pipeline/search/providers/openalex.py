@@ -1,6 +1,7 @@
 """OpenAlex's index of scholarly works, which knows of retractions."""
 
-from ledger.records.references import Author, Reference, doi_of
+from ledger.records.dois import doi_of
+from ledger.records.report import Reference, ReferenceAuthor
 from ledger.records.sources import Fallback, Hit
 from worker.calls.shared import Json
 from worker.pipeline.search.provider import Ask, RefusedError, Service
@@ -66,7 +67,7 @@ def _reference(work: Json) -> Reference:
     pages = (plain_text(dig(work, "biblio", end)) for end in ("first_page", "last_page"))
     return Reference(
         title=plain_text(work.get("display_name")),
-        authors=[Author(name=name, is_person=True) for name in names if name],
+        authors=[ReferenceAuthor(name=name, is_person=True) for name in names if name],
         year=published.year if published else None,
         doi=doi_of(plain_text(work.get("doi"))),
         journal=plain_text(dig(venue, "display_name")) if dig(venue, "type") == "journal" else "",
