@@ -44,7 +44,8 @@ def sheets(layout: Layout) -> list[Sheet]:
     found = [*(_sheet(layout, table) for table in layout.report.tables if table.rows), *_statistics(layout)]
     if not found:
         raise InputError(
-            f"The run {layout.report.slug} has no table. Give a plan rows and columns, or save this report as .docx."
+            f"The run {layout.report.slug} has no table of values: no matrix, comparison or statistics. "
+            "Give a plan rows and columns, or save this report as .docx."
         )
     return found
 

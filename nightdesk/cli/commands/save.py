@@ -15,8 +15,7 @@ def save(run: str, file: Path, /) -> None:
     run
         A slug, a run's id or the start of one.
     file
-        Ends in .md, .html, .docx, .pdf or .json for the report, .bib or .ris for its sources, .csv or .xlsx for its
-        tables. A file of that name is replaced.
+        The report: .md, .html, .docx, .pdf or .json. Its sources: .bib or .ris. Its tables: .csv or .xlsx.
     """
     from nightdesk.service.results import save_run
 
