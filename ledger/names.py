@@ -4,7 +4,7 @@ import re
 from uuid import UUID
 
 from ledger.database import Sql
-from queue_specs.errors import InputError
+from queue_specs.errors import InputError, NotFoundError
 
 MOST_LISTED = 8
 
@@ -26,7 +26,7 @@ def slug_or_id(db: Sql, name: str) -> str | UUID:
     ids = _ids_starting_with(db, name)
     found: list[str | UUID] = [*slugs, *ids]
     if not found:
-        raise InputError(f"No run is named {name!r}. `nightdesk runs` lists their slugs and ids.")
+        raise NotFoundError(f"No run is named {name!r}. `nightdesk runs` lists their slugs and ids.")
     if found[1:]:
         candidates = [*slugs, *(f"{run_id} ({slug})" for run_id, slug in ids.items())]
         listed = ", ".join(candidates[:MOST_LISTED]) + " and others" * (len(candidates) > MOST_LISTED)

@@ -10,7 +10,7 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from queue_specs import spellings as spelled
-from queue_specs.errors import IncompletePlanError, PlanError
+from queue_specs.errors import Fault, IncompletePlanError, PlanError
 from queue_specs.loose_json import Pairs, loads
 from queue_specs.plan import Dimension, Plan, SourceType
 from queue_specs.text import decode_typed
@@ -62,7 +62,7 @@ def _dimension(value: Any) -> Any:
         return {"dimension": spelled.prose(value)}
     fields, faults = _understood(value, Dimension)
     if faults:
-        raise ValueError(" ".join(faults))
+        raise ValueError(" ".join(fault.message for fault in faults))
     return fields
 
 
@@ -100,7 +100,7 @@ def names_a_plan_file(name: str) -> bool:
     return name.lower().endswith(SUFFIXES)
 
 
-def make_plan(fields: Mapping[str, Any], place: str = "plan") -> Plan:
+def make_plan(fields: Mapping[str, Any] | Pairs, place: str = "plan") -> Plan:
     """`place` names the plan in an error. Null and an empty text mean the default."""
     return _plan(fields, place)
 
@@ -135,10 +135,11 @@ def _plan(written: Mapping[str, Any] | Pairs, place: str) -> Plan:
     try:
         plan = Plan.model_validate(fields)
     except ValidationError as error:
-        explained = any("'question'" in fault for fault in faults)
-        faults += [_explain(fault) for fault in error.errors() if not (explained and fault["loc"] == ("question",))]
-    if faults:
-        raise PlanError(f"{place}: {' '.join(faults[:MOST_FAULTS])}")
+        explained = any("'question'" in fault.message for fault in faults)
+        left = [fault for fault in error.errors() if not (explained and fault["loc"] == ("question",))]
+        faults += [Fault(str(fault["loc"][0]) if fault["loc"] else "", _explain(fault)) for fault in left]
+    if faults := faults[:MOST_FAULTS]:
+        raise PlanError(f"{place}: {' '.join(fault.message for fault in faults)}", faults)
     return plan
 
 
@@ -146,24 +147,24 @@ def _is_blank(value: Any) -> bool:
     return value is None or (isinstance(value, str) and not value.strip())
 
 
-def _understood(written: Mapping[str, Any] | Pairs, model: type[BaseModel]) -> tuple[dict[str, Any], list[str]]:
+def _understood(written: Mapping[str, Any] | Pairs, model: type[BaseModel]) -> tuple[dict[str, Any], list[Fault]]:
     """The fields under their own names and in their own types, and a sentence for each that is not understood."""
     names = {spelled.squeezed(name): name for name in model.model_fields}
     fields: dict[str, Any] = {}
-    faults: list[str] = []
+    faults: list[Fault] = []
     for key, value in written if isinstance(written, Pairs) else written.items():
         if len(faults) >= MOST_FAULTS:
             break
         name = None if _NOTE.match(str(key)) else names.get(spelled.squeezed(str(key)), "")
         if name == "":
-            faults.append(_unknown(str(key), model))
+            faults.append(Fault(str(key), _unknown(str(key), model)))
         elif name and not _is_blank(value):
             try:
                 understood = _SPELLINGS[name](value)
                 if fields.setdefault(name, understood) not in [understood]:  # unlike !=, this lets NaN be itself
                     raise ValueError("is given twice, with different values. Keep one")
             except ValueError as error:
-                faults.append(_sentence(f"'{name}': {error}"))
+                faults.append(Fault(name, _sentence(f"'{name}': {error}")))
     return fields, faults
 
 

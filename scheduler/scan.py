@@ -89,7 +89,7 @@ class Scan:
             return None
         if real.is_dir():
             self._visited.add(real)
-            if named or not _is_generated(real):
+            if named or not is_generated(real):
                 # Links come last, so that a file is known by its own name.
                 children = sorted(real.iterdir(), key=lambda child: (child.is_symlink(), child.name), reverse=True)
                 self.empty_folders += [name] if named and not children else []
@@ -132,7 +132,7 @@ def _printable(name: str) -> str:
     return " ".join(os.fsencode(name).decode(errors="backslashreplace").splitlines())
 
 
-def _is_generated(folder: Path) -> bool:
+def is_generated(folder: Path) -> bool:
     """Installed packages, and the copies of sources that lie beside an exported report or Sphinx's pages."""
     if folder.name == "snapshots" and all((folder.parent / name).exists() for name in ("manifest.json", "final.json")):
         return True

@@ -8,7 +8,7 @@ from uuid import UUID
 from ledger import runs, standing, texts, watch
 from ledger.database import Transaction
 from ledger.records.dossier import Checkpoint, Dossier
-from queue_specs.errors import PlanError
+from queue_specs.errors import PlanError, about_field
 from queue_specs.plan import Plan
 from queue_specs.reader import MAX_BYTES, read_plans
 from queue_specs.slugs import folder_in_output_path, slugify
@@ -67,7 +67,8 @@ def record(tx: Transaction, submission: Submission, origin: runs.Origin, intake_
     start = submission.start.model_copy(deep=True)
     dossier, name = start.dossier, submission.name
     tx.lock("slugs")
-    link(tx, dossier, origin)
+    with about_field("after"):
+        link(tx, dossier, origin)
     question = dossier.earlier.asked if dossier.earlier else dossier.plan.question
     if dossier.earlier and name == question:  # the same words after another run are another question
         name = question = f"{question} (after {dossier.earlier.slug})"

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from queue_specs.environment import workspace_root
-from queue_specs.errors import PlanError
+from queue_specs.errors import PlanError, about_field
 from queue_specs.plan import Plan
 from queue_specs.slugs import RESERVED
 from scheduler.settings import SchedulerSettings
@@ -31,6 +31,10 @@ class Workspace:
     @property
     def rejected(self) -> Path:
         return self.research / "rejected"
+
+    @property
+    def uploads(self) -> Path:
+        return self.root / "memory" / "uploads"
 
     def shown(self, path: Path) -> str:
         """Relative, where that is possible."""
@@ -78,7 +82,9 @@ class Workspace:
         return path
 
     def check_paths(self, plan: Plan, *, confined: bool) -> None:
-        self.output_file(plan, confined=confined)
-        for written in plan.documents:
-            if not self.resolve(written, "documents", confined=confined).exists():
-                raise PlanError(f"'documents': there is no {written!r} in {self.root}. Correct the path.")
+        with about_field("output_path"):
+            self.output_file(plan, confined=confined)
+        with about_field("documents"):
+            for written in plan.documents:
+                if not self.resolve(written, "documents", confined=confined).exists():
+                    raise PlanError(f"'documents': there is no {written!r} in {self.root}. Correct the path.")

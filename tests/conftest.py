@@ -15,6 +15,7 @@ from ledger.database import Database
 from ledger.schema import migrate
 from nightdesk.servers.embedded import Servers
 from tests.support.home import Home, forget_settings
+from tests.support.site import Site
 from tests.support.web import Web
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
@@ -94,6 +95,14 @@ def home(db, broker_url, bare_home):
     """A workspace whose ledger is `db`."""
     bare_home.settings |= {"NIGHTDESK_DATABASE_URL": db.url, "NIGHTDESK_BROKER_URL": broker_url}
     return bare_home
+
+
+@pytest.fixture
+def site(home):
+    """The web process of `home`, with no scheduler and no workers."""
+    home.start("web")
+    with closing(Site(home)) as started:
+        yield started
 
 
 @pytest.fixture

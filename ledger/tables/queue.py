@@ -107,6 +107,16 @@ class Run(SQLModel, table=True):
     export_note: str = c.text("")
 
 
+class IdempotencyKey(SQLModel, table=True):
+    """A client's name for one request, so that sending it again gives the same run."""
+
+    __tablename__ = "idempotency_key"
+
+    key: str = c.text(primary_key=True)
+    request_hash: str = c.text()
+    run_id: UUID = c.run_id(index=True)
+
+
 class Dossier(SQLModel, table=True):
     """Kept apart from `run`, whose rows are read and changed far more often."""
 

@@ -28,6 +28,7 @@ SETTINGS_MODULES = (
     "worker.tasks.settings",
     "worker.tasks.logs",
     "nightdesk.servers.flower",
+    "nightdesk.servers.web_address",
     "scheduler.settings",
     "worker.pipeline.fetch.settings",
     "worker.pipeline.fetch.browser",

@@ -11,10 +11,28 @@ from nightdesk.servers.embedded import Servers, has_database
 from queue_specs.environment import workspace_root
 from queue_specs.errors import InputError
 
+SHARED_CONNECTIONS = 6
+_kept: list[Database] = []
+
+
+@contextmanager
+def ledger_kept_open() -> Iterator[None]:
+    """For a process that answers many requests: meanwhile, every `open_ledger` gives the same connections."""
+    with database_up(workspace_root()) as url, closing(Database(url, connections=SHARED_CONNECTIONS)) as db:
+        migrate(db)
+        _kept.append(db)
+        try:
+            yield
+        finally:
+            _kept.remove(db)
+
 
 @contextmanager
 def open_ledger(*, create: bool = False) -> Iterator[Database]:
     """Starts the embedded database if it is down, but makes a new workspace only with `create`."""
+    if _kept:
+        yield _kept[-1]
+        return
     root = workspace_root()
     if not (create or has_database(root)):
         raise InputError(

@@ -7,13 +7,13 @@ from typing import Any
 from uuid import UUID
 
 from ledger import runs
-from ledger.database import Sql, Transaction
+from ledger.database import Database, Sql, Transaction
 from ledger.names import find_run, open_runs_of, slug_or_id
 from nightdesk.service.access import open_ledger
 from nightdesk.service.checkpoints import revised
-from nightdesk.service.foreground import Foreground, open_foreground
+from nightdesk.service.foreground import open_foreground
 from nightdesk.service.research import Delivery, OnProgress, follow
-from queue_specs.errors import InputError
+from queue_specs.errors import ConflictError, InputError
 from queue_specs.slugs import slugify
 from scheduler.export import export
 from scheduler.intake import waiting_files
@@ -36,7 +36,7 @@ def resume(names: Sequence[str], limits: Mapping[str, Any], on_progress: OnProgr
     with open_ledger() as db:
         ids = [find_run(db, name) for name in names]
         with open_foreground(Workspace.current()) as foreground:
-            return follow(foreground, [_reopen(foreground, run_id, limits) for run_id in ids], on_progress)
+            return follow(foreground, [_reopen(foreground.db, run_id, limits) for run_id in ids], on_progress)
 
 
 def cancel(names: Sequence[str], on_progress: OnProgress | None = None) -> Cancellation:
@@ -53,6 +53,20 @@ def cancel(names: Sequence[str], on_progress: OnProgress | None = None) -> Cance
             return Cancellation(follow(foreground, wrapping_up, on_progress), already_ended)
 
 
+def request_resume(name: str, limits: Mapping[str, Any]) -> UUID:
+    """As `resume`, but it leaves the work to `serve`. Returns the run that goes on."""
+    with open_ledger() as db:
+        run_id = _reopen(db, find_run(db, name), limits)
+        runs.hurry(db, [run_id])
+        return run_id
+
+
+def request_cancel(name: str) -> list[UUID]:
+    """As `cancel`, but it leaves the wrapping up to `serve`. Returns the runs that had not ended."""
+    with open_ledger() as db:
+        return [run_id for run_id in _to_cancel(db, name) if halt(db, run_id, "cancelled")]
+
+
 def _to_cancel(db: Sql, name: str) -> list[UUID]:
     """A start must fit one slug of all, ended or not, so that it never passes from a run that has ended to another."""
     meant = slug_or_id(db, name)
@@ -66,9 +80,9 @@ def _to_cancel(db: Sql, name: str) -> list[UUID]:
     return open_runs_of(db, meant)
 
 
-def _reopen(foreground: Foreground, run_id: UUID, fields: Mapping[str, Any]) -> UUID:
+def _reopen(db: Database, run_id: UUID, fields: Mapping[str, Any]) -> UUID:
     """Returns the run to watch: this one, or an open run of the same plan. One that is still open is left as it is."""
-    export(foreground.db, foreground.workspace, run_id)  # what it delivered belongs in its history
+    export(db, Workspace.current(), run_id)  # what it delivered belongs in its history
 
     def under_lock(tx: Transaction) -> UUID:
         tx.lock("slugs")
@@ -76,10 +90,10 @@ def _reopen(foreground: Foreground, run_id: UUID, fields: Mapping[str, Any]) -> 
         if not run.finished_at:
             return run_id
         if run.status not in RESUMABLE:
-            raise InputError(f"{run.slug} ended as {run.status}, so there is nothing to resume. Run its plan again.")
+            raise ConflictError(f"{run.slug} ended as {run.status}, so there is nothing to resume. Run its plan again.")
         if twin := runs.open_twin(tx, run_id):
             return twin
         runs.reopen(tx, run, revised(runs.checkpoint_of(tx, run_id), fields))
         return run_id
 
-    return foreground.db.transact(under_lock)
+    return db.transact(under_lock)

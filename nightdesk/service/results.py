@@ -17,7 +17,7 @@ from ledger.records.report import AnswerState, FinalReport
 from ledger.records.snapshots import Snapshot
 from nightdesk.service import saving
 from nightdesk.service.access import open_ledger
-from queue_specs.errors import InputError
+from queue_specs.errors import ConflictError
 from queue_specs.plan import OutputFormat
 
 Status = Literal["queued", "running", "complete", "partial", "no_evidence", "cancelled", "failed"]
@@ -60,7 +60,7 @@ class Result(FinalReport):
 def stored_result(db: Sql, run_id: UUID) -> Result:
     run = runs.get(db, run_id)
     if not run.finished_at:
-        raise InputError(f"The run {run.slug} is still {run.status}. Ask again when it has ended.")
+        raise ConflictError(f"The run {run.slug} is still {run.status}. Ask again when it has ended.")
     result = result_of(reports.files(db, run_id), run.plan.output_format, {})
     result._snapshots = texts.snapshots(db, _quoted_tables(result))
     return result

@@ -2,6 +2,7 @@
 
 from ledger.records.lifecycle import Setup
 from ledger.settings import LedgerSettings
+from queue_specs.errors import about_field
 from queue_specs.plan import Plan
 from worker.calls.outages import OutageSettings
 from worker.language.detection import LanguageSettings
@@ -39,7 +40,10 @@ def setup_for(plan: Plan, *, mock: bool = False) -> Setup:
     """Raises `PlanError` if the plan asks for something that is not configured."""
     if mock:
         return Setup(mock=True)
-    providers = choose_providers(plan)
-    if model := choose_model(plan):
+    with about_field("providers"):
+        providers = choose_providers(plan)
+    with about_field("engine"):
+        model = choose_model(plan)
+    if model:
         return Setup(engine="model", model=model.name, endpoint=model.endpoint, providers=providers)
     return Setup(providers=providers)

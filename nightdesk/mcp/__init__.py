@@ -1,0 +1,1 @@
+"""Nightdesk as a server of the Model Context Protocol."""

@@ -1,0 +1,1 @@
+"""The web process: the desk, the HTTP API and MCP, behind one guard."""

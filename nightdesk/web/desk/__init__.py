@@ -1,0 +1,5 @@
+"""The desk's pages."""
+
+from fastapi import APIRouter
+
+router = APIRouter()
