@@ -106,6 +106,12 @@ def unfinished(db: Sql, only: Only) -> int:
     return count
 
 
+def wanted_at_once(db: Sql) -> list[UUID]:
+    """Runs that are not yet exported, and that someone who is not at a terminal has asked for at once."""
+    rows = db.rows("SELECT id FROM run WHERE exported_at IS NULL AND at_once AND origin = 'queue' ORDER BY received_at")
+    return [row.id for row in rows]
+
+
 def clock(db: Sql) -> datetime:
     now: datetime = db.value("SELECT clock_timestamp()")
     return now

@@ -100,7 +100,7 @@ def names_a_plan_file(name: str) -> bool:
     return name.lower().endswith(SUFFIXES)
 
 
-def make_plan(fields: Mapping[str, Any] | Pairs, place: str = "plan") -> Plan:
+def make_plan(fields: Mapping[str, Any], place: str = "plan") -> Plan:
     """`place` names the plan in an error. Null and an empty text mean the default."""
     return _plan(fields, place)
 

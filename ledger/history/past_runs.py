@@ -29,6 +29,7 @@ def listed(
     verdicts: Collection[str] = (),
     period: Period = ALWAYS,
     limit: int | None = None,
+    offset: int = 0,
 ) -> list[RunSummary]:
     """The newest first. Each word of `text` must be in the question or the slug."""
     runs = _RUNS.where(
@@ -40,7 +41,7 @@ def listed(
         if wanted:
             runs = runs.where(col(getattr(RunsView, name)).in_(wanted))
     newest_first = runs.order_by(col(RunsView.received_at).desc(), col(RunsView.id))
-    return read_rows(db, RunSummary, newest_first.limit(row_limit(limit)))
+    return read_rows(db, RunSummary, newest_first.limit(row_limit(limit)).offset(offset))
 
 
 def story(db: Sql, run_id: UUID) -> RunStory:

@@ -11,7 +11,7 @@ from ledger.names import find_run
 from ledger.records.dossier import Dossier
 from ledger.records.findings import Evidence, Finding
 from ledger.records.snapshots import Snapshot
-from queue_specs.errors import InputError
+from queue_specs.errors import NotFoundError
 from worker.render import confidence
 from worker.render.final import all_checks
 from worker.render.links import quote_link, source_url
@@ -66,12 +66,12 @@ def lines(traced: dict[str, Any]) -> Iterator[str]:
 
 def _named(dossier: Dossier, run: str, name: str) -> Finding:
     if not dossier.findings:
-        raise InputError(f"Run {run!r} has no findings to explain. `nightdesk runs` shows how it stands.")
+        raise NotFoundError(f"Run {run!r} has no findings to explain. `nightdesk runs` shows how it stands.")
     number = re.fullmatch(r"\[?[#Ff]?([0-9]{1,9})\]?", name.strip())
     for finding in dossier.findings:
         if number and finding.id == int(number[1]):
             return finding
-    raise InputError(
+    raise NotFoundError(
         f"Run {run!r} has no finding {name!r}. Give a number from 1 to {len(dossier.findings)}, as in its final.json."
     )
 

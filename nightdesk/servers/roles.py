@@ -65,6 +65,10 @@ def main(role: str, flags: list[str]) -> int:
             return _run_scheduler(until_empty="--until-empty" in flags)
         if role == "flower":
             return run_flower()
+        if role == "web":
+            from nightdesk.web.server import run_supervised
+
+            return run_supervised()
         from worker.tasks.serve import serve
 
         return serve(role, temporary="--temporary" in flags)

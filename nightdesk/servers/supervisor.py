@@ -1,4 +1,4 @@
-"""`serve`: the servers, the scheduler, the workers and Flower, kept alive until the end."""
+"""`serve`: the servers, the scheduler, the workers, Flower and the web process, kept alive until the end."""
 
 import logging
 import os
@@ -95,6 +95,8 @@ def _supervise(workspace: system.OpenFolder, until_empty: bool, stop: threading.
             children.start("scheduler", *(["--until-empty"] if until_empty else []))
             for role in (*QUEUES, "flower"):
                 children.start(role)
+            if not until_empty:  # it would be gone before anyone had looked
+                children.start("web")
             servers.ensure()
 
             def done() -> bool:

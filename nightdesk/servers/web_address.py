@@ -39,6 +39,7 @@ def token_of(root: Path) -> str:
     with system.locked(root / STATE / "control.lock"):
         if not (file.exists() and file.read_text().strip()):
             write_whole(file, secrets.token_urlsafe(32), mode=OWNER_ONLY)
+            write_whole(root / STATE / ".gitignore", "*\n")
     return file.read_text().strip()
 
 
@@ -65,7 +66,14 @@ def listen(root: Path) -> socket.socket:
     return listener
 
 
-def base_url(port: int) -> str:
-    address = WebSettings.load().web_address
+def port_of(root: Path) -> int:
+    """Where the web process listens, or will when it is started."""
+    if not (port := kept_port(root)):
+        write_whole(root / PORT_FILE, str(port := WebSettings.load().web_port or system.free_port()))
+    return port
+
+
+def base_url(root: Path) -> str:
+    address, port = WebSettings.load().web_address, port_of(root)
     host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(address, address)
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"

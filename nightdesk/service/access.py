@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from ledger.database import Database
+from ledger.database import Database, DatabaseDownError
 from ledger.schema import migrate
 from ledger.settings import LedgerSettings
 from nightdesk.servers.embedded import Servers, has_database
@@ -31,7 +31,11 @@ def ledger_kept_open() -> Iterator[None]:
 def open_ledger(*, create: bool = False) -> Iterator[Database]:
     """Starts the embedded database if it is down, but makes a new workspace only with `create`."""
     if _kept:
-        yield _kept[-1]
+        try:
+            yield _kept[-1]
+        except DatabaseDownError:
+            with database_up(workspace_root()):  # an embedded one is started again, for the next request
+                raise
         return
     root = workspace_root()
     if not (create or has_database(root)):

@@ -82,11 +82,15 @@ class Foreground:
         self._children.replace_stalled(self.db)
 
 
-@contextmanager
-def open_foreground(workspace: Workspace) -> Iterator[Foreground]:
+def check_run_settings() -> None:
     check_names()
     check_settings()
     night_terms()
+
+
+@contextmanager
+def open_foreground(workspace: Workspace) -> Iterator[Foreground]:
+    check_run_settings()
     protect_earlier_deliveries(workspace)
     state = workspace.root / STATE
     with Servers(workspace.root) as servers, system.private_log(state / "workers.log") as log:

@@ -36,11 +36,14 @@ def runs(
     since: Moment | None = None,
     until: Moment | None = None,
     limit: int | None = None,
+    offset: int = 0,
 ) -> list[RunSummary]:
     """Newest first."""
     period = Period.of(since, until)
     with open_ledger() as db:
-        return past_runs.listed(db, text, statuses=statuses, verdicts=verdicts, period=period, limit=limit)
+        return past_runs.listed(
+            db, text, statuses=statuses, verdicts=verdicts, period=period, limit=limit, offset=offset
+        )
 
 
 def story(run: str) -> RunStory:

@@ -31,11 +31,12 @@ class _LatestLook:
 _latest = _LatestLook()
 
 
-def of_run(name: str) -> OpenRun:
-    """Of any run. One whose report has been written waits for nothing."""
+def of_run(name: str, *, attended: bool = False) -> OpenRun:
+    """Of any run. One whose report has been written waits for nothing, and one that is `attended` for no scheduler."""
     with open_ledger() as db:
         run_id = find_run(db, name)
-    return next((run for run in _open_runs() if run.id == run_id), None) or _at_rest(run_id)
+        current = open_runs(db, attended=attended)
+    return next((run for run in current if run.id == run_id), None) or _at_rest(run_id)
 
 
 async def follow_queue() -> AsyncIterator[list[OpenRun]]:

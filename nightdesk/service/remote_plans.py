@@ -9,10 +9,9 @@ from ledger import idempotency, intakes, runs
 from ledger.database import Sql, Transaction
 from ledger.records.base import fingerprint
 from nightdesk.service.access import open_ledger
-from queue_specs.errors import ConflictError, InputError
-from queue_specs.loose_json import Pairs
+from queue_specs.errors import ConflictError, InputError, PlanError
 from queue_specs.plan import Plan
-from queue_specs.reader import make_plan
+from queue_specs.reader import make_plan, read_plans
 from queue_specs.slugs import slugify
 from scheduler import submissions
 from scheduler.workspace import Workspace
@@ -27,14 +26,25 @@ class Accepted:
     status: str
 
 
-def submit(fields: Mapping[str, Any] | Pairs, *, now: bool = False, key: str | None = None) -> Accepted:
+def submit(fields: Mapping[str, Any], *, now: bool = False, key: str | None = None) -> Accepted:
     """Returns once the run is in the ledger. Raises `PlanError`, whose `faults` name the fields.
 
     With `now` it does not wait for the night's window. The same `key` gives the same run, for good.
     """
+    return _queue(make_plan(fields), now, key)
+
+
+def submit_json(content: bytes, *, now: bool = False, key: str | None = None) -> Accepted:
+    """As `submit`, for a plan that is written as in a file."""
+    first, *others = read_plans(content, "plan")
+    if others:
+        raise PlanError("This is a list of plans. Send each in a request of its own.")
+    return _queue(first, now, key)
+
+
+def _queue(plan: Plan, now: bool, key: str | None) -> Accepted:
     if key is not None and not 0 < len(key) <= MAX_KEY_LENGTH:
         raise InputError(f"An idempotency key has 1 to {MAX_KEY_LENGTH} characters. Use a UUID.")
-    plan = make_plan(fields)
     request_hash = fingerprint([plan.model_dump(mode="json", exclude_unset=True)])
     with open_ledger() as db:
         # Asked first, since the files that the plan names may have gone since it was accepted.

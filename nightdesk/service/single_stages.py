@@ -65,9 +65,13 @@ def read(source: str | os.PathLike[str] | Hit) -> Page:
 
 def select(question: str, pages: Iterable[Page | str], *, dimensions: Dimensions | None = None) -> list[Passage]:
     """The passages that bear on the question, best first; none if the pages are about something else."""
+    return passages_for(_plan(question, dimensions), pages)
+
+
+def passages_for(plan: Plan, pages: Iterable[Page | str]) -> list[Passage]:
     given = [pages] if isinstance(pages, Page | str) else pages
     unique = list(dict.fromkeys(Page(page) if isinstance(page, str) else page for page in given))
-    dossier = _dossier(_plan(question, dimensions))
+    dossier = _dossier(plan)
     origins = {
         number: Origin(_snapshot(page), "" if "://" in page.url else page.url) for number, page in enumerate(unique, 1)
     }

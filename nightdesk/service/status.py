@@ -83,8 +83,8 @@ def roles(db: Sql) -> list[Role]:
     return found
 
 
-def open_runs(db: Sql) -> list[OpenRun]:
-    staffed = {row.queue for row in workers.alive(db)}
+def open_runs(db: Sql, *, attended: bool = False) -> list[OpenRun]:
+    staffed = {row.queue for row in workers.alive(db)} | ({SCHEDULER} if attended else set())
     copied = ("id", "slug", "question", "status", "stage", "cycle", "sources_read", "findings", "held_until")
     batched = batch_requests.awaited(db)
     away = {run_id: outage for outage in outages.current(db) for run_id in outage.runs}

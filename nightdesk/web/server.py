@@ -1,7 +1,10 @@
 """Run the web process. A workspace has one at a time."""
 
+import logging
+import select
 import socket
 import sys
+import time
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -10,28 +13,60 @@ from nightdesk.servers import web_address
 from nightdesk.servers.web_address import LOCK_FILE, WebSettings
 from nightdesk.web import passes
 from queue_specs.environment import workspace_root
+from queue_specs.errors import InputError, NightdeskError
 
+log = logging.getLogger(__name__)
+TRY_AGAIN_AFTER = 3
 AT_A_TERMINAL, IN_A_LOG = (86_400, "a day"), (900, "15 minutes")
 """How long a printed address works. Output that is not a terminal may be kept, and read by others."""
 
 
 def run_alone() -> None:
     """If the workspace has a web process already, it only prints a new address for that one."""
-    root = workspace_root()
+    root, wanted = workspace_root(), WebSettings.load().web_port
     try:
-        lock = FileLock(root / LOCK_FILE).acquire(blocking=False)
+        with FileLock(root / LOCK_FILE, blocking=False), web_address.listen(root) as listener:
+            print(_invitation(root), flush=True)
+            _answer(root, listener)
     except Timeout:
-        _announce(root, web_address.kept_port(root) or 0, "The desk is running already")
-        return
-    with lock, web_address.listen(root) as listener:
-        _announce(root, listener.getsockname()[1])
-        _answer(root, listener)
+        if wanted not in (None, port := web_address.port_of(root)):
+            raise InputError(
+                f"This workspace's desk is running already, on port {port}. Stop it, or unset NIGHTDESK_WEB_PORT."
+            ) from None
+        print(_invitation(root), flush=True)
+        log.info("The desk was running already.")
+    except OSError as error:
+        raise NightdeskError(
+            f"Cannot write to {root}: {error.strerror}. Work elsewhere, or set NIGHTDESK_HOME."
+        ) from None
 
 
-def _announce(root: Path, port: int, lead: str = "Desk") -> None:
+def run_supervised() -> int:
+    """Under `serve`, whose night goes on whatever keeps this from answering."""
+    root, lock, complaint = workspace_root(), FileLock(workspace_root() / LOCK_FILE), ""
+    WebSettings.load()
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        log.info("%s. Another process serves it, and this one takes over when that ends.", _invitation(root))
+        lock.acquire(poll_interval=1)
+    while True:
+        try:
+            with web_address.listen(root) as listener:
+                log.info("%s", _invitation(root))
+                select.select([listener], [], [])  # a night that nobody looks at is spared the application's memory
+                _answer(root, listener)
+                return 0
+        except NightdeskError as error:
+            if complaint != (complaint := str(error)):
+                log.warning("%s Runs go on without the desk, and it is tried again.", error)
+            time.sleep(TRY_AGAIN_AFTER)
+
+
+def _invitation(root: Path) -> str:
     seconds, span = AT_A_TERMINAL if sys.stdout.isatty() else IN_A_LOG
-    address = passes.sign_in_address(web_address.base_url(port), web_address.token_of(root), seconds)
-    print(f"{lead}: {address} (signs one browser in, within {span}; `nightdesk web` prints another)", flush=True)
+    address = passes.sign_in_address(web_address.base_url(root), web_address.token_of(root), seconds)
+    return f"Desk: {address} (signs one browser in, within {span}; `nightdesk web` prints another)"
 
 
 def _answer(root: Path, listener: socket.socket) -> None:

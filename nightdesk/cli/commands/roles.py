@@ -7,12 +7,12 @@ from nightdesk.cli.app import RESEARCH, ROLES, app
 
 @app.command(group=RESEARCH)
 def serve(*, until_empty: bool = False) -> int:
-    """Watch memory/research/queued/ and run its plans, with workers and Flower.
+    """Watch memory/research/queued/ and run its plans, with workers, Flower and the desk.
 
     Parameters
     ----------
     until_empty
-        Exit once the queue folder is empty and every due run is exported.
+        Exit once the queue folder is empty and every due run is exported. The desk is not started.
     """
     from nightdesk.servers import supervisor
     from queue_specs.environment import workspace_root

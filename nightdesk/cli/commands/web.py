@@ -11,3 +11,13 @@ def web() -> None:
 
     configure_logging("web")
     run_alone()
+
+
+@app.command(group=RESEARCH)
+def mcp() -> None:
+    """Serve MCP over stdio, for an assistant that starts this command. It needs nothing else running."""
+    from nightdesk.mcp.server import run_over_stdio
+    from worker.tasks.logs import configure_logging
+
+    configure_logging("mcp")
+    run_over_stdio()
