@@ -72,7 +72,8 @@ services:
     <<: *nightdesk
     command: ["scheduler"]
     volumes:
-      - type: bind
+      - &memory
+        type: bind
         source: ./memory
         target: /workspace/memory
         bind: {create_host_path: false}  # Docker would make it root's
@@ -88,6 +89,24 @@ services:
     healthcheck:
       <<: *health
       test: ["CMD", "nightdesk", "health", "worker"]
+
+  web:
+    <<: *nightdesk
+    command: ["web"]
+    environment:
+      <<: *environment
+      NIGHTDESK_WEB_ADDRESS: 0.0.0.0
+      NIGHTDESK_WEB_PORT: ${NIGHTDESK_WEB_PORT:-8484}
+      NIGHTDESK_FLOWER_PORT: "5555"
+    ports: ["127.0.0.1:${NIGHTDESK_WEB_PORT:-8484}:${NIGHTDESK_WEB_PORT:-8484}"]
+    volumes: [*memory, "models:/cache", "web:/workspace/.nightdesk"]  # the last keeps the generated token
+    healthcheck:
+      <<: *health
+      test:
+        - CMD
+        - python
+        - -c
+        - import os, http.client as h; c = h.HTTPConnection('127.0.0.1', int(os.environ['NIGHTDESK_WEB_PORT'])); c.request('GET', '/health'); assert c.getresponse().status == 200
 
   flower:
     <<: *nightdesk
@@ -109,3 +128,4 @@ services:
 volumes:
   postgres:
   models:
+  web:

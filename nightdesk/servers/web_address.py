@@ -61,6 +61,8 @@ def listen(root: Path) -> socket.socket:
             f"The web process cannot listen on {address}, port {port}: {str(error.strerror).partition(' (')[0]}. "
             "Free that port, or change NIGHTDESK_WEB_PORT or NIGHTDESK_WEB_ADDRESS."
         ) from None
+    # asyncio does this only for sockets of its own making. Without it, each reply waits 40 ms for an ACK.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     if port != kept:
         write_whole(root / PORT_FILE, str(port))
     return listener

@@ -3,10 +3,12 @@
 import asyncio
 import time
 from collections.abc import AsyncIterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from uuid import UUID
 
 from ledger import runs
+from ledger.database import DatabaseDownError
 from ledger.names import find_run
 from nightdesk.service.access import open_ledger
 from nightdesk.service.status import OpenRun, open_runs
@@ -40,11 +42,12 @@ def of_run(name: str, *, attended: bool = False) -> OpenRun:
 
 
 async def follow_queue() -> AsyncIterator[list[OpenRun]]:
-    """The open runs: at once, and then whenever they have changed. It never ends."""
+    """The open runs: at once, and then whenever they have changed. It never ends, and waits out an outage."""
     shown, not_before = None, time.monotonic()
     while True:
-        if (current := await _latest.since(not_before)) != shown:
-            yield (shown := current)
+        with suppress(DatabaseDownError):
+            if (current := await _latest.since(not_before)) != shown:
+                yield (shown := current)
         not_before = time.monotonic()
         await asyncio.sleep(INTERVAL)
 

@@ -36,6 +36,8 @@ def status_of(error: Exception) -> int:
 
 
 def on_error(_: Request, error: Exception) -> Response:
+    if isinstance(error, RequestValidationError) and isinstance(error.body, bytes):
+        return refusal(415, "The body is not marked as JSON. Send it with 'Content-Type: application/json'.")
     if isinstance(error, RequestValidationError):
         faults = [_fault(each["loc"], each["msg"]) for each in error.errors()[:5]]
     else:

@@ -35,6 +35,8 @@ def run_alone() -> None:
             ) from None
         print(_invitation(root), flush=True)
         log.info("The desk was running already.")
+    except KeyboardInterrupt:
+        pass  # the way to stop it
     except OSError as error:
         raise NightdeskError(
             f"Cannot write to {root}: {error.strerror}. Work elsewhere, or set NIGHTDESK_HOME."

@@ -4,6 +4,7 @@ import os
 import re
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import httpx
@@ -13,6 +14,7 @@ from nightdesk.servers.system import free_port
 from tests.conftest import new_database
 from tests.support import tides
 from tests.support.home import until
+from tests.support.site import Site
 
 PROJECT = Path(__file__).parents[2]
 TEXT = (PROJECT / "docker-compose.yml").read_text()
@@ -29,7 +31,7 @@ def test_ports_are_on_loopback_and_no_secret_has_a_default():
 
 
 def test_every_role_can_reach_a_model_on_the_host():
-    for name in ("scheduler", "worker"):
+    for name in ("scheduler", "worker", "web"):
         assert "host.docker.internal:host-gateway" in SERVICES[name]["extra_hosts"]
 
 
@@ -46,15 +48,19 @@ def test_its_commands_run_a_plan_and_flower_shows_the_tasks_on_several_workers(s
 
     flower = f"http://127.0.0.1:{(port := free_port())}"
     home.settings |= tides.on_the_web(web) | {"NIGHTDESK_FLOWER_PORT": str(port), "NIGHTDESK_FLOWER_PASSWORD": "secret"}
+    home.settings["NIGHTDESK_WEB_PORT"] = str(free_port())
     with new_database(servers, template="template0") as empty:
         home.settings["NIGHTDESK_DATABASE_URL"] = empty.url
         home.run(*SERVICES["migrate"]["command"])
         assert not healthy("worker")
-        started = [home.start(*SERVICES[name]["command"]) for name in ("flower", "scheduler", "worker")]
-        until(lambda: all(map(healthy, ("flower", "scheduler", "worker"))))
+        roles = ("flower", "scheduler", "worker", "web")
+        started = [home.start(*SERVICES[name]["command"]) for name in roles]
+        until(lambda: all(map(healthy, roles)))
         home.drop("tides", question=tides.QUESTION)
 
         assert until(lambda: home.report("tides"))["status"] == "complete"
+        with closing(Site(home)) as site:
+            assert site.http.get("/api/v1/runs/tides").json()["status"] == "complete"
         listed = until(tasks)
         stages = [task for task in listed if task["name"].split(".")[1] in ("search", "fetch", "score", "verify")]
         assert len({task["name"] for task in stages}) == 4
@@ -65,5 +71,5 @@ def test_its_commands_run_a_plan_and_flower_shows_the_tasks_on_several_workers(s
 
         for process in started:
             process.terminate()
-        assert [process.wait() for process in started] == [0, 0, 0]
+        assert [process.wait() for process in started] == [0] * len(roles)
         until(lambda: not home.processes())
