@@ -1,9 +1,15 @@
-"""An ended run's file, for someone who is not at this machine's terminal."""
+"""An ended run's file, for someone who is not at this machine's terminal.
+
+A large report takes half a gigabyte once it is parsed, so that is never done in the process that answers.
+"""
 
 from dataclasses import dataclass
 
+from ledger import reports
+from ledger.names import find_run
 from nightdesk.service import side_process
-from nightdesk.service.results import named_result, rendered
+from nightdesk.service.access import open_ledger
+from nightdesk.service.results import ended_run, named_result, rendered
 from nightdesk.service.saving import MEDIA_TYPES, STORED_FILES, Rendered
 from queue_specs.errors import InputError
 
@@ -17,15 +23,22 @@ class Download:
     file: Rendered
 
 
-def download(run: str, format_: str) -> Download:
+def download(name: str, format_: str) -> Download:
     """As `save`, within limits of time and memory."""
-    result = named_result(run)
+    with open_ledger() as db:
+        run = ended_run(db, find_run(db, name))
+        stored = reports.latest_named(db, run.id, STORED_FILES[format_]) if format_ in STORED_FILES else None
+    if stored is None:
+        return Download(f"{run.slug}.{format_}", side_process.call(_render, str(run.id), format_))
+    return Download(f"{run.slug}.{format_}", Rendered(stored.encode(), MEDIA_TYPES[format_], []))
+
+
+def _render(run_id: str, format_: str) -> Rendered:
+    result = named_result(run_id)
     cells = sum(len(table.rows) * len(table.columns) for table in result.tables)
     if format_ == "pdf" and cells > MAX_PDF_CELLS:
         raise InputError(
             f"This report's tables have {cells:,} cells, and a PDF is made here for at most {MAX_PDF_CELLS:,}. "
-            f"Download it as xlsx, or run `nightdesk save {result.run_id[:8]} report.pdf`."
+            f"Download it as xlsx, or run `nightdesk save {run_id[:8]} report.pdf`."
         )
-    is_heavy = format_ in MEDIA_TYPES and format_ not in STORED_FILES
-    file = side_process.call(rendered, result, format_) if is_heavy else rendered(result, format_)
-    return Download(f"{result.slug}.{format_}", file)
+    return rendered(result, format_)

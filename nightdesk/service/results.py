@@ -57,10 +57,15 @@ class Result(FinalReport):
         return self._files.get("final.md")
 
 
-def stored_result(db: Sql, run_id: UUID) -> Result:
+def ended_run(db: Sql, run_id: UUID) -> runs.Run:
     run = runs.get(db, run_id)
     if not run.finished_at:
         raise ConflictError(f"The run {run.slug} is still {run.status}. Ask again when it has ended.")
+    return run
+
+
+def stored_result(db: Sql, run_id: UUID) -> Result:
+    run = ended_run(db, run_id)
     result = result_of(reports.files(db, run_id), run.plan.output_format, {})
     result._snapshots = texts.snapshots(db, _quoted_tables(result))
     return result
