@@ -4,14 +4,15 @@ So a process that answers requests holds no learned model, and outlives a page o
 renderer down.
 """
 
-import multiprocessing
 import signal
+import subprocess
+import sys
 import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from multiprocessing.connection import Connection
+from multiprocessing.connection import Connection, Pipe
 from queue import Empty, LifoQueue
 from typing import Any, ParamSpec, TypeVar
 
@@ -33,7 +34,7 @@ class _SideProcess:
     """It starts with its first job."""
 
     def __init__(self) -> None:
-        self._running: tuple[Any, Connection] | None = None
+        self._running: tuple[subprocess.Popen[bytes], Connection] | None = None
         self._turn, self._idle_timer = threading.Lock(), threading.Timer(0, self._stop)
 
     def do(self, job: Callable[[], T]) -> T:
@@ -52,7 +53,7 @@ class _SideProcess:
         return outcome
 
     def _exchange(self, job: Callable[[], Any]) -> Any:
-        if not (self._running and self._running[0].is_alive()):
+        if not self._running or self._running[0].poll() is not None:
             self._running = _start()
         (process, pipe), give_up = self._running, time.monotonic() + SECONDS
         try:
@@ -76,7 +77,7 @@ class _SideProcess:
         if self._running:
             (process, pipe), self._running = self._running, None
             process.kill()
-            process.join()
+            process.wait()
             pipe.close()
 
 
@@ -103,13 +104,12 @@ def call(work: Callable[P, T], *arguments: P.args, **options: P.kwargs) -> T:
         _places.release()
 
 
-def _start() -> tuple[Any, Connection]:
-    context = multiprocessing.get_context("spawn")  # a fork would copy the locks that other threads hold
-    ours, theirs = context.Pipe()
+def _start() -> tuple[subprocess.Popen[bytes], Connection]:
+    """Not through `multiprocessing`, whose new process would import from the workspace, where plans can write."""
+    ours, theirs = Pipe()
     with theirs:
-        process = context.Process(target=_work, args=(theirs,), daemon=True)
-        process.start()
-    return process, ours
+        command = [sys.executable, "-P", "-m", __name__]
+        return subprocess.Popen(command, stdin=theirs.fileno(), stdout=sys.stderr), ours
 
 
 def _megabytes(pid: int) -> float:
@@ -121,7 +121,7 @@ def _megabytes(pid: int) -> float:
 def _work(pipe: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for its parent, with which it ends
     configure_logging("side")
-    with suppress(EOFError, BrokenPipeError):
+    with suppress(EOFError, ConnectionError):
         while True:
             pipe.send(_outcome(pipe.recv()))
 
@@ -132,3 +132,7 @@ def _outcome(job: Callable[[], Any]) -> Any:
     except NightdeskError as error:  # a subclass with arguments of its own would not unpickle
         common = next(kind for kind in type(error).__mro__ if kind.__module__ == errors.__name__)
         return error if type(error) is common else common(str(error))
+
+
+if __name__ == "__main__":
+    _work(Connection(sys.stdin.fileno()))

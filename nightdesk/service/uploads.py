@@ -28,6 +28,7 @@ def store(name: str, file: IO[bytes]) -> str:
     workspace = Workspace.current()
     path = workspace.uploads / sha256(content)[:16] / name
     try:
+        workspace.uploads.mkdir(0o700, parents=True, exist_ok=True)
         write_whole(path, content, mode=OWNER_ONLY)
     except OSError as error:
         raise NightdeskError(f"Cannot write to {workspace.uploads}: {error.strerror}. Check the folder.") from None

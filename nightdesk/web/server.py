@@ -10,6 +10,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from nightdesk.servers import web_address
+from nightdesk.servers.setting_names import warn_of_unknown_names
 from nightdesk.servers.web_address import LOCK_FILE, WebSettings
 from nightdesk.web import passes
 from queue_specs.environment import workspace_root
@@ -23,6 +24,7 @@ AT_A_TERMINAL, IN_A_LOG = (86_400, "a day"), (900, "15 minutes")
 
 def run_alone() -> None:
     """If the workspace has a web process already, it only prints a new address for that one."""
+    warn_of_unknown_names()
     root, wanted = workspace_root(), WebSettings.load().web_port
     try:
         with FileLock(root / LOCK_FILE, blocking=False), web_address.listen(root) as listener:
@@ -37,7 +39,7 @@ def run_alone() -> None:
         log.info("The desk was running already.")
     except KeyboardInterrupt:
         pass  # the way to stop it
-    except OSError as error:
+    except PermissionError as error:
         raise NightdeskError(
             f"Cannot write to {root}: {error.strerror}. Work elsewhere, or set NIGHTDESK_HOME."
         ) from None
@@ -49,12 +51,12 @@ def run_supervised() -> int:
     WebSettings.load()
     try:
         lock.acquire(blocking=False)
+        lock.release()
     except Timeout:
         log.info("%s. Another process serves it, and this one takes over when that ends.", _invitation(root))
-        lock.acquire(poll_interval=1)
     while True:
         try:
-            with web_address.listen(root) as listener:
+            with lock.acquire(poll_interval=1), web_address.listen(root) as listener:
                 log.info("%s", _invitation(root))
                 select.select([listener], [], [])  # a night that nobody looks at is spared the application's memory
                 _answer(root, listener)

@@ -160,7 +160,9 @@ def test_check_judges_in_a_process_whose_death_costs_the_web_process_nothing(sit
     assert verdict("The Moon raises two bulges.") == "supported"
     web = site.home.role("web")
     assert not [each.path for each in web.memory_maps() if "onnxruntime" in each.path]
-    for side in [child for child in web.children() if "--multiprocessing-fork" in child.cmdline()]:
+    sides = web.children()
+    assert sides
+    for side in sides:
         side.kill()
         until(lambda side=side: side.status() == "zombie" and side.num_threads() == 1)
     assert verdict("The Moon raises five bulges.") != "supported"

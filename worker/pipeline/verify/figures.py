@@ -44,4 +44,4 @@ def _agrees(value: float, unit: str, stated: Quantity, around: str) -> bool:
     if claimed.unit:
         return claimed.unit == stated.unit and claimed.per in ("", stated.per)
     counted = set(index_terms(unit)) - set(index_terms(claimed.written))
-    return counted <= set(index_terms(f"{around} {stated.unit}"))
+    return counted <= set(index_terms(f"{around} {stated.unit} {stated.per}"))
