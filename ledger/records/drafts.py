@@ -43,6 +43,10 @@ class Statement(Record):
     given: str = ""
     """The words of the plan that it takes as a premise."""
 
+    @property
+    def wording(self) -> str:
+        return f"{self.row} | {self.column} | {self.text}" if self.row else self.text
+
     @classmethod
     def of(cls, finding: Finding) -> "Statement":
         return cls(text=finding.claim, findings=[finding.id], kind=finding.kind, author=finding.author)
@@ -90,6 +94,8 @@ class ExaminedStatement(Record):
     """What a language model is to judge it by; empty if it needs no verdict."""
     refusal: Fault | None = None
     """Of an earlier wording, which went back to the model."""
+    is_misplaced: bool = False
+    """A cell that cites what is about another row or column, so that not even its quote may stand there."""
     is_checked: bool = True
 
 

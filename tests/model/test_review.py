@@ -168,9 +168,11 @@ def test_headings_and_gaps_bring_no_number_name_or_address(reviewed):
     assert reviewed(*GOOD, heading="Key findings on Fundy").faults == []
 
 
-def elsewhere(number, quote):
+def elsewhere(number, quote, *context):
     page = Snapshot(text=quote)
-    return verify([finding(page, quote, id=number)], {page.sha256: page})
+    found = finding(page, quote, id=number)
+    found.evidence[0].context = list(context)
+    return verify([found], {page.sha256: page})
 
 
 SEVERN = elsewhere(4, "The Severn estuary has a tidal range of 14 metres.")
@@ -199,6 +201,18 @@ def test_advice_may_repeat_a_figure_of_the_question_which_is_then_shown_as_the_a
     assert advice.text not in str(body(reviewed(*GOOD, advice)))
 
 
+def test_advice_may_open_with_a_verb_before_a_name_but_not_with_another_first_name(reviewed):
+    built = elsewhere(4, "Barrages, as Tidal Works builds them, pay for themselves where the water rises a long way.")
+    for text, stands in (("Hire Tidal Works for a barrage at Fundy.", True), ("Acme Works would suit Fundy.", False)):
+        assert (text in str(body(reviewed(*GOOD, said(text, 1, 4, kind="inference"), found=built)))) == stands
+
+
+def test_a_hedge_counts_only_where_the_statement_draws_on_what_it_covers(reviewed):
+    found = elsewhere(4, "The Severn barrage was shelved in 2010; ministers say that the barrage may return.")
+    for text, stands in (("The Severn barrage was shelved in 2010.", True), ("The Severn barrage will return.", False)):
+        assert (text in str(body(reviewed(*GOOD, said(text, 4), found=found)))) == stands
+
+
 def test_a_figure_of_the_question_makes_no_fact(reviewed):
     echo = said("The Bay of Fundy has a tidal range of 61 metres.", 1)
     assert "61" not in str(
@@ -219,6 +233,15 @@ def test_a_cell_is_read_with_its_row_and_its_column(reviewed):
     shown = [text for text, _ in body(reviewed(*GOOD, *cells, found=SEVERN))[2:]]
     assert shown[:2] == ["16 metres", "14 metres"]
     assert "14 metres" not in shown[2:]
+
+
+def test_a_cell_does_not_take_the_figure_of_another_row(reviewed):
+    offers = [
+        elsewhere(n, f"We charge {n}00 euros a month.", f"offers/{x}.md")[0] for n, x in ((4, "arvo"), (5, "belk"))
+    ]
+    cells = [cell("Arvo", "400 euros", 4, column="Monthly price"), cell("Belk", "400 euros", 4, column="Monthly price")]
+    result = reviewed(*GOOD, *cells, found=offers)
+    assert [each.text for each in result.draft.sections[0].statements[2:]] == ["400 euros", "Not confirmed"]
 
 
 def test_an_empty_cell_says_so_and_a_row_with_a_strange_name_goes(reviewed):
@@ -272,6 +295,19 @@ def test_an_operand_may_come_from_the_question(reviewed):
     kept = reviewed(*GOOD, asked, question="We plan 3 barrages. What will they give?").draft.sections[0].statements[2]
     assert (kept.calculation.result, kept.given) == (720, "We plan 3 barrages.")
     assert not reviewed(*GOOD, asked).draft.sections[0].statements[2].calculation
+
+
+def test_a_sum_may_take_steps_and_without_a_verdict_only_its_equation_stands(reviewed, chat):
+    fees = elsewhere(4, "A berth costs 30 euros a month, and 50 euros to register.")
+    steps = [Working(operation="product", operands=["30 euros", "12 months"])]
+    steps += [Working(operation="sum", operands=["#1", "50 euros"])]
+    asked = said("A berth costs 410 euros for 12 months, with registration.", 4, working=steps)
+    kept = reviewed(*GOOD, asked, found=fees).draft.sections[0].statements[2]
+    assert (kept.text, [each.result for each in kept.calculation.all_steps]) == (asked.text, [360, 410])
+    chat.answers["review"] = failure(400, "Blocked by the content filter")
+    assert body(reviewed(*GOOD, asked, found=fees))[2][0] == "(30 euros × 12 months) + 50 euros = 410 EUR"
+    steps[0].operands[1] = "13 months"
+    assert "410" not in str(body(reviewed(*GOOD, said(asked.text, 4, working=steps), found=fees)))
 
 
 @pytest.mark.parametrize("operands", [["16", "11"], ["16", "16"], ["16 miles", "14"], ["16"]])

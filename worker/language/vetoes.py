@@ -2,6 +2,8 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
+from itertools import takewhile
 
 from ledger.records.findings import Judgement
 from worker.language.agreement import disagreement, without
@@ -15,6 +17,7 @@ from worker.language.terms import index_terms, words
 
 STEM = 4
 """Letters that "Libya" and "Libyan" have in common, and that most different names do not."""
+_CLAUSE_END = re.compile(r"[,;:()，；]")
 _IDENTIFIER = re.compile(r"[A-Za-z][A-Za-z\d]*(?:_[A-Za-z\d]+)+")
 
 
@@ -74,14 +77,40 @@ def strange_names(
 
 def dropped_qualifier(claim: str, quote: str) -> tuple[str, str] | None:
     """The kind and the word of a hedge, attribution or condition in a sentence that the claim draws on."""
-    said = set(index_terms(claim))
-    sentences = [quote[start:end] for start, end in sentence_spans(quote)]
-    shared = [len(said.intersection(index_terms(sentence))) for sentence in sentences]
-    drawn_on = " ".join(each for each, count in zip(sentences, shared, strict=True) if 2 * count >= max(shared))
-    for kind, pattern in QUALIFIERS.items():
-        if (found := pattern.search(drawn_on)) and not pattern.search(claim):
-            return kind, found[0]
+    said, sentences = set(index_terms(claim)), drawn_on(claim, quote)
+    for kind, pattern in (each for each in QUALIFIERS.items() if not each[1].search(claim)):
+        for sentence in sentences:
+            for found in pattern.finditer(sentence):
+                clause = set(index_terms(_CLAUSE_END.split(sentence[found.end() :])[0]))
+                is_repeated = 2 * len(clause & said) >= len(clause)
+                # A hedge matters if the claim tells what it covers; a condition, if the claim leaves its terms out.
+                if not clause or kind == "attribution" or is_repeated == (kind == "hedge"):
+                    return kind, found[0]
     return None
+
+
+def unqualified(quote: str) -> str:
+    """What it says outright: each sentence up to its first part, between semicolons, that has a qualifier."""
+    kept: list[str] = []
+    for start, end in sentence_spans(quote):
+        parts = re.split(r"(?<=;) ", quote[start:end])
+        kept += takewhile(lambda part: not any(each.search(part) for each in QUALIFIERS.values()), parts)
+    return " ".join(kept)
+
+
+def drawn_on(claim: str, quote: str) -> list[str]:
+    """The fewest of the quote's sentences that have what it has of the claim's terms, in their order."""
+    sentences = [quote[start:end] for start, end in sentence_spans(quote)]
+    return [sentences[n] for n in covering(claim, sentences)] or sentences
+
+
+def covering(claim: str, texts: Sequence[str]) -> list[int]:
+    missing, used = set(index_terms(claim)), []
+    held = [set(index_terms(text)) for text in texts]
+    while gains := [(len(each & missing), -n) for n, each in enumerate(held) if each & missing]:
+        used.append(-max(gains)[1])
+        missing -= held[used[-1]]
+    return sorted(used)
 
 
 def _parts(name: str) -> list[str]:

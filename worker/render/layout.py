@@ -203,7 +203,8 @@ class Layout:
             line = replace(line, is_the_answer=statement.author == "model")
         return (
             replace(line, place=place_of(line.citations[0].evidence))
-            if (line.verbatim or statement.calculation) and not (self.is_written and statement.form != "quote")
+            if (line.verbatim and not (self.is_written and statement.form in ("cell", "code")))
+            or (statement.calculation and not self.is_written)
             else line
         )
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ledger.records.findings import Evidence
-from worker.language.terms import index_terms
-from worker.pipeline.verify.support import OWN, Assessment, Case, Quoted, assess
+from worker.language.vetoes import covering
+from worker.pipeline.verify.support import OWN, Assessment, Bar, Case, Quoted, assess
 
 MOST_CITED = 6
 
@@ -18,11 +18,11 @@ class Citing:
     assessment: Assessment
 
 
-def cite(claim: str, cited: Sequence[Evidence], language: str = "en") -> Citing:
+def cite(claim: str, cited: Sequence[Evidence], language: str = "en", bar: Bar = OWN) -> Citing:
     """Every citation that supports the claim alone; failing that, those that lend it words, together."""
 
     def trial(used: Sequence[int]) -> Citing:
-        case = Case(claim, tuple(dict.fromkeys(quoted(cited[n]) for n in used)), language, OWN)
+        case = Case(claim, tuple(dict.fromkeys(quoted(cited[n]) for n in used)), language, bar)
         return Citing(list(used), case, assess(case))
 
     places = range(min(MOST_CITED, len(cited)))
@@ -39,12 +39,7 @@ def cite(claim: str, cited: Sequence[Evidence], language: str = "en") -> Citing:
 
 def _lending(claim: str, cited: Sequence[Evidence]) -> list[int]:
     """The fewest that have what any of them has of the claim's terms. The rest would only pose as further sources."""
-    missing, used = set(index_terms(claim)), []
-    held = [set(index_terms(" ".join([each.quote, *each.context[-1:]]))) for each in cited]
-    while (best := max(range(len(held)), key=lambda n: len(held[n] & missing))) not in used and held[best] & missing:
-        used.append(best)
-        missing -= held[best]
-    return sorted(used)
+    return covering(claim, [" ".join([each.quote, *each.context[-1:]]) for each in cited])
 
 
 def quoted(evidence: Evidence) -> Quoted:

@@ -6,6 +6,7 @@ from itertools import pairwise
 from ledger.records.findings import Evidence
 from queue_specs.plan import Plan
 from worker.language.agreement import matching, read_both
+from worker.language.names import names
 from worker.language.relation import relate
 from worker.language.sentences import sentence_spans
 from worker.language.terms import index_terms
@@ -56,6 +57,13 @@ def objection(text: str, premises: Sequence[Evidence], plan: Plan, language: str
     grounds = f"{plan.question}\n{plan.instructions}\n{cited}"
     if vetoed := veto(text, grounds, language):
         return vetoed.reason
-    if strange := strange_names(text, grounds, language):
+    if strange := strange_names(_with_small_verb(text, grounds), grounds, language):
         return f'its premises do not name "{next(iter(strange))}"'
     return "its premises say otherwise" if relate(cited, text).contradiction >= CONTRADICTED else ""
+
+
+def _with_small_verb(text: str, grounds: str) -> str:
+    """Advice opens with a capital too: "Choose Acme" names no stranger, unless Acme is known by another first word."""
+    rest = text.partition(" ")[2]
+    later = {term for name in names(grounds, openers=True) for term in index_terms(name)[1:]}
+    return text if later.intersection(index_terms(rest)[:1]) or not text[1:2].islower() else text[0].lower() + text[1:]

@@ -10,11 +10,18 @@ from worker.language.names import names
 from worker.language.relation import NoJudgeError, Relation, in_setting, relate
 from worker.language.sentences import sentence_spans
 from worker.language.terms import index_terms
-from worker.language.vetoes import dropped_qualifier, foreign_reference, identifiers, strange_names, visible
+from worker.language.vetoes import (
+    dropped_qualifier,
+    foreign_reference,
+    identifiers,
+    strange_names,
+    unqualified,
+    visible,
+)
 
 RULES = "rules"
 LONGEST_CLAIM, MOST_FIGURES = 2000, 50
-CONTRADICTED = 0.8
+CONTRADICTED, CLEARLY = 0.8, 0.9
 
 
 @dataclass(frozen=True)
@@ -28,7 +35,7 @@ class Bar:
 
 GIVEN = Bar(0.1, 0.99)
 """For evidence that the user chose. The model calls much of what people accept as support neutral."""
-OWN = Bar(0.95, 0.995)
+OWN = Bar(0.95, 0.99)
 """For a report's own sentences, where a refusal costs only their wording; and for passages that we searched for, of
 which one may pass by chance."""
 
@@ -128,12 +135,19 @@ def _by_meaning(claim: str, case: Case) -> Judgement:
 
 
 def _doubt(claim: str, quote: str, case: Case) -> str:
-    if dropped := dropped_qualifier(claim, quote):
+    if (dropped := dropped_qualifier(claim, quote)) and not _stands_without_qualified(claim, case):
         return 'the claim drops the quote\'s {} "{}"'.format(*dropped)
     if case.bar == GIVEN:
         return ""
     lacking = [word for each in strange_names(claim, case.grounds, case.language).values() for word in each]
     return f'the quote does not name "{lacking[0]}"' if lacking else ""
+
+
+def _stands_without_qualified(claim: str, case: Case) -> bool:
+    """A long quote may say it plainly in one place, and something else with a hedge in another."""
+    plain = tuple(Quoted(text, each.context) for each in case.quotes if (text := unqualified(each.text)))
+    bar = max(case.bar.usual, CLEARLY)
+    return bool(plain) and relate(replace(case, quotes=plain).grounds, claim).entailment >= bar
 
 
 def _borrowed_from(claim: str, case: Case) -> str:

@@ -2,27 +2,31 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 
-from ledger.records.calculations import Calculation
+from ledger.records.calculations import Calculation, Step
 from ledger.records.drafts import Draft, Examination, ExaminedStatement, Statement
 from ledger.records.findings import Evidence, Finding
 from worker.language.arithmetic import equation, written_result
 from worker.language.detection import detect
 from worker.language.guard import is_label
+from worker.language.quantities import quantities
 from worker.language.relation import NoJudgeError
 from worker.language.sentences import sentence_spans
 from worker.language.terms import index_terms
 from worker.pipeline.verify import inferences
 from worker.pipeline.verify.calculations import carried_out
-from worker.pipeline.verify.cells import readings
+from worker.pipeline.verify.cells import CELL, Subjects
 from worker.pipeline.verify.citing import cite, quoted
-from worker.pipeline.verify.support import OWN, Case, Quoted, assess
+from worker.pipeline.verify.support import OWN, Bar, Case, Quoted, assess
 from worker.pipeline.write.assignment import Assignment
 from worker.render.labels import labels
 
 CANDIDATES = 2
 """How many findings that a statement does not cite are tried in its repair."""
 RESEMBLANCE = 0.5
+WORKED_OUT = Bar(0.2, 0.2)
+"""The judge cannot follow a sum, so it only stops a sentence that is about something else. A language model rules."""
 _PLACE = {"form", "opens_block", "row", "column"}
 
 
@@ -105,6 +109,9 @@ class _Examiner:
             line.problem = "these are the words of a finding that it does not cite"
         elif not cited:
             line.problem = "it cites no finding that exists"
+        elif is_a_cell and (label := self._subjects.stranger(line.written.row, line.written.column, _first(cited))):
+            line.problem, line.is_misplaced = f'what it cites does not speak of "{label}"', True
+            return
         elif self._as_calculation(line, cited):
             return
         elif line.written.kind == "inference":
@@ -119,8 +126,9 @@ class _Examiner:
     def _as_fact(self, line: ExaminedStatement, findings: list[Finding]) -> str:
         """Keep the line if these findings support it; else say why they do not."""
         owned = [(finding, each) for finding in findings for each in _bearing(finding)]
-        for claim in _claims(line.written):
-            citing = cite(claim, [evidence for _, evidence in owned], self.assignment.language)
+        for claim in self._claims(line.written):
+            bar = CELL if line.written.row else OWN
+            citing = cite(claim, [evidence for _, evidence in owned], self.assignment.language, bar)
             self.judges[citing.assessment.judgement.judge] = None
             self.unjudged = self.unjudged or citing.assessment.unjudged
             if citing.assessment.passed:
@@ -131,8 +139,8 @@ class _Examiner:
         return citing.assessment.judgement.reason
 
     def _as_inference(self, line: ExaminedStatement, cited: list[Finding]) -> None:
-        text, premises, language = line.written.text, [x.evidence[0] for x in cited], self.assignment.language
-        plan, claim = self.assignment.plan, next(_claims(line.written))
+        text, premises, language = line.written.text, _first(cited), self.assignment.language
+        plan, claim = self.assignment.plan, next(self._claims(line.written))
         given = inferences.given_by(text, premises, plan, self.assignment.outline.framing.premises, language)
         if why := inferences.only_a_fact(text, premises, given):
             problem = self._as_fact(line, cited)
@@ -152,10 +160,9 @@ class _Examiner:
         question, language = self.assignment.plan.question, self.assignment.language
         if not (line.written.working and (done := carried_out(line.written.working, cited, question, language))):
             return False
-        told = " ".join(
-            f"The {x.operation} is {written_result(x).removeprefix('-')}: {equation(x)}." for x in done.all_steps
-        )
-        self._with_result(line, cited, done, told, equation(done))
+        figures = {each.value for each in quantities(line.written.text, language)}
+        told = " ".join(_told(step) for step in done.all_steps if step is done or round(step.result, 2) in figures)
+        self._with_result(line, cited, done, told, equation(done), WORKED_OUT)
         return True
 
     def _as_total(self, line: ExaminedStatement, cited: list[Finding]) -> bool:
@@ -170,13 +177,13 @@ class _Examiner:
                 operands = [each.model_copy(update={"finding": finding.id}) for each in total.calculation.operands]
                 done = total.calculation.model_copy(update={"operands": operands})
                 self._with_result(
-                    line, [finding], done, f"{self.assignment.plan.question} {total.wording}", total.wording
+                    line, [finding], done, f"{self.assignment.plan.question} {total.wording}", total.wording, OWN
                 )
                 return True
         return False
 
     def _with_result(
-        self, line: ExaminedStatement, cited: list[Finding], done: Calculation, told: str, bare: str
+        self, line: ExaminedStatement, cited: list[Finding], done: Calculation, told: str, bare: str, bar: Bar
     ) -> None:
         text, language, ids = line.written.text, self.assignment.language, [finding.id for finding in cited]
         asked = [x.start for step in done.all_steps for x in step.operands if x.end and not x.finding]
@@ -185,13 +192,28 @@ class _Examiner:
         line.kept = Statement(
             text=bare, findings=ids, author="code", basis="calculation", calculation=done, given=given
         )
-        for claim in _claims(line.written):
-            assessment = assess(case := Case(claim, quotes, language, OWN))
+        for claim in self._claims(line.written):
+            assessment = assess(case := Case(claim, quotes, language, bar))
             line.problem = "" if assessment.passed else assessment.judgement.reason
             if assessment.passed:
                 line.kept.text, line.kept.author, line.grounds = text, "model", case.grounds
                 return
 
+    def _claims(self, statement: Statement) -> Iterator[str]:
+        if not statement.row:
+            return iter([statement.text])
+        cited, language = _first(self.assignment.among(statement.findings)), self.assignment.language
+        return self._subjects.readings(statement.row, statement.column, statement.text, cited, language)
 
-def _claims(statement: Statement) -> Iterator[str]:
-    return readings(statement.row, statement.column, statement.text) if statement.row else iter([statement.text])
+    @cached_property
+    def _subjects(self) -> Subjects:
+        return Subjects(self.assignment.plan.question, _first(self.assignment.evidence))
+
+
+def _told(step: Step) -> str:
+    opening = "That comes to" if step.operation in ("sum", "product") else f"The {step.operation} is"
+    return f"{opening} {written_result(step).removeprefix('-')}: {equation(step)}."
+
+
+def _first(findings: list[Finding]) -> list[Evidence]:
+    return [each.evidence[0] for each in findings]

@@ -7,8 +7,9 @@ from pydantic import Field
 
 from ledger.records.drafts import Examination, ExaminedStatement, Fault
 from ledger.records.findings import Verdict
+from worker.language.arithmetic import equation
 from worker.models.chat.client import Model
-from worker.models.chat.prompts import Prompt, Shape, quoted, tokens
+from worker.models.chat.prompts import Prompt, Shape, clip, quoted, tokens
 from worker.pipeline.select.showing import Listing
 from worker.pipeline.verify.model import REASONS, judge
 from worker.pipeline.write.assignment import Assignment
@@ -17,6 +18,7 @@ from worker.pipeline.write.prose import Written, statement_of
 
 RULING, REWRITING, SECOND_VERDICTS = 22, 90, 0.12
 """The tokens of a verdict and of a rewritten statement, and the share that is kept back for judging those."""
+LONGEST_EQUATION = 80
 UNJUDGED = "no language model judged whether it follows"
 
 _REVIEW = """You review statements of a report against the numbered findings that each lists, and nothing else. The \
@@ -42,7 +44,7 @@ Batch = tuple[list[ExaminedStatement], Listing, Prompt[Rulings]]
 
 
 def hear(model: Model | None, examination: Examination, assignment: Assignment, allowance: int) -> Examination:
-    """It can only refuse. A fact stands without its verdict, but an inference does not."""
+    """It can only refuse. A fact stands without its verdict, but an inference does not, nor the wording of a sum."""
     heard = examination.model_copy(deep=True)
     rewrites: dict[int, list[ExaminedStatement]] = {}
     if model and examination.is_heard:
@@ -58,6 +60,8 @@ def hear(model: Model | None, examination: Examination, assignment: Assignment, 
     for line in heard.statements:
         if line.kept and line.grounds and line.kept.basis == "inference":
             line.kept, line.problem = None, UNJUDGED
+        elif line.kept and line.grounds and line.kept.calculation and line.written.working:
+            line.kept.text, line.kept.author, line.problem = equation(line.kept.calculation), "code", UNJUDGED
         line.grounds = ""
     heard.statements = [each for line in heard.statements for each in rewrites.get(id(line), [line])]
     return heard.model_copy(update={"is_heard": True})
@@ -80,7 +84,7 @@ def _judge_rewritten(model: Model, heard: Examination) -> None:
     asked = [
         (x, x.kept) for x in heard.statements if x.kept and x.grounds and not (is_quick and x.kept.basis == "fact")
     ]
-    pairs = [(_wording(line), line.grounds, kept.basis == "inference") for line, kept in asked]
+    pairs = [(line.written.wording, line.grounds, kept.basis == "inference") for line, kept in asked]
     for (line, _), opinion in zip(asked, judge(model, "review", pairs), strict=True):
         if opinion:
             _rule(heard, line, opinion.verdict, model.name)
@@ -88,7 +92,7 @@ def _judge_rewritten(model: Model, heard: Examination) -> None:
 
 def _rewritten(line: ExaminedStatement, ruling: Ruling, shown: Listing) -> Iterator[ExaminedStatement]:
     old = line.written
-    refusal = Fault(severity="FATAL", place="", text=_wording(line), reason=line.problem, action="repaired")
+    refusal = Fault(severity="FATAL", place="", text=line.written.wording, reason=line.problem, action="repaired")
     for place, written in enumerate(ruling.rewrite[: 1 if old.form == "cell" else 2]):
         new = statement_of(written, shown, old.form)
         if new.text and (new.text, new.findings, new.kind) != (old.text, old.findings, old.kind):
@@ -132,13 +136,10 @@ def _batches(model: Model, assignment: Assignment, lines: list[ExaminedStatement
 
 def _item(number: int, line: ExaminedStatement, shown: Listing) -> str:
     statement = line.written if is_refused(line) else line.kept or line.written
-    kind = "calculation" if statement.calculation else "inference" if statement.kind == "inference" else "fact"
+    kind = "inference" if statement.kind == "inference" else "fact"
+    if line.kept and line.kept.calculation:
+        kind = f"by code, {clip(quoted(equation(line.kept.calculation)), LONGEST_EQUATION)}"
     cited = ", ".join(map(str, shown.numbers(statement.findings)))
     refusal = f"\n  The checker refused it: {quoted(line.problem)}" if is_refused(line) else ""
     about = f"{'cell, ' * bool(statement.row)}{kind}; findings {cited}"
-    return f"Statement {number} ({about}): {quoted(_wording(line))}{refusal}"
-
-
-def _wording(line: ExaminedStatement) -> str:
-    written = line.written
-    return f"{written.row} | {written.column} | {written.text}" if written.row else written.text
+    return f"Statement {number} ({about}): {quoted(line.written.wording)}{refusal}"

@@ -107,6 +107,7 @@ class _Reviewer:
 
     def _known(self, statements: list[Statement]) -> Known:
         cited = self.assignment.among(number for each in statements for number in each.findings)
+        cited += [each for each in self.assignment.evidence if each.picked_for]
         texts = [text for finding in cited for text in finding.texts]
         return Known(self.assignment.plan, texts, self.assignment.language)
 
@@ -133,6 +134,7 @@ class _Reviewer:
                 text=words["unconfirmed"], findings=[], author="code", basis="not_found", note="unconfirmed"
             )
             is_short = nearest and len(nearest[0].claim) <= LONGEST_CELL and written.kind != "inference"
+            is_short = is_short and not line.is_misplaced
             statement = in_place_of(written, Statement.of(nearest[0]) if is_short else unconfirmed)
         elif nearest and nearest[0].id not in told and (written.kind != "inference" or (is_first and not line.piece)):
             statement = quote_of(nearest[0])
@@ -142,7 +144,7 @@ class _Reviewer:
         action: Action = "repaired" if is_replaced else "removed"
         self._tell_of_refusal(line, "its rewriting was refused too", action)
         remedy = "; its quote stands in its place" * is_replaced
-        self._fault("FATAL", self.places[line.piece], written.text, line.problem + remedy, action)
+        self._fault("FATAL", self.places[line.piece], written.wording, line.problem + remedy, action)
         return statement
 
     def _tell_of_refusal(self, line: ExaminedStatement, sequel: str, action: Action) -> None:
