@@ -1,4 +1,4 @@
-"""A whole run against a real server and a weak model. docs/models.md says how to set it up."""
+"""Whole runs against a real server and a small model. docs/models.md says how to set it up."""
 
 import os
 import shutil
@@ -9,7 +9,6 @@ from contextlib import suppress
 import httpx
 import pytest
 
-from ledger import texts
 from tests.support import tides
 from tests.support.home import until
 
@@ -24,7 +23,7 @@ def llama(tmp_path):
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
-    flags = f"--host 127.0.0.1 --port {port} --threads 1 --parallel 1 --ctx-size 2048 --seed 1 --temp 0.2".split()
+    flags = f"--host 127.0.0.1 --port {port} --parallel 1 --ctx-size 8192 --seed 1 --temp 0.2".split()
 
     def ready():
         assert server.poll() is None, (tmp_path / "llama.log").read_text()
@@ -41,21 +40,26 @@ def llama(tmp_path):
         server.wait()
 
 
-def test_a_weak_real_model_gives_a_report_whose_every_quote_is_true(llama, home, db):
-    home.settings |= {"LLM_API_BASE": llama, "LLM_MODEL": "smollm2"}
-    # One slow thread: a small window keeps replies short, and the limits leave it time.
-    home.settings |= {"NIGHTDESK_MODEL_CONTEXT": "1280", "NIGHTDESK_MODEL_TIMEOUT": "500"}
-    plan = {"question": tides.QUESTION, "scope": "quick", "documents": tides.as_documents(home), "time_limit": 3000}
+@pytest.mark.parametrize(
+    ("question", "quote"),
+    [
+        (tides.QUESTION, "two bulges"),
+        ("How large is the tidal range in the Bay of Fundy?", "16 metres"),
+        ("How do spring tides differ from neap tides?", "right angles"),
+    ],
+)
+def test_a_small_real_model_carries_a_quick_plan_to_a_report_that_passes_an_audit(llama, home, db, question, quote):
+    home.settings |= {"LLM_API_BASE": llama, "LLM_MODEL": "smollm2", "NIGHTDESK_MODEL_TIMEOUT": "900"}
+    plan = {"question": question, "scope": "quick", "documents": tides.as_documents(home), "time_limit": 3000}
     home.run("run", home.write("tides.json", plan))
 
     report, calls = home.report("tides"), db.rows("SELECT * FROM model_call ORDER BY made_at")
     for call in calls:
         print(call.purpose, call.status, call.prompt_tokens, call.completion_tokens, call.error, call.reply)
     print((home.research / "tides/final.md").read_text(), (home.research / "tides/review.md").read_text())
-    cited = [item for finding in report["findings"] for item in finding["evidence"]]
-    snapshots = texts.snapshots(db, [item["snapshot"] for item in cited])
     assert report["status"] == "complete"
     assert any(call.status == "done" and call.completion_tokens for call in calls)
     assert sum(call.prompt_tokens for call in calls) <= 8000
-    assert any("two bulges" in item["quote"] for item in cited)
-    assert all(snapshots[item["snapshot"]].text[item["start"] : item["end"]] == item["quote"] for item in cited)
+    assert any(quote in item["quote"] for finding in report["findings"] for item in finding["evidence"])
+    home.run("export", "tides", "exported")
+    home.run("audit", "exported")

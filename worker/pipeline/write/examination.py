@@ -161,8 +161,11 @@ class _Examiner:
         if not (line.written.working and (done := carried_out(line.written.working, cited, question, language))):
             return False
         figures = {each.value for each in quantities(line.written.text, language)}
-        told = " ".join(_told(step) for step in done.all_steps if step is done or round(step.result, 2) in figures)
-        self._with_result(line, cited, done, told, equation(done), WORKED_OUT)
+        said = [step for step in done.all_steps if step is done or round(step.result, 2) in figures]
+        for told in dict.fromkeys(" ".join(map(_told, steps)) for steps in (said, done.all_steps)):
+            self._with_result(line, cited, done, told, equation(done), WORKED_OUT)
+            if not line.problem:
+                break
         return True
 
     def _as_total(self, line: ExaminedStatement, cited: list[Finding]) -> bool:
