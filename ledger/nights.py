@@ -35,6 +35,7 @@ def usual_tokens(db: Sql, scope: str) -> Row | None:
     """The mean prompt and completion tokens of the latest model runs of this scope that went to their end."""
     return db.row(
         """WITH latest AS (SELECT id FROM run WHERE status = 'complete' AND tokens > 0 AND plan ->> 'scope' = :scope
+                             AND NOT EXISTS (SELECT FROM matrix_row WHERE run_id = run.id)
                            ORDER BY received_at DESC LIMIT :runs)
            SELECT sum(prompt_tokens)::float / count(DISTINCT run_id) AS prompt_tokens,
                   sum(completion_tokens)::float / count(DISTINCT run_id) AS completion_tokens

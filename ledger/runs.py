@@ -10,6 +10,7 @@ from ledger.database import Row, Sql, Transaction
 from ledger.records.base import Record, fingerprint
 from ledger.records.dossier import Checkpoint, Dossier, open_dossier
 from ledger.records.lifecycle import Setup, StopReason
+from ledger.records.matrix import Matrix
 from ledger.records.night import NightTerms
 from ledger.records.report import FinalReport, ReportUnread
 from queue_specs.plan import Plan
@@ -181,6 +182,7 @@ def start(tx: Transaction, run_id: UUID) -> Run | None:
 
 def move_to(tx: Transaction, run: Run, dossier: Dossier, stage: str, quorum: int | None) -> Run:
     """Begin the next step of a locked run."""
+    so_far = dossier.matrix or Matrix()
     row = tx.rows(
         """WITH saved AS (UPDATE dossier SET state = :state WHERE run_id = :id),
                 noted AS (INSERT INTO event (run_id, kind, detail) VALUES (:id, 'stage', :detail))
@@ -195,8 +197,8 @@ def move_to(tx: Transaction, run: Run, dossier: Dossier, stage: str, quorum: int
         cycle=dossier.cycle,
         worked=run.worked_seconds,
         stop_reason=dossier.stop_reason,
-        read=sum(source.state == "read" for source in dossier.sources),
-        findings=len(dossier.findings),
+        read=sum(source.state == "read" for source in dossier.sources) or so_far.sources_read,
+        findings=len(dossier.findings) or so_far.cells_filled,
     )[0]
     return Run.of(row)
 

@@ -17,7 +17,7 @@ def add(tx: Transaction, slug: str, name: str, plan: Plan, intake_id: UUID, zone
            VALUES (:slug, :name, :plan, :intake, :zone, :next_at)""",
         slug=slug,
         name=name,
-        plan=plan.model_dump_json(),
+        plan=plan.model_dump_json(exclude_unset=isinstance(plan.rows, str)),  # its limits follow the file as it grows
         intake=intake_id,
         zone=zone,
         next_at=next_at,

@@ -17,13 +17,19 @@ from queue_specs.errors import InputError
 from queue_specs.plan import EngineName, OutputFormat, Plan, Scope, SourceType
 
 FilePath = str | os.PathLike[str]
-_LISTS = {"providers", *(name for name, field in Plan.model_fields.items() if get_origin(field.annotation) is list)}
+_LISTS = {
+    "providers",
+    "rows",
+    *(name for name, field in Plan.model_fields.items() if get_origin(field.annotation) is list),
+}
 
 
 def research(
     question: str | None = None,
     *,
     dimensions: Sequence[str | Mapping[str, Any]] | None = None,
+    rows: FilePath | Sequence[str] | None = None,
+    columns: Sequence[str | Mapping[str, Any]] | None = None,
     scope: Scope | None = None,
     max_cycles: int | None = None,
     time_limit: float | None = None,
@@ -89,6 +95,8 @@ def submit(
     question: str,
     *,
     dimensions: Sequence[str | Mapping[str, Any]] | None = None,
+    rows: FilePath | Sequence[str] | None = None,
+    columns: Sequence[str | Mapping[str, Any]] | None = None,
     scope: Scope | None = None,
     max_cycles: int | None = None,
     time_limit: float | None = None,
@@ -198,6 +206,8 @@ def _plan_fields(arguments: Mapping[str, Any]) -> dict[str, Any]:
         fields[name] = list(value) if hasattr(value, "__iter__") and not isinstance(value, str | Mapping) else [value]
     if "documents" in fields:
         fields["documents"] = [plans.path_in_plan(_path("documents", path)) for path in fields["documents"]]
+    if "rows" in fields:
+        fields["rows"] = plans.rows_in_plan(fields["rows"])
     if "output_path" in fields:
         fields["output_path"] = plans.path_in_plan(_path("output_path", fields["output_path"]))
     return fields

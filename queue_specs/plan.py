@@ -6,6 +6,7 @@ from typing import Annotated, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
 from queue_specs.credentials import as_published, without_login
+from queue_specs.matrix import MAX_COLUMNS, MAX_ROWS, Column, RowName, usual_limits
 
 Scope = Literal["quick", "comprehensive", "deep"]
 OutputFormat = Literal["report", "summary", "brief", "json"]
@@ -41,6 +42,10 @@ class Plan(BaseModel):
     question: str = Field(min_length=1, max_length=20_000, description="What to find out.")
     instructions: str = Field("", max_length=4000, description="For the writer: audience, length, outline.")
     dimensions: list[Dimension] = Field([], max_length=20, description="The question's sides; by default planned.")
+    rows: Annotated[list[RowName], Field(max_length=MAX_ROWS)] | Phrase = Field(
+        [], description="For a matrix: names, or a CSV file or workbook whose first column has them."
+    )
+    columns: list[Column] = Field([], max_length=MAX_COLUMNS, description="For a matrix: what to find for each row.")
     scope: Scope = Field("comprehensive", description="How widely to search, and when to stop.")
     max_cycles: int = Field(3, ge=1, le=8, description="Rounds of searching and reflecting.")
     time_limit: float = Field(900, gt=0, le=YEAR, description="Working seconds; time queued or down does not count.")
@@ -99,6 +104,11 @@ class Plan(BaseModel):
             raise ValueError(f"{twice!r} is named twice. Merge the two, or rename one")
         return dimensions
 
+    @field_validator("columns", mode="before")
+    @classmethod
+    def _names_are_columns(cls, value: object) -> object:
+        return [{"name": x} if isinstance(x, str) else x for x in value] if isinstance(value, list) else value
+
     @field_validator("providers")
     @classmethod
     def _stored_names_are_upgraded(cls, names: list[str] | None) -> list[str] | None:
@@ -145,14 +155,33 @@ class Plan(BaseModel):
         return self
 
     @model_validator(mode="after")
+    def _matrix_is_whole(self) -> Self:
+        if bool(self.rows) != bool(self.columns):
+            raise ValueError(f"a matrix needs both 'rows' and 'columns'. Add '{'columns' if self.rows else 'rows'}'")
+        if self.rows and (self.dimensions or self.min_statistics):
+            other = "dimensions" if self.dimensions else "min_statistics"
+            raise ValueError(f"a matrix is researched by its columns, and takes no '{other}'. Leave that out")
+        names = [each.name.casefold() for each in self.columns]
+        if twice := next((name for name in names if names.count(name) > 1), None):
+            raise ValueError(f"the column {twice!r} is named twice. Rename one")
+        return self
+
+    @model_validator(mode="after")
     def _limits_suit_the_work(self) -> Self:
         usual: dict[str, float] = dict(DEEP_LIMITS) if self.scope == "deep" else {}
+        if self.row_names:
+            usual = usual_limits(len(self.rows), len(self.columns))
         if self.documents and not self.providers and self.scope != "quick":
             usual["max_sources"] = FILES_A_CYCLE
         for field, value in usual.items():
             if field not in self.model_fields_set:
                 self.__dict__[field] = value  # assigning would mark it as given
         return self
+
+    @property
+    def row_names(self) -> list[str]:
+        """Empty while `rows` is a path. A run's plan always has the names."""
+        return [] if isinstance(self.rows, str) else self.rows
 
     def published(self) -> Self:
         """As reports show it, and as a run names its sources."""

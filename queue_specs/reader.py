@@ -12,6 +12,7 @@ from pydantic_core import ErrorDetails
 from queue_specs import spellings as spelled
 from queue_specs.errors import IncompletePlanError, PlanError
 from queue_specs.loose_json import Pairs, loads
+from queue_specs.matrix import LONGEST_ROW, MAX_COLUMNS, MAX_ROWS, ROW_FILES, Column, ColumnType
 from queue_specs.plan import Dimension, Plan, SourceType
 from queue_specs.text import decode_typed
 
@@ -35,6 +36,7 @@ class _ListOf:
     item: Spelling
     separator: str = ""
     """What parts the items, when they come as one string."""
+    most: int = MAX_ITEMS
 
     def __call__(self, value: Any) -> list[Any]:
         if isinstance(value, set | frozenset):
@@ -43,8 +45,8 @@ class _ListOf:
             value = re.split(self.separator, value)
         elif isinstance(value, Pairs) or not isinstance(value, list | tuple):
             value = [value]
-        if len(value) > MAX_ITEMS:
-            raise ValueError(f"has more than {MAX_ITEMS:,} items. Split the plan")
+        if len(value) > self.most:
+            raise ValueError(f"has more than {self.most:,} items. Split the plan")
         items: list[Any] = []
         for item in (self.item(item) for item in value if not _is_blank(item)):
             items += [item] * (item not in items)
@@ -55,20 +57,42 @@ def _choice(field: str) -> Spelling:
     return partial(spelled.choice, choices=get_args(Plan.model_fields[field].annotation))
 
 
-def _dimension(value: Any) -> Any:
-    if isinstance(value, Dimension):
+def _named(model: type[BaseModel], value: Any) -> Any:
+    """An object, or only its name, which is its first field."""
+    if isinstance(value, model):
         return value
     if not isinstance(value, Pairs | Mapping):
-        return {"dimension": spelled.prose(value)}
-    fields, faults = _understood(value, Dimension)
+        return {next(iter(model.model_fields)): spelled.prose(value)}
+    fields, faults = _understood(value, model)
     if faults:
         raise ValueError(" ".join(faults))
     return fields
 
 
+def _rows(value: Any) -> list[str] | str:
+    lone = value[0] if isinstance(value, list | tuple) and len(value) == 1 else value
+    if hasattr(lone, "__fspath__") or (isinstance(lone, str) and lone.strip().lower().endswith(ROW_FILES)):
+        return spelled.path(lone)
+    if isinstance(value, str):
+        raise ValueError(f"{spelled.shown(value)} is no CSV file or workbook. Name one, or write a list of names")
+    names = _ListOf(lambda name: " ".join(spelled.prose(name).split()), most=MAX_ROWS)(value)
+    if long := next((name for name in names if len(name) > LONGEST_ROW), None):
+        raise ValueError(f"{spelled.shown(long)} has more than {LONGEST_ROW} characters. Give only the name")
+    return names
+
+
+def _column_type(value: Any) -> str:
+    return spelled.choice(spelled.text(value).replace("/", "_"), get_args(ColumnType))
+
+
 _SPELLINGS: dict[str, Spelling] = {
     "question": spelled.question,
-    "dimensions": _ListOf(_dimension),
+    "dimensions": _ListOf(partial(_named, Dimension)),
+    "rows": _rows,
+    "columns": _ListOf(partial(_named, Column), _COMMAS, MAX_COLUMNS),
+    "name": spelled.prose,
+    "type": _column_type,
+    "choices": _ListOf(spelled.prose, _COMMAS),
     "dimension": spelled.prose,
     "specific_questions": _ListOf(spelled.prose),
     "language": spelled.prose,

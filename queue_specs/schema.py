@@ -10,8 +10,9 @@ def plan_schema() -> dict[str, Any]:
     """Describes the clean form of a file: one plan or a list. The reader takes looser forms too."""
     plan = Plan.model_json_schema()
     definitions, fields = plan.pop("$defs"), plan["properties"]
-    fields["dimensions"]["items"] = {"anyOf": [{"type": "string", "minLength": 1}, fields["dimensions"]["items"]]}
-    for field in (*fields.values(), *definitions["Dimension"]["properties"].values()):
+    for named in (fields["dimensions"], fields["columns"]):
+        named["items"] = {"anyOf": [{"type": "string", "minLength": 1}, named["items"]]}
+    for field in (*fields.values(), *(x for each in definitions.values() for x in each["properties"].values())):
         del field["title"]
     fields["$schema"] = {"type": "string", "description": "Where an editor finds this schema."}
     one = {"$ref": "#/$defs/Plan"}

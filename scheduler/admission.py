@@ -124,7 +124,7 @@ class _Forecast:
         self._models, self._settings = models, settings
 
     def __call__(self, run: Run) -> Spend:
-        plan, usual = run.plan, self._usual(run.plan.scope)
+        plan, usual = run.plan, None if run.plan.rows else self._usual(run.plan.scope)
         prompt, completion = (usual.prompt_tokens, usual.completion_tokens) if usual else (3, 1)
         scale = min(MARGIN if usual else plan.token_limit, plan.token_limit / max(1, prompt + completion))
         prompt, completion = int(scale * prompt), int(scale * completion)

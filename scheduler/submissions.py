@@ -13,6 +13,7 @@ from queue_specs.plan import Plan
 from queue_specs.reader import MAX_BYTES, read_plans
 from queue_specs.slugs import folder_in_output_path, slugify
 from scheduler.clock import operator_zone
+from scheduler.row_files import with_rows_read
 from scheduler.slots import next_slot
 from scheduler.workspace import Workspace
 from worker.tasks.setup import setup_for
@@ -27,12 +28,15 @@ class Submission:
 
     name: str
     start: Checkpoint
+    written: Plan | None = None
+    """If its rows are in a file: the plan that names the file, which a standing plan reads afresh each time."""
 
 
 def accept(plan: Plan, name: str, workspace: Workspace, *, confined: bool, mock: bool = False) -> Submission:
     workspace.check_paths(plan, confined=confined)
-    dossier = Dossier(plan=plan, setup=setup_for(plan, mock=mock))
-    return Submission(name, Checkpoint(stage=FIRST_STAGE, dossier=dossier))
+    named, notes = with_rows_read(plan, workspace, confined=confined)
+    dossier = Dossier(plan=named, setup=setup_for(named, mock=mock), warnings=notes)
+    return Submission(name, Checkpoint(stage=FIRST_STAGE, dossier=dossier), None if named is plan else plan)
 
 
 def accept_all(
@@ -77,7 +81,7 @@ def record(tx: Transaction, submission: Submission, origin: runs.Origin, intake_
                 f"The folder “{slugify(name)}” belongs to another plan, so this report is in “{dossier.slug}”."
             )
     if intake_id:
-        _replace_standing_plan(tx, dossier, name, intake_id)
+        _replace_standing_plan(tx, dossier, submission.written or dossier.plan, name, intake_id)
     elif dossier.plan.schedule:
         dossier.warn(
             "This run was started by hand, so its 'schedule' neither set up nor changed a standing plan. "
@@ -88,9 +92,9 @@ def record(tx: Transaction, submission: Submission, origin: runs.Origin, intake_
     return runs.create(tx, start, name=name, origin=origin, intake_id=intake_id)
 
 
-def _replace_standing_plan(tx: Transaction, dossier: Dossier, name: str, intake_id: UUID) -> None:
+def _replace_standing_plan(tx: Transaction, dossier: Dossier, plan: Plan, name: str, intake_id: UUID) -> None:
     """Only a plan from the queue folder sets up, replaces or ends one."""
-    slug, plan = dossier.slug, dossier.plan
+    slug = dossier.slug
     stood = standing.remove(tx, slug)
     if plan.schedule:
         zone = operator_zone()

@@ -43,6 +43,7 @@ _UNNEEDED_TEXTS = f"""
     WITH documents (json) AS (
         SELECT state::text || checkpoint::text FROM dossier JOIN run ON run.id = run_id
         WHERE {_MAY_GO_ON} OR run.id IN (SELECT id FROM ({_BASELINES}) AS baseline)
+        UNION ALL SELECT state::text FROM matrix_row JOIN run ON run.id = run_id WHERE {_MAY_GO_ON}
         UNION ALL SELECT concat(input, result) FROM unit WHERE input IS NOT NULL OR result IS NOT NULL
         UNION ALL SELECT reply::text FROM shared_call WHERE NOT ({_OLD_CALL})),
     held AS (SELECT id FROM run WHERE {_MAY_GO_ON} OR finished_at >= :cutoff),

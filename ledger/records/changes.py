@@ -27,6 +27,8 @@ class ChangeTally(Record):
 
     baseline: str | None = None
     answers: int = 0
+    cells: int = 0
+    """Those of the answers that are a matrix's."""
     changed: int = 0
     withdrawn: int = 0
     gone: int = 0

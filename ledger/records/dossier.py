@@ -13,6 +13,7 @@ from ledger.records.changes import FollowUp
 from ledger.records.drafts import Draft, Examination, Review
 from ledger.records.findings import Finding
 from ledger.records.lifecycle import EndStatus, Setup, StopReason
+from ledger.records.matrix import Matrix
 from ledger.records.progress import Progress
 from ledger.records.report import Changes
 from ledger.records.snapshots import Snapshot
@@ -59,6 +60,7 @@ class Dossier(Record):
     review: Review | None = None
     follow_up: FollowUp | None = None
     changes: Changes | None = None
+    matrix: Matrix | None = None
 
     usage: Usage = Usage()
     warnings: list[str] = []

@@ -154,6 +154,28 @@ class ReportCell(Published):
     value: str | None
     findings: list[int] = []
     others: list[ReportOtherValue] = []
+    earlier: list[ReportOtherValue] = []
+    """Values that a later document has replaced."""
+    number: float | None = None
+    """In a matrix's column of numbers, `value` in `unit`. Null for a mere bound, such as "over 40"."""
+    unit: str = ""
+    reason: str = ""
+    """Why a matrix's cell has no value."""
+
+    @property
+    def values(self) -> list[str]:
+        """Those that stand."""
+        return [self.value, *(each.value for each in self.others)] if self.value else []
+
+    @property
+    def all_values(self) -> list[ReportOtherValue]:
+        """Each with its findings, the earlier ones too."""
+        own = [ReportOtherValue(value=self.value, findings=self.findings)] if self.value else []
+        return [*own, *self.others, *self.earlier]
+
+    @property
+    def cited(self) -> list[int]:
+        return [number for each in self.all_values for number in each.findings]
 
 
 class ReportRow(Published):
@@ -167,6 +189,8 @@ class ReportTable(Published):
     """The place in `answer.parts` of the part that it answers, from 0. Null for a table that a language model wrote,
     whose cells are also among the statements."""
     columns: list[str]
+    types: list[Literal["text", "number", "date", "yes_no", "choice"]] = []
+    """Of a matrix, each column's. A date is 2024-03-05, 2024-03 or 2024; a `yes_no` is `yes` or `no`."""
     rows: list[ReportRow]
 
 
@@ -314,6 +338,8 @@ class ChangedAnswer(Published):
 
     question: str
     subject: str = ""
+    row: str = ""
+    """Of a matrix's cell, whose column is `question`."""
     old_state: AnswerState
     new_state: AnswerState
     old: list[str]
@@ -431,6 +457,11 @@ class FinalReport(Published):
     started_at: datetime | None = None
     finished_at: datetime | None = None
     worked_seconds: float = 0
+
+    @property
+    def matrix(self) -> ReportTable | None:
+        """The plan's own table."""
+        return next((table for table in self.tables[:1] if table.types), None)
 
     @property
     def answer_source(self) -> str:

@@ -115,6 +115,21 @@ class Dossier(SQLModel, table=True):
     checkpoint: dict[str, Any] = c.column(JSON)
 
 
+class MatrixRow(SQLModel, table=True):
+    """Kept apart from the dossier, so that a row's work takes no longer in a larger matrix."""
+
+    __tablename__ = "matrix_row"
+
+    run_id: UUID = c.run_id(primary_key=True)
+    name: str = c.text(primary_key=True)
+    position: int = c.column(Integer)
+    stage: str = c.text()
+    state: dict[str, Any] = c.column(JSON)
+    sources_read: int = c.count()
+    filled: int = c.count()
+    failed: int = c.count()
+
+
 class Comparison(SQLModel, table=True):
     """What a standing question's run found changed, in brief. The whole of it is in the dossier."""
 

@@ -8,7 +8,7 @@ from typing import Any
 from nightdesk.cli.output import say, show, show_findings
 from nightdesk.cli.progress import progress
 from nightdesk.service import research
-from nightdesk.service.plans import path_in_plan
+from nightdesk.service.plans import path_in_plan, rows_in_plan
 from nightdesk.service.research import Delivery
 from queue_specs.errors import InputError
 from queue_specs.reader import names_a_plan_file
@@ -27,6 +27,8 @@ def run(
 ) -> int:
     if "documents" in fields:
         fields["documents"] = [path_in_plan(Path(path)) for path in fields["documents"]]
+    if "rows" in fields:
+        fields["rows"] = rows_in_plan(fields["rows"])
     from_files = any(map(names_a_plan_file, arguments))
     if resume:
         plans = [research.from_checkpoint(resume, fields)]
@@ -78,6 +80,7 @@ def _summarise(deliveries: Sequence[Delivery]) -> None:
     for delivery in deliveries:
         result = delivery.result
         findings = [f"{each.id}. {each.claim}\n   {each.evidence[0].url}" for each in result.findings[:KEY_FINDINGS]]
+        findings = [result.summary] if result.matrix else findings
         warnings = [f"Warning: {warning}" for warning in result.warnings if warning != result.error]
         show_findings("\n".join(["", result.question, "", *findings, *warnings, "", _outcome(delivery)]))
 

@@ -7,6 +7,7 @@ from math import isclose
 from ledger.records.base import sha256
 from ledger.records.report import Changes, FinalReport, ReportEvidence, ReportFinding, ReportStatistic
 from nightdesk.proof.manifest import FINAL, SNAPSHOTS, snapshot_path
+from nightdesk.proof.matrix import matrix_faults
 from nightdesk.proof.statements import grounds, is_of_0_1, statement_fault, value_faults, wrong_number
 from worker.language.detection import detect
 from worker.language.quantities import quantities
@@ -30,11 +31,14 @@ def faults(report: FinalReport, files: Mapping[str, bytes]) -> Iterator[str]:
         yield from (f"finding {finding.id}: {fault}" for fault in _of_finding(finding, texts, report))
     for number, statistic in enumerate(report.statistics, 1):
         yield from (f"statistic {number}: {fault}" for fault in _of_statistic(statistic, texts, report.language))
-    yield from _of_statements(report, texts)
-    yield from value_faults(report, texts)
+    if report.matrix:
+        yield from matrix_faults(report, report.matrix, files, texts)
+    else:
+        yield from _of_statements(report, texts)
+        yield from value_faults(report, texts)
     if report.changes:
         yield from _of_changes(report.changes, texts, files.get("changes.md", b"").decode(errors="replace"))
-    for name in ("final.md", "brief.md"):
+    for name in () if report.matrix else ("final.md", "brief.md"):
         yield from _of_markdown(name, files.get(name, b"").decode(errors="replace"), report)
 
 
@@ -54,7 +58,9 @@ def _of_finding(finding: ReportFinding, texts: Mapping[str, str], report: FinalR
         yield "it has no quote"
     elif finding.author == "source" and one_line(finding.claim) != one_line(quotes[0]):
         yield "its claim is given as the source's words, but differs from the quote"
-    elif fault := wrong_number(finding.claim, grounds([finding], report, texts), report.language, is_of_0_1(report)):
+    elif finding.claim != quotes[0] and (
+        fault := wrong_number(finding.claim, grounds([finding], report, texts), report.language, is_of_0_1(report))
+    ):
         yield fault
 
 

@@ -98,11 +98,11 @@ def value_faults(report: FinalReport, snapshots: Mapping[str, str]) -> Iterator[
         tables = [
             snapshots.get(snapshot_path(x.snapshot), "") for each in cited for x in each.evidence if x.form == "table"
         ]
-        if not all(_is_held(piece, texts, tables) for piece in value.split(" … ")):
+        if not all(is_held(piece, texts, tables) for piece in value.split(" … ")):
             yield f"the answer “{value}” is not in what it cites"
 
 
-def _is_held(value: str, texts: list[str], tables: list[str]) -> bool:
+def is_held(value: str, texts: list[str], tables: list[str]) -> bool:
     """A cell may be followed by its unit, which its table states elsewhere."""
     words = value.split(" ")
     for count in range(1, len(words) + 1):

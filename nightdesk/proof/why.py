@@ -29,6 +29,7 @@ def trace(db: Sql, run: str, finding_name: str) -> dict[str, Any]:
         "slug": dossier.slug,
         **finding.model_dump(include={"id", "claim", "kind", "author", "dimension", "cycle"}),
         **finding.model_dump(include={"confidence", "independent_sources"}),
+        "cell": _cell(dossier, finding.id),
         "checks": {name: check.model_dump() for name, check in all_checks(finding).items()},
         "evidence": [_evidence(dossier, each, snapshots.get(each.snapshot)) for each in finding.evidence],
         "contradictions": [
@@ -45,6 +46,8 @@ def lines(traced: dict[str, Any]) -> Iterator[str]:
     rating, count = traced["confidence"], traced["independent_sources"]
     author = "the source's own words" if traced["author"] == "source" else "worded by the model"
     yield f"Finding {traced['id']} of {traced['slug']} ({traced['kind']}, {author})"
+    if traced["cell"]:
+        yield _row("Cell", "{row}, {column}: {value}".format(**traced["cell"]))
     yield _row("Claim", traced["claim"])
     yield _row(
         "Confidence",
@@ -74,6 +77,17 @@ def _named(dossier: Dossier, run: str, name: str) -> Finding:
     raise InputError(
         f"Run {run!r} has no finding {name!r}. Give a number from 1 to {len(dossier.findings)}, as in its final.json."
     )
+
+
+def _cell(dossier: Dossier, finding: int) -> dict[str, str] | None:
+    """The cell of a matrix that cites the finding, with the value that it gives."""
+    table = dossier.matrix.table if dossier.matrix else None
+    for row in table.rows if table else ():
+        for column, cell in zip(table.columns if table else (), row.cells, strict=True):
+            for each in cell.all_values:
+                if finding in each.findings:
+                    return {"row": row.name, "column": column, "value": each.value}
+    return None
 
 
 def _evidence(dossier: Dossier, evidence: Evidence, snapshot: Snapshot | None) -> dict[str, Any]:

@@ -51,7 +51,9 @@ def read_checkpoint(path: Path) -> Checkpoint:
             f"{path}: not a checkpoint ({'.'.join(map(str, fault['loc']))} {fault['msg']}). {remedy}"
         ) from None
     held = {snapshot.sha256 for snapshot in checkpoint.snapshots}
-    needed = {source.snapshot for source in checkpoint.dossier.sources if source.snapshot}
+    rows = checkpoint.dossier.matrix.brought if checkpoint.dossier.matrix else []
+    sources = [*checkpoint.dossier.sources, *(source for row in rows for source in row.sources)]
+    needed = {source.snapshot for source in sources if source.snapshot}
     if checkpoint.stage not in STAGES or not needed <= held:
         raise InputError(f"{path}: its stored texts have been changed or removed. {remedy}")
     return checkpoint

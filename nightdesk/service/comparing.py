@@ -1,16 +1,14 @@
 """Compare any two stored runs. Nothing is fetched, and no model is asked."""
 
-from functools import partial
 from uuid import UUID
 
-from ledger import comparisons, runs, texts
+from ledger import comparisons, runs
 from ledger.database import Sql
 from ledger.names import find_run
 from ledger.records.report import Changes
 from nightdesk.service.access import open_ledger
 from queue_specs.errors import InputError
-from worker.pipeline.compare.comparison import compare
-from worker.tasks.stages.compare import side_of
+from worker.tasks.stages.compare import changes_between
 
 
 def diff(first: str, second: str | None = None) -> Changes:
@@ -31,9 +29,7 @@ def _changes_between(db: Sql, first: str, second: str | None) -> Changes:
             f"No earlier run of {later.slug} has anything to compare run {str(later_id)[:8]} with. "
             "Run its plan again, or name two runs; `nightdesk runs` lists them."
         )
-    return compare(side_of(runs.dossier_of(db, earlier_id)), side_of(later), later.plan, partial(texts.snapshots, db))[
-        0
-    ]
+    return changes_between(db, runs.dossier_of(db, earlier_id), later)[0]
 
 
 def _ended(db: Sql, name: str) -> UUID:

@@ -6,8 +6,10 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+from nightdesk.service.forecasts import matrix_forecast
 from queue_specs.credentials import had_login
 from queue_specs.errors import NightdeskError, PlanError
+from queue_specs.matrix import ROW_FILES
 from queue_specs.plan import Plan
 from queue_specs.reader import make_plan
 from queue_specs.slugs import slugify
@@ -43,8 +45,7 @@ class Submitted:
 def validate(path: Path) -> list[CheckedPlan]:
     """The file's plans, checked as the queue would. Raises `PlanError`."""
     plans = submissions.plans_in(path)
-    submissions.accept_all(plans, path.name, Workspace.current(), confined=True)
-    return _checked(plans)
+    return _checked(plans, submissions.accept_all(plans, path.name, Workspace.current(), confined=True))
 
 
 def submit_files(paths: Sequence[Path]) -> list[Submitted | PlanError]:
@@ -63,9 +64,9 @@ def submit_files(paths: Sequence[Path]) -> list[Submitted | PlanError]:
 def submit(fields: Mapping[str, Any], place: str, name: str | None = None) -> Submitted:
     """`place` names the plan in an error. Its file and folder are named after `name`, or else its question."""
     plan = make_plan(fields, place)
-    submissions.accept(plan, plan.question, Workspace.current(), confined=True)
+    accepted = submissions.accept(plan, plan.question, Workspace.current(), confined=True)
     content = plan.model_dump_json(indent=2, exclude_defaults=True).encode()
-    return _drop(slugify(name or plan.question), content, _checked([plan]))
+    return _drop(slugify(name or plan.question), content, _checked([plan], [accepted]))
 
 
 def path_in_plan(typed: Path) -> str:
@@ -73,14 +74,21 @@ def path_in_plan(typed: Path) -> str:
     return Workspace.current().shown(typed.expanduser().resolve())
 
 
-def _checked(plans: Sequence[Plan]) -> list[CheckedPlan]:
+def rows_in_plan(rows: Sequence[Any]) -> Sequence[Any]:
+    """Names stay as they are, and a lone file is found from the current folder."""
+    is_a_file = len(rows) == 1 and str(rows[0]).lower().endswith(ROW_FILES)
+    return [path_in_plan(Path(rows[0]))] if is_a_file else rows
+
+
+def _checked(plans: Sequence[Plan], accepted: Sequence[submissions.Submission]) -> list[CheckedPlan]:
     """Plans that read the same documents share one scan, and the first of them has its notes."""
     checked, scanned = [], set()
-    for plan in plans:
+    for plan, dossier in zip(plans, (each.start.dossier for each in accepted), strict=True):
         key = (tuple(plan.documents), tuple(plan.exclude_documents))
         unread = foresee(plan, Workspace.current()) if plan.documents and key not in scanned else []
         scanned.add(key)
-        checked.append(CheckedPlan(plan, _notes(plan), unread))
+        of_matrix = [matrix_forecast(dossier.plan, dossier.setup), *dossier.warnings] if plan.rows else []
+        checked.append(CheckedPlan(plan, [*_notes(plan), *of_matrix], unread))
     return checked
 
 

@@ -11,6 +11,7 @@ from ledger.records.lifecycle import Setup
 from ledger.runs import Run
 from nightdesk.servers.setting_names import check_names
 from nightdesk.service.checkpoints import CheckpointWriter, read_checkpoint, revised
+from nightdesk.service.forecasts import matrix_forecast
 from nightdesk.service.foreground import Foreground, open_foreground
 from nightdesk.service.results import Result, stored_result
 from queue_specs.errors import InputError
@@ -57,7 +58,8 @@ def from_fields(fields: Mapping[str, Any], place: str, *, mock: bool = False) ->
 
 def from_file(path: Path, fields: Mapping[str, Any], *, mock: bool = False) -> list[Submission]:
     """The file's plans, with `fields` in place of their own."""
-    plans = [make_plan({**plan.model_dump(mode="json"), **fields}, path.name) for plan in submissions.plans_in(path)]
+    written = [plan.model_dump(mode="json", exclude_unset=True) for plan in submissions.plans_in(path)]
+    plans = [make_plan({**plan, **fields}, path.name) for plan in written]
     return submissions.accept_all(plans, path.name, Workspace.current(), confined=False, mock=mock)
 
 
@@ -65,6 +67,8 @@ def from_checkpoint(path: Path, fields: Mapping[str, Any]) -> Submission:
     """With `fields` in place of its plan's own. The question cannot be changed."""
     checkpoint = read_checkpoint(path)
     asked = checkpoint.dossier.plan.question
+    if "rows" in fields or "columns" in fields:
+        raise InputError(f"{path} is a checkpoint, whose rows and columns cannot be changed. Run a new plan.")
     if fields.get("question", asked).split() != asked.split():
         raise InputError(f"{path} is the checkpoint of another question: {asked!r}. Leave out one of the two.")
     return Submission(checkpoint.dossier.slug or path.stem, revised(checkpoint, {**fields, "question": asked}))
@@ -81,6 +85,7 @@ def announcements(plans: Sequence[Submission]) -> list[str]:
     """What someone who is about to wait should know: where the question goes, and whether that takes long."""
     dossiers = [plan.start.dossier for plan in plans]
     lines = [*check_names(), *dict.fromkeys(_describe(dossier.setup) for dossier in dossiers)]
+    lines += [matrix_forecast(dossier.plan, dossier.setup) for dossier in dossiers if dossier.plan.rows]
     if any(dossier.plan.batch_api and dossier.setup.model for dossier in dossiers):
         lines.append("Model calls go through the Batch API, which can take hours. `nightdesk status` shows the wait.")
     return lines

@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import Literal
 from uuid import UUID
 
-from ledger import batch_requests, outages, watch, workers
+from ledger import batch_requests, matrix_rows, outages, watch, workers
 from ledger.database import Database, Row, Sql
 from ledger.history import overview
 from ledger.history.results import StandingPlanSummary, UndeliveredNotice
@@ -29,6 +29,14 @@ class Role:
 
 
 @dataclass(frozen=True)
+class CellCounts:
+    total: int
+    done: int
+    filled: int
+    failed: int
+
+
+@dataclass(frozen=True)
 class OpenRun:
     id: UUID
     slug: str
@@ -40,6 +48,8 @@ class OpenRun:
     findings: int
     waiting_for: str
     held_until: datetime | None
+    cells: CellCounts | None = None
+    """Of a matrix that has started."""
 
 
 @dataclass(frozen=True)
@@ -88,12 +98,16 @@ def open_runs(db: Sql) -> list[OpenRun]:
     copied = ("id", "slug", "question", "status", "stage", "cycle", "sources_read", "findings", "held_until")
     batched = batch_requests.awaited(db)
     away = {run_id: outage for outage in outages.current(db) for run_id in outage.runs}
+    rows = watch.open_runs(db)
+    counted = matrix_rows.cell_counts(db, [row.id for row in rows])
+    cells = {each.id: CellCounts(each.total, each.done, each.filled, each.failed) for each in counted}
     return [
         OpenRun(
             **{name: getattr(row, name) for name in copied},
             waiting_for=_waiting_for(row, staffed, batched.get(row.id), away.get(row.id)),
+            cells=cells.get(row.id),
         )
-        for row in watch.open_runs(db)
+        for row in rows
     ]
 
 

@@ -31,7 +31,7 @@ _HEADINGS = {
 
 
 def tally(changes: Changes) -> ChangeTally:
-    lines = [f"Answer: {answer_change(each)}" for each in changes.answers]
+    lines = ["Answer: " * (not each.row) + answer_change(each) for each in changes.answers]
     lines += [f"{_differences(pair.differences)}: “{pair.new.quote}”" for pair in changes.changed]
     lines += [f"No longer said: “{each.old.quote}”" for each in changes.withdrawn]
     lines += [f"Source gone: {url}" for url in dict.fromkeys(each.old.url for each in changes.gone)]
@@ -40,6 +40,7 @@ def tally(changes: Changes) -> ChangeTally:
     return ChangeTally(
         baseline=changes.baseline.run_id if changes.baseline else None,
         unchanged=changes.unchanged,
+        cells=sum(bool(each.row) for each in changes.answers),
         highlights=[shorten(line, HIGHLIGHT) for line in lines[:HIGHLIGHTS]],
         **{name: len(getattr(changes, name)) for name in _HEADINGS if name != "reworded"},
     )
@@ -50,7 +51,7 @@ def headline(counts: ChangeTally) -> str:
     if not counts.baseline:
         return FIRST
     parts = [
-        counts.answers and "The answer changed",
+        counts.answers and (f"{count(counts.cells, 'cell')} changed" if counts.cells else "The answer changed"),
         counts.changed and f"{count(counts.changed, 'finding')} changed",
         counts.withdrawn and f"{counts.withdrawn} no longer said",
         counts.gone and f"{counts.gone} whose source is gone",

@@ -33,10 +33,9 @@ def report_files(dossier: Dossier, snapshots: Mapping[str, Snapshot]) -> dict[st
             f"researcher-output-{number}.json": workings.researcher_output(dossier, brief)
             for number, brief in enumerate(dossier.briefs, 1)
         },
-        "analyst-output.json": workings.analyst_output(dossier),
+        **({} if dossier.matrix else {"analyst-output.json": workings.analyst_output(dossier)}),
         **{f"reflection-cycle-{each.cycle}.md": workings.reflection(dossier, each) for each in dossier.reflections},
-        "draft.md": workings.draft(dossier),
-        "review.md": workings.review(dossier),
+        **({} if dossier.matrix else {"draft.md": workings.draft(dossier), "review.md": workings.review(dossier)}),
         "brief.md": markdown.brief(layout),
         "provenance.md": provenance(dossier),
         **({"changes.md": changes.markdown(dossier.changes)} if dossier.changes else {}),

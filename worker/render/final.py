@@ -13,6 +13,7 @@ from ledger.records.sources import Source, SourcesById
 from worker.render import outcome
 from worker.render.labels import labels, report_language
 from worker.render.links import quote_link, source_url
+from worker.render.matrix import with_matrix
 from worker.render.opening import opening_text
 from worker.render.unread import unread_in
 
@@ -65,6 +66,8 @@ def final_report(dossier: Dossier) -> FinalReport:
             "worked_seconds": round(dossier.worked_seconds, 1),
         }
     )
+    if dossier.matrix and dossier.matrix.table:
+        report = with_matrix(report, dossier.matrix.table)
     report.summary = opening_text(report)
     return report
 

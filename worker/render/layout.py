@@ -153,10 +153,8 @@ class Layout:
         engine = words["model_engine"].format(report.setup.model) if report.setup.model else words["local_engine"]
         rows = [(words["engine"], engine)] if report.findings else []
         counts = sum(each.read for each in report.sources), sum(each.cited for each in report.sources)
-        rows += [
-            (words["sources"], words["source_counts"].format(*counts)),
-            (words["cycles"], str(report.cycles_completed)),
-        ]
+        rows.append((words["sources"], words["source_counts"].format(*counts)))
+        rows += [] if report.matrix else [(words["cycles"], str(report.cycles_completed))]
         if not report.findings:
             return rows
         for name in report.findings[0].checks:
@@ -214,6 +212,8 @@ class Layout:
     def _sections(self) -> list[Section]:
         """The draft's, less what is printed elsewhere, then any finding that nothing has mentioned."""
         report = self.report
+        if report.matrix:
+            return []
         if self.is_written:
             return [Section(each.heading, self._blocks(each.statements)) for each in report.sections]
         elsewhere = [*report.summary_statements, *(side.statement for each in self.disputes for side in each.sides)]

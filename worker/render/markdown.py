@@ -15,7 +15,7 @@ BRIEF_FINDINGS = 10
 
 def report(layout: Layout) -> str:
     page, words = _MarkdownWriter(layout), layout.words
-    if not layout.findings:
+    if not (layout.findings or layout.report.matrix):
         return document(page.head(), page.unread(), page.methodology())
     return document(
         page.head(),
@@ -48,6 +48,8 @@ def summary(layout: Layout) -> str:
 
 
 def brief(layout: Layout) -> str:
+    if layout.report.matrix:
+        return summary(layout)
     page, more = _MarkdownWriter(layout), len(layout.findings) - BRIEF_FINDINGS
     answer = layout.report.answer
     values = "; ".join(md(each.text) for each in answer.values) if answer else ""
@@ -62,6 +64,11 @@ def brief(layout: Layout) -> str:
         page.unread(),
         page.links(),
     )
+
+
+def opening(layout: Layout) -> str:
+    """As every format of a matrix has it."""
+    return _MarkdownWriter(layout).answer()
 
 
 def _source_line(source: ReportSource) -> str:
@@ -203,7 +210,7 @@ class _MarkdownWriter:
         return table(["", *map(md, compared.columns)], rows)
 
     def _cell(self, cell: ReportCell) -> str:
-        cited = [*cell.findings, *(number for each in cell.others for number in each.findings)]
+        cited = cell.cited
         self._shown.update(cited)
         ids = f" ({', '.join(f'#{number}' for number in cited)})" if cited else ""
         value = "⚠️ " * (cell.state == "disputed") + md(cell_text(cell, self.words))

@@ -9,11 +9,15 @@ from worker.language.terms import index_terms
 from worker.render.labels import labels
 
 LONGEST_SUBJECT = 50
+MOST_ROWS = 20
+"""Of a matrix."""
 
 
 def opening_text(report: FinalReport) -> str:
     if not report.answer:
         return " ".join(statement.text for statement in report.summary_statements)
+    if report.matrix:
+        return _of_matrix(report, report.matrix)
     words, lines, subjects = labels(report.language), [], _subjects(report)
     for values, tables, statements in opening_parts(report):
         lines += ["; ".join(each.text for each in values)] if values else []
@@ -33,6 +37,17 @@ def opening_text(report: FinalReport) -> str:
                 lines.append(f"{marker}{note}{subjects.get(id(statement), '')}{statement.text}")
                 lines += [words["left_out"].format(statement.left_out)] if statement.left_out else []
     return "\n".join(lines)
+
+
+def _of_matrix(report: FinalReport, table: ReportTable) -> str:
+    words = labels(report.language)
+    rows = [
+        f"{row.name} – "
+        + "; ".join(f"{x}: {cell_text(y, words)}" for x, y in zip(table.columns, row.cells, strict=False))
+        for row in table.rows[:MOST_ROWS]
+    ]
+    more = ["…"] * (len(table.rows) > MOST_ROWS)
+    return "\n".join([*(each.text for each in report.summary_statements), *rows, *more])
 
 
 def _subjects(report: FinalReport) -> dict[int, str]:
@@ -67,7 +82,10 @@ def opening_parts(report: FinalReport) -> Iterator[tuple[list[ReportValue], list
 
 
 def cell_text(cell: ReportCell, words: dict[str, str]) -> str:
-    return " / ".join([cell.value, *(each.value for each in cell.others)]) if cell.value else words["not_found"]
+    if not cell.value:
+        return words["failed" if cell.state == "failed" and cell.reason else "not_found"]
+    earlier = " / ".join(each.value for each in cell.earlier)
+    return " / ".join(cell.values) + f" ({words['cell_earlier'].format(earlier)})" * bool(earlier)
 
 
 def note_text(statement: ReportStatement, words: dict[str, str]) -> str:

@@ -38,6 +38,8 @@ def cause(dossier: Dossier) -> str:
         return dossier.error
     if dossier.stop_reason:
         return STOPS[dossier.stop_reason][0]
+    if dossier.outage and dossier.matrix:
+        return "Some of the table's work failed, and its cells say so."
     if dossier.outage:
         return OUTAGE
     return "" if dossier.findings else _why_nothing(dossier.sources, len(dossier.checked))
@@ -46,7 +48,7 @@ def cause(dossier: Dossier) -> str:
 def remedy(report: FinalReport) -> tuple[str, str]:
     """Advice, and the command that it ends with, if any."""
     resume = f"nightdesk resume {report.slug or report.run_id}"
-    if report.status == "failed":
+    if report.status == "failed" or (report.matrix and report.status == "partial" and not report.stop_reason):
         return "Once the cause is mended, go on with", resume
     if report.stop_reason:
         return STOPS[report.stop_reason][1], resume
@@ -63,7 +65,8 @@ def notes(dossier: Dossier) -> list[str]:
     extra = list(filter(None, [unread.warning(dossier.unread_files)]))
     is_written = dossier.review and dossier.review.draft.parts
     if dossier.plan.instructions and dossier.findings and not is_written:
-        extra.append("The plan's instructions were not followed: that takes a language model.")
+        why = "a matrix has no written text" if dossier.matrix else "that takes a language model"
+        extra.append(f"The plan's instructions were not followed: {why}.")
     if (
         quoted
         and not is_written

@@ -20,7 +20,11 @@ def provenance(dossier: Dossier) -> str:
     searches = {search.query: search for search in dossier.searches}
     numbers = final.source_numbers(dossier.analysis)
     read = sorted((s for s in dossier.sources if s.state == "read"), key=lambda s: numbers.get(s.id, len(numbers) + 1))
-    described = [_source(source, numbers.get(source.id), dossier.findings, dossier.checked) for source in read]
+    citing: dict[int, list[Finding]] = {}
+    for finding in dossier.findings:
+        for source_id in {evidence.source for evidence in finding.evidence}:
+            citing.setdefault(source_id, []).append(finding)
+    described = [_source(each, numbers.get(each.id), citing.get(each.id, []), dossier.checked) for each in read]
     cycles = [
         [each.cycle, each.new_findings, each.contradictions, each.decision, md(each.reason)]
         for each in dossier.reflections
@@ -51,6 +55,7 @@ def mock_label(setup: Setup) -> str:
 def settings(plan: Plan) -> str:
     values = plan.published().model_dump(mode="json", exclude={"question", "dimensions"})
     values["dimensions"] = [each.dimension for each in plan.dimensions]
+    values["columns"] = [each.name for each in plan.columns]
     rows = [[f"`{name}`", md(_setting(value))] for name, value in values.items() if value is not None and value != []]
     return table(["Setting", "Value"], rows)
 
@@ -65,8 +70,9 @@ def _setting(value: object) -> str:
 
 def _facts(dossier: Dossier) -> list[str]:
     setup, usage, cause = dossier.setup, dossier.usage, outcome.cause(dossier)
-    judged = (check for f in dossier.checked if (check := f.checks.get("support")) and check.result != "skipped")
-    passed = sum(finding.passed for finding in dossier.checked)
+    checked = dossier.findings if dossier.matrix else dossier.checked
+    judged = (check for f in checked if (check := f.checks.get("support")) and check.result != "skipped")
+    passed = sum(finding.passed for finding in checked)
     batched = count(usage.batched_calls, "call")
     facts = {
         "Run": f"{code(dossier.run_id)} ({code(dossier.slug)})",
@@ -83,7 +89,7 @@ def _facts(dossier: Dossier) -> list[str]:
             if usage.batched_calls or usage.saving
             else {}
         ),
-        "Claims": f"{len(dossier.checked)} checked, {passed} passed, {len(dossier.findings)} reported after merging",
+        "Claims": f"{len(checked)} checked, {passed} passed, {len(dossier.findings)} reported after merging",
         "Judge of support": md(", ".join(sorted({check.judge for check in judged} - {""}))) or "none ran",
         "Judge of the draft": md(dossier.review.judge) if dossier.review else "none ran",
     }
@@ -103,7 +109,7 @@ def _result(query: Query, search: SearchResult | None) -> str:
     return "; ".join(filter(None, [answered or failed or count(search.hits, "hit"), answered and failed, private]))
 
 
-def _source(source: Source, number: int | None, findings: list[Finding], checked: list[Finding]) -> str:
+def _source(source: Source, number: int | None, cited: list[Finding], checked: list[Finding]) -> str:
     about = [source.type.replace("_", " "), f"reliability {source.reliability:.2f}"]
     about += [f"published {source.published}"] if source.published else []
     about += [f"fetched {_moment(source.fetch.fetched_at)}"] if source.fetch else []
@@ -112,7 +118,6 @@ def _source(source: Source, number: int | None, findings: list[Finding], checked
     about += ["retracted"] if source.retracted else []
     lines = [f"{f'[{number}] ' if number else ''}{code(source_url(source))} {md(source.title)}".rstrip()]
     lines += [", ".join(about), f"SHA-256 {code(source.snapshot or 'none')}"]
-    cited = [f for f in findings if any(evidence.source == source.id for evidence in f.evidence)]
     if cited:
         lines.append(f"findings {', '.join(f'#{finding.id}' for finding in cited)}")
         checks = [final.all_checks(finding) for finding in cited]

@@ -26,12 +26,14 @@ def plan(dossier: Dossier) -> str:
         ).rstrip()
         for number, brief in enumerate(dossier.briefs, 1)
     ]
+    columns = [[md(x.name), md(", ".join(x.choices)) or x.type, md(x.question)] for x in dossier.plan.columns]
     return document(
         f"# Plan: {md(dossier.plan.question)}",
         mock_label(dossier.setup),
         section("## Parts of the question", bullets(map(md, dossier.framing.parts))),
         section("## Premises of the asker", bullets(map(md, dossier.framing.premises))),
-        section("## Dimensions", *dimensions or ["The run ended before it was planned."]),
+        section("## Columns", table(["Name", "Type", "Question"], columns))
+        or section("## Dimensions", *dimensions or ["The run ended before it was planned."]),
         section("## Settings", settings(dossier.plan)),
     )
 

@@ -19,15 +19,13 @@ from worker.render.files import failure_files
 from worker.render.final import final_report
 from worker.tasks.app import BROKER_ERRORS, app
 from worker.tasks.settings import NETWORK
-from worker.tasks.stage import LockedRun, Stage, StageError, UnitResult
+from worker.tasks.stage import RESEARCH_SHARE, LockedRun, Stage, StageError, UnitResult
 from worker.tasks.stages import STAGES
 
 log = logging.getLogger(__name__)
 ORDER = list(STAGES)
 CHECKPOINTS = ("search", "write")
 """A resumed run goes back to the start of its cycle, or to writing; shared calls make the way forward free."""
-RESEARCH_SHARE = 0.9
-"""Of the time limit; the rest is kept for writing."""
 
 
 @dataclass(frozen=True)

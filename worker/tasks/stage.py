@@ -19,6 +19,9 @@ from worker.models.chat.client import Outcome
 from worker.models.chat.concurrency import OneCaller, Slots
 from worker.tasks.settings import NETWORK
 
+RESEARCH_SHARE = 0.9
+"""Of the time limit; the rest is kept for writing."""
+
 
 @dataclass
 class Job:

@@ -31,6 +31,10 @@ def status(*, as_json: Json = False) -> None:
     print_rows(roles, columns=("role", "state", "processes"))
     show("" if runs else "\nNo run is open.")
     print_rows(runs, columns=("slug", "status", "stage", "cycle", "sources_read", "findings", "waiting_for"))
+    for slug, cells in ((run.slug, run.cells) for run in night.runs if run.cells):
+        show(
+            f"\n{slug}: {cells.done:,} of {cells.total:,} cells done; {cells.filled:,} filled, {cells.failed:,} failed."
+        )
     for outage in night.outages:
         show(f"\n{outage.sentence}")
     if plans := night.standing_plans:

@@ -16,6 +16,8 @@ def run(
     instructions: str | None = None,
     max_cycles: int | None = None,
     dimensions: Words = None,
+    rows: Words = None,
+    columns: Words = None,
     scope: Literal["quick", "comprehensive", "deep"] | None = None,
     output_format: Annotated[
         Literal["report", "summary", "brief", "json"] | None, Parameter(name=["--format", "--output-format"])
@@ -60,6 +62,10 @@ def run(
         A question in quotes, or plan files. An argument that ends in .json is always a file.
     instructions
         For the language model that writes the report: audience, length, outline.
+    rows
+        For a matrix: names, or a CSV file or workbook whose first column has them.
+    columns
+        For a matrix: what to find for each row.
     output
         Write the result to this file. Without it, a question's report goes to stdout.
     time_limit

@@ -80,12 +80,12 @@ def wait_for_batch() -> Wait:
 
 
 def _overrun(plan: Plan, others: Collection[ModelCall], call: ModelCall, lost_cost: float) -> LimitError | None:
-    total, share = Usage.of([*others, call]), 1 if call.purpose in CLOSING else 1 - RESERVE
+    total, share = Usage.of([*others, call]), 1 if call.purpose in CLOSING or plan.rows else 1 - RESERVE
     if total.tokens > share * plan.token_limit:
         return LimitError(f"the token limit of {plan.token_limit:,} left no room for more calls", "token_limit")
     if plan.cost_limit is not None and call.cost and total.cost + lost_cost > share * plan.cost_limit:
         return LimitError(f"the cost limit of ${plan.cost_limit:g} left no room for more calls", "cost_limit")
-    if plan.scope == "quick" and total.prompt_tokens > QUICK_PROMPT_TOKENS:
+    if plan.scope == "quick" and not plan.rows and total.prompt_tokens > QUICK_PROMPT_TOKENS:
         return LimitError(f"a quick plan uses at most {QUICK_PROMPT_TOKENS:,} prompt tokens", None)
     return None
 

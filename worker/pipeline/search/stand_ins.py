@@ -19,7 +19,7 @@ def add_stand_in(sources: list[Source], refused: Source, plan: Plan, sites: Site
         if other and other.state in ("chosen", "read"):
             return None  # the run has the paper anyway
         is_abstract = url == fallback.abstract_url
-        if (other and not is_abstract) or not _is_allowed(url, plan):
+        if (other and not is_abstract) or not is_allowed(url, plan):
             continue
         stand_in = Source(
             id=len(sources) + 1,
@@ -39,6 +39,6 @@ def add_stand_in(sources: list[Source], refused: Source, plan: Plan, sites: Site
     return None
 
 
-def _is_allowed(url: str, plan: Plan) -> bool:
+def is_allowed(url: str, plan: Plan) -> bool:
     included = not plan.include_domains or in_domains(url, plan.include_domains)
     return included and not in_domains(url, plan.exclude_domains)

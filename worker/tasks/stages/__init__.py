@@ -8,6 +8,7 @@ from worker.tasks.stages.deliver import Deliver
 from worker.tasks.stages.evidence import Extract, Score, Survey
 from worker.tasks.stages.fetch import FetchPages, ReadPages
 from worker.tasks.stages.index import IndexDocuments
+from worker.tasks.stages.matrix import AskOfRows, CheckRows, FetchRows, LayOutRows, ReadRows, SearchRows, Tabulate
 from worker.tasks.stages.plan import PlanRun, Reflect
 from worker.tasks.stages.refetch import Refetch, Reread
 from worker.tasks.stages.revisit import ReadRevisited, Revisit
@@ -19,6 +20,13 @@ STAGES: dict[str, Stage] = {
     stage.name: stage
     for stage in (
         IndexDocuments(),
+        LayOutRows(),
+        SearchRows(),
+        FetchRows(),
+        ReadRows(),
+        AskOfRows(),
+        CheckRows(),
+        Tabulate(),
         PlanRun(),
         Revisit(),
         ReadRevisited(),

@@ -5,6 +5,7 @@ from typing import Any
 from uuid import UUID
 
 from ledger import comparisons, runs, texts
+from ledger.database import Sql
 from ledger.records.changes import Watch
 from ledger.records.dossier import Dossier
 from ledger.records.report import Changes, ComparedRun
@@ -30,11 +31,9 @@ class Compare(Stage):
         return []
 
     def work(self, job: Job) -> dict[str, Any]:
-        from worker.pipeline.compare.comparison import compare
-
         earlier = runs.dossier_of(job.db, UUID(job.input["baseline"]))
         later = job.dossier()
-        changes, watch = compare(side_of(earlier), side_of(later), later.plan, partial(texts.snapshots, job.db))
+        changes, watch = changes_between(job.db, earlier, later)
         return {"changes": changes, "watch": watch}
 
     def gather(self, locked: LockedRun, outcomes: list[UnitResult]) -> None:
@@ -47,6 +46,16 @@ class Compare(Stage):
             dossier.changes = Changes.model_validate(outcomes[0].value["changes"])
             dossier.changes.run = _compared_run(dossier)  # it may have been stopped meanwhile
             dossier.follow_up.watch = Watch.model_validate(outcomes[0].value["watch"])
+
+
+def changes_between(db: Sql, earlier: Dossier, later: Dossier) -> tuple[Changes, Watch]:
+    from worker.pipeline.compare.cells import changed_cells
+    from worker.pipeline.compare.comparison import compare
+
+    before, after = (each.matrix.table if each.matrix else None for each in (earlier, later))
+    if after:
+        return changed_cells(side_of(earlier), before, side_of(later), after), Watch()
+    return compare(side_of(earlier), side_of(later), later.plan, partial(texts.snapshots, db))
 
 
 def side_of(dossier: Dossier) -> Side:

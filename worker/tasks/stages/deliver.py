@@ -16,6 +16,7 @@ from worker.tasks.stage import Job, LockedRun, Stage, UnitResult
 
 class Deliver(Stage):
     name = "deliver"
+    deadline = 900
 
     def queue(self, run: Run) -> str:
         return COMPUTE

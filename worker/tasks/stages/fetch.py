@@ -8,6 +8,7 @@ from ledger.records.dossier import Dossier
 from ledger.records.sources import Fetch, Source
 from ledger.runs import Run
 from ledger.units import NewUnit
+from queue_specs.plan import Plan
 from worker.calls.shared import Json
 from worker.pipeline.read import reader_key
 from worker.pipeline.search.candidates import outside_dates
@@ -63,7 +64,7 @@ class FetchPages(Stage):
             source = dossier.source(int(outcome.key))
             source.fetch = None if outcome.error else Fetch.model_validate(outcome.value)
             if (
-                error := (source.fetch.error or _arrive(dossier, source, source.fetch))
+                error := (source.fetch.error or judge_arrival(dossier.plan, dossier.sources, source, source.fetch))
                 if source.fetch
                 else outcome.error
             ):
@@ -109,7 +110,8 @@ class ReadPages(Stage):
             sources = [dossier.source(source_id) for source_id in _ids(outcome.key)]
             if not outcome.error:
                 for source, reading in zip(sources, outcome.value, strict=True):
-                    _take_reading(dossier, source, texts.Reading.model_validate(reading))
+                    if error := take_reading(dossier.plan, source, texts.Reading.model_validate(reading)):
+                        _fail(dossier, source, error)
             elif len(sources) == 1:
                 sources[0].notices = [parser_failed(outcome.error)]
                 _fail(dossier, sources[0], sources[0].notices[0].cause)
@@ -140,18 +142,17 @@ def _ids(key: str) -> list[int]:
     return [int(part) for part in key.split()]
 
 
-def _take_reading(dossier: Dossier, source: Source, reading: texts.Reading) -> None:
+def take_reading(plan: Plan, source: Source, reading: texts.Reading) -> str:
+    """Returns why the source is of no use, if it is not."""
     if not source.abstract_only:
         source.title, source.published = reading.title or source.title, reading.published or source.published
     if source.abstract_only or not reading.error:
         source.fallback = None
     source.notices = reading.notices
-    if error := reading.error or (
-        "" if source.required else outside_dates(dossier.plan, source.published, reading.dated)
-    ):
-        _fail(dossier, source, error)
-    else:
+    error = reading.error or ("" if source.required else outside_dates(plan, source.published, reading.dated))
+    if not error:
         source.state, source.snapshot = "read", reading.snapshot
+    return error
 
 
 def _add_stand_ins(locked: LockedRun, *, may_fetch: bool) -> None:
@@ -178,9 +179,9 @@ def _fail(dossier: Dossier, source: Source, reason: str) -> None:
         dossier.warn(f"{source.url}, which the plan names, could not be read: {reason}.")
 
 
-def _arrive(dossier: Dossier, source: Source, fetch: Fetch) -> str:
+def judge_arrival(plan: Plan, sources: list[Source], source: Source, fetch: Fetch) -> str:
     """Judge a source by where it really is and what it really holds. Returns why it is not wanted, if it is not."""
-    plan, url = dossier.plan, fetch.final_url
+    url = fetch.final_url
     is_pdf = fetch.content_type == "application/pdf"
     if host_of(url) != host_of(source.url) or is_pdf:
         process_sites().describe(source, url, "paper" if source.type == "paper" else "pdf" if is_pdf else None)
@@ -189,7 +190,7 @@ def _arrive(dossier: Dossier, source: Source, fetch: Fetch) -> str:
     if in_domains(url, plan.exclude_domains) or (plan.include_domains and not in_domains(url, plan.include_domains)):
         return f"it redirects to {host_of(url)}, outside the plan's domains"
     place = canonical(url)
-    for other in dossier.sources:
+    for other in sources:
         is_read = other is not source and other.state in ("chosen", "read") and not other.local
         if is_read and canonical(other.fetch.final_url if other.fetch else other.url) == place:
             other.chosen_for = source.chosen_for | other.chosen_for

@@ -48,15 +48,8 @@ class RunSearches(Stage):
 
     def work(self, job: Job) -> dict[str, Any]:
         query, limit = Query.model_validate(job.input["query"]), job.input["limit"]
-        found = _on_the_web(job, query)
-        unstored = {name for name in found.answered if not _provider(name).may_store}
-        web = [
-            web_source(
-                hit.model_copy(update={"title": ""}) if unstored & set(hit.provider.split(",")) else hit,
-                process_sites(),
-            )
-            for hit in found.hits[: SPARE * limit]
-        ]
+        found = on_the_web(job, query, job.input["language"], limit)
+        web = sources_among(found)[: SPARE * limit]
         result = SearchResult(query=query.id, providers=found.answered, hits=len(found.hits), error=found.causes)
         for rank, source in enumerate(web, 1):
             source.ranks = {query.id: rank}
@@ -103,7 +96,13 @@ def _provider(name: str) -> Provider:
     return load(name, environment(), "this worker")
 
 
-def _on_the_web(job: Job, query: Query) -> MergedHits:
+def sources_among(found: MergedHits) -> list[Source]:
+    unstored = {name for name in found.answered if not _provider(name).may_store}
+    hits = (x.model_copy(update={"title": ""}) if unstored & set(x.provider.split(",")) else x for x in found.hits)
+    return [web_source(hit, process_sites()) for hit in hits]
+
+
+def on_the_web(job: Job, query: Query, language: str, limit: int) -> MergedHits:
     plan, setup = job.run.plan, job.run.setup
     if query.private or setup.mock or not setup.providers:
         return MergedHits()
@@ -118,7 +117,7 @@ def _on_the_web(job: Job, query: Query) -> MergedHits:
         job.warn(narrow)
     # With no general engine, the indexes of papers are worth asking the question itself.
     scholarly = query.scholarly or (bool(narrow) and query.purpose == "question")
-    ask = ask_for(plan, query.text, language=job.input["language"], scholarly=scholarly, limit=job.input["limit"])
+    ask = ask_for(plan, query.text, language=language, scholarly=scholarly, limit=limit)
     fetcher = replace(fetcher_for(job), turns=Turns(job.pace, job.waits, LONGEST_PAUSE))
     searcher = Searcher(fetcher, job.deadline, job.warn, job.outages)
     found = searcher.search(ask, providers, all_of_them=plan.providers is not None)

@@ -20,6 +20,10 @@ _NUMBER_WITH_COMMAS = re.compile(r"[-+]?\d[\d.]*(?:,\d+)+")
 
 
 def read_delimited(source: str) -> Document:
+    return Document(table_blocks(delimited_rows(source), header_likely=True))
+
+
+def delimited_rows(source: str) -> list[list[str]]:
     if fenced := _FENCED.fullmatch(source.strip()):
         source = fenced[1]
     if stated := _STATED.match(source):
@@ -28,7 +32,7 @@ def read_delimited(source: str) -> Document:
     rows = _rows(source, delimiter)
     if _opens_with_title(source, rows, delimiter):
         rows[0] = [source.partition("\n")[0]]
-    return Document(table_blocks(rows, header_likely=True))
+    return rows
 
 
 def _opens_with_title(source: str, rows: list[list[str]], delimiter: str) -> bool:

@@ -1,0 +1,121 @@
+"""Whether a clue bears a value out for this row and this column."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from ledger.records.findings import Check
+from ledger.records.matrix import Clue
+from worker.language.names import names
+from worker.language.relation import Relation, in_setting, relate
+from worker.language.terms import index_terms
+from worker.language.vetoes import dropped_qualifier
+from worker.pipeline.matrix.ownership import is_a_namesake
+from worker.pipeline.matrix.subjects import Subject, key_of, split_name
+from worker.pipeline.matrix.values import NO, YES, Typed
+from worker.pipeline.matrix.wording import Wording
+from worker.pipeline.verify.support import OWN, RULES
+
+READ_ALONE, READ_BY_A_MODEL = 0.9, 0.7
+"""The entailment that a value needs, by who found it: a language model's reading is evidence too."""
+MOST_RIVALS = 3
+
+Claims = Callable[[Wording], list[str]]
+
+
+@dataclass(frozen=True)
+class Backed:
+    """A value that passed."""
+
+    value: Typed
+    clue: Clue
+    support: Check
+    strength: float
+    is_exact: bool = False
+
+
+def is_its_label(wording: Wording, label: str) -> bool:
+    """The same words, but for a unit in brackets. A column that names a unit is held to it."""
+    wanted = set(index_terms(wording.column.name))
+    return bool(wanted) and wanted in (set(index_terms(label)), set(index_terms(split_name(label)[0])))
+
+
+def by_its_label(value: Typed, clue: Clue, wording: Wording) -> Backed:
+    reason = f"“{value.written}” is what the quote gives under “{clue.label}” for {wording.name}"
+    return Backed(value, clue, Check(result="passed", reason=reason, judge=RULES), 1, is_exact=True)
+
+
+@dataclass(frozen=True)
+class Judge:
+    """Its methods raise `NoJudgeError`."""
+
+    subject: Subject
+    wording: Wording
+    bar: float
+
+    def value(self, value: Typed, clue: Clue) -> Backed | None:
+        if key_of(value.written) == self.subject.key or self.subject.is_mentioned(value.written):
+            return None
+        return self._best(value, clue, lambda wording: wording.claims(value.written))
+
+    def option(self, clue: Clue) -> Backed | None:
+        """The one choice that it bears out. A no must be said as much as a yes: silence is neither."""
+        if choices := self.wording.column.choices:
+            return _the_only([self.value(Typed(each, each), clue) for each in choices])
+        yes = self._best(Typed(YES, YES), clue, lambda wording: [each for each, _ in wording.yes_and_no()])
+        no = self._best(Typed(NO, NO), clue, lambda wording: [each for _, each in wording.yes_and_no()])
+        return _the_only([yes, no])
+
+    def _best(self, value: Typed, clue: Clue, claims: Claims) -> Backed | None:
+        premise = self._premise(clue)
+        claim, relation = max(((x, relate(premise, x)) for x in claims(self.wording)), key=lambda x: x[1].entailment)
+        doubt = dropped_qualifier(claim, clue.text)
+        if relation.entailment < (OWN.raised if doubt else self.bar) or (
+            doubt and doubt[0] == "hedge" and _leads(doubt[1], value, clue)
+        ):
+            return None
+        if not clue.is_own and is_a_namesake(self.subject, premise):
+            return None
+        if self._suits_another(clue, value, claims, relation):
+            return None
+        reason = f"the quote entails “{claim}” (entailment {relation.entailment:.2f})"
+        support = Check(result="passed", reason=reason, judge=f"{RULES} and {relation.judge}")
+        return Backed(value, clue, support, relation.entailment)
+
+    def _premise(self, clue: Clue) -> str:
+        if clue.label:
+            return self.wording.stating(clue.label, f"{clue.text} {clue.unit}".strip())
+        heading = clue.evidence.heading
+        above = [self.subject.name, "" if self.subject.is_named_by(heading) else heading] if clue.is_own else []
+        return in_setting(clue.text, above)
+
+    def _suits_another(self, clue: Clue, value: Typed, claims: Claims, own: Relation) -> bool:
+        """The judge lends a sentence's facts to anyone whom it names, so the subject must suit them best."""
+        if clue.label:
+            return False
+        mentions = self.subject.mentions(clue.text)
+        at = clue.text.find(value.written)
+        since = max((each.end for each in mentions if not each.is_longer and each.end <= at), default=0)
+        between = clue.text[: at if at >= 0 else None]
+        if since and not self.subject.neighbours_in(between[since:]) and mentions[0].start <= len("The "):
+            return False
+        rivals = [*self.subject.neighbours_in(clue.text), *reversed(names(between, openers=not clue.is_own))]
+        own_terms = set(index_terms(f"{self.subject.name} {value.written} {self.wording.question}"))
+        rivals = [x for x in dict.fromkeys(rivals) if own_terms.isdisjoint(index_terms(x))]
+        rivals += [each.whole for each in mentions if each.is_longer and not clue.is_own]
+        return any(
+            relate(self._premise(clue), claim).entailment >= own.entailment
+            for rival in rivals[:MOST_RIVALS]
+            for claim in claims(replace(self.wording, name=rival))
+        )
+
+
+def _leads(hedge: str, value: Typed, clue: Clue) -> bool:
+    """What is only planned or possible is no value. A hedge after it is about something else."""
+    at = clue.text.find(value.written)
+    return bool(re.search(rf"\b{re.escape(hedge)}\b(?! \d)", clue.text[: at if at >= 0 else None]))
+
+
+def _the_only(verdicts: list[Backed | None]) -> Backed | None:
+    passed = list(filter(None, verdicts))
+    return passed[0] if len(passed) == 1 else None
