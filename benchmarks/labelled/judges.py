@@ -19,7 +19,11 @@ from worker.pipeline.analyse.analyst import analyse
 from worker.pipeline.analyse.merging import merge
 from worker.pipeline.compare.comparison import compare
 from worker.pipeline.compare.sides import Side
+from worker.pipeline.matrix.queries import subject_of
+from worker.pipeline.matrix.reading import RowReader
 from worker.pipeline.read import read
+from worker.pipeline.select.origins import Origin
+from worker.pipeline.select.readers import Readers
 from worker.pipeline.verify.support import OWN, Case, Quoted, assess
 from worker.render.changes import tally
 
@@ -31,6 +35,17 @@ CHANGES = {"changed", "withdrawn", "gone", "new", "contradictions", "unchecked"}
 
 def is_supported(claim: str, quotes: list[str], context: Sequence[str] = ()) -> bool:
     return assess(Case(claim, tuple(Quoted(each, tuple(context)) for each in quotes), bar=OWN)).passed
+
+
+def cell(
+    pages: Mapping[str, str], page: str, row: str, column: object, holds: str = "", question: str = "Facts"
+) -> str:
+    plan, text = Plan(question=question, rows=[row], columns=[column]), read(pages[page].encode(), name="page.md")
+    reader = RowReader(subject_of(plan, row), {1: Origin(text)}, {1: _source(1, text)}, "en", Readers(print))
+    (found,) = reader.cells(plan.columns).values()
+    if not found.values:
+        return "empty"
+    return "right" if holds and found.state == "found" and holds in found.values[0].text else "wrong"
 
 
 def is_refuted(claim: str, quotes: list[str]) -> bool:
@@ -78,6 +93,7 @@ JUDGES: dict[str, Judge] = {
     "questions": lambda text: len(questions(text, "en")),
     "refutation": is_refuted,
     "statistics": statistics_in,
+    "cells": cell,
     "support": is_supported,
     "word_forms": holds_the_words,
 }

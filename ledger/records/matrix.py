@@ -24,6 +24,8 @@ class Clue(Record):
     """Which its table states apart from the cell."""
     is_own: bool = False
     """Its page, section or row is the subject's, as against one that only mentions it."""
+    opens_with_a_name: bool = False
+    """Its first word has a capital elsewhere on its page too."""
 
 
 class Proposal(Record):

@@ -9,12 +9,13 @@ from ledger.records.matrix import Clue
 from ledger.records.snapshots import Table
 from worker.language.lexicon import DISOWNED, PRONOUNS
 from worker.language.sentences import sentence_spans
+from worker.language.terms import index_terms, words
 from worker.pipeline.matrix.ownership import Ownership, is_a_namesake
 from worker.pipeline.matrix.subjects import Subject, key_of, split_name
 from worker.pipeline.select.origins import Origin
 
 LONGEST_SENTENCE, MOST_OF_A_PAGE = 900, 3000
-_LABELLED = re.compile(r"([^\W\d][^:.;!?]{1,40}): +(\S.{0,119})")
+_LABELLED = re.compile(r"([^\W\d][^:.;!?]{1,40}): +(\S(?:(?!: ).){0,119})")
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,14 @@ class Spot:
     def clue(self, origin: Origin) -> Clue:
         passage = origin.passage(self.source, self.start, self.end, form="table" if self.is_in_a_table else "prose")
         evidence = Evidence.of(passage).model_copy(update={"dated": origin.dated(self.start)})
-        return Clue(evidence=evidence, text=self.text, label=self.label, unit=self.unit, is_own=self.is_own)
+        clue = Clue(evidence=evidence, text=self.text, label=self.label, unit=self.unit, is_own=self.is_own)
+        clue.opens_with_a_name = _opens_with_a_name(self.text, origin)
+        return clue
+
+
+def _opens_with_a_name(sentence: str, origin: Origin) -> bool:
+    first = "".join(words(sentence)[:1])
+    return first[:1].isupper() and bool(index_terms(first) and re.search(rf"[a-z,] {first}\b", origin.page.text))
 
 
 def spots(subject: Subject, origins: Mapping[int, Origin], owners: Ownership) -> list[Spot]:
@@ -76,12 +84,16 @@ class _Page:
         labels = max(1, table.label_columns)
         its_rows = [(row, cells) for row, cells in rows if any(map(self._is_it, [*cells[:labels], *row.groups]))]
         for row, cells in its_rows if headers else ():
+            if not (owner or self._bears_the_bracket(row.start, row.end)):
+                continue
             others = [each for each in (*row.groups, *cells[:labels]) if not self._is_it(each)]
             for n, cell in enumerate(cells):
                 if cell and not self._is_it(cell):
                     label = headers[n] if n < labels or not row.groups else " ".join([*others, headers[n]])
                     yield Spot(self.source, row.start, row.end, cell, True, label, table.units[n], True)
         is_shared = its_rows or self.subject.neighbours_in(" | ".join([*headers, *(cells[0] for _, cells in rows)]))
+        if its_columns and not (owner or self._bears_the_bracket(rows[0][0].start if rows else table.start, table.end)):
+            return
         for row, cells in rows:
             for n in its_columns or (range(1, len(cells)) if owner and not is_shared else ()):
                 if cells[n:] and cells[n] and cells[0]:
@@ -95,23 +107,35 @@ class _Page:
             return False
         return not (self.subject.qualifier and bracket and is_a_namesake(self.subject, label, bracket))
 
+    def _bears_the_bracket(self, start: int, end: int) -> bool:
+        """A table's bare name may be a namesake's, so the table must also have what tells the subject from those."""
+        if not (wanted := set(index_terms(self.subject.qualifier))):
+            return True
+        return wanted <= set(index_terms(" ".join([*self.origin.context(start), self.origin.page.text[start:end]])))
+
     def _in_own_line(self, line: str, at: int) -> Iterator[Spot]:
-        is_anothers = False
-        spans = sentence_spans(line, self.origin.language)
-        for start, end in spans:
+        is_anothers, last = False, ""
+        for start, end in sentence_spans(line, self.origin.language):
             sentence = line[start:end]
             mentions = self.subject.mentions(sentence)
             if any(not each.is_longer for each in mentions):
                 is_anothers = False
             elif self.subject.neighbours_in(sentence):
                 is_anothers = True  # and so is what follows, until the subject is named again
-            if is_anothers or len(sentence) > LONGEST_SENTENCE:
+            is_anothers_too = bool(PRONOUNS.match(sentence)) and self._opens_with_another(last)
+            last = last if PRONOUNS.match(sentence) else sentence
+            if is_anothers or is_anothers_too or len(sentence) > LONGEST_SENTENCE:
                 continue
             labelled = _LABELLED.fullmatch(sentence)
             if labelled and not self.subject.mentions(labelled[1]):
                 yield Spot(self.source, at + start, at + end, labelled[2].removesuffix("."), True, labelled[1])
             else:
                 yield Spot(self.source, at + start, at + end, sentence, True)
+
+    def _opens_with_another(self, sentence: str) -> bool:
+        """Then a pronoun that follows may well mean that one."""
+        is_the_subject = not set(self.subject.key).isdisjoint(key_of(" ".join(words(sentence)[:4])))
+        return not is_the_subject and _opens_with_a_name(sentence, self.origin)
 
     def _mentions(self, line: str, at: int) -> Iterator[Spot]:
         """A sentence that opens with a pronoun is quoted from the one that opens with the name."""

@@ -16,8 +16,8 @@ from worker.pipeline.matrix.values import NO, YES, Typed
 from worker.pipeline.matrix.wording import Wording
 from worker.pipeline.verify.support import OWN, RULES
 
-READ_ALONE, READ_BY_A_MODEL = 0.9, 0.7
-"""The entailment that a value needs, by who found it: a language model's reading is evidence too."""
+ONE_SIDED = 0.7
+"""What a yes needs whose no is as surely contradicted as a value must be entailed."""
 MOST_RIVALS = 3
 
 Claims = Callable[[Wording], list[str]]
@@ -51,7 +51,8 @@ class Judge:
 
     subject: Subject
     wording: Wording
-    bar: float
+    bar: float = OWN.usual
+    """The entailment that a value needs. It is lower, the surer its reader was."""
 
     def value(self, value: Typed, clue: Clue) -> Backed | None:
         if key_of(value.written) == self.subject.key or self.subject.is_mentioned(value.written):
@@ -62,17 +63,19 @@ class Judge:
         """The one choice that it bears out. A no must be said as much as a yes: silence is neither."""
         if choices := self.wording.column.choices:
             return _the_only([self.value(Typed(each, each), clue) for each in choices])
-        yes = self._best(Typed(YES, YES), clue, lambda wording: [each for each, _ in wording.yes_and_no()])
-        no = self._best(Typed(NO, NO), clue, lambda wording: [each for _, each in wording.yes_and_no()])
-        return _the_only([yes, no])
+        return _the_only([self._side(clue, 0), self._side(clue, 1)])
+
+    def _side(self, clue: Clue, side: int) -> Backed | None:
+        word, denial = (YES, NO)[side], self.wording.yes_and_no()[0][1]
+        is_one_sided = word == YES and relate(self._premise(clue), denial).contradiction >= self.bar
+        judge = replace(self, bar=ONE_SIDED) if is_one_sided else self
+        return judge._best(Typed(word, word), clue, lambda wording: [each[side] for each in wording.yes_and_no()])
 
     def _best(self, value: Typed, clue: Clue, claims: Claims) -> Backed | None:
         premise = self._premise(clue)
         claim, relation = max(((x, relate(premise, x)) for x in claims(self.wording)), key=lambda x: x[1].entailment)
         doubt = dropped_qualifier(claim, clue.text)
-        if relation.entailment < (OWN.raised if doubt else self.bar) or (
-            doubt and doubt[0] == "hedge" and _leads(doubt[1], value, clue)
-        ):
+        if relation.entailment < (OWN.raised if doubt else self.bar):
             return None
         if not clue.is_own and is_a_namesake(self.subject, premise):
             return None
@@ -99,7 +102,10 @@ class Judge:
         between = clue.text[: at if at >= 0 else None]
         if since and not self.subject.neighbours_in(between[since:]) and mentions[0].start <= len("The "):
             return False
-        rivals = [*self.subject.neighbours_in(clue.text), *reversed(names(between, openers=not clue.is_own))]
+        rivals = [
+            *self.subject.neighbours_in(clue.text),
+            *reversed(names(between, openers=clue.opens_with_a_name or not clue.is_own)),
+        ]
         own_terms = set(index_terms(f"{self.subject.name} {value.written} {self.wording.question}"))
         rivals = [x for x in dict.fromkeys(rivals) if own_terms.isdisjoint(index_terms(x))]
         rivals += [each.whole for each in mentions if each.is_longer and not clue.is_own]
@@ -108,12 +114,6 @@ class Judge:
             for rival in rivals[:MOST_RIVALS]
             for claim in claims(replace(self.wording, name=rival))
         )
-
-
-def _leads(hedge: str, value: Typed, clue: Clue) -> bool:
-    """What is only planned or possible is no value. A hedge after it is about something else."""
-    at = clue.text.find(value.written)
-    return bool(re.search(rf"\b{re.escape(hedge)}\b(?! \d)", clue.text[: at if at >= 0 else None]))
 
 
 def _the_only(verdicts: list[Backed | None]) -> Backed | None:

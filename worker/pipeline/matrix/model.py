@@ -11,7 +11,7 @@ from worker.language.detection import detect
 from worker.language.relation import NoJudgeError
 from worker.models.chat.client import Model
 from worker.models.chat.prompts import Prompt, Shape, clip, quoted, tokens
-from worker.pipeline.matrix.judging import READ_BY_A_MODEL, Backed, Judge, by_its_label, is_its_label
+from worker.pipeline.matrix.judging import Backed, Judge, by_its_label, is_its_label
 from worker.pipeline.matrix.settling import settle
 from worker.pipeline.matrix.subjects import Subject
 from worker.pipeline.matrix.values import typed, whole_words
@@ -19,6 +19,8 @@ from worker.pipeline.matrix.wording import Wording
 
 PURPOSE = "cells"
 REPLY, REPLY_A_CELL, LONGEST_HEADING = 60, 70, 60
+BAR = 0.8
+"""The entailment that a value needs once the model has read it too."""
 REFUSED = "What the language model read in its sources did not pass the check."
 _FILL = """You fill one row of a table for someone who will act on it. For each column, give the number of the passage \
 that states its value for this row's subject, and the value: the few words of that passage, copied exactly, with any \
@@ -61,7 +63,7 @@ def checked(row: MatrixRow, subject: Subject, columns: Sequence[Column], languag
     """The cells that the model's reading changes. What was looked up by its label needs no reader, and stays."""
     sources, cells = {source.id: source for source in row.sources}, {}
     for column in columns:
-        judge = Judge(subject, Wording.of(subject, column, language), READ_BY_A_MODEL)
+        judge = Judge(subject, Wording.of(subject, column, language), BAR)
         own, local = [each for each in row.proposals if each.column == column.name], row.cells[column.name]
         exact = [
             by_its_label(value, clue, judge.wording)

@@ -6,6 +6,7 @@ from typing import Literal
 
 from ledger.records.snapshots import Snapshot
 from worker.language.lexicon import DISOWNED
+from worker.language.names import names
 from worker.language.relation import NoJudgeError, relate
 from worker.language.sentences import sentence_spans
 from worker.language.terms import index_terms
@@ -38,6 +39,10 @@ class Ownership:
     """By source, the outer ones first."""
     namesakes: list[str]
     """If several things have the name and nothing tells which is meant: what each calls itself."""
+
+    @property
+    def met_a_namesake(self) -> bool:
+        return any(part.is_exact and part.owner == "other" for each in self.parts.values() for part in each)
 
     def owner(self, source: int, offset: int) -> Owner | None:
         return next((x.owner for x in reversed(self.parts[source]) if x.start <= offset < x.end), None)
@@ -136,19 +141,12 @@ def _titled(subject: Subject, page: Snapshot, title: str, start: int, end: int) 
 
 
 def _adds_only_a_topic(subject: Subject, title: str, text: str) -> bool:
-    """As "Tarn Price List" does, and "Tarn Valley Railway" does not: its text goes on with the name alone."""
+    """As "Tarn Price List" does, whose text goes on with the name alone. "Tarn Valley" and "Tarn or Dray" do not."""
     titled = subject.mentions(title)[0]
     if not titled.is_longer:
-        return not index_terms(title[: titled.start]) or (
-            title[titled.end :].strip() == "" and _ends_a_heading(title, titled.start)
-        )
+        return not (index_terms(title[: titled.start].rpartition(":")[2]) or names(f"and {title[titled.end :]}"))
     used = subject.mentions(text[: 4 * OPENING])
     return bool(used) and not used[0].is_longer and not any(x.whole.lower() == titled.whole.lower() for x in used)
-
-
-def _ends_a_heading(title: str, start: int) -> bool:
-    """As in "Offer from Tarn" or "Review: Tarn", but not "Alternatives to Tarn"."""
-    return title[:start].rstrip().lower().endswith((":", " from", "about"))
 
 
 def _section_ends(page: Snapshot) -> list[int]:

@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import zip_longest
+from itertools import islice, zip_longest
+from typing import NamedTuple
 
 from ledger.records.matrix import Cell, Clue
 from ledger.records.sources import SourcesById
@@ -13,7 +14,7 @@ from worker.language.quantities import quantities
 from worker.language.relation import NoJudgeError
 from worker.language.terms import index_terms
 from worker.pipeline.matrix.clues import Spot, spots
-from worker.pipeline.matrix.judging import READ_ALONE, Backed, Judge, by_its_label, is_its_label
+from worker.pipeline.matrix.judging import Backed, Judge, by_its_label, is_its_label
 from worker.pipeline.matrix.ownership import ownership
 from worker.pipeline.matrix.settling import settle
 from worker.pipeline.matrix.subjects import Subject
@@ -22,12 +23,24 @@ from worker.pipeline.matrix.wording import Wording
 from worker.pipeline.select.origins import Origin
 from worker.pipeline.select.readers import Readers
 
-RANKED, READ, READ_OF_A_PAGE, OPENINGS = 24, 6, 3, 2
+RANKED, READ, READ_OF_A_PAGE, OPENINGS = 24, 8, 4, 2
 """For each cell: the clues that the reranker sees, those then read, and the pages' openings among those."""
-LEAST_MARGIN = 2.0
-"""By how much the span reader must prefer a value to there being none."""
-MOST_GUESSES = 4
-NO_SOURCE, NOT_SAID = "No source that was read speaks of it.", "The sources on it do not say."
+LEAST_MARGIN, USUAL_MARGIN = -3.0, 2.0
+BARS = ((10.0, 0.9), (USUAL_MARGIN, 0.95), (LEAST_MARGIN, 0.98))
+"""By how much the span reader prefers a value to there being none, and the entailment that the value then needs."""
+NO_DATE = 0.18
+"""By how much a column's name is nearer to "where" or "who" than to "when", if a date cannot be its value."""
+_WHEN_OR_ELSE = (("when", "date"), ("where", "who"))
+MOST_TRIED = 3
+NO_SOURCE, NOT_SAID = "No source that was read speaks of it.", "No value in the sources on it passed the check."
+ONLY_NAMESAKES = "What was read seems to be about something else of that name. Say in brackets what the row is."
+
+
+class _Candidate(NamedTuple):
+    margin: float
+    spot: Spot
+    value: Typed | None
+    """None for a yes, a no or a choice, which is not in the text and is left to the judge."""
 
 
 @dataclass
@@ -37,7 +50,9 @@ class RowReader:
     sources: SourcesById
     language: str
     readers: Readers
+    _spots: list[Spot] = field(default_factory=list)
     _shown: list[list[Spot]] = field(default_factory=list)
+    _why_empty: str = NO_SOURCE
 
     def cells(self, columns: Sequence[Column]) -> dict[str, Cell]:
         owners = ownership(self.subject, self.origins, {n: self.sources[n].site for n in self.origins})
@@ -45,6 +60,7 @@ class RowReader:
             reason = f"The name could mean {' or '.join(owners.namesakes[:3])}. Write the row as one of those."
             return {column.name: Cell(state="not_found", reason=reason) for column in columns}
         self._spots = spots(self.subject, self.origins, owners)
+        self._why_empty = NOT_SAID if self._spots else ONLY_NAMESAKES if owners.met_a_namesake else NO_SOURCE
         return {column.name: self._cell(Wording.of(self.subject, column, self.language)) for column in columns}
 
     def clues(self) -> list[Clue]:
@@ -67,7 +83,7 @@ class RowReader:
         except NoJudgeError as error:
             if not passed:
                 return Cell(state="failed", reason=f"No model could judge its sources. {error}")
-        return settle(passed, self.sources) or Cell(state="not_found", reason=NOT_SAID if self._spots else NO_SOURCE)
+        return settle(passed, self.sources) or Cell(state="not_found", reason=self._why_empty)
 
     def _ranked(self, wording: Wording) -> list[Spot]:
         asked = set(index_terms(f"{wording.column.name} {wording.question}")) - set(index_terms(self.subject.name))
@@ -84,42 +100,49 @@ class RowReader:
 
     def _read(self, wording: Wording, ranked: list[Spot]) -> list[Backed]:
         """One value for each page, its surest. A page does not dispute itself, but tells of other times and things."""
-        judge, read, passed = Judge(self.subject, wording, READ_ALONE), list[Spot](), list[tuple[float, Backed]]()
+        read, passed = list[Spot](), dict[int, Backed]()
         for spot in ranked:
             if len(read) < READ and sum(each.source == spot.source for each in read) < READ_OF_A_PAGE:
                 read.append(spot)
-        found = [(margin, spot, value) for spot in read for margin, value in self._candidates(wording, spot)]
-        for margin, spot, value in sorted(found, key=lambda each: (not each[1].is_own, -each[0])):
-            if all(each.clue.evidence.source != spot.source for _, each in passed):
-                clue = self._clue(spot)
-                backed = judge.value(value, clue) if value else judge.option(clue)
-                passed += [(margin, backed)] if backed else []
-        return [each for _, each in passed]
+        found = [candidate for spot in read for candidate in self._candidates(wording, spot)]
+        found = [each for each in found if not (each.value and self._is_a_stray_date(wording, each.value))]
+        for margin, spot, value in sorted(found, key=lambda each: (not each.spot.is_own, -each.margin)):
+            if spot.source not in passed:
+                bar = next(bar for least, bar in BARS if margin >= least)
+                judge, clue = Judge(self.subject, wording, bar), self._clue(spot)
+                if backed := judge.value(value, clue) if value else judge.option(clue):
+                    passed[spot.source] = backed
+        return list(passed.values())
 
-    def _candidates(self, wording: Wording, spot: Spot) -> Iterator[tuple[float, Typed | None]]:
-        """With how sure the reader is. A yes, a no or a choice is not in the text, and is left to the judge."""
+    def _candidates(self, wording: Wording, spot: Spot) -> Iterator[_Candidate]:
         column, language = wording.column, self.origins[spot.source].language
         if column.type in ("yes_no", "choice"):
-            yield 0, None
+            yield _Candidate(USUAL_MARGIN, spot, None)
             return
-        reader = self.readers.span_reader() if language == wording.language == "en" else None
-        if reader:
-            lead_in = (
-                f"The {spot.label} of {self.subject.name} is " if spot.label else f"{self.subject.name}: " * spot.is_own
-            )
+        wants_a_figure = column.type != "text" or wants_a_year(column)
+        figures = [whole_words(spot.text, x.start, x.end) for x in quantities(spot.text, language) if not x.is_label]
+        pieces = [spot.text] * bool(spot.label) + figures * wants_a_figure
+        if reader := self.readers.span_reader() if language == wording.language == "en" else None:
+            name = self.subject.name
+            lead_in = f"The {spot.label} of {name} is " if spot.label else f"{name}: " * spot.is_own
             span = reader.read(wording.question, lead_in, spot.text)
-            found = (
-                [(span.margin, whole_words(spot.text, span.start, span.end))]
-                if span and span.margin >= LEAST_MARGIN
-                else []
-            )
-        else:
-            wants_a_figure = column.type != "text" or wants_a_year(column)
-            pieces = [x.shown for x in quantities(spot.text, language)] if wants_a_figure else names(spot.text)
-            found = [(0.0, each) for each in ([spot.text] if spot.label else pieces) if each in spot.text][
-                :MOST_GUESSES
-            ]
-        yield from ((margin, x) for margin, written in found if (x := typed(column, written, language, spot.unit)))
+            if span and span.margin >= LEAST_MARGIN:
+                written = whole_words(spot.text, span.start, span.end)
+                if value := typed(column, written, language, spot.unit):
+                    yield _Candidate(span.margin, spot, value)
+                    return
+        elif not (wants_a_figure or spot.label):
+            pieces = names(spot.text)
+        values = filter(None, (typed(column, each, language, spot.unit) for each in pieces))
+        yield from (_Candidate(LEAST_MARGIN, spot, value) for value in islice(values, MOST_TRIED))
+
+    def _is_a_stray_date(self, wording: Wording, value: Typed) -> bool:
+        """Both the reader and the judge take "born 4 June 1962" for a birthplace, if the text gives no other."""
+        is_a_date = any(each.is_date and each.written == value.written for each in quantities(value.written))
+        if not (is_a_date and wording.column.type == "text" and (embedder := self.readers.embedder())):
+            return False
+        when, other = (max(embedder.similarity(wording.topic, x) for x in pair) for pair in _WHEN_OR_ELSE)
+        return other - when > NO_DATE
 
     def _clue(self, spot: Spot) -> Clue:
         return spot.clue(self.origins[spot.source])

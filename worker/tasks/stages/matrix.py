@@ -59,7 +59,7 @@ class _OfRows(Stage):
     def units(self, locked: LockedRun) -> list[NewUnit]:
         return [
             NewUnit(row.name, row.name, {"row": row.model_dump(mode="json", exclude_defaults=True)}, row.name)
-            for row in self._rows(locked)
+            for row in _next_rows(locked, self.name)
         ]
 
     def work(self, job: Job) -> dict[str, Any]:
@@ -82,14 +82,6 @@ class _OfRows(Stage):
             matrix_rows.save(locked.tx, locked.run.id, _ended(row, locked.run.plan) if row.stage == "done" else row)
         return _next_stage(locked)
 
-    def _rows(self, locked: LockedRun) -> list[MatrixRow]:
-        plan = locked.run.plan
-        if not plan.rows:
-            return []
-        most = max(FEWEST_ROWS, min(MOST_ROWS, CELLS_AT_ONCE // len(plan.columns)))
-        is_one_batch = self.name == "row_ask" and plan.batch_api
-        return matrix_rows.at_stage(locked.tx, locked.run.id, self.name, None if is_one_batch else most)
-
 
 class SearchRows(_OfRows):
     name = "row_search"
@@ -100,16 +92,15 @@ class SearchRows(_OfRows):
         row.stage = "row_fetch"
 
 
-class FetchRows(_OfRows):
+class FetchRows(Stage):
     """A unit for each page, however many of the rows want it."""
 
-    name = "row_fetch"
-    deadline = 120
+    name: ClassVar[RowStage] = "row_fetch"
     reaches_out = True
 
     def units(self, locked: LockedRun) -> list[NewUnit]:
         awaited: dict[str, bool] = {}
-        for row in self._rows(locked):
+        for row in _next_rows(locked, self.name):
             subject = subject_of(locked.run.plan, row.name)
             for source in row_work.to_fetch(row):
                 awaited[source.url] = awaited.get(source.url, False) or row_work.is_promising(source, subject)
@@ -118,16 +109,13 @@ class FetchRows(_OfRows):
     def quorum(self, locked: LockedRun, count: int) -> int:
         return round(ENOUGH_PAGES * count)
 
-    def work(self, job: Job) -> dict[str, Any]:
-        return fetch_once(job, job.input["url"]).model_dump(mode="json")
-
-    def advance(self, job: Job, row: MatrixRow) -> None:
-        """Its units are pages."""
+    def work(self, job: Job) -> Fetch:
+        return fetch_once(job, job.input["url"])
 
     def gather(self, locked: LockedRun, outcomes: list[UnitResult]) -> str | None:
-        rows = [] if locked.dossier.stop_reason else self._rows(locked)
+        rows = [] if locked.dossier.stop_reason else _next_rows(locked, self.name)
         urls = dict.fromkeys(source.url for row in rows for source in row_work.to_fetch(row))
-        by_url = dict(zip(urls, outcomes, strict=False))
+        by_url = dict(zip(urls, outcomes, strict=True))
         for row in rows:
             for source in row_work.to_fetch(row):
                 outcome = by_url[source.url]
@@ -199,6 +187,16 @@ class Tabulate(Stage):
         if dossier.plan.schedule and (baseline := comparisons.baseline(locked.tx, locked.run.id)):
             dossier.follow_up = FollowUp(baseline=str(baseline))
         return "compare"
+
+
+def _next_rows(locked: LockedRun, stage: RowStage) -> list[MatrixRow]:
+    plan = locked.run.plan
+    if not plan.rows:
+        return []
+    most = max(FEWEST_ROWS, min(MOST_ROWS, CELLS_AT_ONCE // len(plan.columns)))
+    return matrix_rows.at_stage(
+        locked.tx, locked.run.id, stage, None if stage == "row_ask" and plan.batch_api else most
+    )
 
 
 def _next_stage(locked: LockedRun) -> str:
