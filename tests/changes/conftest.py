@@ -5,6 +5,8 @@ import pytest
 from celery.exceptions import Ignore
 
 from ledger import runs
+from ledger.names import find_run
+from nightdesk.service.checkpoints import revised
 from queue_specs.reader import make_plan
 from scheduler import submissions
 from scheduler.documents import load_documents
@@ -65,6 +67,14 @@ class Standing:
         plan = make_plan({"question": tides.QUESTION, "schedule": WEEKLY, "max_cycles": 1, **fields})
         submission = submissions.accept(plan, "tides", self.workspace, confined=False)
         run_id = self.db.transact(lambda tx: submissions.record(tx, submission, origin="command"))
+        return self._finish(run_id, stop)
+
+    def resume(self, **fields):
+        run = runs.get(self.db, find_run(self.db, "tides"))
+        self.db.transact(lambda tx: runs.reopen(tx, run, revised(runs.checkpoint_of(tx, run.id), fields)))
+        return self._finish(run.id, None)
+
+    def _finish(self, run_id, stop):
         flow.start(self.db, run_id, lambda locked: load_documents(locked, self.workspace))
         while not (run := runs.get(self.db, run_id)).finished_at:
             if stop and run.stage == stop[0]:

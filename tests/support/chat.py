@@ -9,6 +9,7 @@ PATH = "/v1/chat/completions"
 KEY = "sk-test-0123456789abcdef"
 STEPS = {"parts": "plan", "picks": "read", "progress": "steer", "answer": "outline", "table": "section"}
 STEPS |= {"blocks": "opening", "rulings": "review", "verdicts": "judge", "ready": "check"}
+STEPS |= {"cells": "cells"}
 
 
 def completion(content, *, finish="stop", usage=None, **message):
@@ -79,6 +80,8 @@ def sound_answer(request):
         case "review":
             numbers = re.findall(r"^Statement (\d+)", prompt, re.M)
             return {"rulings": [{"statement": int(number), "verdict": "supported"} for number in numbers]}
+        case "cells":
+            return {"cells": []}
         case "judge":
             return {"verdicts": [{"pair": number, "verdict": "supported"} for number in items]}
     return {"ready": True}

@@ -15,7 +15,7 @@ from worker.pipeline.matrix.subjects import Subject, key_of, split_name
 from worker.pipeline.select.origins import Origin
 
 LONGEST_SENTENCE, MOST_OF_A_PAGE = 900, 3000
-_LABELLED = re.compile(r"([^\W\d][^:.;!?]{1,40}): +(\S(?:(?!: ).){0,119})")
+_LABELLED = re.compile(r"([^\W\d][^:.;!?\s]*(?: [^:.;!?\s]+){0,3}): +(\S(?:(?!: ).){0,119})")
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from statistics import mean
 
 from ledger.records.findings import Check
 from ledger.records.matrix import Clue
@@ -18,6 +19,9 @@ from worker.pipeline.verify.support import OWN, RULES
 
 ONE_SIDED = 0.7
 """What a yes needs whose no is as surely contradicted as a value must be entailed."""
+DOUBT = 0.4
+"""The share of the usual leeway that is left where a sentence has a hedge, an attribution or a condition."""
+REWORDED = 0.96
 MOST_RIVALS = 3
 
 Claims = Callable[[Wording], list[str]]
@@ -59,6 +63,14 @@ class Judge:
             return None
         return self._best(value, clue, lambda wording: wording.claims(value.written))
 
+    def holds_when_reworded(self, backed: Backed) -> bool:
+        """Under a vague heading such as "Status", the judge lets almost any words pass in one wording."""
+        clue, others = backed.clue, self.wording.restatements(backed.value.written)
+        if not others or clue.label or self.wording.column.type != "text":
+            return True
+        again = [relate(self._premise(clue), others[0]).entailment, relate(clue.text, others[1]).entailment]
+        return mean([backed.strength, *again]) >= REWORDED
+
     def option(self, clue: Clue) -> Backed | None:
         """The one choice that it bears out. A no must be said as much as a yes: silence is neither."""
         if choices := self.wording.column.choices:
@@ -75,7 +87,7 @@ class Judge:
         premise = self._premise(clue)
         claim, relation = max(((x, relate(premise, x)) for x in claims(self.wording)), key=lambda x: x[1].entailment)
         doubt = dropped_qualifier(claim, clue.text)
-        if relation.entailment < (OWN.raised if doubt else self.bar):
+        if relation.entailment < (1 - DOUBT * (1 - self.bar) if doubt else self.bar):
             return None
         if not clue.is_own and is_a_namesake(self.subject, premise):
             return None
@@ -96,7 +108,11 @@ class Judge:
         """The judge lends a sentence's facts to anyone whom it names, so the subject must suit them best."""
         if clue.label:
             return False
-        mentions = self.subject.mentions(clue.text)
+        # A page of its own may give the subject a longer name at its top, and go on with that.
+        titles = " ".join(clue.evidence.context) * clue.is_own
+        mentions = [
+            replace(x, is_longer=x.is_longer and x.whole not in titles) for x in self.subject.mentions(clue.text)
+        ]
         at = clue.text.find(value.written)
         since = max((each.end for each in mentions if not each.is_longer and each.end <= at), default=0)
         between = clue.text[: at if at >= 0 else None]
@@ -108,7 +124,7 @@ class Judge:
         ]
         own_terms = set(index_terms(f"{self.subject.name} {value.written} {self.wording.question}"))
         rivals = [x for x in dict.fromkeys(rivals) if own_terms.isdisjoint(index_terms(x))]
-        rivals += [each.whole for each in mentions if each.is_longer and not clue.is_own]
+        rivals += [each.whole for each in mentions if each.is_longer and each.start < len(between)]
         return any(
             relate(self._premise(clue), claim).entailment >= own.entailment
             for rival in rivals[:MOST_RIVALS]

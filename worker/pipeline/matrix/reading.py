@@ -1,6 +1,6 @@
 """Fill a row's cells from its pages, without a language model; and choose the clues that one is shown."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice, zip_longest
@@ -13,6 +13,7 @@ from worker.language.names import names
 from worker.language.quantities import quantities
 from worker.language.relation import NoJudgeError
 from worker.language.terms import index_terms
+from worker.pipeline.analyse.values import comparable
 from worker.pipeline.matrix.clues import Spot, spots
 from worker.pipeline.matrix.judging import Backed, Judge, by_its_label, is_its_label
 from worker.pipeline.matrix.ownership import ownership
@@ -106,13 +107,29 @@ class RowReader:
                 read.append(spot)
         found = [candidate for spot in read for candidate in self._candidates(wording, spot)]
         found = [each for each in found if not (each.value and self._is_a_stray_date(wording, each.value))]
-        for margin, spot, value in sorted(found, key=lambda each: (not each.spot.is_own, -each.margin)):
-            if spot.source not in passed:
-                bar = next(bar for least, bar in BARS if margin >= least)
+        found.sort(key=lambda each: (not each.spot.is_own, -each.margin))
+        # To miss an amendment is to give a value that no longer holds, so those get a second hearing.
+        for is_second in (False, True):
+            for margin, spot, value in found:
+                if spot.source in passed or (is_second and not self._may_amend(spot, value, passed.values())):
+                    continue
+                bar = BARS[0][1] if is_second else next(bar for least, bar in BARS if margin >= least)
                 judge, clue = Judge(self.subject, wording, bar), self._clue(spot)
-                if backed := judge.value(value, clue) if value else judge.option(clue):
+                backed = judge.value(value, clue) if value else judge.option(clue)
+                if backed and (is_second or judge.holds_when_reworded(backed)):
                     passed[spot.source] = backed
         return list(passed.values())
+
+    def _may_amend(self, spot: Spot, value: Typed | None, passed: Iterable[Backed]) -> bool:
+        """A figure of the same measure, in a later one of the asker's files about the subject."""
+        origin = self.origins[spot.source]
+        figures = quantities(value.written) if value and origin.path and spot.is_own else []
+        return any(
+            "" < each.clue.evidence.dated < origin.dated(spot.start) and own.unit and comparable(own, other)
+            for each in passed
+            for own in figures
+            for other in quantities(each.value.written)
+        )
 
     def _candidates(self, wording: Wording, spot: Spot) -> Iterator[_Candidate]:
         column, language = wording.column, self.origins[spot.source].language

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from ledger.records.matrix import Cell, CellValue
 from ledger.records.sources import SourcesById
+from worker.language.quantities import quantities
 from worker.pipeline.matrix.judging import Backed
 from worker.pipeline.matrix.values import is_same
 
@@ -35,6 +36,8 @@ def _outdates(later: list[Backed], earlier: list[Backed], sources: SourcesById) 
     """Among the asker's own files about the subject, the later is in force. A passing mention replaces nothing."""
     if not all(sources[each.clue.evidence.source].local for each in (*later, *earlier)):
         return False
+    if bool(quantities(later[0].value.text)) != bool(quantities(earlier[0].value.text)):
+        return False  # "as before" replaces no figure
     new = max((each.clue.evidence.dated for each in later if each.clue.is_own), default="")
     return all(
         (common := min(len(new), len(old := each.clue.evidence.dated))) and new[:common] > old[:common]

@@ -14,7 +14,7 @@ _BRACKETED = re.compile(r"(.+?)\s*\(([^()]+)\)")
 _TOKEN = re.compile(rf"[{UNSPACED}]|[^\W_{UNSPACED}]+(?:\+\+?|#)?")
 _LEGAL_FORMS = frozenset("inc ltd llc plc corp gmbh ag sa bv".split())
 _TITLE_PARTS = re.compile(r"\s+[-–—|·:»]\s+|\s*\|\s*")
-_GOES_ON = re.compile(r"(?: |-|: | (?:of|of the|de|von|van) )([^\W_]+)|\.(\d)")
+_GOES_ON = re.compile(r"(?:: The | of the |: | (?:of|de|von|van) | |-)([^\W_]+)|\.(\d)")
 _GOES_BEFORE = re.compile(r"([^\W_]+)(?: |-| (?:of|of the|de|von|van) )$")
 _KIND = re.compile(r"(?i)\b(?:these|those|the following) ((?:[\w-]+ ){0,2}?(?:[\w-]+s|people))\b")
 
@@ -111,10 +111,11 @@ class Subject:
 def _mention(text: str, start: int, end: int) -> Mention:
     first, last = start, end
     after = _GOES_ON.match(text, end)
-    word = after and (after[1] or after[2])
-    if after and word and (word[0].isupper() or word.isdigit()) and _folded(word) not in _LEGAL_FORMS:
-        is_a_label = after[0].startswith(":") and (word.isdigit() or not start)
-        last = end if is_a_label or not (index_terms(word) or after[0].startswith(":")) else after.end()
+    word = (after[1] or after[2]) if after else ""
+    is_a_figure = after and word.isdigit() and after[0].startswith(":")
+    is_of_a_name = word.isdigit() or (word[:1].isupper() and index_terms(word) and _folded(word) not in _LEGAL_FORMS)
+    if after and is_of_a_name and not is_a_figure:
+        last = after.end()
     before = _GOES_BEFORE.search(text, max(0, start - 40), start)
     if before and any(name.startswith(before[0]) or f" {before[0]}" in name for name in names(text, openers=True)):
         first = before.start()

@@ -46,6 +46,12 @@ class Wording:
     def stating(self, label: str, value: str) -> str:
         return f"The {label} of {self.name} is {value}." if self.language == "en" else f"{self.name}, {label}: {value}."
 
+    def restatements(self, value: str) -> tuple[str, str] | None:
+        """The claim turned round, and the claim without its subject. None if the column has its own question."""
+        if self._asked or self.language != "en":
+            return None
+        return f"{value} is the {self.topic} of {self.name}.", f"The {self.topic} is {value}."
+
     def yes_and_no(self) -> list[tuple[str, str]]:
         """Pairs of an assertion and its denial."""
         if self.language != "en":
