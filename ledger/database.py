@@ -141,6 +141,10 @@ class Transaction(Sql):
         """An exception undoes what was done inside, and the transaction goes on."""
         return self._connection.transaction()
 
+    def allow_pause(self, seconds: float) -> None:
+        """For work between its statements that may take longer than the session's usual limit."""
+        self.execute("SELECT set_config('idle_in_transaction_session_timeout', :it, true)", it=f"{int(seconds)}s")
+
     def lock(self, name: str) -> None:
         """Wait for a lock that lasts until the transaction ends."""
         self.execute("SELECT pg_advisory_xact_lock(hashtext(:name))", name=f"nightdesk {name}")

@@ -20,6 +20,8 @@ Only = Collection[UUID] | None
 """Limits a query to some runs, as for a `run` command; None means all."""
 AMONG = "(CAST(:only AS uuid[]) IS NULL OR run.id = ANY(CAST(:only AS uuid[])))"
 CHANNEL = "nightdesk"
+LARGE_MATRIX, PAUSE_A_CELL = 5000, 0.005
+"""Once the rows of so many cells are in the dossier, it takes seconds to open, and that happens under the run's lock."""
 
 
 class Run(Record):
@@ -103,7 +105,11 @@ def hurry(db: Sql, ids: Collection[UUID]) -> None:
 
 
 def lock(tx: Transaction, run_id: UUID) -> Run:
-    return Run.of(tx.rows("SELECT * FROM run WHERE id = :id FOR NO KEY UPDATE", id=run_id)[0])
+    run = Run.of(tx.rows("SELECT * FROM run WHERE id = :id FOR NO KEY UPDATE", id=run_id)[0])
+    cells = len(run.plan.row_names) * len(run.plan.columns)
+    if cells > LARGE_MATRIX and not run.stage.startswith("row"):
+        tx.allow_pause(PAUSE_A_CELL * cells)
+    return run
 
 
 def free_slug(tx: Transaction, wanted: str, name: str, question: str) -> str:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import dropwhile, takewhile
+from itertools import takewhile
 from pathlib import Path
 
 from queue_specs.errors import PlanError
@@ -36,12 +36,12 @@ def with_rows_read(plan: Plan, workspace: Workspace, *, confined: bool) -> tuple
         raise PlanError(f"'rows': {plan.rows!r} cannot be read: {error.strerror}. Correct the path.") from None
     except UnreadableError as error:
         raise PlanError(f"'rows': {plan.rows!r} cannot be read: {error.notice}.") from None
-    expected = " ".join([HEADERS, plan.question, path.stem, *(each.name for each in plan.columns)])
+    expected = " ".join([HEADERS, path.stem, *(word for word in plan.question.split() if word.islower())])
     names, doubts = _names(rows, set(index_terms(expected)))
     if not names:
         raise PlanError(f"'rows': {plan.rows!r} has no names. Put one in each row of its first column.")
-    if names[1:] and all(name.rstrip(".") == str(n) for n, name in enumerate(names, names[0] != "0")):
-        raise PlanError(f"'rows': the first column of {plan.rows!r} only numbers its rows. Put the names first.")
+    if all(is_figure(name) and not is_period(name) for name in names):
+        raise PlanError(f"'rows': the first column of {plan.rows!r} has only numbers. Put the names first.")
     if len(names) > MAX_ROWS:
         raise PlanError(f"'rows': {plan.rows!r} has {len(names):,} rows, and the most is {MAX_ROWS:,}. Split the file.")
     named = make_plan(plan.model_dump(mode="json", exclude_unset=True) | {"rows": names}, plan.rows)
@@ -70,55 +70,40 @@ def _first_sheet(document: Document) -> Iterator[list[str]]:
     """Its rows again, since the reader takes a name with nothing beside it for a title, a group or a note."""
     for block in takewhile(lambda each: not each.level, document.blocks[1:]):
         if not (table := block.table):
-            yield from ([[block.text], []] if block.kind == "paragraph" else [[block.text]])
+            yield [block.text]
             continue
         if table.columns:
-            yield [" ".join(headers) for headers in table.columns]
+            yield [headers[-1] if headers else "" for headers in table.columns]
         for row in table.rows:
             yield from ([group] for group in row.groups)
             yield row.cells(block.text)
 
 
-def _names(rows: Rows, expected: set[str]) -> tuple[list[str], list[str]]:
-    rows = [[" ".join(cell.split()) for cell in row] for row in rows]
-    left = min((next(n for n, cell in enumerate(row) if cell) for row in rows if any(row)), default=0)
-    rows = list(dropwhile(lambda row: not any(row), (row[left:] for row in rows)))
-    top = _title_count(rows, expected)
-    doubts = [f"“{' '.join(filter(None, row))}” was taken for a title" for row in rows[:top] if any(row)]
-    if not (filled := [row for row in rows[top:] if any(row)]):
+def _names(cells: Rows, expected: set[str]) -> tuple[list[str], list[str]]:
+    """With a note on each line that was left out or kept without good ground."""
+    rows = [[" ".join(cell.split()) for cell in row] for row in cells if "".join(row).strip()]
+    left = min((next(n for n, cell in enumerate(row) if cell) for row in rows), default=0)
+    if not (rows := [row[left:] for row in rows]):
         return [], []
-    first, *body = filled
-    if _is_expected(first, expected) or _heads_figures(first, body):
-        filled = [row for row in body if row != first]
-    elif any(first[1:]) and not any(is_figure(cell) and not is_period(cell) for cell in first):
-        filled = [row for row in body if row != first]
-        doubts.append(f"“{first[0]}” was taken for the header. If it is a row, put a header such as “Name” above it")
-    elif not top:
-        doubts.append(f"“{first[0]}” was taken for a row. If it is the header, change it to “Name”")
-    return list(dict.fromkeys(row[0] for row in filled if re.search(r"\w", row[0]))), doubts
+    top, is_known = _top_row(rows, expected)
+    first, *body = rows[top:]
+    notes = [f"“{' '.join(filter(None, row))}” was taken for a title" for row in rows[:top]]
+    if not is_known and any(first[1:]) and not any(is_figure(cell) and not is_period(cell) for cell in first):
+        notes.append(f"“{first[0]}” was taken for the header. If it is a row, put a header such as “Name” above it")
+    elif not is_known:
+        notes.append(f"“{first[0]}” was taken for a row. If it is the header, change it to “Name”")
+        body, first = [first, *body], []
+    if body and body[-1][0].lower() in ("total", "sum") and any(map(is_figure, body[-1])):
+        notes.append(f"the last line, “{body.pop()[0]}”, was taken for a sum")
+    return list(dict.fromkeys(row[0] for row in body if row != first and re.search(r"\w", row[0]))), notes
 
 
-def _title_count(rows: Rows, expected: set[str]) -> int:
-    """Lone cells above a header: one that is wider than they are, or that follows a gap and is known by its words."""
-    for number, row in enumerate(rows[: 2 * MOST_TITLES]):
-        is_wide = sum(map(bool, row)) > 1
-        if number and _is_expected(row, expected) and (is_wide or not any(rows[number - 1])):
-            return number
-        if is_wide:
-            return 0 if _is_expected(rows[0], expected) and any(rows[1:2] and rows[1]) and not number > 1 else number
-    return 0
-
-
-def _is_expected(row: list[str], expected: set[str]) -> bool:
-    own = [set(index_terms(cell)) for cell in row if cell]
-    return any(terms and (terms <= expected or ("name" in terms and len(terms) == 2)) for terms in own)
-
-
-def _heads_figures(first: list[str], body: Rows) -> bool:
-    return any(
-        cell
-        and not is_figure(cell)
-        and (below := [row[n] for row in body if row[n:] and row[n]])
-        and all(map(is_figure, below))
-        for n, cell in enumerate(first)
-    )
+def _top_row(rows: Rows, expected: set[str]) -> tuple[int, bool]:
+    """The first below any titles, and whether its words show that it is the header."""
+    # A question may name the rows themselves, and then its words tell nothing.
+    for words in (expected, set(index_terms(HEADERS))):
+        heading = [n for n, row in enumerate(rows) if (terms := set(index_terms(row[0]))) and terms <= words]
+        if heading and heading[0] <= MOST_TITLES and len({rows[n][0] for n in heading}) == 1:
+            return heading[0], True
+    wide = [number for number, row in enumerate(rows) if any(row[1:])]
+    return (wide[0] if wide and wide[0] <= MOST_TITLES and 2 * len(wide) > len(rows) - wide[0] else 0), False

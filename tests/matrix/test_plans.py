@@ -57,6 +57,7 @@ def test_default_limits_grow_with_the_rows_and_given_ones_stay():
         "Name\nOrrin\nTavy, Upper\n\nBrénn\nOrrin",
         "Survey of 2026\n\nLAKE;Size\r\nOrrin;1,5\r\n;\r\nTavy, Upper;2\r\nBrénn\r\n".encode("utf-16"),
         ',Water,Size\n,Orrin,3\n,"Tavy, Upper",4\n,Brénn,\n'.encode("cp1252"),
+        "Our list\n# Exported today\nLakes;Size\nOrrin;3\nTavy, Upper;4\nBrénn;5\nTotal;12\n",
         'Orrin,3\n"Tavy, Upper",4\nBrénn,5\n',
     ],
 )
@@ -97,7 +98,7 @@ def test_a_first_line_that_may_be_a_header_or_a_row_is_named(tmp_path):
     ("content", "cause"),
     [
         ("Name\n", "has no names"),
-        ("No,Name\n1,Orrin\n2,Tavy\n", "only numbers its rows"),
+        ("No,Name\n1,Orrin\n2,Tavy\n", "has only numbers"),
         ("Name\n" + "".join(f"r{n}\n" for n in range(2001)), "2,001 rows"),
     ],
     ids=["empty", "numbered", "long"],

@@ -2,9 +2,9 @@
 
 import json
 import re
+import shutil
 from collections import Counter
-
-import pytest
+from pathlib import Path
 
 from ledger.records.base import sha256
 from nightdesk.proof import why
@@ -35,25 +35,22 @@ def test_each_cell_has_its_value_and_quote_and_a_row_that_no_source_has_stays_em
     assert why.trace(desk.db, "tides", "2")["cell"] == {"row": "Orrin", "column": "Outflow", "value": "Senn"}
 
 
-@pytest.mark.parametrize(
-    ("name", "old", "new", "fault"),
-    [
+def test_audit_finds_a_changed_cell_even_with_the_manifest_rewritten(desk, tmp_path):
+    desk.matrix()
+    forgeries = [
         ("final.json", '"value": "88 m"', '"value": "41 m"', "is not in what it cites"),
         ("final.json", '"number": 88.0', '"number": 89.0', "is not the number"),
         ("final.json", "8 found", "9 found", "differs from the table"),
         ("final.md", "| 88 m", "| 41 m", "final.md: the table"),
-    ],
-)
-def test_audit_finds_a_changed_cell_even_with_the_manifest_rewritten(desk, tmp_path, name, old, new, fault):
-    desk.matrix()
-    folder = export(desk.db, "tides", tmp_path / "export").folder
-    assert audit(folder).passed
-
-    (folder / name).write_text((folder / name).read_text().replace(old, new))
-    manifest = json.loads((folder / "manifest.json").read_text())
-    manifest["files"][name] = sha256((folder / name).read_bytes())
-    (folder / "manifest.json").write_text(json.dumps(manifest))
-    assert fault in " ".join(audit(folder).faults)
+    ]
+    for number, (name, old, new, fault) in enumerate(forgeries):
+        folder = export(desk.db, "tides", tmp_path / str(number)).folder
+        assert audit(folder).passed
+        (folder / name).write_text((folder / name).read_text().replace(old, new))
+        manifest = json.loads((folder / "manifest.json").read_text())
+        manifest["files"][name] = sha256((folder / name).read_bytes())
+        (folder / "manifest.json").write_text(json.dumps(manifest))
+        assert fault in " ".join(audit(folder).faults)
 
 
 def test_a_row_that_fails_costs_only_itself_and_resume_does_only_that_row(desk, lakes, web, monkeypatch):
@@ -77,7 +74,7 @@ def test_the_time_limit_leaves_whole_rows_and_resume_goes_on_from_them(desk, lak
     report = desk.matrix(rows=rows, stop=("row_read", "time_limit"))
     assert report["stop_reason"] == "time_limit"
     assert values(report).items() >= (WHOLE | {"Esk": ["failed"] * 2}).items()
-    assert "Esk" not in lakes.queries
+    assert "Esk" not in " ".join(lakes.queries)
 
     assert values(desk.resume())["Esk"] == ["9 m", "Ayle"]
     assert max(Counter(lakes.queries).values()) == 1
@@ -110,6 +107,14 @@ def test_own_files_are_read_by_whose_they_are_and_the_later_is_in_force(desk, la
     assert (orrin["state"], orrin["value"], orrin["earlier"][0]["value"]) == ("found", "91 m", "88 m")
     assert (tavy["state"], {tavy["value"], tavy["others"][0]["value"]}) == ("disputed", {"Lidd", "Ayle"})
     assert tavy_depth["state"] == "not_found"
+
+
+def test_the_manual_shows_what_its_example_gives(desk):
+    project = Path(__file__).parents[2]
+    shutil.copytree(project / "queue_specs/examples", desk.workspace.root / "queue_specs/examples")
+    desk.matrix(**json.loads((project / "queue_specs/examples/hosting-matrix.json").read_text()))
+    opening = re.search(r"^\|.*?(?=\n## Sources)", (desk.folder / "final.md").read_text(), re.S | re.M)[0]
+    assert opening in (project / "docs/matrices.md").read_text()
 
 
 def test_names_and_values_stay_text_in_the_report(desk):

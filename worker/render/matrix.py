@@ -80,7 +80,8 @@ def _span(found: Column, kind: str, words: dict[str, str]) -> str:
 
 def _commonest(found: Column) -> str:
     counts = Counter(cell.value for _, cell in found).most_common()
-    shown = counts if len(counts) <= MOST_KINDS else [each for each in counts[:MOST_KINDS] if each[1] > 1]
+    is_a_tally = len(counts) <= MOST_KINDS and len(found) >= 2 * len(counts) - 1
+    shown = counts if is_a_tally else [each for each in counts[:MOST_KINDS] if each[1] > 1]
     more = ["…"] * (len(shown) < len(counts))
     return ", ".join([*(f"{value} × {times}" for value, times in shown), *more]) if counts[0][1] > 1 else ""
 

@@ -1,6 +1,5 @@
 """Whether a clue bears a value out for this row and this column."""
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from statistics import mean

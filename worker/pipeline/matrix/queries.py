@@ -17,7 +17,8 @@ def subject_of(plan: Plan, row: str) -> Subject:
 def queries_for(plan: Plan, subject: Subject) -> list[Query]:
     named = " ".join(filter(None, [subject.name, subject.qualifier, *plan.keywords[:3]]))
     groups = (plan.columns[at : at + COLUMNS_A_QUERY] for at in range(0, len(plan.columns), COLUMNS_A_QUERY))
-    texts = {named: "row"} | {f"{named} {' '.join(x.name.rstrip('?') for x in each)}": "columns" for each in groups}
+    first = named if subject.qualifier else f"{named} {subject.kind}".strip()
+    texts = {first: "row"} | {f"{named} {' '.join(x.name.rstrip('?') for x in each)}": "columns" for each in groups}
     return [
         Query(id=number, text=text, dimension=subject.row, purpose=purpose)
         for number, (text, purpose) in enumerate(texts.items(), 1)

@@ -76,28 +76,28 @@ class RowReader:
             for spot in labelled[:RANKED]
             if (value := typed(wording.column, spot.text, self.origins[spot.source].language, spot.unit))
         ]
-        ranked = self._ranked(wording)
+        ranked = self._ranked(wording, {each.clue.evidence.source for each in passed})
         self._shown.append([*labelled[:READ], *ranked])
-        settled = {each.clue.evidence.source for each in passed}
         try:
-            passed += self._read(wording, [spot for spot in ranked if spot.source not in settled])
+            passed += self._read(wording, ranked)
         except NoJudgeError as error:
             if not passed:
                 return Cell(state="failed", reason=f"No model could judge its sources. {error}")
         return settle(passed, self.sources) or Cell(state="not_found", reason=self._why_empty)
 
-    def _ranked(self, wording: Wording) -> list[Spot]:
+    def _ranked(self, wording: Wording, settled: set[int]) -> list[Spot]:
         asked = set(index_terms(f"{wording.column.name} {wording.question}")) - set(index_terms(self.subject.name))
         asked |= set(index_terms(" ".join(wording.column.choices)))
-        shared = {spot: len(asked & terms) for spot, terms in self._terms.items()}
+        shared = {spot: len(asked & terms) for spot, terms in self._terms.items() if spot.source not in settled}
+        openings = [spot for spot in self._openings if spot in shared]
         by_words = sorted(shared, key=lambda spot: (-shared[spot], not spot.is_own))
-        listed = list(dict.fromkeys([*self._openings, *by_words]))[:RANKED]
+        listed = list(dict.fromkeys([*openings[: RANKED // 3], *by_words]))[:RANKED]
         is_foreign = any(self.origins[spot.source].language != "en" for spot in listed) or wording.language != "en"
         if listed[READ_OF_A_PAGE:] and (reranker := self.readers.reranker(multilingual=is_foreign)):
             # Every clue is about the subject, so its name would only favour those that repeat it.
             question = f"{wording.topic} {wording.column.question}".strip()
             listed.sort(key=lambda spot: -reranker.score(question, f"{spot.label} {spot.text}".strip()))
-        return list(dict.fromkeys([*listed[:2], *self._openings[:OPENINGS], *listed]))
+        return list(dict.fromkeys([*listed[:2], *openings[:OPENINGS], *listed]))
 
     def _read(self, wording: Wording, ranked: list[Spot]) -> list[Backed]:
         """One value for each page, its surest. A page does not dispute itself, but tells of other times and things."""
@@ -145,7 +145,8 @@ class RowReader:
             span = reader.read(wording.question, lead_in, spot.text)
             if span and span.margin >= LEAST_MARGIN:
                 written = whole_words(spot.text, span.start, span.end)
-                if value := typed(column, written, language, spot.unit):
+                is_short = bool(spot.label) or len(written) < len(spot.text) - 1
+                if is_short and (value := typed(column, written, language, spot.unit)):
                     yield _Candidate(span.margin, spot, value)
                     return
         elif not (wants_a_figure or spot.label):
