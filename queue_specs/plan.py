@@ -41,6 +41,9 @@ class Plan(BaseModel):
 
     question: str = Field(min_length=1, max_length=20_000, description="What to find out.")
     instructions: str = Field("", max_length=4000, description="For the writer: audience, length, outline.")
+    after: str | None = Field(
+        None, max_length=200, description="An earlier run, whose sources and findings this one starts from."
+    )
     dimensions: list[Dimension] = Field([], max_length=20, description="The question's sides; by default planned.")
     rows: Annotated[list[RowName], Field(max_length=MAX_ROWS)] | Phrase = Field(
         [], description="For a matrix: names, or a CSV file or workbook whose first column has them."
@@ -155,11 +158,18 @@ class Plan(BaseModel):
         return self
 
     @model_validator(mode="after")
+    def _follow_ups_run_once(self) -> Self:
+        if self.after and self.schedule:
+            raise ValueError("'after' starts from stored sources, but a 'schedule' reads them afresh. Leave out one")
+        return self
+
+    @model_validator(mode="after")
     def _matrix_is_whole(self) -> Self:
         if bool(self.rows) != bool(self.columns):
             raise ValueError(f"a matrix needs both 'rows' and 'columns'. Add '{'columns' if self.rows else 'rows'}'")
-        if self.rows and (self.dimensions or self.min_statistics):
-            other = "dimensions" if self.dimensions else "min_statistics"
+        if self.rows and (
+            other := next((x for x in ("dimensions", "min_statistics", "after") if getattr(self, x)), "")
+        ):
             raise ValueError(f"a matrix is researched by its columns, and takes no '{other}'. Leave that out")
         names = [each.name.casefold() for each in self.columns]
         if twice := next((name for name in names if names.count(name) > 1), None):

@@ -87,6 +87,7 @@ def _column_type(value: Any) -> str:
 
 _SPELLINGS: dict[str, Spelling] = {
     "question": spelled.question,
+    "after": spelled.prose,
     "dimensions": _ListOf(partial(_named, Dimension)),
     "rows": _rows,
     "columns": _ListOf(partial(_named, Column), _COMMAS, MAX_COLUMNS),

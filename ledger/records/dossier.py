@@ -9,8 +9,9 @@ from pydantic import BeforeValidator
 from ledger.records.analysis import Analysis
 from ledger.records.base import Record
 from ledger.records.briefs import Brief, Excerpt, Framing, Gap, Outline, Passage, Query, Reflection
-from ledger.records.changes import FollowUp
+from ledger.records.changes import Recheck
 from ledger.records.drafts import Draft, Examination, Review
+from ledger.records.earlier import Earlier
 from ledger.records.findings import Finding
 from ledger.records.lifecycle import EndStatus, Setup, StopReason
 from ledger.records.matrix import Matrix
@@ -33,6 +34,7 @@ class Dossier(Record):
     slug: str = ""
     plan: Plan
     setup: Setup = Setup()
+    earlier: Earlier | None = None
     started_at: datetime | None = None
     finished_at: datetime | None = None
     worked_seconds: float = 0
@@ -58,7 +60,7 @@ class Dossier(Record):
     draft: Draft | None = None
     examination: Examination | None = None
     review: Review | None = None
-    follow_up: FollowUp | None = None
+    recheck: Recheck | None = None
     changes: Changes | None = None
     matrix: Matrix | None = None
 
@@ -86,6 +88,23 @@ class Dossier(Record):
     def lacks_its_model(self) -> bool:
         """The plan insists on the model, and no call has got through."""
         return self.plan.engine == "model" and self.model_failed and not self.model_answered
+
+    @property
+    def reads_only_what_is_stored(self) -> bool:
+        """A follow-up does so in its first cycle."""
+        return self.earlier is not None and self.cycle == 1
+
+    @property
+    def has_private_question(self) -> bool:
+        """A model reworded it from a run on local documents, so any of its words may be theirs."""
+        if not self.earlier or self.plan.documents_in_queries:
+            return False
+        return self.earlier.has_documents and self.earlier.asked != self.plan.question
+
+    @property
+    def may_search_later(self) -> bool:
+        """For what the stored sources lack."""
+        return self.reads_only_what_is_stored and bool(self.setup.providers) and not self.has_private_question
 
     @property
     def status(self) -> EndStatus:
@@ -126,7 +145,8 @@ class Dossier(Record):
 
     def add_queries(self, queries: list[Query]) -> None:
         for query in queries:
-            self.queries.append(query.model_copy(update={"id": len(self.queries) + 1, "cycle": self.cycle}))
+            own = {"id": len(self.queries) + 1, "cycle": self.cycle}
+            self.queries.append(query.model_copy(update=own | {"private": query.private or self.has_private_question}))
 
     def warn(self, warning: str, topic: WarningTopic | None = None) -> None:
         if warning not in self.warnings:

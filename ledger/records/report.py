@@ -76,9 +76,12 @@ class ReportOperand(Published):
     """0 for a figure of the question, into which `start` and `end` then lead."""
     start: int
     end: int
+    """With no span, the operand is the result of a `step`, or a constant of the calendar, such as 12 months."""
+    step: int = 0
+    """Counted from 1."""
 
 
-class ReportCalculation(Published):
+class ReportStep(Published):
     operation: Literal[
         "difference", "ratio", "change", "sum", "product", "average", "count", "largest", "smallest", "conversion"
     ]
@@ -86,6 +89,11 @@ class ReportCalculation(Published):
     operands: list[ReportOperand]
     result: float
     unit: str = ""
+
+
+class ReportCalculation(ReportStep):
+    steps: list[ReportStep] = []
+    """What was worked out first, in order."""
 
 
 class ReportStatement(Published):
@@ -215,6 +223,30 @@ class ReportStatistic(Published):
     evidence: ReportEvidence
 
 
+class ReferenceAuthor(Published):
+    name: str
+    is_person: bool = False
+    """False for an organisation, and where the source does not say which it is."""
+
+
+class Reference(Published):
+    """For a bibliography. What neither the source nor an index of papers states is empty."""
+
+    title: str = ""
+    authors: list[ReferenceAuthor] = []
+    year: int | None = None
+    doi: str = ""
+    """Bare, as in `10.1000/182`."""
+    journal: str = ""
+    volume: str = ""
+    issue: str = ""
+    pages: str = ""
+    publisher: str = ""
+
+    def completed_by(self, other: "Reference | None") -> "Reference":
+        return Reference(**{name: value or getattr(other or self, name) for name, value in self})
+
+
 class ReportSource(Published):
     """A page or a local document that the run tried to read."""
 
@@ -234,6 +266,8 @@ class ReportSource(Published):
     snapshot: str | None = None
     reason: str = ""
     """Why it was not read."""
+    reference: Reference | None = None
+    """Null for a source that is not cited, and in a report of release 0.1.0."""
 
 
 class ReportUnreadCounts(Published):
@@ -402,6 +436,12 @@ class Changes(Published):
         return {quote.snapshot for quote in self.quotes()} | lacking
 
 
+class EarlierRun(Published):
+    run_id: str
+    slug: str
+    question: str
+
+
 class FinalReport(Published):
     """The result of one Nightdesk run."""
 
@@ -423,6 +463,10 @@ class FinalReport(Published):
     language: str = "en"
     instructions: str = ""
     """The plan's, for the writer."""
+    after: EarlierRun | None = None
+    """Of a follow-up, the run that it started from."""
+    asked: str = ""
+    """A follow-up's question in the asker's words, if a language model reworded it as `question`."""
     written_by: Literal["local", "model"] = "local"
     """Which engine's opening and verdict stand."""
 

@@ -67,14 +67,14 @@ class Standing:
         plan = make_plan({"question": tides.QUESTION, "schedule": WEEKLY, "max_cycles": 1, **fields})
         submission = submissions.accept(plan, "tides", self.workspace, confined=False)
         run_id = self.db.transact(lambda tx: submissions.record(tx, submission, origin="command"))
-        return self._finish(run_id, stop)
+        return self.finish(run_id, stop)
 
     def resume(self, **fields):
         run = runs.get(self.db, find_run(self.db, "tides"))
         self.db.transact(lambda tx: runs.reopen(tx, run, revised(runs.checkpoint_of(tx, run.id), fields)))
-        return self._finish(run.id, None)
+        return self.finish(run.id)
 
-    def _finish(self, run_id, stop):
+    def finish(self, run_id, stop=None):
         flow.start(self.db, run_id, lambda locked: load_documents(locked, self.workspace))
         while not (run := runs.get(self.db, run_id)).finished_at:
             if stop and run.stage == stop[0]:
@@ -88,7 +88,7 @@ class Standing:
                         steps.run_unit(STAGES[run.stage], dispatch.epoch, unit.id)
                 flow.join(self.db, run_id, run.stage, dispatch.epoch)
         export(self.db, self.workspace, run_id)
-        return self.home.report("tides")
+        return self.home.report(run.slug)
 
     @property
     def text(self):

@@ -23,7 +23,8 @@ def enter(home, monkeypatch):
 
 
 def test_the_public_names_are_these_and_importing_the_package_loads_none_of_them():
-    assert nightdesk.__all__ == "Changes InputError NightdeskError PastRun Result diff history research submit".split()
+    names = "Changes InputError NightdeskError PastRun Result ask diff history research submit"
+    assert nightdesk.__all__ == names.split()
     assert all(callable(getattr(nightdesk, name)) for name in nightdesk.__all__)
     probe = "import sys, nightdesk; assert not {'pydantic', 'ledger', 'celery'} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", probe], check=True)
@@ -54,7 +55,7 @@ def test_research_works_in_an_event_loop_and_resumes_from_a_thread_in_another_wo
     for suffix in ("md", "html", "json"):
         assert result.save(f"out/copy.{suffix}").read_bytes() == (folder / f"final.{suffix}").read_bytes()
     with pytest.raises(InputError, match="suffix"):
-        result.save("copy.pdf")
+        result.save("copy.odt")
     assert history()[0].result() == result
     assert bare_home.processes() == []
 

@@ -25,7 +25,7 @@ def render(report: FinalReport, snapshots: Mapping[str, Snapshot], output_format
 
 def report_files(dossier: Dossier, snapshots: Mapping[str, Snapshot]) -> dict[str, str]:
     """By file name. `snapshots` holds those that are cited; they give each quote its surroundings."""
-    layout = Layout(final_report(dossier), snapshots)
+    layout = Layout(final_report(dossier, snapshots), snapshots)
     files = {
         "plan.json": dossier.plan.published().model_dump_json(indent=2) + "\n",
         "plan.md": workings.plan(dossier),
@@ -48,7 +48,7 @@ def report_files(dossier: Dossier, snapshots: Mapping[str, Snapshot]) -> dict[st
 
 def failure_files(dossier: Dossier) -> dict[str, str]:
     """The least that every run leaves, for when `report_files` itself fails: nothing that was researched is used."""
-    kept = {"run_id", "slug", "plan", "setup", "started_at", "finished_at", "usage", "stop_reason", "error"}
+    kept = {"run_id", "slug", "plan", "earlier", "setup", "started_at", "finished_at", "usage", "stop_reason", "error"}
     bare = Dossier.model_validate(dossier.model_dump(include=kept))
     report = final_report(bare)
     files = {

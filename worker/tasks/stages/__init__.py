@@ -7,9 +7,11 @@ from worker.tasks.stages.consult import ConsultDocuments
 from worker.tasks.stages.deliver import Deliver
 from worker.tasks.stages.evidence import Extract, Score, Survey
 from worker.tasks.stages.fetch import FetchPages, ReadPages
+from worker.tasks.stages.follow import Follow
 from worker.tasks.stages.index import IndexDocuments
 from worker.tasks.stages.matrix import AskOfRows, CheckRows, FetchRows, LayOutRows, ReadRows, SearchRows, Tabulate
 from worker.tasks.stages.plan import PlanRun, Reflect
+from worker.tasks.stages.recall import Recall
 from worker.tasks.stages.refetch import Refetch, Reread
 from worker.tasks.stages.revisit import ReadRevisited, Revisit
 from worker.tasks.stages.search import RunSearches
@@ -27,11 +29,13 @@ STAGES: dict[str, Stage] = {
         AskOfRows(),
         CheckRows(),
         Tabulate(),
+        Follow(),
         PlanRun(),
         Revisit(),
         ReadRevisited(),
         RunSearches(),
         ConsultDocuments(),
+        Recall(),
         FetchPages(),
         ReadPages(),
         Score(),

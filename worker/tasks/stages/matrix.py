@@ -8,7 +8,7 @@ from typing import Any, ClassVar, get_args
 
 from ledger import comparisons, matrix_rows
 from ledger.records.analysis import Analysis
-from ledger.records.changes import FollowUp
+from ledger.records.changes import Recheck
 from ledger.records.matrix import Cell, Matrix, MatrixRow, RowStage
 from ledger.records.sources import Fetch
 from ledger.runs import Run
@@ -185,7 +185,7 @@ class Tabulate(Stage):
         dossier.analysis, dossier.matrix = Analysis(findings=whole.findings), Matrix(table=whole.table)
         dossier.outage |= any(cell.state == "failed" for row in whole.table.rows for cell in row.cells)
         if dossier.plan.schedule and (baseline := comparisons.baseline(locked.tx, locked.run.id)):
-            dossier.follow_up = FollowUp(baseline=str(baseline))
+            dossier.recheck = Recheck(baseline=str(baseline))
         return "compare"
 
 
