@@ -167,9 +167,8 @@ class Plan(BaseModel):
     def _matrix_is_whole(self) -> Self:
         if bool(self.rows) != bool(self.columns):
             raise ValueError(f"a matrix needs both 'rows' and 'columns'. Add '{'columns' if self.rows else 'rows'}'")
-        if self.rows and (
-            other := next((x for x in ("dimensions", "min_statistics", "after") if getattr(self, x)), "")
-        ):
+        other = next((name for name in ("dimensions", "min_statistics", "after") if getattr(self, name)), "")
+        if self.rows and other:
             raise ValueError(f"a matrix is researched by its columns, and takes no '{other}'. Leave that out")
         names = [each.name.casefold() for each in self.columns]
         if twice := next((name for name in names if names.count(name) > 1), None):

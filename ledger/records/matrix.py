@@ -18,6 +18,8 @@ class Clue(Record):
     evidence: Evidence
     text: str
     """The part of the quote that may hold a value."""
+    language: str = "en"
+    """Of its page, since a foreign name in a short sentence would mislead."""
     label: str = ""
     """For a cell, or a line such as "Founded: 2009", what it is the value of."""
     unit: str = ""

@@ -56,6 +56,12 @@ def fate_of(db: Sql, name: str, text: str) -> Fate:
     fate = next(fates, None) or _never_found(db, dossier)
     if fate.outcome in ("ranked_out", "not_read", "never_found") and run.status not in ("complete", "no_evidence"):
         fate.remedy = f"The run ended as {run.status}, so first try `nightdesk resume {run.slug}`. {fate.remedy}"
+    if dossier.matrix and fate.outcome == "ranked_out":
+        fate.reason = "Its source was read, but it gave no checked value for a row and a column."
+        fate.setting, fate.remedy = (
+            "columns",
+            "Add a column for it, or give its column a 'question' in the source's words.",
+        )
     fate.passage = shorten(fate.passage, LONGEST_PASSAGE)
     return fate
 
@@ -110,6 +116,7 @@ class _Tracer:
         told = {n for each in (draft.summary if form == "summary" else draft.statements) for n in each.findings}
         told |= {n for part in self.dossier.analysis.parts for each in part.compared for n in each.findings}
         where = {"finding": finding.id, **quoting}
+        form = "report" if self.dossier.matrix else form  # every format has the whole table
         if form in ("summary", "brief") and (
             finding.id > BRIEF_FINDINGS if form == "brief" else finding.id not in told
         ):

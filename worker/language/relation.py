@@ -1,5 +1,6 @@
 """The one judge of meaning."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Literal
 
@@ -37,9 +38,9 @@ class Relation:
         return max(self.entailment, self.contradiction, 1 - self.entailment - self.contradiction)
 
 
-def relate(a: str, b: str) -> Relation:
+def relate(a: str, b: str, known_languages: Collection[str] = ()) -> Relation:
     """What `a`, if it is true, says about `b`. Raises `NoJudgeError`."""
-    languages = set(detect_pair(b, a))
+    languages = set(known_languages or detect_pair(b, a))
     if unknown := sorted(languages - TAUGHT):
         raise NoJudgeError(f"The entailment model does not know the language “{unknown[0]}”.")
     try:

@@ -35,7 +35,7 @@ class Spot:
         passage = origin.passage(self.source, self.start, self.end, form="table" if self.is_in_a_table else "prose")
         evidence = Evidence.of(passage).model_copy(update={"dated": origin.dated(self.start)})
         clue = Clue(evidence=evidence, text=self.text, label=self.label, unit=self.unit, is_own=self.is_own)
-        clue.opens_with_a_name = _opens_with_a_name(self.text, origin)
+        clue.language, clue.opens_with_a_name = origin.language, _opens_with_a_name(self.text, origin)
         return clue
 
 

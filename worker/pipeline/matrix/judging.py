@@ -67,7 +67,10 @@ class Judge:
         clue, others = backed.clue, self.wording.restatements(backed.value.written)
         if not others or clue.label or self.wording.column.type != "text":
             return True
-        again = [relate(self._premise(clue), others[0]).entailment, relate(clue.text, others[1]).entailment]
+        again = [
+            self._relate(clue, others[0]).entailment,
+            relate(clue.text, others[1], (clue.language, "en")).entailment,
+        ]
         return mean([backed.strength, *again]) >= REWORDED
 
     def option(self, clue: Clue) -> Backed | None:
@@ -78,23 +81,25 @@ class Judge:
 
     def _side(self, clue: Clue, side: int) -> Backed | None:
         word, denial = (YES, NO)[side], self.wording.yes_and_no()[0][1]
-        is_one_sided = word == YES and relate(self._premise(clue), denial).contradiction >= self.bar
+        is_one_sided = word == YES and self._relate(clue, denial).contradiction >= self.bar
         judge = replace(self, bar=ONE_SIDED) if is_one_sided else self
         return judge._best(Typed(word, word), clue, lambda wording: [each[side] for each in wording.yes_and_no()])
 
     def _best(self, value: Typed, clue: Clue, claims: Claims) -> Backed | None:
-        premise = self._premise(clue)
-        claim, relation = max(((x, relate(premise, x)) for x in claims(self.wording)), key=lambda x: x[1].entailment)
+        claim, relation = max(((x, self._relate(clue, x)) for x in claims(self.wording)), key=lambda x: x[1].entailment)
         doubt = dropped_qualifier(claim, clue.text)
         if relation.entailment < (1 - DOUBT * (1 - self.bar) if doubt else self.bar):
             return None
-        if not clue.is_own and is_a_namesake(self.subject, premise):
+        if not clue.is_own and is_a_namesake(self.subject, self._premise(clue)):
             return None
         if self._suits_another(clue, value, claims, relation):
             return None
         reason = f"the quote entails “{claim}” (entailment {relation.entailment:.2f})"
         support = Check(result="passed", reason=reason, judge=f"{RULES} and {relation.judge}")
         return Backed(value, clue, support, relation.entailment)
+
+    def _relate(self, clue: Clue, claim: str) -> Relation:
+        return relate(self._premise(clue), claim, (clue.language, self.wording.language))
 
     def _premise(self, clue: Clue) -> str:
         if clue.label:
@@ -125,7 +130,7 @@ class Judge:
         rivals = [x for x in dict.fromkeys(rivals) if own_terms.isdisjoint(index_terms(x))]
         rivals += [each.whole for each in mentions if each.is_longer and each.start < len(between)]
         return any(
-            relate(self._premise(clue), claim).entailment >= own.entailment
+            self._relate(clue, claim).entailment >= own.entailment
             for rival in rivals[:MOST_RIVALS]
             for claim in claims(replace(self.wording, name=rival))
         )

@@ -7,7 +7,6 @@ from pydantic import Field
 
 from ledger.records.matrix import Cell, Clue, MatrixRow, Proposal
 from queue_specs.matrix import MAX_COLUMNS, Column, tokens_a_row
-from worker.language.detection import detect
 from worker.language.relation import NoJudgeError
 from worker.models.chat.client import Model
 from worker.models.chat.prompts import Prompt, Shape, clip, quoted, tokens
@@ -68,8 +67,7 @@ def checked(row: MatrixRow, subject: Subject, columns: Sequence[Column], languag
         exact = [
             by_its_label(value, clue, judge.wording)
             for clue in row.clues
-            if is_its_label(judge.wording, clue.label)
-            and (value := typed(column, clue.text, detect(clue.evidence.quote), clue.unit))
+            if is_its_label(judge.wording, clue.label) and (value := typed(column, clue.text, clue.language, clue.unit))
         ]
         read = [(each.value, row.clues[each.clue]) for each in own if each.clue is not None]
         try:
@@ -86,7 +84,7 @@ def checked(row: MatrixRow, subject: Subject, columns: Sequence[Column], languag
 
 
 def _backed(judge: Judge, said: str, clue: Clue) -> Backed | None:
-    column, language = judge.wording.column, detect(clue.evidence.quote)
+    column, language = judge.wording.column, clue.language
     if column.type in ("yes_no", "choice"):
         wanted, backed = typed(column, said, language), judge.option(clue)
         return backed if wanted and backed and backed.value.text == wanted.text else None
