@@ -45,7 +45,7 @@ def search(job: Job, row: MatrixRow) -> None:
     for source in chosen:
         if all(canonical(source.url) != canonical(each.url) for each in row.sources if not each.local):
             row.sources.append(source.model_copy(update={"id": len(row.sources) + 1, "state": "chosen"}))
-    for warning in add_required(row.sources, [] if job.run.setup.mock else plan.published().urls, process_sites()):
+    for warning in add_required(row.sources, plan.published().urls, process_sites()):
         job.warn(warning)
     for source in row.sources:
         source.state = "chosen" if source.state == "candidate" else source.state
@@ -84,7 +84,7 @@ def read(job: Job, row: MatrixRow) -> None:
             row.sources.append(source.model_copy(update={"id": len(row.sources) + 1, "state": "read"}))
     sources = {source.id: source for source in row.sources if source.state == "read" and source.snapshot}
     origins = {n: Origin.of(each, _snapshot(job.db, each.snapshot)) for n, each in sources.items()}
-    readers = Readers(job.warn, mock=job.run.setup.mock)
+    readers = Readers(job.warn)
     reader = RowReader(subject, origins, sources, question_language(plan.question), readers)
     row.cells |= reader.cells(_open_columns(plan, row))
     row.clues = reader.clues() if job.run.setup.engine == "model" else []
