@@ -14,6 +14,7 @@ from ledger.records.drafts import Draft, Examination, Review
 from ledger.records.earlier import Earlier
 from ledger.records.findings import Finding
 from ledger.records.lifecycle import EndStatus, Setup, StopReason
+from ledger.records.matrix import Matrix
 from ledger.records.progress import Progress
 from ledger.records.report import Changes
 from ledger.records.snapshots import Snapshot
@@ -61,6 +62,7 @@ class Dossier(Record):
     review: Review | None = None
     recheck: Recheck | None = None
     changes: Changes | None = None
+    matrix: Matrix | None = None
 
     usage: Usage = Usage()
     warnings: list[str] = []
