@@ -7,12 +7,23 @@ import tempfile
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
+
+import psutil
 
 from benchmarks.world import World, question
 from tests.support.home import Home, forget_settings, until
 from tests.support.site import Site
+
+
+def cpu_seconds(processes: list[psutil.Process]) -> float:
+    """With that of their children that have ended. On a busy machine it says more than the clock."""
+    total = 0.0
+    for process in processes:
+        with suppress(psutil.Error):
+            total += sum(process.cpu_times()[:4])
+    return total
 
 
 def night(plans: int, streams: int) -> dict[str, float]:
@@ -24,7 +35,7 @@ def night(plans: int, streams: int) -> dict[str, float]:
         with closing(Site(home)) as site, closing(home.embedded_database()) as db:
             until(lambda: db.value("SELECT count(DISTINCT queue) FROM worker") == 3)
             web, events, turn = home.role("web"), [], threading.Lock()
-            started, cpu_before = time.monotonic(), sum(web.cpu_times()[:2])
+            started, cpu_before = time.monotonic(), (cpu_seconds(home.processes()), cpu_seconds([web]))
             bodies = ({"question": question(topic), "scope": "quick", "max_cycles": 1} for topic in range(plans))
             unended = [site.http.post("/api/v1/runs", json=body).json()["id"] for body in bodies]
 
@@ -44,7 +55,8 @@ def night(plans: int, streams: int) -> dict[str, float]:
                 list(watchers)
             return {
                 "seconds": round(seconds, 1),
-                "web_cpu_seconds": round(sum(web.cpu_times()[:2]) - cpu_before, 1),
+                "cpu_seconds": round(cpu_seconds(home.processes()) - cpu_before[0], 1),
+                "web_cpu_seconds": round(cpu_seconds([web]) - cpu_before[1], 1),
                 "web_mb": round(web.memory_full_info().pss / 2**20),
                 "events": len(events),
                 "complete": db.value("SELECT count(*) FROM run WHERE status = 'complete'"),

@@ -160,7 +160,9 @@ def _plan(written: Mapping[str, Any] | Pairs, place: str) -> Plan:
         plan = Plan.model_validate(fields)
     except ValidationError as error:
         explained = any("'question'" in fault.message for fault in faults)
-        left = [fault for fault in error.errors() if not (explained and fault["loc"] == ("question",))]
+        # A field that was not understood has been left out, and that is no further fault of the whole plan.
+        told = [*[("question",)] * explained, *[()] * bool(faults)]
+        left = [fault for fault in error.errors() if fault["loc"] not in told]
         faults += [Fault(str(fault["loc"][0]) if fault["loc"] else "", _explain(fault)) for fault in left]
     if faults := faults[:MOST_FAULTS]:
         raise PlanError(f"{place}: {' '.join(fault.message for fault in faults)}", faults)

@@ -37,7 +37,8 @@ def accept(plan: Plan, name: str, workspace: Workspace, *, confined: bool, mock:
     workspace.check_paths(plan, confined=confined)
     if mock and plan.rows:
         raise PlanError("A mock run has only its samples, and fills no matrix. Leave out --mock.")
-    named, notes = with_rows_read(plan, workspace, confined=confined)
+    with about_field("rows"):
+        named, notes = with_rows_read(plan, workspace, confined=confined)
     dossier = Dossier(plan=named, setup=setup_for(named, mock=mock), warnings=notes)
     return Submission(name, Checkpoint(stage=FIRST_STAGE, dossier=dossier), None if named is plan else plan)
 

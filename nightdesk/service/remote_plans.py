@@ -8,6 +8,7 @@ from uuid import UUID, uuid4
 from ledger import idempotency, intakes, runs
 from ledger.database import Sql, Transaction
 from ledger.records.base import fingerprint
+from nightdesk.service import side_process
 from nightdesk.service.access import open_ledger
 from queue_specs.errors import ConflictError, InputError, PlanError
 from queue_specs.plan import Plan
@@ -49,7 +50,7 @@ def _queue(plan: Plan, now: bool, key: str | None) -> Accepted:
     with open_ledger() as db:
         # Asked first, since the files that the plan names may have gone since it was accepted.
         if not (run_id := _given_before(db, key, request_hash)):
-            submission = submissions.accept(plan, plan.question, Workspace.current(), confined=True)
+            submission = side_process.call(_accept, plan) if isinstance(plan.rows, str) else _accept(plan)
 
             def record(tx: Transaction) -> UUID:
                 tx.lock("slugs")
@@ -65,6 +66,11 @@ def _queue(plan: Plan, now: bool, key: str | None) -> Accepted:
             run_id = db.transact(record)
         run = runs.get(db, run_id)
     return Accepted(run.id, run.slug, run.status)
+
+
+def _accept(plan: Plan) -> submissions.Submission:
+    """It parses the file that `rows` names."""
+    return submissions.accept(plan, plan.question, Workspace.current(), confined=True)
 
 
 def _given_before(db: Sql, key: str | None, request_hash: str) -> UUID | None:

@@ -175,17 +175,18 @@ FORBIDDEN = {
 }
 
 
-@pytest.mark.parametrize("field", ["documents", "output_path", "urls", "documentation_sites"])
+@pytest.mark.parametrize("field", ["documents", "rows", "output_path", "urls", "documentation_sites"])
 def test_each_forbidden_kind_of_path_is_refused(site, field):
     before = count_runs(site)
     for kind, path in FORBIDDEN.items():
         plan = {"question": question(), field: path.format(outside=site.outside, share=site.share)}
+        plan |= {"columns": ["Depth"]} if field == "rows" else {}
         if field in ("urls", "documentation_sites") and path == "settings.csv":
             continue  # it reads as the name of a site
         reply = site.http.post(RUNS, json=plan)
         assert reply.status_code == 422, kind
         assert [error["field"] for error in reply.json()["errors"]] == [field], kind
-        assert re.search("hidden|outside|queue folder|is a URL|not an http", reply.json()["detail"]), kind
+        assert re.search("hidden|outside|queue folder|is a URL|not an http|no CSV", reply.json()["detail"]), kind
         assert SECRET not in reply.text
     assert count_runs(site) == before
 
@@ -225,6 +226,12 @@ def test_an_upload_stays_private_and_in_its_folder_whatever_its_name(site, sent,
     assert re.fullmatch(f"memory/uploads/[0-9a-f]+/{kept}", path)
     assert stat.S_IMODE((site.home.root / path).stat().st_mode) == 0o600
     assert start(site, question=question(), documents=[path])
+
+
+def test_an_uploaded_table_gives_a_matrix_its_rows(site):
+    [path] = site.http.post("/api/v1/uploads", files={"file": ("ports.csv", "Name\nBrenn\nAlder\n")}).json()["paths"]
+    run = start(site, question=question(), rows=path, columns=["Depth"])
+    assert site.http.get(f"{RUNS}/{run}").json()["plan"]["rows"] == ["Brenn", "Alder"]
 
 
 def test_a_bad_plan_gets_the_messages_of_validate_by_field(site):
