@@ -279,6 +279,7 @@ def test_the_label_of_an_inference_is_no_way_round_the_checks(reviewed, text, ci
             ["16", "14"],
             "16 metres − 14 metres = 2 m",
         ),
+        ("Fundy's tides are far stronger than the Severn's.", ["16", "14"], "16 metres − 14 metres = 2 m"),
         ("Fundy's sea wall is 2 m high.", ["16", "14"], "16 metres − 14 metres = 2 m"),
     ],
 )

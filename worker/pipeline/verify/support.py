@@ -35,9 +35,10 @@ class Bar:
 
 GIVEN = Bar(0.1, 0.99)
 """For evidence that the user chose. The model calls much of what people accept as support neutral."""
-OWN = Bar(0.95, 0.99)
-"""For a report's own sentences, where a refusal costs only their wording; and for passages that we searched for, of
-which one may pass by chance."""
+SEARCHED = Bar(0.95, 0.99)
+"""For passages that we searched for, of which one may pass by chance."""
+OWN = Bar(0.975, 0.99)
+"""For a report's own sentences, where a refusal costs only their wording."""
 
 
 class Quoted(NamedTuple):

@@ -16,7 +16,7 @@ from worker.pipeline.read import UnreadableError
 from worker.pipeline.read.inputs import read_input
 from worker.pipeline.verify.model import SecondJudge
 from worker.pipeline.verify.passages import Library, Place
-from worker.pipeline.verify.support import OWN, Case, Quoted, assess
+from worker.pipeline.verify.support import SEARCHED, Case, Quoted, assess
 
 CANDIDATES = 4
 CLOSE = 0.6
@@ -87,7 +87,7 @@ def _check(claim: str, library: Library, snapshots: Mapping[str, Snapshot]) -> t
     sources = [next(library.passages(number, claim)).source for number in nearest]
 
     def judged(place: Place) -> tuple[CheckedClaim, Case]:
-        case = Case(claim, (Quoted(library.quote(place), library.context(place)),), bar=OWN)
+        case = Case(claim, (Quoted(library.quote(place), library.context(place)),), bar=SEARCHED)
         snapshot = snapshots[place.source]
         judgement = assess(case).judgement
         if judgement.verdict == "contradicted" and not _is_about_the_same(case):

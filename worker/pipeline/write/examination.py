@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from math import isclose
 
 from ledger.records.calculations import Calculation, Step
 from ledger.records.drafts import Draft, Examination, ExaminedStatement, Statement
@@ -162,8 +163,11 @@ class _Examiner:
             return False
         figures = {each.value for each in quantities(line.written.text, language)}
         said = [step for step in done.all_steps if step is done or round(step.result, 2) in figures]
+        stated = {x.value for each in cited for x in quantities(each.claim, language)}
+        # A sum that gives the sentence no new figure is no way round the bar of a fact.
+        bar = WORKED_OUT if any(isclose(x, abs(done.result), rel_tol=0.005) for x in figures - stated) else OWN
         for told in dict.fromkeys(" ".join(map(_told, steps)) for steps in (said, done.all_steps)):
-            self._with_result(line, cited, done, told, equation(done), WORKED_OUT)
+            self._with_result(line, cited, done, told, equation(done), bar)
             if not line.problem:
                 break
         return True
