@@ -14,7 +14,7 @@ from nightdesk.service.saving import MEDIA_TYPES, STORED_FILES, Rendered
 from queue_specs.errors import InputError
 
 MAX_PDF_CELLS = 10_000
-"""Typesetting takes some 60 kB of memory for each."""
+"""Typesetting takes some 70 kB of memory for each."""
 
 
 @dataclass(frozen=True)
