@@ -51,6 +51,11 @@ def test_it_sees_whole_sections_with_their_document_headings_and_date(chat, pick
     assert all(f"(step) 1. {step}" in prompt or f"(step) {step}" in prompt for step in STEPS[:1])
 
 
+def test_a_figure_in_a_table_is_not_taken_for_the_documents_date(chat, picked):
+    picked({"tides.csv": "Port,High tides counted\nEastquay,2019\nWestmere,1987\n"})
+    assert "dated" not in prompt_of(readings(chat)[0]).partition("<data>\n")[2]
+
+
 def test_what_it_picks_stays_picked_however_the_local_ranking_rates_it(chat, picked):
     chat.answers["read"] = picking("orange")
     assert picked() == [ASIDE]

@@ -73,6 +73,38 @@ def test_a_report_recommends_compares_shows_code_and_says_what_is_open(expert):
     assert "<table" in asked.files["final.html"]
 
 
+def test_a_sum_in_steps_is_shown_with_its_working_and_an_audit_does_it_again(expert):
+    def opening(request):
+        steps = [{"operation": "product", "operands": ["30 euros", "7 days"]}]
+        steps += [{"operation": "product", "operands": ["#1", "2"]}]
+        total = fact("A berth at Eastquay costs 420 euros in all.", number_of(FEE, request), calculation=steps)
+        return {"blocks": [paragraph(total)]}
+
+    expert.answers["opening"] = opening
+    asked = ask("We have 2 boats. What do their berths at Eastquay cost for a week?", FILES, scope="quick")
+    assert "(30 euros × 7 days) × 2 = 420 EUR" in asked.files["final.md"]
+    forged = asked.report
+    forged.summary_statements[0].calculation.steps[0].operands[1].value = 8
+    assert any("operand 7 days" in str(fault) for fault in asked.audit(forged))
+
+
+def test_a_deep_plan_writes_thousands_of_words_where_the_evidence_bears_them(chat, warned):
+    def outline(request):
+        shown = list(items_of(request))
+        return {
+            "sections": [{"heading": f"Basins {x}", "findings": shown[n::12]} for n, x in enumerate("abcdefghijkl")]
+        }
+
+    def section(request):
+        return {"blocks": [paragraph(*(fact(text, number) for number, text in items_of(request).items()))]}
+
+    chat.answers["read"] = lambda request: {"picks": [{"blocks": list(items_of(request))[n::8]} for n in range(8)]}
+    chat.answers |= {"outline": outline, "section": section}
+    report = ask(tides.QUESTION, LONG, warned.append, scope="deep").report
+    words = sum(len(each.text.split()) for part in report.sections for each in part.statements)
+    assert (len(report.sections), words > 2000, warned) == (12, True, [])
+
+
 def test_a_section_that_the_model_cannot_write_shows_its_quotes(expert, warned):
     expert.answers["section"] = completion(None, refusal="No")
     report = ask(QUESTION, FILES, warned.append, instructions="For the skipper.").report
