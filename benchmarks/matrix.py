@@ -4,9 +4,11 @@ import argparse
 import json
 import tempfile
 import time
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
+
+import psutil
 
 from benchmarks.night import megabytes
 from benchmarks.world import town
@@ -48,13 +50,17 @@ def matrix(rows: int, *, with_model: bool) -> dict[str, Any]:
             home.root.chmod(0o755)
             home.drop("towns", question="Facts on these towns", rows=list(map(town, range(rows))), columns=COLUMNS)
             started, service, peak = time.monotonic(), home.start("serve", "--until-empty"), 0.0
+            busy: dict[int, float] = {}
             while service.poll() is None:
                 time.sleep(0.5)
                 peak = max(peak, megabytes(home))
+                for process in home.processes():
+                    with suppress(psutil.Error):
+                        busy[process.pid] = sum(process.cpu_times()[:2])
             seconds, report = time.monotonic() - started, home.report("towns")
     table = enumerate(report["tables"][0]["rows"])
     right = sum(cell["value"] == fact for n, row in table for cell, fact in zip(row["cells"], facts(n), strict=True))
-    figures = {"seconds": round(seconds, 1), "worked_seconds": report["worked_seconds"], "peak_mb": round(peak)}
+    figures = {"seconds": round(seconds, 1), "cpu_seconds": round(sum(busy.values()), 1), "peak_mb": round(peak)}
     return {"rows": rows, "status": report["status"], "right": right / rows / len(COLUMNS), **figures}
 
 

@@ -1,5 +1,6 @@
 """What a report says about its matrix. All of it is worked out from the table, so that `audit` can do so again."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 
@@ -61,6 +62,8 @@ def _overview(table: ReportTable, words: dict[str, str]) -> Iterator[str]:
     yield f"{words['cells'].format(f'{counts.total():,}')}: {states}."
     for number, (name, kind) in enumerate(zip(table.columns, table.types, strict=True)):
         found = [(row.name, row.cells[number]) for row in table.rows if row.cells[number].state == "found"]
+        if kind == "text" and all(re.fullmatch(r"[12]\d{3}", cell.value or "") for _, cell in found):
+            kind = "date"
         if found[1:] and (said := _span(found, kind, words) if kind in ("number", "date") else _commonest(found)):
             yield f"{name} ({words['of_rows'].format(len(found), len(table.rows))}): {said}."
 
