@@ -5,6 +5,8 @@ import pytest
 from celery.exceptions import Ignore
 
 from ledger import runs
+from ledger.names import find_run
+from nightdesk.service.checkpoints import revised
 from queue_specs.reader import make_plan
 from scheduler import submissions
 from scheduler.documents import load_documents
@@ -66,6 +68,11 @@ class Standing:
         submission = submissions.accept(plan, "tides", self.workspace, confined=False)
         run_id = self.db.transact(lambda tx: submissions.record(tx, submission, origin="command"))
         return self.finish(run_id, stop)
+
+    def resume(self, **fields):
+        run = runs.get(self.db, find_run(self.db, "tides"))
+        self.db.transact(lambda tx: runs.reopen(tx, run, revised(runs.checkpoint_of(tx, run.id), fields)))
+        return self.finish(run.id)
 
     def finish(self, run_id, stop=None):
         flow.start(self.db, run_id, lambda locked: load_documents(locked, self.workspace))

@@ -17,6 +17,8 @@ def run(
     instructions: str | None = None,
     max_cycles: int | None = None,
     dimensions: Words = None,
+    rows: Words = None,
+    columns: Words = None,
     scope: Literal["quick", "comprehensive", "deep"] | None = None,
     output_format: Annotated[
         Literal["report", "summary", "brief", "json"] | None, Parameter(name=["--format", "--output-format"])
@@ -63,6 +65,10 @@ def run(
         An earlier run, whose sources and findings this one starts from.
     instructions
         For the language model that writes the report: audience, length, outline.
+    rows
+        For a matrix: names, or a CSV file or workbook whose first column has them.
+    columns
+        For a matrix: what to find for each row.
     output
         Write the result to this file. Without it, a question's report goes to stdout.
     time_limit

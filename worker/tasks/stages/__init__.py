@@ -9,6 +9,7 @@ from worker.tasks.stages.evidence import Extract, Score, Survey
 from worker.tasks.stages.fetch import FetchPages, ReadPages
 from worker.tasks.stages.follow import Follow
 from worker.tasks.stages.index import IndexDocuments
+from worker.tasks.stages.matrix import AskOfRows, CheckRows, FetchRows, LayOutRows, ReadRows, SearchRows, Tabulate
 from worker.tasks.stages.plan import PlanRun, Reflect
 from worker.tasks.stages.recall import Recall
 from worker.tasks.stages.refetch import Refetch, Reread
@@ -21,6 +22,13 @@ STAGES: dict[str, Stage] = {
     stage.name: stage
     for stage in (
         IndexDocuments(),
+        LayOutRows(),
+        SearchRows(),
+        FetchRows(),
+        ReadRows(),
+        AskOfRows(),
+        CheckRows(),
+        Tabulate(),
         Follow(),
         PlanRun(),
         Revisit(),
