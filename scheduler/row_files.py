@@ -103,6 +103,8 @@ def _top_row(rows: Rows, expected: set[str]) -> tuple[int, bool]:
     # A question may name the rows themselves, and then its words tell nothing.
     for words in (expected, set(index_terms(HEADERS))):
         heading = [n for n, row in enumerate(rows) if (terms := set(index_terms(row[0]))) and terms <= words]
+        if wide := [n for n in heading if n <= MOST_TITLES and any(rows[n][1:])]:
+            heading = [n for n in heading if n >= wide[0]]  # a title may have the question's words too
         if heading and heading[0] <= MOST_TITLES and len({rows[n][0] for n in heading}) == 1:
             return heading[0], True
     wide = [number for number, row in enumerate(rows) if any(row[1:])]

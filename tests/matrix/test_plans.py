@@ -58,6 +58,7 @@ def test_default_limits_grow_with_the_rows_and_given_ones_stay():
         "Survey of 2026\n\nLAKE;Size\r\nOrrin;1,5\r\n;\r\nTavy, Upper;2\r\nBrénn\r\n".encode("utf-16"),
         ',Water,Size\n,Orrin,3\n,"Tavy, Upper",4\n,Brénn,\n'.encode("cp1252"),
         "Our list\n# Exported today\nLakes;Size\nOrrin;3\nTavy, Upper;4\nBrénn;5\nTotal;12\n",
+        "Deep lakes\n\nLake;Note\nOrrin;x\nTavy, Upper;\nBrénn;\n",
         'Orrin,3\n"Tavy, Upper",4\nBrénn,5\n',
     ],
 )

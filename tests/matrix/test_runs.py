@@ -109,6 +109,13 @@ def test_own_files_are_read_by_whose_they_are_and_the_later_is_in_force(desk, la
     assert tavy_depth["state"] == "not_found"
 
 
+def test_a_scan_belongs_to_the_row_on_its_letterhead_unless_it_names_another(desk):
+    desk.home.write("files/scan1.txt", "ORRIN FISHERY BOARD\n\nOutflow: Senn\n")
+    desk.home.write("files/scan2.txt", "TAVY FISHERY BOARD\n\nWe have surveyed Brenn.\n\nOutflow: Lidd\n")
+    report = desk.matrix(documents=["files"], rows=["Orrin", "Tavy", "Brenn"], columns=["Outflow"])
+    assert values(report) == {"Orrin": ["Senn"], "Tavy": ["not_found"], "Brenn": ["not_found"]}
+
+
 def test_the_manual_shows_what_its_example_gives(desk):
     project = Path(__file__).parents[2]
     shutil.copytree(project / "queue_specs/examples", desk.workspace.root / "queue_specs/examples")

@@ -56,6 +56,12 @@ def test_a_figure_in_a_table_is_not_taken_for_the_documents_date(chat, picked):
     assert "dated" not in prompt_of(readings(chat)[0]).partition("<data>\n")[2]
 
 
+@pytest.mark.parametrize("name", ["tides-2026-03-02.md", "2026-03-02_tides.md", "2026-03-02/tides.md"])
+def test_a_date_in_the_path_is_the_documents(chat, picked, name):
+    picked({name: tides.PAGES["Tides"][0]})
+    assert "dated 2026-03-02" in prompt_of(readings(chat)[0])
+
+
 def test_what_it_picks_stays_picked_however_the_local_ranking_rates_it(chat, picked):
     chat.answers["read"] = picking("orange")
     assert picked() == [ASIDE]

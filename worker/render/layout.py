@@ -135,12 +135,13 @@ class Layout:
         statements = [*report.summary_statements, *(each for part in report.sections for each in part.statements)]
         inferred = {n for each in statements if each.basis == "inference" for n in each.findings}
         self.premises = [line for line in self.findings if line.findings[0].id in inferred]
-        self.equations = [
-            equation(Calculation.model_validate(each.calculation, from_attributes=True))
-            for each in statements
-            if each.calculation and each.author == "model"
-        ]
-        self.given = list(dict.fromkeys(each.given for each in statements if each.given))
+        self.taken = [f"{self.words['given']}: “{x}”" for x in dict.fromkeys(each.given for each in statements) if x]
+        """What the text rests on besides quotes: the asker's premises, and the working of its figures."""
+        self.taken += dict.fromkeys(
+            f"{self.words['calculation']}: {equation(Calculation.model_validate(x.calculation, from_attributes=True))}"
+            for x in statements
+            if x.calculation and x.author == "model"
+        )
         cited = {
             n for each in (*statements, *(x.statement for y in self.disputes for x in y.sides)) for n in each.findings
         }

@@ -131,13 +131,11 @@ class _MarkdownWriter:
 
     def premises(self) -> str:
         """Of the inferences that have been shown."""
-        given = [f"{self.words['given']}: “{md(each)}”" for each in self.layout.given]
-        given += [f"*{self.words['calculation']}:* {md(each)}" for each in dict.fromkeys(self.layout.equations)]
         shown = [line for line in self.layout.premises if line.findings[0].id in self._shown]
         quotes = [
             self.cited(replace(line, is_rated=False, place=place_of(line.citations[0].evidence))) for line in shown
         ]
-        return section(f"## {self.words['premises']}", bullets([*given, *quotes]))
+        return section(f"## {self.words['premises']}", bullets([*map(md, self.layout.taken), *quotes]))
 
     def dispute(self, dispute: Dispute) -> str:
         sides = bullets(

@@ -93,7 +93,7 @@ class _Printout:
         yield from self._with_quotes(dispute.sides)
 
     def premises(self) -> Iterator[Element]:
-        yield from _bullets(_said(f"{self.words['given']}: “{each}”") for each in self.layout.given)
+        yield from _bullets(map(_said, self.layout.taken))
         yield from self._with_quotes(map(_as_evidence, self.layout.premises))
 
     def other_quotes(self) -> Iterator[Element]:

@@ -123,7 +123,14 @@ def _of_the_page(subject: Subject, origin: Origin, site: str) -> Part | None:
     is_its_site = not origin.path and "".join(key_of(site.partition(".")[0])) == "".join(subject.key)
     if (is_its_folder or is_its_site) and not (subject.qualifier or subject.neighbours_in(page.title)):
         return Part(0, len(page.text), "subject")
-    return by_title or filed
+    return by_title or filed or _by_letterhead(subject, origin)
+
+
+def _by_letterhead(subject: Subject, origin: Origin) -> Part | None:
+    """A letter or a scan that opens with the name is the subject's own, if it names no other row."""
+    page, named = origin.page, subject.mentions(origin.letterhead)
+    is_own = named and not (named[0].start or subject.qualifier or subject.neighbours_in(page.text))
+    return Part(0, len(page.text), "subject") if is_own and origin.letterhead[: named[0].end].isupper() else None
 
 
 def _titled(subject: Subject, page: Snapshot, title: str, start: int, end: int) -> Part | None:

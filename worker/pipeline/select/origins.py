@@ -46,6 +46,10 @@ class Origin:
         above = [self.path, identity.issuer if self.path else "", letterhead, *self.page.context_at(offset)]
         return list(dict.fromkeys(filter(None, above)))
 
+    @property
+    def letterhead(self) -> str:
+        return self._first_line if self.path and not (self.page.title or self.page.tables) else ""
+
     def setting(self, offset: int) -> list[str]:
         """The context as a model reads it best: the end of the path in words, and the nearest headings."""
         context = self.context(offset)
@@ -62,7 +66,7 @@ class Origin:
         lines = [line[:LETTERHEAD] for line in top.split("\n")[:3]]
         for text in (
             " \n".join([self.page.title, *lines]) * bool(self.path),
-            self.path.replace("_", " ").replace("/", " / "),
+            re.sub(r"_|(?<=[^\W\d])-(?=\d{4}-\d\d)|\.[A-Za-z]\w*$", " ", self.path).replace("/", " / "),
         ):
             if dates := [each.date for each in quantities(text) if each.date[0] and not each.unit]:
                 return max("-".join(f"{part:02}" for part in date if part) for date in dates)
