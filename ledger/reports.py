@@ -29,6 +29,21 @@ def files(db: Sql, run_id: UUID) -> dict[str, str]:
     return {row.name: row.content for row in rows}
 
 
+def hashes(db: Sql, run_id: UUID) -> dict[str, str]:
+    """By name, of the files of the run's latest delivery."""
+    rows = db.rows(
+        """SELECT name, sha256 FROM report_file
+           WHERE run_id = :run AND sitting = (SELECT max(sitting) FROM report_file WHERE run_id = :run)""",
+        run=run_id,
+    )
+    return {row.name: row.sha256 for row in rows}
+
+
+def file(db: Sql, digest: str) -> str:
+    content: str = db.value("SELECT content FROM report_file WHERE sha256 = :sha LIMIT 1", sha=digest)
+    return content
+
+
 def last_with_findings(db: Sql, slug: str, name: str) -> str | None:
     """That file of the slug's latest run that found something and did not fail."""
     content: str | None = db.value(

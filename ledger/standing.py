@@ -32,6 +32,11 @@ def remove(db: Sql, slug: str) -> str | None:
     return question
 
 
+def set_paused(db: Sql, slug: str, paused: bool) -> bool:
+    """Returns whether there is such a plan."""
+    return bool(db.execute("UPDATE standing_plan SET paused = :paused WHERE slug = :slug", slug=slug, paused=paused))
+
+
 def any_exist(db: Sql) -> bool:
     return db.row("SELECT FROM standing_plan LIMIT 1") is not None
 

@@ -74,8 +74,7 @@ def reconcile(db: Sql, workspace: Workspace, digest: Digest) -> Digest:
 
     A report of the digest's own period is written again if it was deleted. An earlier one is left deleted.
     """
-    for name, cause in ignored_files(workspace).items():
-        digest.attention.append(Entry(status="ignored", file=name, attention=True, cause=cause))
+    digest.attention += ignored(workspace)
     for entry in (entry for _, entries in digest.groups for entry in entries):
         if entry.id and entry.exported and not _has_files(workspace, entry):
             if entry.at and entry.at >= digest.since and not entry.folder:
@@ -83,6 +82,10 @@ def reconcile(db: Sql, workspace: Workspace, digest: Digest) -> Digest:
                     write_missing_files(db, workspace, UUID(entry.id))
             entry.exported = _has_files(workspace, entry)
     return digest
+
+
+def ignored(workspace: Workspace) -> list[Entry]:
+    return [Entry(status="ignored", file=x, attention=True, cause=y) for x, y in ignored_files(workspace).items()]
 
 
 def _has_files(workspace: Workspace, entry: Entry) -> bool:

@@ -56,7 +56,8 @@ class Timetable:
             slot = in_new_zone(line, slot, before, zone, now)
         if slot <= now:
             slot = next_slot(line, now, zone)
-            self._fire(tx, row)
+            if not row.paused:
+                self._fire(tx, row)
         standing.move(tx, slug, zone.key, slot)
 
     def _fire(self, tx: Transaction, row: Row) -> None:

@@ -133,6 +133,34 @@ class PastSource(BaseModel):
     cited_by_ids: list[UUID]
 
 
+class TextOrigin(BaseModel):
+    """A stored text, as the latest run to read it knew it."""
+
+    snapshot: str
+    url: str
+    title: str
+    local: bool
+    retracted: bool
+    fetched_at: datetime | None
+    run_id: UUID
+    question: str
+    received_at: datetime
+
+
+class TextMatch(TextOrigin):
+    start: int
+    text: str
+    """The stretch that matches, from `start` on."""
+    ranked: int
+    """How many stretches of all texts were ranked."""
+
+
+class QuotePlace(BaseModel):
+    snapshot: str
+    start_offset: int
+    end_offset: int
+
+
 class FailingHost(BaseModel):
     host: str
     requests: int
@@ -158,6 +186,7 @@ class StandingPlanSummary(BaseModel):
     file: str
     received_at: datetime
     plan: dict[str, Any]
+    paused: bool
 
 
 class UndeliveredNotice(BaseModel):

@@ -155,6 +155,18 @@ def _loose(text: str) -> str:
     return " & ".join(dict.fromkeys(conditions))
 
 
+def places(written: str, text: str) -> list[tuple[int, int]]:
+    """The spans of `text` that are words which a search for `written` looks for."""
+    wanted, spans = set(re.findall("'([^']+)'", parse(written).any_term)), []
+    for found in _WORD.finditer(text):
+        if found[1]:
+            starts = [(at, size) for at in range(*found.span()) for size in (1, 2)]
+            spans += [(at, at + size) for at, size in starts if fold(text[at : at + size]) in wanted]
+        elif (folded := fold(found[0])) and _stem(folded) in wanted:
+            spans.append(found.span())
+    return spans
+
+
 def patterns(written: str) -> list[str]:
     """For text that has no index: a regular expression for each word's stem, in any case and with any accents."""
     found = []

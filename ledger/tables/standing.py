@@ -26,6 +26,8 @@ class StandingPlan(SQLModel, table=True):
     error: str = c.text("")
     """Why its latest slot gave no run."""
     failed_at: datetime | None = c.moment()
+    paused: bool = c.column(Boolean, "false")
+    """Its slots pass without a run."""
 
 
 class Notice(SQLModel, table=True):

@@ -4,8 +4,9 @@ from datetime import date, datetime
 from typing import Any
 from uuid import UUID
 
-from sqlalchemy import JSON, CheckConstraint, Date, Integer, LargeBinary
-from sqlalchemy.dialects.postgresql import JSONB
+from sqlalchemy import JSON, Boolean, CheckConstraint, Date, Index, Integer, LargeBinary
+from sqlalchemy import text as sql
+from sqlalchemy.dialects.postgresql import JSONB, TSVECTOR
 from sqlmodel import SQLModel
 
 from ledger.tables import columns as c
@@ -20,6 +21,7 @@ class Blob(SQLModel, table=True):
 class Snapshot(SQLModel, table=True):
     __table_args__ = (
         CheckConstraint("sha256 = encode(sha256(convert_to(text, 'UTF8')), 'hex')", name="snapshot_named_by_its_hash"),
+        Index("snapshot_to_index", "stored_at", postgresql_where=sql("NOT searchable")),
     )
 
     sha256: str = c.text(primary_key=True)
@@ -29,6 +31,21 @@ class Snapshot(SQLModel, table=True):
     reader: str = c.text("")
     """The first version that gave this text."""
     stored_at: datetime = c.now()
+    searchable: bool = c.column(Boolean, "false")
+    """Its words are in `text_index`."""
+
+
+class TextIndex(SQLModel, table=True):
+    """The words of one stretch of a source's text."""
+
+    __tablename__ = "text_index"
+    __table_args__ = (Index("text_index_by_words", "words", postgresql_using="gin"),)
+
+    id: int = c.serial()
+    snapshot: str = c.text(references="snapshot.sha256", ondelete="CASCADE", index=True)
+    start_offset: int = c.column(Integer)
+    end_offset: int = c.column(Integer)
+    words: str = c.column(TSVECTOR)
 
 
 class SnapshotStructure(SQLModel, table=True):

@@ -33,6 +33,13 @@ def listed() -> StandingPlans:
         return StandingPlans(standing_plans(db), any(row.queue == SCHEDULER for row in workers.alive(db)))
 
 
+def set_paused(slug: str, paused: bool) -> None:
+    """A paused plan's slots pass without a run, and are not made up for."""
+    with open_ledger() as db:
+        if not standing.set_paused(db, slug, paused):
+            raise InputError(f"No standing plan is named {slug!r}. It may have been stopped; submit it again.")
+
+
 def stop(slugs: Sequence[str]) -> list[Stopped]:
     """All of them, or none. Their reports stay, and an open run goes on."""
     if not slugs:

@@ -18,7 +18,7 @@ from worker.render.outcome import MOCK, count
 
 HIGHLIGHTS, HIGHLIGHT = 3, 240
 FIRST = "This run is the baseline: later runs will be compared with it."
-_HEADINGS = {
+HEADINGS = {
     "answers": "The answer changed",
     "changed": "Changed",
     "withdrawn": "No longer said",
@@ -32,7 +32,7 @@ _HEADINGS = {
 
 def tally(changes: Changes) -> ChangeTally:
     lines = [f"Answer: {answer_change(each)}" for each in changes.answers]
-    lines += [f"{_differences(pair.differences)}: “{pair.new.quote}”" for pair in changes.changed]
+    lines += [f"{differences_text(pair.differences)}: “{pair.new.quote}”" for pair in changes.changed]
     lines += [f"No longer said: “{each.old.quote}”" for each in changes.withdrawn]
     lines += [f"Source gone: {url}" for url in dict.fromkeys(each.old.url for each in changes.gone)]
     lines += [f"New contradiction: {pair.reason}" for pair in changes.contradictions]
@@ -41,7 +41,7 @@ def tally(changes: Changes) -> ChangeTally:
         baseline=changes.baseline.run_id if changes.baseline else None,
         unchanged=changes.unchanged,
         highlights=[shorten(line, HIGHLIGHT) for line in lines[:HIGHLIGHTS]],
-        **{name: len(getattr(changes, name)) for name in _HEADINGS if name != "reworded"},
+        **{name: len(getattr(changes, name)) for name in HEADINGS if name != "reworded"},
     )
 
 
@@ -81,8 +81,8 @@ def markdown(changes: Changes, *, reworded: bool = False) -> str:
     return document(
         f"# Changes: {md(changes.run.question)}",
         f"**{headline(tally(changes))}**",
-        *map(md, _notes(changes)),
-        *(section(f"## {heading}", *blocks[name]) for name, heading in _HEADINGS.items()),
+        *map(md, notes(changes)),
+        *(section(f"## {heading}", *blocks[name]) for name, heading in HEADINGS.items()),
         "" if reworded or not changes.reworded else f"To see the rewordings: {code(_command(changes))}",
     )
 
@@ -95,7 +95,7 @@ def text(changes: Changes, *, reworded: bool = False) -> str:
         return f"{label}“{one_line(quote.quote)}”\n{' ' * len(label)}  {origin}"
 
     def pair(each: ChangedQuote) -> str:
-        lines = [_differences(each.differences), quoted(each.old, "old: ", old=True), quoted(each.new, "new: ")]
+        lines = [differences_text(each.differences), quoted(each.old, "old: ", old=True), quoted(each.new, "new: ")]
         return "\n  ".join(filter(None, lines))
 
     blocks = {
@@ -108,8 +108,8 @@ def text(changes: Changes, *, reworded: bool = False) -> str:
         "unchecked": [one_line(f"{each.old.url}: {why}") for each, why in _unchecked(changes)],
         "reworded": list(map(pair, changes.reworded)) if reworded else [],
     }
-    parts = ["\n".join(map(one_line, [changes.run.question, headline(tally(changes)), *_notes(changes)]))]
-    for name, heading in _HEADINGS.items():
+    parts = ["\n".join(map(one_line, [changes.run.question, headline(tally(changes)), *notes(changes)]))]
+    for name, heading in HEADINGS.items():
         parts += [heading.upper(), *(f"- {block}" for block in blocks[name])] if blocks[name] else []
     return "\n\n".join(parts)
 
@@ -120,7 +120,7 @@ def answer_change(change: ChangedAnswer) -> str:
     return one_line(f"{change.subject}: {told}" if change.subject else told)
 
 
-def _notes(changes: Changes) -> Iterator[str]:
+def notes(changes: Changes) -> Iterator[str]:
     baseline, run = changes.baseline, changes.run
     if run.mock or (baseline and baseline.mock):
         yield MOCK
@@ -149,13 +149,13 @@ def _command(changes: Changes) -> str:
     )
 
 
-def _differences(differences: list[Difference]) -> str:
+def differences_text(differences: list[Difference]) -> str:
     return one_line("; ".join(f"{each.old or '(none)'} → {each.new or '(none)'}" for each in differences))
 
 
 def _side_by_side(pair: ChangedQuote) -> str:
     rows = [[f"“{md(each.quote)}”" for each in (pair.old, pair.new)], [_origin(pair.old, old=True), _origin(pair.new)]]
-    title = shorten(_differences(pair.differences) or pair.new.title or pair.new.url, 160)
+    title = shorten(differences_text(pair.differences) or pair.new.title or pair.new.url, 160)
     return section(f"### {md(title)}", table(["Old", "New"], rows))
 
 

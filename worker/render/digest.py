@@ -236,11 +236,11 @@ def _markdown_entry(entry: Entry) -> str:
 
 
 def _cost(of: Entry | Digest) -> str:
-    saved = f" (the Batch API saved {_dollars(of.saving)})" if of.saving else ""
-    return _dollars(of.cost) + saved + perhaps_more(of.uncertain_cost)
+    saved = f" (the Batch API saved {dollars(of.saving)})" if of.saving else ""
+    return dollars(of.cost) + saved + perhaps_more(of.uncertain_cost)
 
 
-def _dollars(amount: float) -> str:
+def dollars(amount: float) -> str:
     return f"USD {amount:.4f}" if 0 < amount < 0.1 else f"USD {amount:.2f}"
 
 

@@ -1,7 +1,7 @@
 """`final.html`: one file, with no script, that loads nothing."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cache, partial
 from typing import TYPE_CHECKING, Any
 
@@ -10,7 +10,7 @@ from ledger.records.snapshots import Snapshot
 from worker.render import changes, outcome
 from worker.render.confidence import level, mark
 from worker.render.escaping import printable
-from worker.render.layout import Layout
+from worker.render.layout import Citation, Layout
 from worker.render.links import address_link
 from worker.render.opening import cell_text
 
@@ -22,22 +22,27 @@ SURROUNDINGS = 260
 
 
 def report_page(layout: Layout) -> str:
+    return page("final.html", **report_values(layout))
+
+
+def report_values(layout: Layout, stored_link: Callable[[Citation], str] | None = None) -> dict[str, Any]:
+    """What the template needs. With `stored_link`, a citation's number leads to its stored source."""
     report = layout.report
-    return page(
-        "final.html",
-        layout=layout,
-        report=report,
-        words=layout.words,
-        language=report.language,
-        mock=outcome.MOCK if report.mock else "",
-        answer_change=changes.answer_change,
-        news=changes.headline(changes.tally(report.changes)) if report.changes else "",
-        around=partial(surroundings, layout.snapshots),
-    )
+    return {
+        "layout": layout,
+        "report": report,
+        "words": layout.words,
+        "language": report.language,
+        "mock": outcome.MOCK if report.mock else "",
+        "answer_change": changes.answer_change,
+        "news": changes.headline(changes.tally(report.changes)) if report.changes else "",
+        "around": partial(surroundings, layout.snapshots),
+        "stored_link": stored_link,
+    }
 
 
 def page(template: str, /, **values: Any) -> str:
-    return printable(_templates().get_template(template).render(values))
+    return printable(templates().get_template(template).render(values))
 
 
 def surroundings(snapshots: Mapping[str, Snapshot], evidence: ReportEvidence) -> tuple[str, str]:
@@ -58,7 +63,7 @@ def surroundings(snapshots: Mapping[str, Snapshot], evidence: ReportEvidence) ->
 
 
 @cache
-def _templates() -> "Environment":
+def templates() -> "Environment":
     from jinja2 import Environment, PackageLoader, StrictUndefined
 
     environment = Environment(

@@ -194,7 +194,7 @@ class Layout:
             "calculation": statement.calculation,
         }
         tag = note_text(statement, self.words) or next((self.words[kind] for kind in kinds if kinds[kind]), "")
-        cautions = list(dict.fromkeys(caution for finding in findings for caution in self._cautions(finding)))
+        cautions = list(dict.fromkeys(caution for finding in findings for caution in self.cautions(finding)))
         line = Line(
             statement, findings, self.citations(statement.findings), cautions, tag, is_rated=not self.is_written
         )
@@ -272,7 +272,7 @@ class Layout:
                 return tuple(" ".join(each) for each in table.columns), row.cells(page.text)
         return (), []
 
-    def _cautions(self, finding: ReportFinding) -> list[str]:
+    def cautions(self, finding: ReportFinding) -> list[str]:
         pairs = self.report.contradictions
         rivals = {n for pair in pairs if finding.id in pair.findings for n in pair.findings} - {finding.id}
         disputed = [self.words["disputed_by"].format(", ".join(f"#{n}" for n in sorted(rivals)))] if rivals else []

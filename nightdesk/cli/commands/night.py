@@ -34,8 +34,8 @@ def status(*, as_json: Json = False) -> None:
     for outage in night.outages:
         show(f"\n{outage.sentence}")
     if plans := night.standing_plans:
-        slug, due = plans[0].slug, plans[0].next_at.astimezone()
-        show(f"\nStanding plans: {len(plans)}. The next is {slug}, due {due:%a %Y-%m-%d %H:%M}.")
+        due = (f"The next is {x.slug}, due {x.next_at.astimezone():%a %Y-%m-%d %H:%M}." for x in plans if not x.paused)
+        show(f"\nStanding plans: {len(plans)}. {next(due, 'All are paused.')}")
     for trouble in (*(plan.error for plan in plans if plan.error), *map(describe_notice, night.unsent_notices)):
         show(f"\n{trouble}")
     for name, cause in night.ignored_files.items():

@@ -20,6 +20,7 @@ def list_them(*, as_json: Json = False) -> None:
         print_rows([dict(plan) for plan in plans], as_json=True)
         return
     rows = [dict(plan) | {"next_at": f"{plan.next_at.astimezone():%a %Y-%m-%d %H:%M %Z}"} for plan in plans]
+    rows = [row | {"next_at": "paused"} if row["paused"] else row for row in rows]
     print_rows(rows, columns=("slug", "schedule", "timezone", "next_at", "last_run_at", "last_status"))
     for plan in plans:
         if plan.error:

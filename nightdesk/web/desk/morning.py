@@ -1,0 +1,13 @@
+"""Morning: what came back."""
+
+from fastapi import Response
+
+from nightdesk.service.morning import morning, tonight
+from nightdesk.web.desk.pages import page, page_router
+
+router = page_router()
+
+
+@router.get("/")
+def morning_page(since: str = "") -> Response:
+    return page("morning.html", {"digest": morning(since or None), "tonight": tonight(), "since": since})

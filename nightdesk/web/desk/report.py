@@ -1,0 +1,47 @@
+"""Report: read a run, take it away, and see what changed. Until it has ended, its progress stands here."""
+
+from functools import partial
+from typing import Literal
+from urllib.parse import quote
+
+from fastapi import Response
+from fastapi.responses import PlainTextResponse
+
+from nightdesk.service import browsing, comparing, progress, results
+from nightdesk.web.desk import addresses
+from nightdesk.web.desk.pages import page, page_router
+from worker.render import changes
+from worker.render.html import report_values
+
+router = page_router()
+
+
+@router.get("/runs/{name}")
+def report_page(name: str) -> Response:
+    run = browsing.open_run(name)
+    if not run.files:
+        return page("progress.html", {"run": run, "now": progress.of_run(str(run.story.id))})
+    values = report_values(browsing.report_layout(run), partial(addresses.citation, run.story.id))
+    return page("report.html", values | {"run": run, "first_rows": browsing.FIRST_ROWS})
+
+
+@router.get("/runs/{name}/changes")
+def changes_page(name: str) -> Response:
+    run = browsing.open_run(name)
+    told = run.layout.report.changes
+    found = told if told and told.baseline else comparing.diff(str(run.story.id)) if run.has_baseline else None
+    return page("changes.html", {"run": run, "changes": found, "telling": changes})
+
+
+@router.get("/runs/{name}/download")
+def download(name: str, format: str) -> Response:
+    result = results.named_result(name)
+    file = results.rendered(result, format)
+    disposition = f"attachment; filename*=UTF-8''{quote(f'{result.slug}.{format}', safe='')}"
+    return Response(file.content, headers={"Content-Disposition": disposition}, media_type=file.media_type)
+
+
+@router.get("/runs/{name}/files/{file}")
+def workings(name: str, file: Literal["provenance.md", "review.md"]) -> Response:
+    """The two that a report refers its reader to."""
+    return PlainTextResponse(browsing.report_file(browsing.open_run(name), file))
