@@ -10,6 +10,7 @@ from ledger.database import Row, Sql, Transaction
 from ledger.records.base import Record, fingerprint
 from ledger.records.dossier import Checkpoint, Dossier, open_dossier
 from ledger.records.lifecycle import Setup, StopReason
+from ledger.records.matrix import Matrix
 from ledger.records.night import NightTerms
 from ledger.records.report import FinalReport, ReportUnread
 from queue_specs.plan import Plan
@@ -21,6 +22,8 @@ AMONG = "(CAST(:only AS uuid[]) IS NULL OR run.id = ANY(CAST(:only AS uuid[])))"
 EARLIER = "CAST(run.plan ->> 'after' AS uuid)"
 """The id of the run that a follow-up starts from."""
 CHANNEL = "nightdesk"
+LARGE_MATRIX, PAUSE_A_CELL = 5000, 0.005
+"""Once the rows of so many cells are in the dossier, it takes seconds to open, under the run's lock."""
 
 
 class Run(Record):
@@ -104,7 +107,11 @@ def hurry(db: Sql, ids: Collection[UUID]) -> None:
 
 
 def lock(tx: Transaction, run_id: UUID) -> Run:
-    return Run.of(tx.rows("SELECT * FROM run WHERE id = :id FOR NO KEY UPDATE", id=run_id)[0])
+    run = Run.of(tx.rows("SELECT * FROM run WHERE id = :id FOR NO KEY UPDATE", id=run_id)[0])
+    cells = len(run.plan.row_names) * len(run.plan.columns)
+    if cells > LARGE_MATRIX and not run.stage.startswith("row"):
+        tx.allow_pause(PAUSE_A_CELL * cells)
+    return run
 
 
 def free_slug(tx: Transaction, wanted: str, name: str, question: str) -> str:
@@ -184,6 +191,7 @@ def start(tx: Transaction, run_id: UUID) -> Run | None:
 
 def move_to(tx: Transaction, run: Run, dossier: Dossier, stage: str, quorum: int | None) -> Run:
     """Begin the next step of a locked run."""
+    so_far = dossier.matrix or Matrix()
     row = tx.rows(
         """WITH saved AS (UPDATE dossier SET state = :state WHERE run_id = :id),
                 noted AS (INSERT INTO event (run_id, kind, detail) VALUES (:id, 'stage', :detail))
@@ -198,8 +206,8 @@ def move_to(tx: Transaction, run: Run, dossier: Dossier, stage: str, quorum: int
         cycle=dossier.cycle,
         worked=run.worked_seconds,
         stop_reason=dossier.stop_reason,
-        read=sum(source.state == "read" for source in dossier.sources),
-        findings=len(dossier.findings),
+        read=sum(source.state == "read" for source in dossier.sources) or so_far.sources_read,
+        findings=len(dossier.findings) or so_far.cells_filled,
     )[0]
     return Run.of(row)
 

@@ -372,6 +372,8 @@ class ChangedAnswer(Published):
 
     question: str
     subject: str = ""
+    row: str = ""
+    """Of a matrix's cell, whose column is `question`."""
     old_state: AnswerState
     new_state: AnswerState
     old: list[str]
