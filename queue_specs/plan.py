@@ -112,6 +112,14 @@ class Plan(BaseModel):
     def _names_are_columns(cls, value: object) -> object:
         return [{"name": x} if isinstance(x, str) else x for x in value] if isinstance(value, list) else value
 
+    @field_validator("columns")
+    @classmethod
+    def _columns_differ(cls, columns: list[Column]) -> list[Column]:
+        names = [each.name.casefold() for each in columns]
+        if twice := next((name for name in names if names.count(name) > 1), None):
+            raise ValueError(f"the column {twice!r} is named twice. Rename one")
+        return columns
+
     @field_validator("providers")
     @classmethod
     def _stored_names_are_upgraded(cls, names: list[str] | None) -> list[str] | None:
@@ -170,9 +178,6 @@ class Plan(BaseModel):
         other = next((name for name in ("dimensions", "min_statistics", "after") if getattr(self, name)), "")
         if self.rows and other:
             raise ValueError(f"a matrix is researched by its columns, and takes no '{other}'. Leave that out")
-        names = [each.name.casefold() for each in self.columns]
-        if twice := next((name for name in names if names.count(name) > 1), None):
-            raise ValueError(f"the column {twice!r} is named twice. Rename one")
         return self
 
     @model_validator(mode="after")

@@ -1,6 +1,6 @@
 """The listings' filters as conditions. One that was not asked for gives none, so the planner sees no `OR … IS NULL`."""
 
-from datetime import datetime
+from typing import Any
 
 from sqlalchemy import ColumnElement, SQLColumnExpression
 from sqlmodel import func
@@ -11,7 +11,7 @@ from ledger.history.filters import Period, domain_of
 Conditions = list[ColumnElement[bool]]
 
 
-def within(moment: SQLColumnExpression[datetime], period: Period) -> Conditions:
+def within(moment: SQLColumnExpression[Any], period: Period) -> Conditions:
     return [*([moment >= period.start] if period.start else []), *([moment < period.end] if period.end else [])]
 
 

@@ -14,6 +14,7 @@ from ledger.history.results import LinkedRun, PurposeSpending, RecordedError, Ru
 from ledger.records.answers import State
 from ledger.records.lifecycle import EndStatus
 from ledger.session import read_rows, select_fields
+from ledger.tables.queue import Run
 from ledger.tables.views import ErrorsView, EventsView, ModelCallsView, RunsView
 from queue_specs.errors import InputError
 
@@ -42,6 +43,14 @@ def listed(
             runs = runs.where(col(getattr(RunsView, name)).in_(wanted))
     newest_first = runs.order_by(col(RunsView.received_at).desc(), col(RunsView.id))
     return read_rows(db, RunSummary, newest_first.limit(row_limit(limit)).offset(offset))
+
+
+def latest_of_their_slugs(db: Sql, statuses: Collection[str], period: Period, *, limit: int) -> list[RunSummary]:
+    """Those that ended within `period`, the last first."""
+    ended_at = col(RunsView.finished_at)
+    later = select(Run.id).where(col(Run.slug) == RunsView.slug, col(Run.received_at) > RunsView.received_at)
+    runs = _RUNS.where(col(RunsView.status).in_(statuses), *within(ended_at, period), ~later.exists())
+    return read_rows(db, RunSummary, runs.order_by(ended_at.desc()).limit(limit))
 
 
 def story(db: Sql, run_id: UUID) -> RunStory:

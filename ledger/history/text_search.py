@@ -39,7 +39,7 @@ def search(db: Database, text: str, *, limit: int) -> list[TextMatch]:
         .subquery("each")
     )
     best = each.select().order_by(each.c.score.desc(), each.c.snapshot).limit(limit).subquery("best")
-    origin = _latest_reading().where(Source.snapshot == best.c.snapshot).lateral("origin")
+    origin = _latest_reading().where(col(Source.snapshot) == best.c.snapshot).lateral("origin")
     stretch = func.substr(Snapshot.text, best.c.start_offset + 1, best.c.end_offset - best.c.start_offset)
     matches = (
         origin.select()

@@ -8,6 +8,8 @@ from uuid import UUID
 
 from ledger import runs
 from ledger.database import Database, Sql, Transaction
+from ledger.history.filters import Period
+from ledger.history.results import RunSummary
 from ledger.names import find_run, open_runs_of, slug_or_id
 from nightdesk.service.access import open_ledger
 from nightdesk.service.checkpoints import revised
@@ -51,6 +53,14 @@ def cancel(names: Sequence[str], on_progress: OnProgress | None = None) -> Cance
             return Cancellation([], already_ended)
         with open_foreground(Workspace.current()) as foreground:
             return Cancellation(follow(foreground, wrapping_up, on_progress), already_ended)
+
+
+def resumable() -> list[RunSummary]:
+    """A few runs of the past week that stopped early, and whose plan has not run since. Newest first."""
+    from ledger.history import past_runs  # late: `cancel` and `resume` start without SQLAlchemy
+
+    with open_ledger() as db:
+        return past_runs.latest_of_their_slugs(db, RESUMABLE, Period.of("7d", None), limit=10)
 
 
 def request_resume(name: str, limits: Mapping[str, Any]) -> UUID:

@@ -82,7 +82,7 @@ def markdown(changes: Changes, *, reworded: bool = False) -> str:
     return document(
         f"# Changes: {md(changes.run.question)}",
         f"**{headline(tally(changes))}**",
-        *map(md, notes(changes)),
+        *map(md, _notes(changes)),
         *(section(f"## {heading}", *blocks[name]) for name, heading in HEADINGS.items()),
         "" if reworded or not changes.reworded else f"To see the rewordings: {code(_command(changes))}",
     )
@@ -109,7 +109,7 @@ def text(changes: Changes, *, reworded: bool = False) -> str:
         "unchecked": [one_line(f"{each.old.url}: {why}") for each, why in _unchecked(changes)],
         "reworded": list(map(pair, changes.reworded)) if reworded else [],
     }
-    parts = ["\n".join(map(one_line, [changes.run.question, headline(tally(changes)), *notes(changes)]))]
+    parts = ["\n".join(map(one_line, [changes.run.question, headline(tally(changes)), *_notes(changes)]))]
     for name, heading in HEADINGS.items():
         parts += [heading.upper(), *(f"- {block}" for block in blocks[name])] if blocks[name] else []
     return "\n\n".join(parts)
@@ -121,7 +121,7 @@ def answer_change(change: ChangedAnswer) -> str:
     return one_line(f"{change.subject}: {told}" if change.subject else told)
 
 
-def notes(changes: Changes) -> Iterator[str]:
+def _notes(changes: Changes) -> Iterator[str]:
     baseline, run = changes.baseline, changes.run
     if run.mock or (baseline and baseline.mock):
         yield MOCK
@@ -132,6 +132,10 @@ def notes(changes: Changes) -> Iterator[str]:
     reworded = f", {len(changes.reworded)} in other words" if changes.reworded else ""
     standing = f"{count(changes.unchanged, 'earlier quote still stands', 'earlier quotes still stand')}{reworded}."
     yield f"From {_named(baseline)} to {_named(run)}. {standing}"
+    yield from cautions(baseline, run)
+
+
+def cautions(baseline: ComparedRun, run: ComparedRun) -> Iterator[str]:
     if baseline.question != run.question:
         yield f"The first of these runs asked another question: {baseline.question}"
     if baseline.status not in ("complete", "no_evidence"):

@@ -29,4 +29,4 @@ def text(snapshot: str, **place: object) -> str:
 
 
 def download(run_id: UUID, format_: str) -> str:
-    return with_query(f"/runs/{run_id}/download", format=format_)
+    return with_query(f"/api/v1/runs/{run_id}/report", format=format_)

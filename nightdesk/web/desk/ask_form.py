@@ -48,10 +48,13 @@ class AskForm(BaseModel):
         }
 
     def faults(self) -> list[Fault]:
-        """Those that a plan cannot have."""
-        if self.repeat == OWN_SCHEDULE and not self.schedule.strip():
-            return [Fault("schedule", "The cron line is empty. Write one such as 30 1 * * 1-5, or choose Once.")]
-        return []
+        """Where one field asks for another. The reader of plans could not say which of the two to mark."""
+        needs = [
+            ("columns", self.rows.strip(), "Rows need columns. Name what to find out about each, or empty the rows."),
+            ("rows", self.columns.strip(), "Columns need rows. Name the things to look up, or empty the columns."),
+            ("schedule", self.repeat == OWN_SCHEDULE, "It is empty. Write one such as 30 1 * * 1-5, or choose Once."),
+        ]
+        return [Fault(name, why) for name, is_needed, why in needs if is_needed and not getattr(self, name).strip()]
 
 
 def by_field(faults: list[Fault]) -> dict[str, str]:
@@ -60,7 +63,8 @@ def by_field(faults: list[Fault]) -> dict[str, str]:
     for fault in faults:
         field = _SHOWN_AT.get(fault.field, fault.field)
         field = field if field in AskForm.model_fields else ""
-        messages[field] = f"{messages.get(field, '')} {fault.message}".strip()
+        message = fault.message.removeprefix(f"'{field}': ")
+        messages[field] = f"{messages.get(field, '')} {message}".strip()
     return messages
 
 

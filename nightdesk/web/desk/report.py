@@ -1,13 +1,12 @@
-"""Report: read a run, take it away, and see what changed. Until it has ended, its progress stands here."""
+"""Report: read a run, and see what changed. Until it has ended, its progress stands here."""
 
 from functools import partial
 from typing import Literal
-from urllib.parse import quote
 
 from fastapi import Response
 from fastapi.responses import PlainTextResponse
 
-from nightdesk.service import browsing, comparing, progress, results
+from nightdesk.service import browsing, comparing, progress
 from nightdesk.web.desk import addresses
 from nightdesk.web.desk.pages import page, page_router
 from worker.render import changes
@@ -31,14 +30,6 @@ def changes_page(name: str) -> Response:
     told = run.layout.report.changes
     found = told if told and told.baseline else comparing.diff(str(run.story.id)) if run.has_baseline else None
     return page("changes.html", {"run": run, "changes": found, "telling": changes})
-
-
-@router.get("/runs/{name}/download")
-def download(name: str, format: str) -> Response:
-    result = results.named_result(name)
-    file = results.rendered(result, format)
-    disposition = f"attachment; filename*=UTF-8''{quote(f'{result.slug}.{format}', safe='')}"
-    return Response(file.content, headers={"Content-Disposition": disposition}, media_type=file.media_type)
 
 
 @router.get("/runs/{name}/files/{file}")

@@ -1,5 +1,6 @@
 """Search: past runs, their findings, and the text of stored sources."""
 
+from collections.abc import Callable
 from typing import Any, Literal
 
 from fastapi import Response
@@ -30,7 +31,7 @@ def search_page(q: str = "", kind: Literal["", "runs", "findings", "sources"] = 
 
 
 def _found(q: str, kind: str, limit: int) -> dict[str, Any]:
-    searches = {
+    searches: dict[str, Callable[[], object]] = {
         "findings": lambda: history.findings(q, limit=limit),
         "sources": lambda: text_search.search(q, limit=limit),
         "runs": lambda: history.runs(q, limit=limit),

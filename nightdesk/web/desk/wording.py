@@ -7,7 +7,7 @@ from markupsafe import Markup, escape
 
 from worker.render.digest import VERDICTS
 
-SCHEDULES = {"0 2 * * *": "Every night", "0 2 * * 1": "Every Monday", "0 2 1 * *": "On the first of the month"}
+SCHEDULES = {"0 2 * * *": "Every night", "0 2 * * 1": "Every Monday", "0 2 1 * *": "Every month"}
 CELL_STATES = {"found": "Found", "disputed": "Disputed", "not_found": "Not found", "failed": "Failed"}
 _STAGES = {
     "Reading your documents": "index consult",
