@@ -158,11 +158,11 @@ def _loose(text: str) -> str:
 def places(written: str, text: str) -> list[tuple[int, int]]:
     """The spans of `text` that are words which a search for `written` looks for."""
     wanted, spans = set(re.findall("'([^']+)'", parse(written).any_term)), []
-    for found in _WORD.finditer(text):
+    for found in _WORD.finditer(re.sub(r"(?<=\d),(?=\d{3}\b)", ".", text)):  # 12,400 is one word
         if found[1]:
             starts = [(at, size) for at in range(*found.span()) for size in (1, 2)]
             spans += [(at, at + size) for at, size in starts if fold(text[at : at + size]) in wanted]
-        elif (folded := fold(found[0])) and _stem(folded) in wanted:
+        elif (folded := fold(text[found.start() : found.end()])) and _stem(folded) in wanted:
             spans.append(found.span())
     return spans
 

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pytest
 from playwright.sync_api import expect
 
-from tests.conftest import open_folder
+from tests.conftest import new_database, open_folder
 from tests.support.chat import Chat
 from tests.support.chromium import chromium
 from tests.support.home import Home, until
@@ -20,12 +20,13 @@ expect.set_options(timeout=PATIENCE)
 
 
 @pytest.fixture(scope="module")
-def served():
+def served(servers):
     """Its night is hours away, so only what is asked for now starts."""
-    with open_folder() as folder, closing(Web()) as web, closing(Home(folder)) as home:
+    with new_database(servers) as db, open_folder() as folder, closing(Web()) as web, closing(Home(folder)) as home:
         chat, opens = Chat(web), datetime.now(UTC) + timedelta(hours=6)
         home.settings |= web.searxng([]) | chat.settings
         home.settings |= {f"NIGHTDESK_{job}_MODEL": "none" for job in ("EMBEDDING", "RERANKING", "SPAN")}
+        home.settings |= {"NIGHTDESK_DATABASE_URL": db.url, "NIGHTDESK_BROKER_URL": servers.broker_url}
         home.settings |= {"NIGHTDESK_MODEL_INPUT_PRICE": "10", "NIGHTDESK_MODEL_OUTPUT_PRICE": "10"}
         home.settings |= {"NIGHTDESK_NIGHT_WINDOW": f"{opens:%H}:00-{opens:%H}:30", "NIGHTDESK_TIMEZONE": "UTC"}
         home.settings |= {"NIGHTDESK_NIGHT_COST_LIMIT": "50"}

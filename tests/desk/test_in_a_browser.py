@@ -79,7 +79,7 @@ def test_a_mistake_shows_beside_its_field_and_nothing_is_lost(page, served):
 def test_a_written_report_is_read_traced_by_keyboard_downloaded_and_followed_up(page, served, ended, expert):  # noqa: F811
     for name, text in FILES.items():
         served.home.write(f"ports/{name}", text)
-    address = ended(QUESTION, documents="ports", scope="comprehensive")
+    address = ended(QUESTION, documents="ports", scope="comprehensive", instructions="For the skipper.")
     page.goto(address)
     expect(page.locator("#answer")).to_contain_text(f"Inference {ADVICE}")
     expect(page.get_by_role("row", name="Eastquay")).to_contain_text("30 euros")

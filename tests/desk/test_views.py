@@ -66,8 +66,8 @@ def test_stored_sources_are_found_by_stem_phrase_and_in_chinese_however_deep_the
     filler = "The weather was calm.\n" * 1000
     stored = {
         "a": f"{filler}Spring tides flooded the café.",
-        "b": "In spring the tide is low.",
-        "c": "每天有两次涨潮。",
+        "b": "In spring the tide is low at 1,250.",
+        "c": "每天涨潮。",
     }
     plan = make_plan({"question": "Why?", "urls": ["https://tides.example/"]})
     accepted = submissions.accept(plan, "why", Workspace(tmp_path), confined=True)
@@ -86,4 +86,5 @@ def test_stored_sources_are_found_by_stem_phrase_and_in_chinese_however_deep_the
 
     assert found("spring tide") == {"a": ["Spring", "tides"], "b": ["spring", "tide"]}
     assert found('"spring tide"').keys() == found("tide -low").keys() == {"a"}
+    assert found("1250") == {"b": ["1,250"]}
     assert found("cafe OR 涨潮") == {"a": ["café"], "c": ["涨潮"]}

@@ -38,6 +38,17 @@ def test_a_dropped_plan_runs_now_and_again_at_its_slot(stands):
     assert (stands.plans()["tides"]["last_status"], stands.warnings()) == ("queued", "")
 
 
+def test_a_paused_plan_lets_its_slots_pass_and_does_not_make_up_for_them(stands):
+    slot = stands.next_at()
+    standing.set_paused(stands.db, "tides", True)
+    stands.tick(slot)
+    standing.set_paused(stands.db, "tides", False)
+    stands.tick(slot + SECOND)
+    assert len(stands.runs()) == 1
+    stands.tick(stands.next_at())
+    assert len(stands.runs()) == 2
+
+
 def test_after_downtime_it_runs_once_however_many_schedulers_look(stands):
     now = stands.next_at() + 30 * WEEK + timedelta(days=1)
     for _ in range(2):

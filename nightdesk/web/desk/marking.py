@@ -10,6 +10,7 @@ from ledger.history import words
 from ledger.records.snapshots import Snapshot
 
 Span = tuple[int, int]
+LineKind = Literal["heading", "code", "row", "item", "prose"]
 REACH = 20_000
 """Characters that are shown on either side of a place. A book would make a page too slow to open."""
 SNIPPET = 300
@@ -23,7 +24,7 @@ class Piece(NamedTuple):
 
 @dataclass(frozen=True)
 class TextLine:
-    kind: Literal["heading", "code", "row", "item", "prose"]
+    kind: LineKind
     pieces: list[Piece]
     page: int | None
     """The page of a PDF that begins with it."""
@@ -71,16 +72,18 @@ def snippet(text: str, search: str) -> tuple[int, list[Piece]]:
 
     at = max(marks, key=worth, default=(0, 0))[0]
     start = max(0, at - SNIPPET // 4)
-    start = text.rfind("\n", start, at) + 1 or (start and text.find(" ", start, at) + 1) or start
+    if (line_break := text.rfind("\n", start, at)) >= 0:
+        start = line_break + 1
+    elif start:
+        start = max(start, text.find(" ", start, at) + 1)
     end = min(len(text), start + SNIPPET)
-    end = max(text.rfind(" ", at + SNIPPET // 2, end), 0) or end if end < len(text) else end
+    if end < len(text) and (space := text.rfind(" ", at + SNIPPET // 2, end)) >= 0:
+        end = space
     before = [Piece("… ", False)] if start and text[start - 1] != "\n" else []
     return at, [*before, *_pieces(text, (start, end), marks), *([Piece(" …", False)] if end < len(text) else [])]
 
 
-def _lines(
-    snapshot: Snapshot, start: int, end: int
-) -> Iterator[tuple[Literal["heading", "code", "row", "item", "prose"], Span]]:
+def _lines(snapshot: Snapshot, start: int, end: int) -> Iterator[tuple[LineKind, Span]]:
     headings, done = {each.start for each in snapshot.headings}, start
     code = [(left, right) for left, right in snapshot.code if left < end and start < right]
     for line in re.compile(r"[^\n]+").finditer(snapshot.text, start, end):

@@ -47,6 +47,6 @@ def _flower(request: Request) -> str | None:
     """`serve` tells its web process the port. Flower has its own password."""
     settings = FlowerSettings.load()
     is_on_every_address = settings.flower_address in ("0.0.0.0", "::")
-    host = request.url.hostname or "" if is_on_every_address else settings.flower_address
+    host = (request.url.hostname or "") if is_on_every_address else settings.flower_address
     place = f"{f'[{host}]' if ':' in host else host}:{settings.flower_port}"
     return urlunsplit(("http", place, "/", "", "")) if settings.flower_port else None

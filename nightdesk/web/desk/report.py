@@ -27,8 +27,9 @@ def report_page(name: str) -> Response:
 @router.get("/runs/{name}/changes")
 def changes_page(name: str) -> Response:
     run = browsing.open_run(name)
-    told = run.layout.report.changes
-    found = told if told and told.baseline else comparing.diff(str(run.story.id)) if run.has_baseline else None
+    found = run.layout.report.changes
+    if not (found and found.baseline):  # only a standing question was compared when it ran
+        found = comparing.diff(str(run.story.id)) if run.has_baseline else None
     return page("changes.html", {"run": run, "changes": found, "telling": changes})
 
 
