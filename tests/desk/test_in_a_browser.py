@@ -156,6 +156,11 @@ def test_a_standing_question_tells_what_changed_and_is_paused_and_stopped(page, 
     page.locator("#changed .before a").click()
     expect(page.locator("#quote")).to_contain_text("12 euros")
 
+    served.home.write("ferry/fares.md", fare.format(19))
+    page.goto(ended(question, documents="ferry"))  # with no schedule, it is compared when somebody asks
+    go(page, "Changes")
+    expect(page.locator("#changed blockquote")).to_contain_text(["15 euros", "19 euros"])
+
     go(page, "Queue")
     standing = item(page, "standing", question)
     press(page, f"Pause: {question}")

@@ -80,7 +80,8 @@ def snippet(text: str, search: str) -> tuple[int, list[Piece]]:
     if end < len(text) and (space := text.rfind(" ", at + SNIPPET // 2, end)) >= 0:
         end = space
     before = [Piece("… ", False)] if start and text[start - 1] != "\n" else []
-    return at, [*before, *_pieces(text, (start, end), marks), *([Piece(" …", False)] if end < len(text) else [])]
+    pieces = [x._replace(text=re.sub(r"\n+", " · ", x.text)) for x in _pieces(text, (start, end), marks)]
+    return at, [*before, *pieces, *([Piece(" …", False)] if end < len(text) else [])]
 
 
 def _lines(snapshot: Snapshot, start: int, end: int) -> Iterator[tuple[LineKind, Span]]:

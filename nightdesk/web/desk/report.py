@@ -6,7 +6,7 @@ from typing import Literal
 from fastapi import Response
 from fastapi.responses import PlainTextResponse
 
-from nightdesk.service import browsing, comparing, progress
+from nightdesk.service import browsing, comparing, progress, side_process
 from nightdesk.web.desk import addresses
 from nightdesk.web.desk.pages import page, page_router
 from worker.render import changes
@@ -29,7 +29,7 @@ def changes_page(name: str) -> Response:
     run = browsing.open_run(name)
     found = run.layout.report.changes
     if not (found and found.baseline):  # only a standing question was compared when it ran
-        found = comparing.diff(str(run.story.id)) if run.has_baseline else None
+        found = side_process.call(comparing.diff, str(run.story.id)) if run.has_baseline else None
     return page("changes.html", {"run": run, "changes": found, "telling": changes})
 
 
