@@ -1,7 +1,9 @@
 """The search over the text of stored sources, and where such a text came from."""
 
+from typing import Any
 from uuid import UUID
 
+from sqlalchemy import ColumnElement, Label
 from sqlalchemy.dialects.postgresql import TSQUERY, distinct_on
 from sqlmodel import cast, col, func, select, true
 
@@ -39,7 +41,7 @@ def search(db: Database, text: str, *, limit: int) -> list[TextMatch]:
         .subquery("each")
     )
     best = each.select().order_by(each.c.score.desc(), each.c.snapshot).limit(limit).subquery("best")
-    origin = _latest_reading().where(col(Source.snapshot) == best.c.snapshot).lateral("origin")
+    origin = _latest_reading(best.c.snapshot).lateral("origin")
     stretch = func.substr(Snapshot.text, best.c.start_offset + 1, best.c.end_offset - best.c.start_offset)
     matches = (
         origin.select()
@@ -57,7 +59,7 @@ def search(db: Database, text: str, *, limit: int) -> list[TextMatch]:
 
 
 def origin(db: Sql, snapshot: str) -> TextOrigin | None:
-    return next(iter(read_rows(db, TextOrigin, _latest_reading().where(col(Source.snapshot) == snapshot))), None)
+    return next(iter(read_rows(db, TextOrigin, _latest_reading(snapshot))), None)
 
 
 def first_quote(db: Sql, run_id: UUID, finding: int) -> QuotePlace | None:
@@ -65,6 +67,14 @@ def first_quote(db: Sql, run_id: UUID, finding: int) -> QuotePlace | None:
     return next(iter(read_rows(db, QuotePlace, own.order_by(col(Evidence.position)))), None)
 
 
-def _latest_reading() -> AnySelect:
-    sources = select_fields(TextOrigin, Source).add_columns(col(Run.question), col(Run.received_at))
-    return sources.join(Run, col(Run.id) == Source.run_id).order_by(col(Run.received_at).desc()).limit(1)
+def _latest_reading(snapshot: ColumnElement[str] | str) -> AnySelect:
+    """A run's columns are subqueries, since with a join the planner walks through all runs, newest first."""
+
+    def of_its_run(name: str) -> Label[Any]:
+        return select(getattr(Run, name)).where(Run.id == Source.run_id).scalar_subquery().label(name)
+
+    received_at = of_its_run("received_at")
+    sources = select_fields(TextOrigin, Source).add_columns(of_its_run("question"), received_at)
+    return (
+        sources.where(col(Source.snapshot) == snapshot).correlate_except(Source).order_by(received_at.desc()).limit(1)
+    )

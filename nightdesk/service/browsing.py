@@ -86,7 +86,7 @@ def _snapshots(digests: Collection[str]) -> dict[str, Snapshot]:
         return texts.snapshots(db, digests)
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=2)
 def _layout(digest: str) -> Layout:
     """A large matrix takes seconds to open, and is opened again for each sort and each cell."""
     with open_ledger() as db:
