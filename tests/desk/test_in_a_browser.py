@@ -131,7 +131,9 @@ def test_the_queue_shows_what_is_awaited_and_cancels_and_resumes(page, served):
     expect(item(page, "running", question)).to_have_count(0)
     expect(flower).to_be_focused()
     password = (served.home.root / ".nightdesk" / "flower-password").read_text().strip()
-    assert "Flower" in httpx.get(flower.get_attribute("href"), auth=("nightdesk", password), trust_env=False).text
+    patient = httpx.HTTPTransport(retries=8)  # Flower may still be starting
+    with httpx.Client(auth=("nightdesk", password), transport=patient, timeout=90) as client:
+        assert "Flower" in client.get(flower.get_attribute("href")).text
     go(page, "Morning")
     expect(item(page, "answers", question)).to_contain_text("16 metres")
 
