@@ -15,7 +15,7 @@ def opened(site, address, status=200):
     return lxml.html.fromstring(reply.text)
 
 
-def test_an_empty_desk_says_what_to_do_and_a_wrong_request_gets_a_page_that_says_why(site):
+def test_an_empty_desk_says_what_to_do_refuses_mistakes_and_keeps_questions_on_documents_off_the_web(site, db):
     for address, words in {"/": "Ask your first", "/queue": "nightdesk serve", "/search": "Nothing to search"}.items():
         assert words in opened(site, address).text_content()
     assert opened(site, "/ask").xpath("//button[@value='tonight']/@disabled")
@@ -41,6 +41,11 @@ def test_an_empty_desk_says_what_to_do_and_a_wrong_request_gets_a_page_that_says
     reply = site.http.post("/ask", data={"question": "How deep is it?"}, files={"files": ("blank.txt", b"")})
     assert "blank.txt is empty" in lxml.html.fromstring(reply.text).get_element_by_id("documents-notes").text_content()
     assert site.http.get("/api/v1/runs/how-deep").status_code == 404
+
+    for question, ticked in (("Private?", {}), ("Public?", {"web_too": "yes"})):
+        site.http.post("/ask", data={"question": question, **ticked}, files={"files": ("lake.txt", b"It is deep.")})
+    searching = db.rows("SELECT question, setup -> 'providers' <> '[]' FROM run ORDER BY received_at")
+    assert searching == [("Private?", False), ("Public?", True)]
 
 
 @each_release

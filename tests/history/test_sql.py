@@ -27,7 +27,7 @@ VIEWS = {
     "statements": "run_id id section text finding_ids",
     "statistics": "run_id id name value written unit period verdict reason finding_id url quote snapshot",
     "standing_plans": "slug question schedule timezone next_at last_run_id last_run_at last_status error file "
-    "received_at plan",
+    "received_at plan paused",
 }
 CHANGES = [
     "DELETE FROM event",
