@@ -170,14 +170,14 @@ def test_unchanged_pages_cost_no_model_call_however_long_ago_they_were_read(stan
     assert changes(standing, **plan) == {"changed": 1}
     about_pages = [each for each in chat.requests[paid:] if step_of(each) == "read"]
     assert about_pages
-    assert not any("two bulges" in item for request in about_pages for item in items_of(request).values())
+    assert not any("Fundy" in item for request in about_pages for item in items_of(request).values())
     written = [each for each in chat.requests[paid:] if each not in about_pages]
     assert all(FIGURE[1] in " ".join(items_of(request).values()) for request in written)
 
     paid = len(chat.requests)
     site.pages["/page/2"][1].append("Questions welcome")
     site.restore("/page/2")
-    assert (changes(standing, **plan), len(chat.requests)) == ({}, paid)
+    assert (changes(standing, **plan), chat.steps[paid:]) == ({}, ["read"])
 
 
 def test_a_model_that_failed_at_a_page_is_asked_again_in_the_next_run(standing, chat):

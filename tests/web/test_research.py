@@ -7,15 +7,15 @@ from contextlib import closing
 
 import docx
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from nightdesk.service.downloads import MAX_PDF_CELLS
 from nightdesk.service.saving import MEDIA_TYPES
 from tests.support import tides
+from tests.support.chromium import chromium, needs_chromium
 from tests.support.home import until
 from tests.support.web import Reply, Web
 from tests.web.conftest import RUNS, events, mcp_call, report, shared_site, start
-from tests.writing.test_html import CHROMIUM, OFFLINE
 
 SALES = "Global electric car sales reached 14.2 million in 2023, which was 18% of all cars sold."
 PACKS = "Battery packs for electric cars cost $139 per kWh on average in 2023."
@@ -189,13 +189,10 @@ def test_mcp_asks_a_follow_up_and_checks_a_claim(site, run):
     assert mcp_call(site, "check", claim=SALES, evidence=SALES).structured_content["verdict"] == "supported"
 
 
-@pytest.mark.skipif(not CHROMIUM, reason="Chromium is not on PATH")
+@needs_chromium
 def test_the_openapi_page_works_under_the_policy_with_nothing_from_elsewhere(site, run):
-    with (
-        sync_playwright() as playwright,
-        closing(playwright.chromium.launch(executable_path=CHROMIUM, args=["--disable-gpu", *OFFLINE])) as chromium,
-    ):
-        page, asked, errors = chromium.new_page(), [], []
+    with chromium() as browser:
+        page, asked, errors = browser.new_page(), [], []
         page.goto(site.sign_in_address())
         page.on("request", lambda request: asked.append(request.url))
         page.on("console", lambda message: message.type == "error" and errors.append(message.text))
