@@ -160,8 +160,9 @@ def _plan(written: Mapping[str, Any] | Pairs, place: str) -> Plan:
         plan = Plan.model_validate(fields)
     except ValidationError as error:
         explained = any("'question'" in fault.message for fault in faults)
-        # A field that was not understood has been left out, and that is no further fault of the whole plan.
-        told = [*[("question",)] * explained, *[()] * bool(faults)]
+        # A half of a matrix that was not understood has been left out, and must not be called missing too.
+        is_halved = any(fault.field in ("rows", "columns") for fault in faults)
+        told = [*[("question",)] * explained, *[()] * is_halved]
         left = [fault for fault in error.errors() if fault["loc"] not in told]
         faults += [Fault(str(fault["loc"][0]) if fault["loc"] else "", _explain(fault)) for fault in left]
     if faults := faults[:MOST_FAULTS]:

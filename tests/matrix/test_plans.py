@@ -43,6 +43,12 @@ def test_a_faulty_matrix_is_refused_with_its_cause(fields, cause):
         make_plan(PLAN | fields)
 
 
+def test_rows_that_are_not_understood_are_not_called_missing_too():
+    with pytest.raises(PlanError) as refusal:
+        make_plan(PLAN | {"rows": "Orrin, Tavy"})
+    assert [fault.field for fault in refusal.value.faults] == ["rows"]
+
+
 def test_default_limits_grow_with_the_rows_and_given_ones_stay():
     small, large = (make_plan(PLAN | {"rows": [f"r{n}" for n in range(count)]}) for count in (2, 2000))
     assert large.time_limit > 20 * small.time_limit

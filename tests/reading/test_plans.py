@@ -100,6 +100,7 @@ def test_a_value_with_one_meaning_is_taken_and_survives_a_round_trip(field, writ
         ('"since": "2026-13-01"', "not a date"),
         ('"since": "April 25"', "not a date"),
         ('"since": 2026, "until": 2025', "is after 'until'"),
+        ('"scoep": "quick", "since": 2026, "until": 2025', "is after 'until'"),
         ('"created_at": "2026-04-25 06:00 CST"', "not a date"),
         ('"Question": "How?"', "given twice"),
         ('"schedule": "61 * * * *"', "not a cron line"),
