@@ -1,5 +1,7 @@
 """The workspace's folders, and which paths a plan may name."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -82,9 +84,21 @@ class Workspace:
         return path
 
     def check_paths(self, plan: Plan, *, confined: bool) -> None:
-        with about_field("output_path"):
+        with _looking_at("output_path"):
             self.output_file(plan, confined=confined)
-        with about_field("documents"):
+        with _looking_at("documents"):
             for written in plan.documents:
                 if not self.resolve(written, "documents", confined=confined).exists():
                     raise PlanError(f"'documents': there is no {written!r} in {self.root}. Correct the path.")
+
+
+@contextmanager
+def _looking_at(field: str) -> Iterator[None]:
+    """A path may be too long, or lie in a folder that is closed to this user."""
+    with about_field(field):
+        try:
+            yield
+        except OSError as error:
+            raise PlanError(
+                f"'{field}': a path cannot be reached ({error.strerror}). Correct it, or its folder's permissions."
+            ) from None
