@@ -1,4 +1,4 @@
-"""Take a plan that came over HTTP or MCP. It may name what a plan in the queue folder may, and no more."""
+"""Take a plan that came over HTTP or MCP. It may name no more than a plan in the queue folder may."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from ledger.database import Sql, Transaction
 from ledger.records.base import fingerprint
 from nightdesk.service import side_process
 from nightdesk.service.access import open_ledger
-from queue_specs.errors import ConflictError, InputError, PlanError
+from queue_specs.errors import ConflictError, Fault, InputError, PlanError
 from queue_specs.plan import Plan
 from queue_specs.reader import make_plan, read_plans
 from queue_specs.slugs import slugify
@@ -18,6 +18,7 @@ from scheduler import submissions
 from scheduler.workspace import Workspace
 
 MAX_KEY_LENGTH = 255
+RESULT_SUFFIXES = (".md", ".txt", ".json")
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,12 @@ def _queue(plan: Plan, now: bool, key: str | None) -> Accepted:
 
 def _accept(plan: Plan) -> submissions.Submission:
     """It parses the file that `rows` names."""
-    return submissions.accept(plan, plan.question, Workspace.current(), confined=True)
+    submission = submissions.accept(plan, plan.question, Workspace.current(), confined=True)
+    # A report holds its sender's words, and some programs run any new file of theirs, such as venv/…/a.pth.
+    if plan.output_path and not plan.output_path.lower().endswith(RESULT_SUFFIXES):
+        cause = f"'output_path': {plan.output_path!r} must end in one of {', '.join(RESULT_SUFFIXES)}. Rename it."
+        raise PlanError(cause, [Fault("output_path", cause)])
+    return submission
 
 
 def _given_before(db: Sql, key: str | None, request_hash: str) -> UUID | None:
