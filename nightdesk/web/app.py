@@ -3,16 +3,18 @@
 from collections.abc import Collection
 from importlib.metadata import version
 
-from fastapi import FastAPI
+from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from mcp.server.streamable_http_manager import StreamableHTTPASGIApp, StreamableHTTPSessionManager
 from mcp.server.transport_security import TransportSecuritySettings
+from starlette.exceptions import HTTPException
 from starlette.routing import Route
 
 from nightdesk.mcp.server import create_server
 from nightdesk.mcp.tools import Tools
 from nightdesk.web import api, desk
-from nightdesk.web.errors import on_error
+from nightdesk.web.desk.pages import refusal_page
+from nightdesk.web.errors import refusal_of, wants_a_page
 from nightdesk.web.guard import HEALTH, Guard
 from nightdesk.web.openapi_page import add_openapi_page
 from queue_specs.errors import NightdeskError
@@ -24,8 +26,8 @@ def create_app(token: str, hosts: Collection[str] = ()) -> FastAPI:
         title="Nightdesk", version=version("nightdesk"), docs_url=None, redoc_url=None, lifespan=lambda _: mcp.run()
     )
     app.add_middleware(Guard, token=token, hosts=hosts)
-    app.add_exception_handler(NightdeskError, on_error)
-    app.add_exception_handler(RequestValidationError, on_error)
+    for kind in (NightdeskError, RequestValidationError, HTTPException):
+        app.add_exception_handler(kind, _refuse)
     app.add_api_route(HEALTH, health, methods=["GET", "HEAD"], include_in_schema=False)
     app.router.routes.append(Route("/mcp", StreamableHTTPASGIApp(mcp), methods=["POST"]))
     app.include_router(api.router)
@@ -36,6 +38,11 @@ def create_app(token: str, hosts: Collection[str] = ()) -> FastAPI:
 
 async def health() -> dict[str, str]:
     return {"status": "ok"}
+
+
+async def _refuse(request: Request, error: Exception) -> Response:
+    """By who asks and not by route, since the desk's downloads are the API's."""
+    return refusal_page(error) if wants_a_page(request) else refusal_of(error)
 
 
 def _mcp_over_http() -> StreamableHTTPSessionManager:

@@ -4,12 +4,17 @@ from collections.abc import Mapping, Sequence
 
 from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel
+from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
 from queue_specs.errors import ConflictError, Fault, InputError, NotFoundError, PlanError
 
-_STATUSES = ((NotFoundError, 404), (ConflictError, 409), (InputError, 422))
+_STATUSES = ((NotFoundError, 404), (ConflictError, 409), (InputError, 422), (RequestValidationError, 422))
+_OF_THE_ROUTER = {
+    404: "Nothing is at this address. Check its spelling.",
+    405: "This address does not take that method. /docs lists what each takes.",
+}
 
 
 class FieldError(BaseModel):
@@ -30,12 +35,26 @@ def refusal(
     return Response(body, status, headers, "application/json")
 
 
+def wants_a_page(request: Request) -> bool:
+    """Some HTTP libraries ask for HTML by default, but no browser sends the token in a header."""
+    headers = request.headers
+    return "text/html" in headers.get("accept", "") and not headers.get("authorization", "").lower().startswith(
+        "bearer"
+    )
+
+
 def status_of(error: Exception) -> int:
-    """Of a `NightdeskError`. One that is not the sender's fault is a service that is away."""
+    """A `NightdeskError` that is not the sender's fault is a service that is away."""
+    if isinstance(error, HTTPException):
+        return error.status_code
     return next((status for kind, status in _STATUSES if isinstance(error, kind)), 503)
 
 
-def on_error(_: Request, error: Exception) -> Response:
+def message_of(error: Exception) -> str:
+    return _OF_THE_ROUTER.get(error.status_code, error.detail) if isinstance(error, HTTPException) else str(error)
+
+
+def refusal_of(error: Exception) -> Response:
     if isinstance(error, RequestValidationError) and isinstance(error.body, bytes):
         return refusal(415, "The body is not marked as JSON. Send it with 'Content-Type: application/json'.")
     if isinstance(error, RequestValidationError):
@@ -44,7 +63,9 @@ def on_error(_: Request, error: Exception) -> Response:
         faults = error.faults if isinstance(error, PlanError) else []
     if faults:
         return refusal(422, " ".join(fault.message for fault in faults), faults)
-    return refusal(status_of(error), str(error))
+    return refusal(
+        status_of(error), message_of(error), headers=error.headers if isinstance(error, HTTPException) else None
+    )
 
 
 def _fault(place: Sequence[object], cause: str) -> Fault:

@@ -11,7 +11,7 @@ from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from nightdesk.web import passes, sign_in
-from nightdesk.web.errors import refusal
+from nightdesk.web.errors import refusal, refusal_of, wants_a_page
 from queue_specs.reader import MAX_BYTES
 
 HEALTH = "/health"
@@ -28,6 +28,7 @@ HEADERS = {
 }
 """A route that sets one of these itself keeps its own."""
 _READING = ("GET", "HEAD")
+_TAKE_FILES = ("/ask", "/api/v1/uploads")
 
 
 class Guard:
@@ -52,7 +53,7 @@ class Guard:
         try:
             own_reply = await self._own_reply(request, limit)
         except HTTPException as error:
-            own_reply = refusal(error.status_code, error.detail)
+            own_reply = refusal_of(error)
         await (own_reply or self._app)(scope, request.receive, send_with_headers)
 
     async def _own_reply(self, request: Request, limit: int) -> Response | None:
@@ -103,7 +104,7 @@ def _is_from_elsewhere(request: Request) -> bool:
 
 
 def _ask_for_the_token(request: Request) -> Response:
-    if "text/html" in request.headers.get("accept", ""):
+    if wants_a_page(request):
         return sign_in.page()
     detail = "Send 'Authorization: Bearer TOKEN'. The token is NIGHTDESK_WEB_TOKEN, or is in .nightdesk/web-token."
     return refusal(401, detail, headers={"WWW-Authenticate": "Bearer"})
@@ -112,7 +113,7 @@ def _ask_for_the_token(request: Request) -> Response:
 def _body_limit(request: Request) -> int:
     """Files are spooled to disk, and any other body is held in memory."""
     has_files = request.headers.get("content-type", "").startswith("multipart/form-data")
-    return MAX_UPLOAD_BYTES if has_files and request.scope["path"] != passes.SIGN_IN else MAX_BYTES
+    return MAX_UPLOAD_BYTES if has_files and request.scope["path"] in _TAKE_FILES else MAX_BYTES
 
 
 def _limited(receive: Receive, limit: int) -> Receive:

@@ -10,7 +10,9 @@ from tests.support.site import Site
 
 
 def opened(site, address, status=200):
-    reply = site.http.get(address, follow_redirects=True)
+    if not site.stranger.cookies:
+        site.stranger.get(site.sign_in_address())
+    reply = site.stranger.get(address, headers={"Accept": "text/html"}, follow_redirects=True)
     assert (reply.status_code, reply.headers["content-type"]) == (status, "text/html; charset=utf-8"), address
     return lxml.html.fromstring(reply.text)
 
@@ -21,6 +23,8 @@ def test_an_empty_desk_says_what_to_do_refuses_mistakes_and_keeps_questions_on_d
     assert opened(site, "/ask").xpath("//button[@value='tonight']/@disabled")
     refused = {
         "/runs/nowhere": (404, "No run is named"),
+        "/qeueu": (404, "Nothing is at this address"),
+        "/api/v1/runs/nowhere/report?format=pdf": (404, "No run is named"),
         "/texts/nothing": (404, "No such text"),
         "/texts/nothing?at=-1": (422, "'at'"),
         "/?since=soon": (422, "not a date"),
@@ -44,8 +48,10 @@ def test_an_empty_desk_says_what_to_do_refuses_mistakes_and_keeps_questions_on_d
 
     for question, ticked in (("Private?", {}), ("Public?", {"web_too": "yes"})):
         site.http.post("/ask", data={"question": question, **ticked}, files={"files": ("lake.txt", b"It is deep.")})
+    follow_up = {"question": "How cold is Lake Orrin?", "after": "public"}
+    site.http.post("/ask", data=follow_up, files={"files": ("cold.txt", b"It is cold.")})
     searching = db.rows("SELECT question, setup -> 'providers' <> '[]' FROM run ORDER BY received_at")
-    assert searching == [("Private?", False), ("Public?", True)]
+    assert searching == [("Private?", False), ("Public?", True), (follow_up["question"], False)]
 
 
 @each_release

@@ -131,10 +131,17 @@ def test_replies_and_refusals_carry_the_policy(site):
         assert reply.headers["x-content-type-options"] == "nosniff"
 
 
+def test_a_program_gets_one_shape_of_refusal_even_if_it_asks_for_html(site):
+    for method, path, status in (("GET", "/api/v1/nothing", 404), ("DELETE", RUNS, 405), ("GET", "/runs/none", 404)):
+        reply = site.http.request(method, path, headers={"Accept": "text/html, */*"})
+        assert (reply.status_code, set(reply.json())) == (status, {"detail", "errors"})
+
+
 def test_a_body_past_the_limit_is_refused_whether_or_not_it_declares_its_length(site):
     for path in (RUNS, "/api/v1/check", "/mcp", "/sign-in"):
         headers = {"Content-Type": "application/json", "Accept": "application/json"}
         assert site.http.post(path, content=iter([b" " * 600_000] * 2), headers=headers).status_code == 413, path
+    assert site.http.post(RUNS, files={"file": ("plan.json", b" " * 1_200_000)}).status_code == 413
     with socket.create_connection(("127.0.0.1", urlsplit(site.url).port), timeout=30) as connection:
         connection.sendall(
             f"POST /api/v1/uploads HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer {site.token}\r\n"
@@ -189,6 +196,18 @@ def test_each_forbidden_kind_of_path_is_refused(site, field):
         assert re.search("hidden|outside|queue folder|is a URL|not an http|no CSV", reply.json()["detail"]), kind
         assert SECRET not in reply.text
     assert count_runs(site) == before
+
+
+def test_a_result_gets_no_name_that_a_program_would_run(site):
+    for path in ("venv/lib/site-packages/a.pth", "conftest.py", "Makefile"):
+        reply = site.http.post(RUNS, json={"question": question(), "output_path": path})
+        assert (reply.status_code, reply.json()["errors"][0]["field"]) == (422, "output_path")
+
+
+def test_a_path_that_the_system_refuses_is_a_fault_of_its_field(site):
+    for field in ("documents", "output_path"):
+        reply = site.http.post(RUNS, json={"question": question(), field: "/".join(["潮" * 80] * 22) + ".md"})
+        assert (reply.status_code, reply.json()["errors"][0]["field"]) == (422, field)
 
 
 def test_mcp_and_the_agents_refuse_them_too(site):

@@ -3,19 +3,19 @@
 from collections.abc import AsyncIterator, Sequence
 from typing import Annotated
 
-from fastapi import Depends, Request, Response
+from fastapi import APIRouter, Depends, Request, Response
 from starlette.datastructures import FormData, UploadFile
 
 from nightdesk.service import history, remote_plans, uploads
 from nightdesk.service.morning import tonight
 from nightdesk.service.outlook import usual_setup
 from nightdesk.web.desk.ask_form import AskForm, by_field
-from nightdesk.web.desk.pages import page, page_router, see
+from nightdesk.web.desk.pages import page, see
 from nightdesk.web.errors import status_of
 from nightdesk.web.guard import MAX_UPLOAD_BYTES
 from queue_specs.errors import Fault, NightdeskError, PlanError
 
-router = page_router()
+router = APIRouter()
 
 
 async def _posted(request: Request) -> AsyncIterator[FormData]:
@@ -34,8 +34,10 @@ def ask(posted: Annotated[FormData, Depends(_posted)]) -> Response:
     if faults := [*_keep_uploads(posted, form), *form.faults()]:
         return _form_page(form, faults, 422)
     try:
-        providers = usual_setup().providers if form.web_too and form.documents else None
-        accepted = remote_plans.submit(form.plan() | {"providers": providers}, now=form.when == "now")
+        plan = form.plan()
+        if form.documents:  # said either way, or a follow-up would keep the earlier run's
+            plan["providers"] = usual_setup().providers if form.web_too else []
+        accepted = remote_plans.submit(plan, now=form.when == "now")
     except NightdeskError as error:
         faults = error.faults if isinstance(error, PlanError) else [Fault("", str(error))]
         return _form_page(form, faults, status_of(error))

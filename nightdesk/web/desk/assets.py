@@ -3,13 +3,12 @@
 from functools import cache
 from importlib.resources import files
 
-from fastapi import Request, Response
+from fastapi import APIRouter, Request, Response
 
 from ledger.records.base import sha256
-from nightdesk.web.desk.pages import page_router
 from queue_specs.errors import NotFoundError
 
-router = page_router()
+router = APIRouter()
 _OWN = files("nightdesk.web.desk") / "static"
 _ASSETS = {
     "report.css": (files("worker.render") / "templates" / "style.css", "text/css"),

@@ -1,11 +1,11 @@
 """Morning: what came back."""
 
-from fastapi import Response
+from fastapi import APIRouter, Response
 
 from nightdesk.service.morning import morning, tonight
-from nightdesk.web.desk.pages import page, page_router
+from nightdesk.web.desk.pages import page
 
-router = page_router()
+router = APIRouter()
 
 
 @router.get("/")

@@ -1,48 +1,32 @@
 """Fill a template. The report's own templates are at hand too, and get the desk's frame in place of theirs."""
 
-from collections.abc import Callable, Coroutine, Mapping
+from collections.abc import Mapping
 from functools import cache
 from typing import Any
 
-from fastapi import APIRouter, Request, Response
+from fastapi import Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, RedirectResponse
-from fastapi.routing import APIRoute
 from jinja2 import ChoiceLoader, Environment, PackageLoader
 
 from nightdesk.web.desk import addresses, wording
-from nightdesk.web.errors import status_of
-from queue_specs.errors import NightdeskError
+from nightdesk.web.errors import message_of, status_of
 from worker.render import html
 from worker.render.digest import dollars
 from worker.render.escaping import printable, shorten
 from worker.render.outcome import count, perhaps_more
 
 
-class _PageRoute(APIRoute):
-    """A refusal is a page too."""
-
-    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
-        handle = super().get_route_handler()
-
-        async def handle_or_explain(request: Request) -> Response:
-            try:
-                return await handle(request)
-            except NightdeskError as error:
-                return page("refusal.html", {"message": str(error)}, status_of(error))
-            except RequestValidationError as error:
-                name = error.errors()[0]["loc"][-1]
-                return page("refusal.html", {"message": f"The address has a wrong value for '{name}'."}, 422)
-
-        return handle_or_explain
-
-
-def page_router() -> APIRouter:
-    return APIRouter(route_class=_PageRoute)
-
-
 def page(template: str, values: Mapping[str, Any], status: int = 200) -> Response:
     return HTMLResponse(printable(_templates().get_template(template).render(values)), status)
+
+
+def refusal_page(error: Exception) -> Response:
+    if isinstance(error, RequestValidationError):
+        message = f"The address has a wrong value for '{error.errors()[0]['loc'][-1]}'."
+    else:
+        message = message_of(error)
+    return page("refusal.html", {"message": message}, status_of(error))
 
 
 def see(address: str) -> Response:

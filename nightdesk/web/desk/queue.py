@@ -4,14 +4,14 @@ from typing import Annotated, Literal
 from urllib.parse import urlunsplit
 from uuid import UUID
 
-from fastapi import Form, Request, Response
+from fastapi import APIRouter, Form, Request, Response
 
 from nightdesk.servers.flower import FlowerSettings
 from nightdesk.service import interventions, standing
 from nightdesk.service.status import describe_notice, night_status
-from nightdesk.web.desk.pages import page, page_router, see
+from nightdesk.web.desk.pages import page, see
 
-router = page_router()
+router = APIRouter()
 
 
 @router.get("/queue")

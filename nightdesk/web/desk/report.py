@@ -3,16 +3,16 @@
 from functools import partial
 from typing import Literal
 
-from fastapi import Response
+from fastapi import APIRouter, Response
 from fastapi.responses import PlainTextResponse
 
 from nightdesk.service import browsing, comparing, progress, side_process
 from nightdesk.web.desk import addresses
-from nightdesk.web.desk.pages import page, page_router
+from nightdesk.web.desk.pages import page
 from worker.render import changes
 from worker.render.html import report_values
 
-router = page_router()
+router = APIRouter()
 
 
 @router.get("/runs/{name}")

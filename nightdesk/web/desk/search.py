@@ -3,14 +3,14 @@
 from collections.abc import Callable
 from typing import Any, Literal
 
-from fastapi import Response
+from fastapi import APIRouter, Response
 
 from nightdesk.service import history, text_search
 from nightdesk.web.desk.marking import marked, snippet
-from nightdesk.web.desk.pages import page, page_router
+from nightdesk.web.desk.pages import page
 from queue_specs.errors import InputError
 
-router = page_router()
+router = APIRouter()
 OF_EACH_KIND, OF_ONE_KIND, MOST = 5, 30, 300
 
 

@@ -2,15 +2,15 @@
 
 from typing import Annotated
 
-from fastapi import Path, Query, Response
+from fastapi import APIRouter, Path, Query, Response
 
 from nightdesk.service import browsing
 from nightdesk.web.desk import addresses
 from nightdesk.web.desk.marking import excerpt
-from nightdesk.web.desk.pages import page, page_router, see
+from nightdesk.web.desk.pages import page, see
 from queue_specs.errors import NotFoundError
 
-router = page_router()
+router = APIRouter()
 Offset = Annotated[int, Query(ge=0)]
 
 

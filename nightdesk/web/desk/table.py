@@ -5,15 +5,15 @@ from collections import Counter
 from functools import partial
 from typing import Annotated, Any
 
-from fastapi import Query, Response
+from fastapi import APIRouter, Query, Response
 
 from nightdesk.service import browsing
 from nightdesk.web.desk import addresses
-from nightdesk.web.desk.pages import page, page_router, see
+from nightdesk.web.desk.pages import page, see
 from nightdesk.web.desk.table_view import ROWS_A_PAGE, TableView
 from worker.render.html import surroundings
 
-router = page_router()
+router = APIRouter()
 
 
 @router.get("/runs/{name}/table")
