@@ -113,5 +113,7 @@ def test_it_all_works_from_a_wheel(bare_home, tmp_path, monkeypatch):
         assert report(site, run)["status"] == "complete"
         assert site.http.get(f"{RUNS}/{run}/report?format=pdf").content.startswith(b"%PDF")
         assert mcp_call(site, "fetch", id=run).structured_content["id"] == run
-        for path in ("/docs", "/docs/swagger/swagger-ui-bundle.js", "/openapi.json"):
+        pages = ["/", "/ask", "/queue", "/search?q=tides", f"/runs/{run}", f"/runs/{run}/findings/1"]
+        assets = [f"/static/{name}" for name in ("report.css", "desk.css", "desk.js", "icon.svg")]
+        for path in (*pages, *assets, "/docs", "/docs/swagger/swagger-ui-bundle.js", "/openapi.json"):
             assert site.http.get(path).is_success, path
