@@ -4,7 +4,7 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from worker.language.agreement import restated
+from worker.language.agreement import disagreement, restated
 from worker.language.quantities import quantities
 from worker.language.vetoes import veto
 
@@ -196,3 +196,8 @@ def test_a_distorted_figure_disagrees(claim, quote):
 )
 def test_a_raised_number_is_never_read_as_its_base_or_joined_to_it(written, values):
     assert [each.value for each in quantities(f"It holds {written} cells.", "en")] == pytest.approx(values)
+
+
+@pytest.mark.parametrize("figure", ["EUR 4,460", "4,460 EUR", "EUR 1,150", "USD 1,200", "1,500 kg"])
+def test_a_bare_figure_is_read_in_the_language_of_its_quote(figure):
+    assert disagreement(figure, f"The whole of the order comes to {figure} before tax.") is None

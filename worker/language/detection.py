@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 SAMPLE = 2000
 SHORT = 100
 """Characters. In so few, a name or a loan word can outweigh the rest."""
+FEWEST_LETTERS = 6
+"""A figure with its unit tells nothing, and "EUR 4,460" taken for French would be under five euros."""
 SURE_OF_SHORT, SURE_OF_LONG, POSSIBLE = 0.75, 0.5, 0.2
 _DETECTING = threading.Lock()
 """The first use loads the model, which each of a worker's threads would otherwise do for itself."""
@@ -44,6 +46,8 @@ def detect(text: str, usual: str = "en") -> str:
 
 
 def _told_or(usual: str, sample: str) -> str:
+    if sum(map(str.isalpha, sample)) <= FEWEST_LETTERS and _is_mostly_latin(sample):
+        return usual
     guesses = _guesses(sample)
     if guesses and guesses[0][1] >= (SURE_OF_SHORT if len(sample) <= SHORT else SURE_OF_LONG):
         return guesses[0][0]
