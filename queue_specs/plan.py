@@ -176,6 +176,8 @@ class Plan(BaseModel):
         if bool(self.rows) != bool(self.columns):
             raise ValueError(f"a matrix needs both 'rows' and 'columns'. Add '{'columns' if self.rows else 'rows'}'")
         other = next((name for name in ("dimensions", "min_statistics", "after") if getattr(self, name)), "")
+        if blank := next((name for name in self.row_names if not any(map(str.isalnum, name))), ""):
+            raise ValueError(f"the row {blank!r} has no letter or digit to search for. Name it, or remove it")
         if self.rows and other:
             raise ValueError(f"a matrix is researched by its columns, and takes no '{other}'. Leave that out")
         return self

@@ -1,8 +1,7 @@
 """A matrix's rows from the first column of a CSV file or a workbook."""
 
-import re
-from collections.abc import Iterator
-from itertools import takewhile
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from pathlib import Path
 
 from queue_specs.errors import PlanError
@@ -13,12 +12,12 @@ from scheduler.workspace import Workspace
 from worker.language.terms import index_terms
 from worker.pipeline.read import UnreadableError, parse
 from worker.pipeline.read.decoding import decode_text
-from worker.pipeline.read.document import Document
+from worker.pipeline.read.document import Block, Document
 from worker.pipeline.read.tables.cells import is_figure, is_period
 from worker.pipeline.read.text.delimited import delimited_rows
 
 MAX_BYTES = 5_000_000
-MOST_TITLES = 4
+MOST_TITLES, LONGEST_COVER = 4, 8
 HEADERS = "name title row"
 """What heads a column of names, besides the words of the plan's question and of the file's name."""
 
@@ -30,14 +29,14 @@ def with_rows_read(plan: Plan, workspace: Workspace, *, confined: bool) -> tuple
     if not isinstance(plan.rows, str):
         return plan, []
     path = workspace.resolve(plan.rows, "rows", confined=confined)
+    expected = set(index_terms(" ".join([HEADERS, path.stem, *filter(str.islower, plan.question.split())])))
     try:
-        rows, notes = _cells(path)
+        rows, notes = _cells(path, expected)
     except OSError as error:
         raise PlanError(f"'rows': {plan.rows!r} cannot be read: {error.strerror}. Correct the path.") from None
     except UnreadableError as error:
         raise PlanError(f"'rows': {plan.rows!r} cannot be read: {error.notice}.") from None
-    expected = " ".join([HEADERS, path.stem, *(word for word in plan.question.split() if word.islower())])
-    names, doubts = _names(rows, set(index_terms(expected)))
+    names, doubts = _names(rows, expected)
     if not names:
         raise PlanError(f"'rows': {plan.rows!r} has no names. Put one in each row of its first column.")
     if all(is_figure(name) and not is_period(name) for name in names):
@@ -48,16 +47,14 @@ def with_rows_read(plan: Plan, workspace: Workspace, *, confined: bool) -> tuple
     return named, [f"In {plan.rows}, {note}." for note in (*notes, *doubts)]
 
 
-def _cells(path: Path) -> tuple[Rows, list[str]]:
+def _cells(path: Path, expected: set[str]) -> tuple[Rows, list[str]]:
     if not path.is_file():
         raise UnreadableError("there is no such file", "correct the path", kind="unavailable")
     if path.stat().st_size > MAX_BYTES:
         raise UnreadableError(f"larger than {MAX_BYTES // 1_000_000} MB", "keep only the names", kind="too_large")
     content = path.read_bytes()
     if path.suffix.lower() not in (".csv", ".tsv") or content.startswith(b"PK\x03\x04"):
-        document = parse(content, name=path.name)
-        more = sum(bool(block.level) for block in document.blocks) > 1
-        return list(_first_sheet(document)), ["only the first sheet was read"] * more
+        return _sheet_of_names(parse(content, name=path.name), expected)
     text, notices = decode_text(content)
     rows = delimited_rows(text)
     widths = [len(row) for row in rows if row]
@@ -66,9 +63,33 @@ def _cells(path: Path) -> tuple[Rows, list[str]]:
     return rows, list(map(str, notices))
 
 
-def _first_sheet(document: Document) -> Iterator[list[str]]:
-    """Its rows again, since the reader takes a name with nothing beside it for a title, a group or a note."""
-    for block in takewhile(lambda each: not each.level, document.blocks[1:]):
+def _sheet_of_names(document: Document, expected: set[str]) -> tuple[Rows, list[str]]:
+    """The first that is neither empty nor a cover."""
+    blocks = document.blocks
+    starts = [number for number, block in enumerate(blocks) if block.level or not number]
+    sheets = [(at, _tidy(_rows_of(blocks[at + 1 : end]))) for at, end in pairwise([*starts, len(blocks)])]
+    if not (filled := [(at, rows) for at, rows in sheets if rows]):
+        return [], []
+    at, rows = next((x for x, after in pairwise(filled) if not _is_a_cover(x[1], after[1], expected)), filled[-1])
+    which = f"the sheet “{blocks[at].text}”" if at else "the first sheet"
+    return rows, [f"only {which} was read"] * bool(sheets[1:])
+
+
+def _is_a_cover(rows: Rows, following: Rows, expected: set[str]) -> bool:
+    """A few lines that are a title or a note, or that lack the header which the next and longer sheet has."""
+    if len(rows) > LONGEST_COVER or _top_row(rows, set())[1]:
+        return False
+    is_outdone = len(following) > len(rows) and _top_row(following, expected)[1] and not _top_row(rows, expected)[1]
+    return is_outdone or not rows[1:] or any(_is_a_sentence(row[0]) for row in rows)
+
+
+def _is_a_sentence(text: str) -> bool:
+    return text.endswith((".", "!", ":")) and sum(map(str.islower, text.split())) > 1
+
+
+def _rows_of(blocks: list[Block]) -> Iterator[list[str]]:
+    """A sheet's rows again, since the reader takes a name with nothing beside it for a title, a group or a note."""
+    for block in blocks:
         if not (table := block.table):
             yield [block.text]
             continue
@@ -79,11 +100,16 @@ def _first_sheet(document: Document) -> Iterator[list[str]]:
             yield row.cells(block.text)
 
 
-def _names(cells: Rows, expected: set[str]) -> tuple[list[str], list[str]]:
-    """With a note on each line that was left out or kept without good ground."""
+def _tidy(cells: Iterable[list[str]]) -> Rows:
+    """Without empty rows, and without empty columns on the left."""
     rows = [[" ".join(cell.split()) for cell in row] for row in cells if "".join(row).strip()]
     left = min((next(n for n, cell in enumerate(row) if cell) for row in rows), default=0)
-    if not (rows := [row[left:] for row in rows]):
+    return [row[left:] for row in rows]
+
+
+def _names(cells: Rows, expected: set[str]) -> tuple[list[str], list[str]]:
+    """With a note on each line that was left out or kept without good ground."""
+    if not (rows := _tidy(cells)):
         return [], []
     top, is_known = _top_row(rows, expected)
     first, *body = rows[top:]
@@ -95,7 +121,7 @@ def _names(cells: Rows, expected: set[str]) -> tuple[list[str], list[str]]:
         body, first = [first, *body], []
     if body and body[-1][0].lower() in ("total", "sum") and any(map(is_figure, body[-1])):
         notes.append(f"the last line, “{body.pop()[0]}”, was taken for a sum")
-    return list(dict.fromkeys(row[0] for row in body if row != first and re.search(r"\w", row[0]))), notes
+    return list(dict.fromkeys(row[0] for row in body if row != first and any(map(str.isalnum, row[0])))), notes
 
 
 def _top_row(rows: Rows, expected: set[str]) -> tuple[int, bool]:

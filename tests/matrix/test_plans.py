@@ -32,6 +32,7 @@ def rows_of(folder, content, name="list.csv"):
         ({"rows": [f"r{n}" for n in range(2001)]}, "more than 2,000"),
         ({"columns": [f"c{n}" for n in range(31)]}, "more than 30"),
         ({"rows": "Orrin, Tavy"}, "write a list of names"),
+        ({"rows": ["Orrin", "–"]}, "no letter or digit"),
         ({"columns": ["Depth", "depth"]}, "named twice"),
         ({"columns": [{"name": "Kind", "type": "choice"}]}, "two or more 'choices'"),
         ({"columns": [{"name": "Kind", "type": "nmber"}]}, "Did you mean 'number'"),
@@ -77,6 +78,20 @@ def test_a_workbook_gives_every_name_of_its_first_sheet(tmp_path, above, beside)
     names, notes = rows_of(tmp_path, saved.getvalue(), "list.xlsx")
     assert names == [*NAMES, "Esk"]
     assert "only the first sheet" in notes
+
+
+@pytest.mark.parametrize(
+    "cover", [[], ["Survey of 2026"], ["Deep lakes", "The list is on the next sheet."], ["Survey", "Ines Varga"]]
+)
+def test_an_empty_first_sheet_or_a_cover_is_passed_over(tmp_path, cover):
+    book, saved = Workbook(), io.BytesIO()
+    for sheet, lines in ((book.active, cover), (book.create_sheet("List"), ["Lake", *NAMES])):
+        for line in lines:
+            sheet.append([line])
+    book.save(saved)
+    names, notes = rows_of(tmp_path, saved.getvalue(), "list.xlsx")
+    assert names == NAMES
+    assert "the sheet “List”" in notes or not cover
 
 
 @given(
