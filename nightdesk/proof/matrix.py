@@ -29,7 +29,10 @@ def matrix_faults(
                 if not _is_borne_out(each.value, kind, cited, texts):
                     yield f"the cell “{row.name}, {column}”: “{each.value}” is not in what it cites"
             cited = [findings[number] for number in cell.findings if number in findings]
-            if cell.number is not None and cell.number not in {x.value for x in _figures(cell.value or "", cited)}:
+            forms = {cell.value or "", (cell.value or "").removesuffix(f" {cell.unit}")}
+            if cell.number is not None and all(
+                x.value != cell.number for y in forms for x in _figures(y, cited, texts)
+            ):
                 yield f"the cell “{row.name}, {column}”: “{cell.value}” is not the number {cell.number:.12g}"
     if report != with_matrix(report, table) or report.summary != opening_text(report):
         yield f"{FINAL}: what it says of the table differs from the table"
@@ -46,12 +49,13 @@ def _is_borne_out(value: str, kind: str, cited: list[ReportFinding], texts: Mapp
     if kind in ("yes_no", "choice"):
         return bool(quotes) and (kind == "choice" or value in (YES, NO))
     if kind == "date":
-        return any(iso_date(x) == value for each in quotes for x in _figures(each.quote, cited) if x.is_date)
+        return any(iso_date(x) == value for each in quotes for x in _figures(each.quote, cited, texts) if x.is_date)
     tables = [texts.get(snapshot_path(each.snapshot), "") for each in quotes if each.form == "table"]
     return is_held(value, [each.quote for each in quotes], tables)
 
 
-def _figures(text: str, cited: list[ReportFinding]) -> list[Quantity]:
+def _figures(text: str, cited: list[ReportFinding], texts: Mapping[str, str]) -> list[Quantity]:
     """By each language's way of writing them that the source may have followed."""
-    languages = {"en", *(detect(finding.claim) for finding in cited)}
+    pages = (texts.get(snapshot_path(each.snapshot), "") for finding in cited for each in finding.evidence[:1])
+    languages = {"en", *(detect(finding.claim) for finding in cited), *map(detect, pages)}
     return [each for language in languages for each in quantities(text, language)]

@@ -53,6 +53,16 @@ def test_audit_finds_a_changed_cell_even_with_the_manifest_rewritten(desk, tmp_p
         assert fault in " ".join(audit(folder).faults)
 
 
+def test_a_figure_is_read_with_its_tables_scale_and_in_its_pages_language_and_passes_an_audit(desk, tmp_path):
+    desk.home.write("files/visits.csv", "Lake,Visitors (million),Fish (000)\nOrrin,3,7\nEsk,4,8\n")
+    prose = "Der See liegt hoch in den Bergen und wird im Sommer von vielen Wanderern besucht, die dort auch baden."
+    desk.home.write("files/tavy.md", f"# Tavy\n\n{prose}\n\nVisitors: 1.500\n")
+    columns = [{"name": name, "type": "number"} for name in ("Visitors", "Fish")]
+    report = desk.matrix(documents=["files"], rows=["Orrin", "Tavy"], columns=columns)
+    assert [row["cells"][0]["number"] for row in report["tables"][0]["rows"]] == [3_000_000, 1500]
+    assert audit(export(desk.db, "tides", tmp_path / "export").folder).faults == []
+
+
 def test_a_row_that_fails_costs_only_itself_and_resume_does_only_that_row(desk, lakes, web, monkeypatch):
     web.routes["/Tavy"] = Reply("Down", 500)
     report = desk.matrix()
@@ -78,6 +88,12 @@ def test_the_time_limit_leaves_whole_rows_and_resume_goes_on_from_them(desk, lak
 
     assert values(desk.resume())["Esk"] == ["9 m", "Ayle"]
     assert max(Counter(lakes.queries).values()) == 1
+
+
+def test_a_matrix_that_is_stopped_while_it_fetches_does_not_fail_and_can_be_resumed(desk):
+    report = desk.matrix(rows=["Orrin"], stop=("row_fetch", "night_window"))
+    assert (report["status"], values(report)) == ("partial", {"Orrin": ["failed"] * 2})
+    assert values(desk.resume()) == {"Orrin": WHOLE["Orrin"]}
 
 
 def test_a_standing_matrix_tells_the_cells_that_changed_and_no_others(desk, lakes, web):
@@ -114,6 +130,15 @@ def test_a_scan_belongs_to_the_row_on_its_letterhead_unless_it_names_another(des
     desk.home.write("files/scan2.txt", "TAVY FISHERY BOARD\n\nWe have surveyed Brenn.\n\nOutflow: Lidd\n")
     report = desk.matrix(documents=["files"], rows=["Orrin", "Tavy", "Brenn"], columns=["Outflow"])
     assert values(report) == {"Orrin": ["Senn"], "Tavy": ["not_found"], "Brenn": ["not_found"]}
+
+
+def test_a_file_belongs_to_the_row_in_its_title_unless_it_may_be_about_something_else(desk):
+    desk.home.write("files/a.md", "# Welcome to Orrin\n\n## Where the water goes\n\nOutflow: Senn\n")
+    desk.home.write("files/b.md", "# Alternatives to Tavy\n\n## Esk\n\nOutflow: Ayle\n")
+    desk.home.write("files/c.md", "# Esk overtakes Brenn\n\nEsk is popular.\n\nOutflow: Ayle\n")
+    desk.home.write("files/d.md", "# Welcome to Calder\n\nWe have surveyed Brenn.\n\nOutflow: Ouse\n")
+    report = desk.matrix(documents=["files"], columns=["Outflow"])
+    assert values(report) == {name: ["not_found"] for name in LAKES} | {"Orrin": ["Senn"]}
 
 
 def test_the_manual_shows_what_its_example_gives(desk):

@@ -49,7 +49,9 @@ def typed(column: Column, written: str, language: str, unit: str = "") -> Typed 
     amounts = [each for each in figures if each.kind != "date"]
     if len(amounts) != 1:
         return None
-    amount = amounts[0]
+    amount, whole = amounts[0], quantities(with_unit, language)
+    if unit[:1].isalpha() and len(whole) == 1 and whole[0].value != amount.value:  # the unit is a scale: "million"
+        amount, unit = whole[0], with_unit[whole[0].end :].strip()
     own_unit = " per ".join(filter(None, [amount.unit or unit, amount.per_one]))
     return Typed(with_unit, written, None if amount.bound else amount.value, own_unit)
 

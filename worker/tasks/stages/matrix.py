@@ -113,7 +113,11 @@ class FetchRows(Stage):
         return fetch_once(job, job.input["url"])
 
     def gather(self, locked: LockedRun, outcomes: list[UnitResult]) -> str | None:
-        rows = [] if locked.dossier.stop_reason else _next_rows(locked, self.name)
+        if not locked.run.plan.rows:
+            return None
+        if locked.dossier.stop_reason:
+            return _next_stage(locked)  # its rows wait here for the run to be resumed
+        rows = _next_rows(locked, self.name)
         urls = dict.fromkeys(source.url for row in rows for source in row_work.to_fetch(row))
         by_url = dict(zip(urls, outcomes, strict=True))
         for row in rows:
@@ -123,7 +127,7 @@ class FetchRows(Stage):
                 row_work.take_fetch(locked.run.plan, row, source, outcome.error)
             row.stage = "row_read"
             matrix_rows.save(locked.tx, locked.run.id, row)
-        return _next_stage(locked) if locked.run.plan.rows else None
+        return _next_stage(locked)
 
 
 class ReadRows(_OfRows):
