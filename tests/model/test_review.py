@@ -12,6 +12,7 @@ from ledger.records.sources import Source
 from tests.support.chat import fact, failure, prompt_of
 from tests.verify.builders import JUDGE, finding
 from worker.pipeline.engine import Engine
+from worker.pipeline.verify.calculations import carried_out
 from worker.pipeline.verify.findings import verify
 from worker.pipeline.write.assignment import Assignment
 from worker.pipeline.write.examination import examine
@@ -168,6 +169,11 @@ def test_headings_and_gaps_bring_no_number_name_or_address(reviewed):
     assert reviewed(*GOOD, heading="Key findings on Fundy").faults == []
 
 
+def test_a_heading_may_be_no_sentence_even_if_the_local_engine_wrote_the_opening(reviewed, local_draft):
+    result = reviewed(*GOOD, heading="The tides of Fundy are a hoax.", summary=local_draft.summary)
+    assert (result.draft.sections[0].heading, faults(result)) == ("", [("MAJOR", "removed")])
+
+
 def elsewhere(number, quote, *context):
     page = Snapshot(text=quote)
     found = finding(page, quote, id=number)
@@ -244,6 +250,11 @@ def test_a_cell_does_not_take_the_figure_of_another_row(reviewed):
     assert [each.text for each in result.draft.sections[0].statements[2:]] == ["400 euros", "Not confirmed"]
 
 
+def test_a_cell_that_stands_as_a_quote_is_the_whole_quote(reviewed, no_learned_models):
+    result = reviewed(cell("Bay of Fundy", RANGE.removesuffix("."), 1), summary=[said(MOON, 2)])
+    assert [(each.text, each.basis) for each in result.draft.sections[0].statements] == [(RANGE, "quote")]
+
+
 def test_an_empty_cell_says_so_and_a_row_with_a_strange_name_goes(reviewed):
     cells = [
         cell("Bay of Fundy", "16 metres", 1),
@@ -317,6 +328,14 @@ def test_a_sum_of_figures_that_no_quote_has_is_not_done(reviewed, operands):
     assert not any(
         each.calculation or "differ" in each.text for each in reviewed(*GOOD, asked, found=SEVERN).draft.statements
     )
+
+
+def test_a_product_that_outgrows_every_number_is_not_done():
+    figures = [f"{n} trillion" for n in range(901, 913)]
+    found = elsewhere(4, f"The counts were {', then '.join(figures)}.")
+    steps = [Working(operation="product", operands=each) for each in (figures, ["#1", *figures[1:]])]
+    assert carried_out([Working(operation="product", operands=figures[:2])], found, QUESTION, "en")
+    assert carried_out(steps, found, QUESTION, "en") is None
 
 
 @pytest.mark.opt_in

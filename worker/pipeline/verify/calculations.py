@@ -9,6 +9,9 @@ from worker.language.arithmetic import calculate, is_constant, result_of
 from worker.language.detection import detect
 from worker.language.quantities import quantities
 
+LARGEST = 1e100
+"""Products of products soon reach infinity, which cannot be stored."""
+
 
 def carried_out(
     working: Sequence[Working], cited: Sequence[Finding], question: str, language: str
@@ -27,6 +30,8 @@ def carried_out(
         operands = _operands(step, list(stated), results, language)
         is_trivial = len(operands) < 2 and step.operation != "conversion"
         if is_trivial or not (calculation := calculate(step.operation, operands, step.unit)):
+            return None
+        if abs(calculation.result) > LARGEST:
             return None
         done.append(calculation)
     if not any(each.finding for step in done for each in step.operands):

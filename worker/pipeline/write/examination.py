@@ -133,7 +133,9 @@ class _Examiner:
             self.judges[citing.assessment.judgement.judge] = None
             self.unjudged = self.unjudged or citing.assessment.unjudged
             if citing.assessment.passed:
-                line.kept = Statement(text=line.written.text, findings=list({owned[n][0].id: 0 for n in citing.used}))
+                # A cell may lack the full stop of the quote that it is.
+                text = claim if citing.assessment.verbatim else line.written.text
+                line.kept = Statement(text=text, findings=list({owned[n][0].id: 0 for n in citing.used}))
                 if not citing.assessment.verbatim:
                     line.kept.author, line.kept.basis, line.grounds = "model", "fact", citing.case.grounds
                 return ""

@@ -36,7 +36,7 @@ def review(written: Draft, examination: Examination, assignment: Assignment) -> 
         draft = local
     elif reviewer.fails(SUMMARY, [line for line in lines if not line.piece]) or not _says_something(draft):
         draft = local.model_copy(update={"sections": sections}) if any(pieces[1:]) else local
-    draft = reviewer.headings_and_gaps(draft)
+    draft = reviewer.headings_and_gaps(draft, {*assignment.parts, *(each.heading for each in local.sections)})
     judges = dict.fromkeys([RULES, *(name for each in examination.judges for name in each.split(" and "))])
     final = with_verdicts(draft, assignment) if draft.parts else draft
     return Review(draft=final, faults=reviewer.faults, judge=" and ".join(judges))
@@ -86,16 +86,17 @@ class _Reviewer:
         is_empty_table = not any(each.findings for each in found if each.form == "cell")
         return [each for each in found if not (each.form == "cell" and is_empty_table)]
 
-    def headings_and_gaps(self, draft: Draft) -> Draft:
+    def headings_and_gaps(self, draft: Draft, given: set[str]) -> Draft:
+        """The `given` headings are not the model's own, and so may have any length."""
         known, sections = self._known(draft.statements), dict[str, list[Statement]]()
         for section in (section for section in draft.sections if section.statements):
-            is_a_sentence = (
-                draft.parts and not is_label(section.heading) and section.heading not in self.assignment.parts
-            )
+            is_a_sentence = section.heading and not is_label(section.heading) and section.heading not in given
             if objection := "it is no heading" if is_a_sentence else known.objection(section.heading):
                 self._fault("MAJOR", "heading", section.heading, objection, "removed")
             # What has no heading is laid out under the report's own.
-            sections.setdefault("" if objection else section.heading, []).extend(section.statements)
+            before, (first, *rest) = sections.setdefault("" if objection else section.heading, []), section.statements
+            # A table that has lost its first cell would run on from the one before.
+            before += [first.model_copy(update={"opens_block": True}) if before and first.row else first, *rest]
         gaps = []
         for gap in dict.fromkeys(draft.gaps):
             if objection := known.objection(gap):
