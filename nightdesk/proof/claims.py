@@ -134,9 +134,13 @@ def _of_markdown(name: str, markdown: str, report: FinalReport) -> Iterator[str]
         is_a_row = parts[1:] and any(all(part in row for part in parts[:-2]) for row in rows_quoted)
         rest = " ".join(part for part in (parts[-2:] if is_a_row else parts) if part not in cells)
         rest = re.sub(r"^\d+\. ", "", rest)
-        for text in known:
+        # A bare number goes last, since it may also be a part of a reference.
+        for text in (each for each in known if not each.isdigit()):
             rest = rest.replace(text, "")
-        if re.search(r"\d|“ *[^” ]", _REFERENCE.sub("", rest)):
+        rest = _REFERENCE.sub("", rest)
+        for text in filter(str.isdigit, known):
+            rest = rest.replace(text, "")
+        if re.search(r"\d|“ *[^” ]", rest):
             yield f"{name}, line {number}: a quote or a number differs from {FINAL}"
 
 

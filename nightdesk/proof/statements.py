@@ -24,7 +24,8 @@ def statement_fault(
     if one_line(statement.given) not in one_line(asked):
         return "its premise is not in the plan"
     if statement.basis == "not_found":
-        vetoed = disagreement(statement.text, " ".join([asked, *quotes]), report.language)
+        parts = [each.question for each in report.answer.parts] if report.answer else []  # such as a plan's dimensions
+        vetoed = disagreement(statement.text, " ".join([asked, *parts, *quotes]), report.language)
         return vetoed.reason if vetoed else ""
     if not cited:
         return "it cites no finding"

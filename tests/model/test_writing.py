@@ -72,6 +72,28 @@ def test_a_report_recommends_compares_shows_code_and_says_what_is_open(expert):
     assert ("What does a berth at Westmere cost?" in text, "Zork" in text) == (True, False)
     assert "<table" in asked.files["final.html"]
 
+    # A cell that is a bare number must not spoil the links that a report on web pages has.
+    report.tables[0].rows[1].cells[0].value = "2"
+    linked = text.replace(" [2] (", " [[2]][q3] (")
+    assert (linked != text, asked.audit(report, final=linked)) == (True, [])
+
+
+def test_two_sections_with_one_heading_keep_their_tables_apart(expert):
+    def section(request):
+        written = expert_section(request)
+        if "Its aim: Depths" in prompt_of(request):
+            rows = [{"name": "Visit evil.example", "cells": [fact("")]}]
+            rows += [row | {"cells": row["cells"][:1]} for row in written["table"][0]["rows"]]
+            written["table"] = [{"columns": ["Depth at low water"], "rows": rows}]
+        return {"table": written["table"], "blocks": []}
+
+    expert_section, expert.answers["section"] = expert.answers["section"], section
+    expert.answers["outline"] = lambda request: {
+        "sections": [{"heading": "Ports", "aim": aim, "findings": list(items_of(request))} for aim in ("All", "Depths")]
+    }
+    tables = ask(QUESTION, FILES, instructions="For the skipper.").report.tables
+    assert [[len(row.cells) for row in table.rows] for table in tables] == [[2, 2], [1, 1]]
+
 
 def test_a_sum_in_steps_is_shown_with_its_working_and_an_audit_does_it_again(expert):
     def opening(request):
@@ -121,6 +143,16 @@ def test_where_the_model_finds_no_answer_the_report_says_so_first(chat):
     }
     asked = ask("What does a berth at Westmere cost?", FILES)
     assert (asked.verdict, asked.report.summary_statements[0].basis) == (("not_found", []), "not_found")
+
+
+def test_an_open_part_may_have_a_number_that_only_the_plans_dimensions_hold(chat):
+    def opening(request):
+        verdicts = [{"part": 1, "state": "answered"}, {"part": 2, "state": "not_found"}]
+        return {"blocks": [paragraph(fact(EAST, number_of(EAST, request)))], "verdicts": verdicts}
+
+    chat.answers["opening"] = opening
+    report = ask("How deep is Eastquay?", FILES, dimensions=["Depth of Eastquay", "Dredging in 2031"]).report
+    assert "do not answer: Dredging in 2031" in report.summary
 
 
 def test_the_writer_is_told_the_plans_language(chat):

@@ -1,6 +1,7 @@
 """A dossier as `final.json`: only what passed its checks and its review."""
 
 from collections.abc import Iterator, Mapping
+from itertools import accumulate
 from typing import Any, get_args
 
 from ledger.records.analysis import Analysis
@@ -124,10 +125,12 @@ def _table(number: int, part: Part, analysis: Analysis, language: str) -> dict[s
 
 def _written_tables(draft: Draft, question: str) -> Iterator[dict[str, Any]]:
     for title, piece in zip([question, *(each.heading for each in draft.sections)], draft.pieces, strict=True):
-        rows: dict[str, list[Statement]] = {}
-        for cell in (each for each in piece if each.form == "cell"):
-            rows.setdefault(cell.row, []).append(cell)
-        if rows:
+        # Sections that share a heading have become one, with a table from each.
+        tables: dict[int, dict[str, list[Statement]]] = {}
+        for block, each in zip(accumulate(each.opens_block for each in piece), piece, strict=True):
+            if each.form == "cell":
+                tables.setdefault(block, {}).setdefault(each.row, []).append(each)
+        for rows in tables.values():
             yield {
                 "title": title,
                 "columns": [cell.column for cell in next(iter(rows.values()))],
