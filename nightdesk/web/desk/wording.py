@@ -15,7 +15,7 @@ _STAGES = {
     "Searching": "search row_search recall",
     "Reading sources": "fetch read row_fetch row_read revisit revisit_read",
     "Choosing evidence": "score survey extract row_ask",
-    "Checking": "verify confirm analyse row_check",
+    "Checking": "verify analyse row_check",
     "Writing": "write tabulate",
     "Checking the report": "refetch reread examine review compare",
     "Finishing": "deliver",
