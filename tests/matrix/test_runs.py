@@ -132,13 +132,12 @@ def test_a_scan_belongs_to_the_row_on_its_letterhead_unless_it_names_another(des
     assert values(report) == {"Orrin": ["Senn"], "Tavy": ["not_found"], "Brenn": ["not_found"]}
 
 
-def test_a_file_belongs_to_the_row_in_its_title_unless_it_may_be_about_something_else(desk):
-    desk.home.write("files/a.md", "# Welcome to Orrin\n\n## Where the water goes\n\nOutflow: Senn\n")
+def test_a_title_that_only_mentions_a_row_does_not_make_the_file_its_own(desk):
+    desk.home.write("files/a.md", "# Alternatives to Orrin\n\nEsk is the nearest.\n\nOutflow: Senn\n")
     desk.home.write("files/b.md", "# Alternatives to Tavy\n\n## Esk\n\nOutflow: Ayle\n")
     desk.home.write("files/c.md", "# Esk overtakes Brenn\n\nEsk is popular.\n\nOutflow: Ayle\n")
-    desk.home.write("files/d.md", "# Welcome to Calder\n\nWe have surveyed Brenn.\n\nOutflow: Ouse\n")
     report = desk.matrix(documents=["files"], columns=["Outflow"])
-    assert values(report) == {name: ["not_found"] for name in LAKES} | {"Orrin": ["Senn"]}
+    assert values(report) == {name: ["not_found"] for name in LAKES}
 
 
 def test_the_manual_shows_what_its_example_gives(desk):

@@ -9,7 +9,7 @@ from worker.language.lexicon import DISOWNED
 from worker.language.names import names
 from worker.language.relation import NoJudgeError, relate
 from worker.language.sentences import sentence_spans
-from worker.language.terms import index_terms, words
+from worker.language.terms import index_terms
 from worker.pipeline.matrix.subjects import Subject, key_of
 from worker.pipeline.select.origins import Origin, path_words
 
@@ -123,7 +123,7 @@ def _of_the_page(subject: Subject, origin: Origin, site: str) -> Part | None:
     is_its_site = not origin.path and "".join(key_of(site.partition(".")[0])) == "".join(subject.key)
     if (is_its_folder or is_its_site) and not (subject.qualifier or subject.neighbours_in(page.title)):
         return Part(0, len(page.text), "subject")
-    return by_title or filed or _by_letterhead(subject, origin) or _by_a_title_that_names_it(subject, origin)
+    return by_title or filed or _by_letterhead(subject, origin)
 
 
 def _by_letterhead(subject: Subject, origin: Origin) -> Part | None:
@@ -131,22 +131,6 @@ def _by_letterhead(subject: Subject, origin: Origin) -> Part | None:
     page, named = origin.page, subject.mentions(origin.letterhead)
     is_own = named and not (named[0].start or subject.qualifier or subject.neighbours_in(page.text))
     return Part(0, len(page.text), "subject") if is_own and origin.letterhead[: named[0].end].isupper() else None
-
-
-def _by_a_title_that_names_it(subject: Subject, origin: Origin) -> Part | None:
-    """A file such as "Welcome to Tarn" is the subject's own, down to the first heading that may name another thing."""
-    page, named = origin.page, subject.mentions(origin.page.title)
-    if not (origin.path and named) or named[0].is_longer or subject.qualifier or subject.neighbours_in(page.text):
-        return None
-    body, others = page.text.replace(page.title, ""), words(page.title.replace(named[0].whole, " "))
-    # The first word has a capital anyway. It may be a name if the text has it so too.
-    if any(each[0].isupper() and (place or each in words(body)) for place, each in enumerate(others)):
-        return None
-    if subject.neighbours_in(page.title) or is_a_namesake(subject, body[:OPENING]):
-        return None
-    headings = ((each.start, page.text[each.start : each.end]) for each in page.headings)
-    ends = (start for start, text in headings if text != page.title and (names(text) or not words(text)[1:]))
-    return Part(0, next(ends, len(page.text)), "subject")
 
 
 def _titled(subject: Subject, page: Snapshot, title: str, start: int, end: int) -> Part | None:
