@@ -1,4 +1,4 @@
-"""Convert SmolLM2-1.7B-Instruct to GGUF without torch: `python smollm_to_gguf.py OUT.gguf`.
+"""Convert SmolLM2-360M-Instruct to GGUF without torch: `python smollm_to_gguf.py OUT.gguf`.
 
 Needs the packages gguf and huggingface-hub. conda-forge's llama.cpp comes with no converter.
 """
@@ -7,7 +7,7 @@ import json
 import sys
 from pathlib import Path
 
-REPO = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+REPO = "HuggingFaceTB/SmolLM2-360M-Instruct"
 
 
 def tensors(path):
