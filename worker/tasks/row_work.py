@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import lru_cache
 
-from ledger import comparisons, documents, matrix_rows, texts
+from ledger import comparisons, matrix_rows, texts
 from ledger.database import Database
 from ledger.records.matrix import MatrixRow
 from ledger.records.snapshots import Snapshot
@@ -11,11 +11,11 @@ from ledger.records.sources import SearchResult, Source
 from queue_specs.matrix import Column
 from queue_specs.plan import Plan
 from worker.language.detection import question_language
-from worker.language.terms import INDEX_VERSION, index_terms
+from worker.language.terms import index_terms
 from worker.pipeline.matrix.queries import best_hits, queries_for, subject_of
 from worker.pipeline.matrix.subjects import Subject
-from worker.pipeline.search.candidates import LEAST_HITS, add_required, local_source, outside_dates
-from worker.pipeline.search.shelf import Shelf, Shelved, terms_to_fetch
+from worker.pipeline.search.candidates import LEAST_HITS, add_required, local_source
+from worker.pipeline.search.shelf import Shelf, terms_to_fetch
 from worker.pipeline.search.sites import process_sites
 from worker.pipeline.search.stand_ins import is_allowed
 from worker.pipeline.search.urls import canonical
@@ -23,7 +23,7 @@ from worker.pipeline.select.origins import Origin, path_words
 from worker.tasks.engines import engine_for
 from worker.tasks.readings import read_once
 from worker.tasks.stage import Job
-from worker.tasks.stages.consult import DOCUMENTS
+from worker.tasks.stages.consult import DOCUMENTS, shelved
 from worker.tasks.stages.fetch import judge_arrival, take_reading, to_read
 from worker.tasks.stages.search import on_the_web, sources_among
 
@@ -125,12 +125,10 @@ def _documents_on(job: Job, row: MatrixRow, subject: Subject) -> Iterator[Source
     plan, wanted = job.run.plan, set(index_terms(" ".join(subject.key)))
     query = " ".join([subject.name, *(column.name for column in plan.columns)])
     terms = terms_to_fetch([query], question_language(plan.question))
-    shelf = (Shelved(**each._asdict()) for each in documents.shelved(job.db, job.run.id, INDEX_VERSION, terms))
     named = [
         each
-        for each in shelf
+        for each in shelved(job, terms)
         if wanted <= {*each.terms, *index_terms(" ".join([*path_words(each.path), each.title]))}
-        and not outside_dates(plan, each.published, each.dated)
     ]
     hits = Shelf(named).find(query)
     row.searches[0].providers.append(DOCUMENTS)

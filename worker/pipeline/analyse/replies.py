@@ -11,7 +11,7 @@ from ledger.records.sources import Source, SourcesById
 from worker.language.asking import Ask
 from worker.language.quantities import quantities
 from worker.pipeline.analyse.premises import is_refuted
-from worker.pipeline.analyse.values import are_rivals, is_same_value
+from worker.pipeline.analyse.values import are_rivals, is_dated_later, is_same_value
 
 HOLDS_ENOUGH = 0.6
 """The share of a question's terms below which one passage is taken to be only a link in a chain."""
@@ -171,8 +171,7 @@ def _outdates(later: Quoted, earlier: Quoted, ask: Ask) -> bool:
         return False
     if new.version and old.version and later.source.title == earlier.source.title:
         return _edition(new)[1] > _edition(old)[1]
-    common = min(len(new.dated), len(old.dated))
-    return new.dated[:common] > old.dated[:common]
+    return is_dated_later(new.dated, old.dated)
 
 
 def _edition(bearing: Bearing) -> tuple[str, list[str]]:

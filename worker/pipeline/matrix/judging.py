@@ -14,7 +14,7 @@ from worker.pipeline.matrix.ownership import is_a_namesake
 from worker.pipeline.matrix.subjects import Subject, key_of, split_name
 from worker.pipeline.matrix.values import NO, YES, Typed
 from worker.pipeline.matrix.wording import Wording
-from worker.pipeline.verify.support import OWN, RULES
+from worker.pipeline.verify.support import RULES
 
 ONE_SIDED = 0.7
 """What a yes needs whose no is as surely contradicted as a value must be entailed."""
@@ -54,7 +54,7 @@ class Judge:
 
     subject: Subject
     wording: Wording
-    bar: float = OWN.usual
+    bar: float
     """The entailment that a value needs. It is lower, the surer its reader was."""
 
     def value(self, value: Typed, clue: Clue) -> Backed | None:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from ledger.records.matrix import Cell, CellValue
 from ledger.records.sources import SourcesById
 from worker.language.quantities import quantities
+from worker.pipeline.analyse.values import is_dated_later
 from worker.pipeline.matrix.judging import Backed
 from worker.pipeline.matrix.values import is_same
 
@@ -39,10 +40,7 @@ def _outdates(later: list[Backed], earlier: list[Backed], sources: SourcesById) 
     if bool(quantities(later[0].value.text)) != bool(quantities(earlier[0].value.text)):
         return False  # "as before" replaces no figure
     new = max((each.clue.evidence.dated for each in later if each.clue.is_own), default="")
-    return all(
-        (common := min(len(new), len(old := each.clue.evidence.dated))) and new[:common] > old[:common]
-        for each in earlier
-    )
+    return all(is_dated_later(new, each.clue.evidence.dated) for each in earlier)
 
 
 def _value(group: list[Backed], *, is_earlier: bool) -> CellValue:

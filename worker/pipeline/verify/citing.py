@@ -29,17 +29,14 @@ def cite(claim: str, cited: Sequence[Evidence], language: str = "en", bar: Bar =
     tried = [trial([n]) for n in places]
     if passing := [each for each in tried if each.assessment.passed]:
         return Citing([each.used[0] for each in passing], passing[0].case, passing[0].assessment)
-    together = dict.fromkeys(tuple(used) for used in (_lending(claim, cited[:MOST_CITED]), places) if len(used) > 1)
+    # First the fewest that lend it words, since the rest would only pose as further sources.
+    lending = covering(claim, [" ".join([each.quote, *each.context[-1:]]) for each in cited[:MOST_CITED]])
+    together = dict.fromkeys(tuple(used) for used in (lending, places) if len(used) > 1)
     for used in together:
         tried.append(trial(used))
         if tried[-1].assessment.passed:
             break
     return tried[-1]
-
-
-def _lending(claim: str, cited: Sequence[Evidence]) -> list[int]:
-    """The fewest that have what any of them has of the claim's terms. The rest would only pose as further sources."""
-    return covering(claim, [" ".join([each.quote, *each.context[-1:]]) for each in cited])
 
 
 def quoted(evidence: Evidence) -> Quoted:

@@ -16,6 +16,12 @@ from worker.tasks.stage import Job, LockedRun, Stage, UnitResult, only_value
 DOCUMENTS = "documents"
 
 
+def shelved(job: Job, terms: list[str]) -> list[Shelved]:
+    """The run's documents that lie within the plan's dates, with their counts of these terms."""
+    rows = (Shelved(**row._asdict()) for row in documents.shelved(job.db, job.run.id, INDEX_VERSION, terms))
+    return [each for each in rows if not outside_dates(job.run.plan, each.published, each.dated)]
+
+
 class ConsultDocuments(Stage):
     name = "consult"
     deadline = 600
@@ -31,15 +37,15 @@ class ConsultDocuments(Stage):
         from worker.pipeline.search.consulting import consult
         from worker.pipeline.select.readers import Readers
 
-        def fetch(terms: list[str]) -> list[Shelved]:
-            rows = (Shelved(**row._asdict()) for row in documents.shelved(job.db, job.run.id, INDEX_VERSION, terms))
-            return [each for each in rows if not outside_dates(job.run.plan, each.published, each.dated)]
-
         dossier, mock = job.dossier(), job.run.setup.mock
         queries = [query for query in dossier.queries if query.cycle == dossier.cycle]
         most = SPARE * max(LEAST_HITS, *(brief.max_sources for brief in dossier.briefs))
         found = consult(
-            queries, dossier.language, fetch, partial(texts.snapshots, job.db), Readers(job.warn, mock=mock)
+            queries,
+            dossier.language,
+            partial(shelved, job),
+            partial(texts.snapshots, job.db),
+            Readers(job.warn, mock=mock),
         )
         # A mock run is offered all its samples if none matches, so that it has findings to show for any question.
         return {
@@ -48,7 +54,7 @@ class ConsultDocuments(Stage):
                     mode="json", exclude_defaults=True
                 )
                 | {"ranks": {query: rank}}
-                for rank, each in enumerate((hits or (fetch([]) if mock else []))[:most], 1)
+                for rank, each in enumerate((hits or (shelved(job, []) if mock else []))[:most], 1)
             ]
             for query, hits in found.items()
         }

@@ -11,7 +11,7 @@ from ledger.units import NewUnit
 from queue_specs.plan import Plan
 from worker.pipeline.plan.understanding import Understanding, stands_alone, understand
 from worker.pipeline.search.candidates import outside_dates
-from worker.pipeline.search.urls import in_domains
+from worker.pipeline.search.stand_ins import is_allowed
 from worker.render.outcome import count
 from worker.tasks.engines import engine_for
 from worker.tasks.stage import Job, LockedRun, Stage, StageError, UnitResult
@@ -83,7 +83,4 @@ def _take_over_sources(locked: LockedRun, earlier: Earlier, before: Dossier) -> 
 
 def _is_allowed(plan: Plan, source: Source) -> bool:
     url = source.fetch.final_url if source.fetch else source.url
-    is_barred = in_domains(url, plan.exclude_domains) or (
-        plan.include_domains and not in_domains(url, plan.include_domains)
-    )
-    return (source.local or not is_barred) and not outside_dates(plan, source.published)
+    return (source.local or is_allowed(url, plan)) and not outside_dates(plan, source.published)
