@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ledger.records.findings import Evidence
+from worker.language.terms import index_terms
 from worker.language.vetoes import covering
 from worker.pipeline.verify.support import OWN, Assessment, Bar, Case, Quoted, assess
 
@@ -30,7 +31,10 @@ def cite(claim: str, cited: Sequence[Evidence], language: str = "en", bar: Bar =
     if passing := [each for each in tried if each.assessment.passed]:
         return Citing([each.used[0] for each in passing], passing[0].case, passing[0].assessment)
     # First the fewest that lend it words, since the rest would only pose as further sources.
-    lending = covering(claim, [" ".join([each.quote, *each.context[-1:]]) for each in cited[:MOST_CITED]])
+    texts = [" ".join([each.quote, *each.context[-1:]]) for each in cited[:MOST_CITED]]
+    lending = covering(claim, texts)
+    if len(lending) == 1 and set(index_terms(claim)) <= set(index_terms(texts[lending[0]])):
+        return tried[lending[0]]  # the others have nothing to add, so a pass with them would be chance
     together = dict.fromkeys(tuple(used) for used in (lending, places) if len(used) > 1)
     for used in together:
         tried.append(trial(used))

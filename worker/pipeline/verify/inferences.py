@@ -5,9 +5,10 @@ from itertools import pairwise
 
 from ledger.records.findings import Evidence
 from queue_specs.plan import Plan
+from worker.language.aboutness import is_on_another_subject
 from worker.language.agreement import matching, read_both
 from worker.language.names import names
-from worker.language.relation import relate
+from worker.language.relation import in_setting, relate
 from worker.language.sentences import sentence_spans
 from worker.language.terms import index_terms
 from worker.language.vetoes import strange_names, veto
@@ -59,6 +60,8 @@ def objection(text: str, premises: Sequence[Evidence], plan: Plan, language: str
         return vetoed.reason
     if strange := strange_names(_with_small_verb(text, grounds), grounds, language):
         return f'its premises do not name "{next(iter(strange))}"'
+    if is_on_another_subject(text, [plan.question, *(in_setting(*quoted(each)) for each in premises)], language):
+        return "the question and its premises are on another subject"
     return "its premises say otherwise" if relate(cited, text).contradiction >= CONTRADICTED else ""
 
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from ledger.records.findings import Check, Judgement, Verdict
+from worker.language.aboutness import is_on_another_subject
 from worker.language.agreement import disagreement, read_both, restated
 from worker.language.lexicon import PRONOUNS
 from worker.language.names import names
@@ -107,6 +108,8 @@ def assess(case: Case) -> Assessment:
         return judged(numbers, Judgement(verdict="unsupported", reason="the claim states nothing to check"))
     if foreign := foreign_reference(claim, grounds, case.language):
         return judged(numbers, foreign)
+    if case.bar != GIVEN and is_on_another_subject(claim, [in_setting(*each) for each in case.quotes], case.language):
+        return judged(numbers, Judgement(verdict="unsupported", reason="the quote is on another subject"))
     try:
         return judged(numbers, _by_meaning(restated(claim, grounds, case.language), case))
     except NoJudgeError as error:
