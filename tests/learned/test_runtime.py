@@ -2,6 +2,7 @@
 
 import json
 import math
+import random
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -16,6 +17,7 @@ from worker.models.entailment import entailer
 from worker.models.hub import ModelUnavailableError, model_file
 from worker.models.runtime import Network
 from worker.models.store import prepare
+from worker.models.tokens import HubTokenizer, PieceTokenizer
 
 SIZE, HEADS, WORDS = 64, 4, 30522
 LAYER = "encoder.layer.0"
@@ -121,3 +123,21 @@ def test_the_judges_weights_are_mapped_from_one_file_that_processes_share():
         line.split()[0].split("-") for line in Path("/proc/self/maps").read_text().splitlines() if str(stored) in line
     ]
     assert sum(int(end, 16) - int(start, 16) for start, end in spans) > 200_000_000
+
+
+@pytest.mark.parametrize("most", [None, 12, 31])
+def test_the_judges_pieces_are_those_of_its_own_tokenizer(most):
+    files, dice = prepare(listed("entailment")), random.Random(0)
+    own, pieces = HubTokenizer(files.tokenizer), PieceTokenizer(files.graph.parent)
+    parts = "The tide's|ﬁrst|  ebb\n|was 3.5 m|(Größe)|潮汐|max_wal_size|—|😀|\t".split("|")
+    for _ in range(200):
+        first, second = (" ".join(dice.choices(parts, k=dice.randint(1, 12))).strip() for _ in "ab")
+        assert pieces.encode(first, most) == own.encode(first, most)
+        assert pieces.encode((first, "It ebbs"), most) == own.encode((first, "It ebbs"), most)
+        assert len(pieces.encode((first, second), most).ids) == len(own.encode((first, second), most).ids)
+
+
+def test_text_that_spells_the_judges_separator_is_not_one():
+    pieces = PieceTokenizer(prepare(listed("entailment")).graph.parent)
+    ids = pieces.encode(PAIR).ids
+    assert ids.count(ids[-1]) == 2

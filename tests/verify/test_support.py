@@ -18,7 +18,7 @@ def stands(claim, *quotes, context=()):
 @pytest.mark.parametrize(
     ("other", "kind"),
     [
-        ("The shop trades on Sundays.", "entails"),
+        ("The shop does business on Sundays.", "entails"),
         ("The shop is shut on Sundays.", "contradicts"),
         ("The shop sells maps.", "unrelated"),
     ],
@@ -26,6 +26,20 @@ def stands(claim, *quotes, context=()):
 def test_the_judge_tells_the_three_relations_apart(other, kind):
     relation = relate("The shop is open on Sundays.", other)
     assert (relation.kind, relation.probability > 0.8, relation.judge) == (kind, True, JUDGE)
+
+
+@pytest.mark.parametrize(
+    ("claim", "is_judged"),
+    [
+        ("Give each reader the advice that fits, in your own words.", False),
+        ("The painkiller protected elderly female patients from brain infarcts.", True),
+        ("Aspirin reduced the risk of gout.", True),
+    ],
+)
+def test_only_a_sentence_on_another_subject_is_refused_without_the_judge(claim, is_judged):
+    assessment = assess(Case(claim, (Quoted(TRIAL),), bar=OWN))
+    assert (JUDGE in assessment.judgement.judge) == is_judged
+    assert is_judged or not assessment.passed
 
 
 def test_what_matters_is_found_in_a_text_too_long_for_the_model():

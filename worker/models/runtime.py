@@ -14,11 +14,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from worker.models.catalogue import Job, Listed, listed
+from worker.models.heap import release_freed_memory
 from worker.models.hub import MOST_TOKENS, ModelUnavailableError
-from worker.models.store import ModelFiles, prepare
+from worker.models.store import ModelFiles, prepare, session_options
+from worker.models.tokens import PIECES, HubTokenizer, PieceTokenizer, Text, Tokenizer
 
 IDLE = 120.0
 """Seconds without use after which a model's memory is given back."""
+LONG = 200
+"""Tokens beyond which the working memory of one input is not kept for the next."""
 PATIENCE = 240
 """Seconds that a step waits for a download which nobody watches. The download then goes on beside the run."""
 RETRY_AFTER = 600
@@ -39,7 +43,7 @@ class Output:
 @dataclass(frozen=True)
 class _Loaded:
     session: Any
-    tokenizer: Any
+    tokenizer: Tokenizer
     labels: list[str]
 
 
@@ -60,31 +64,27 @@ class Network:
         """A classifier's, in the order of its logits."""
         return self.open().labels
 
-    def run(self, text: str | tuple[str, str], most_tokens: int = MOST_TOKENS) -> Output:
+    def run(self, text: Text, most_tokens: int = MOST_TOKENS) -> Output:
         """One input at a time, so that a result never depends on what else was asked."""
-        from tokenizers import Truncation
-
         loaded = self.open()
-        # Page text that spells "[SEP]" must not become the separator.
-        read = loaded.tokenizer.encode(
-            text, encode_special_tokens=True, padding=None, truncation=Truncation(most_tokens)
-        )
-        given = {"input_ids": read.ids, "token_type_ids": read.type_ids, "attention_mask": read.attention_mask}
+        read = loaded.tokenizer.encode(text, most_tokens)
+        given = {"input_ids": read.ids, "token_type_ids": read.types, "attention_mask": [1] * len(read.ids)}
         inputs = {each.name: np.array([given[each.name]], dtype=np.int64) for each in loaded.session.get_inputs()}
-        values = loaded.session.run(None, inputs)[0]
+        values = loaded.session.run(None, inputs, _shrinking() if len(read.ids) > LONG else None)[0]
         return Output(values.reshape(-1, values.shape[-1]), read.ids)
 
-    def count(self, text: str | tuple[str, str]) -> int:
-        return len(self.open().tokenizer.encode(text, encode_special_tokens=True, padding=None, truncation=None).ids)
+    def count(self, text: Text) -> int:
+        return len(self.open().tokenizer.encode(text).ids)
 
     def decode(self, ids: list[int]) -> str:
-        return str(self.open().tokenizer.decode(ids))
+        return self.open().tokenizer.decode(ids)
 
     def open(self) -> _Loaded:
         """Raises `ModelUnavailableError` if the model cannot be had."""
         with self._lock:
             if not self._loaded:
                 self._loaded = _load(self._prepared(), self._model.name)
+                release_freed_memory()
                 threading.Thread(target=self._let_go_when_idle, daemon=True).start()
             self._used_at = time.monotonic()
             return self._loaded
@@ -113,6 +113,7 @@ class Network:
             with self._lock:
                 if (left := self._used_at + IDLE - time.monotonic()) <= 0:
                     self._loaded = None
+                    release_freed_memory()
                     return
             time.sleep(left)
 
@@ -130,20 +131,25 @@ def opened(job: Job, *, multilingual: bool = False) -> Listed:
     return model
 
 
+@cache
+def _shrinking() -> Any:
+    from onnxruntime import RunOptions
+
+    options = RunOptions()
+    options.add_run_config_entry("memory.enable_memory_arena_shrinkage", "cpu:0")
+    return options
+
+
 def _load(files: ModelFiles, name: str) -> _Loaded:
     import onnxruntime
-    from tokenizers import Tokenizer
 
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = options.inter_op_num_threads = 1  # the compute pool has a process for each core
-    options.enable_cpu_mem_arena = options.enable_mem_pattern = False
+    folder = files.graph.parent
     try:
-        session = onnxruntime.InferenceSession(str(files.graph), options, providers=["CPUExecutionProvider"])
-        tokenizer = Tokenizer.from_file(str(files.tokenizer)).compile()
+        session = onnxruntime.InferenceSession(str(files.graph), session_options(), providers=["CPUExecutionProvider"])
+        tokenizer = PieceTokenizer(folder) if (folder / PIECES).exists() else HubTokenizer(files.tokenizer)
         labels = json.loads(files.config.read_text(encoding="utf-8")).get("id2label", {}) if files.config else {}
     except Exception as error:  # neither library has a common base for its errors
         raise ModelUnavailableError(
-            f"The model {name} could not be loaded. Delete {files.graph.parent} and {files.tokenizer}, "
-            "so that they are made again."
+            f"The model {name} could not be loaded. Delete {folder} and {files.tokenizer}, so that they are made again."
         ) from error
     return _Loaded(session, tokenizer, [labels[key].lower() for key in sorted(labels, key=int)])

@@ -1,6 +1,7 @@
 """An ONNX graph under construction, whose weights go straight to a file that processes can map."""
 
 from collections.abc import Iterable
+from functools import reduce
 from itertools import count
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -11,12 +12,15 @@ from onnx import TensorProto, ValueInfoProto, helper, numpy_helper, save
 
 Array = NDArray[Any]
 BLOCK = 64
-"""Weights, and inputs, that share one scale. One scale a layer is a third faster, and ten times as far off."""
+_SPREAD = reduce(np.kron, [np.array([[1, 1], [1, -1]], dtype=np.float32)] * 6) / np.float32(BLOCK**0.5)
+"""A Hadamard matrix. Turning inputs and weights by it leaves their product as it is, and spreads the few huge inputs
+that would take all 8 bits for themselves (Ashkboos et al., 2024). One scale a row then does, which is fast."""
+_NOT_ZERO = np.array([1e-12], dtype=np.float32)
 PAGE = 65536
 INLINE = 1024
 """Bytes up to which a constant stays in the graph, where shape inference can read it."""
 _RUNTIME = "com.microsoft"
-_RUNTIME_OPERATORS = ("Gelu", "MatMulNBits")
+_RUNTIME_OPERATORS = ("Gelu", "DynamicQuantizeMatMul")
 
 
 class Graph:
@@ -27,6 +31,8 @@ class Graph:
         self._nodes: list[Any] = []
         self._constants: list[TensorProto] = []
         self._inputs: list[ValueInfoProto] = []
+        self._spread: dict[str, tuple[str, str]] = {}
+        self._turn = self.constant(_SPREAD)
 
     def input(self, name: str) -> str:
         self._inputs.append(helper.make_tensor_value_info(name, TensorProto.INT64, [1, "tokens"]))
@@ -66,11 +72,15 @@ class Graph:
         return self.op("Mul", found, self.op("Gather", scales, rows))
 
     def dense(self, rows: str, weight: Array, bias: Array) -> str:
-        outputs, inputs = weight.shape
-        whole, scales = _in_8_bits(weight.reshape(outputs, -1, BLOCK))
-        shifted = (whole.astype(np.int16) + 128).astype(np.uint8)
-        shape = {"K": inputs, "N": outputs, "bits": 8, "block_size": BLOCK, "accuracy_level": 4}
-        return self.op("MatMulNBits", rows, shifted, scales[..., 0], "", "", bias, **shape)
+        if rows not in self._spread:
+            turned = self.op("MatMul", self.op("Reshape", rows, self.integers(-1, BLOCK)), self._turn)
+            turned = self.op("Reshape", turned, self.integers(-1, weight.shape[1]))
+            largest = self.op("Add", self.op("ReduceMax", self.op("Abs", turned), axes=[1]), _NOT_ZERO)
+            self._spread[rows] = self.op("Div", turned, largest), largest
+        levelled, largest = self._spread[rows]
+        whole, scales = _in_8_bits((weight.reshape(-1, BLOCK) @ _SPREAD).reshape(weight.shape))
+        product = self.op("DynamicQuantizeMatMul", levelled, whole.T, scales[:, 0])
+        return self.op("Add", self.op("Mul", product, largest), bias)
 
     def save(self, result: str, path: Path) -> None:
         output = helper.make_tensor_value_info(result, TensorProto.FLOAT, ["rows", "columns"])
@@ -81,5 +91,5 @@ class Graph:
 
 def _in_8_bits(values: Array) -> tuple[Array, Array]:
     """Whole numbers, and a scale for each run along the last axis."""
-    scales = np.maximum(np.abs(values).max(axis=-1, keepdims=True), 1e-12) / np.float32(127)
+    scales = np.maximum(np.abs(values).max(axis=-1, keepdims=True), _NOT_ZERO) / np.float32(127)
     return np.rint(values / scales).astype(np.int8), scales
