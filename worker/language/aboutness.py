@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from worker.language.detection import detect_pair
 from worker.language.terms import index_terms
-from worker.models.embeddings import embedder
 from worker.models.hub import ModelUnavailableError
 
 SHARED_TERMS = 1 / 3
@@ -15,6 +14,8 @@ FAR = 0.2
 
 def is_on_another_subject(statement: str, texts: Sequence[str], language: str) -> bool:
     """False in doubt, and outside English. The judge is unreliable on such pairs, and can call them entailed."""
+    from worker.models.embeddings import embedder  # late, as the judge is
+
     said, whole = set(index_terms(statement)), " ".join(texts)
     if len(said.intersection(index_terms(whole))) >= SHARED_TERMS * len(said):
         return False

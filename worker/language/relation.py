@@ -2,14 +2,16 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from worker.language.agreement import restated
 from worker.language.detection import detect_pair
 from worker.language.sentences import sentence_spans
 from worker.language.terms import index_terms
-from worker.models.entailment import Entailer, entailer
 from worker.models.hub import ModelUnavailableError
+
+if TYPE_CHECKING:
+    from worker.models.entailment import Entailer
 
 TAUGHT = frozenset("ar bg bn de el en es fa fr he hi id it ja ko mr nl pl ps pt ru sv sw ta th tr uk ur vi zh".split())
 """The languages in which the multilingual model was trained to judge."""
@@ -40,6 +42,8 @@ class Relation:
 
 def relate(a: str, b: str, known_languages: Collection[str] = ()) -> Relation:
     """What `a`, if it is true, says about `b`. Raises `NoJudgeError`."""
+    from worker.models.entailment import entailer  # late: only the processes that judge should pay for numpy
+
     languages = set(known_languages or detect_pair(b, a))
     if unknown := sorted(languages - TAUGHT):
         raise NoJudgeError(f"The entailment model does not know the language “{unknown[0]}”.")
@@ -67,7 +71,7 @@ def in_setting(text: str, setting: list[str] | tuple[str, ...]) -> str:
     return f"{above}: {text}" if above else text
 
 
-def _abridged(a: str, b: str, model: Entailer) -> str:
+def _abridged(a: str, b: str, model: "Entailer") -> str:
     """Of a text too long for the model, the first sentence and those that share most with `b`, in their order."""
     wanted, sentences = set(index_terms(b)), [a[start:end] for start, end in sentence_spans(a)]
     nearest = sorted(range(1, len(sentences)), key=lambda n: -len(wanted.intersection(index_terms(sentences[n]))))

@@ -15,6 +15,8 @@ from worker.tasks.settings import NETWORK
 
 log = logging.getLogger(__name__)
 BROKER_ERRORS = (OperationalError, redis.RedisError, OSError)
+AT_ONCE, IN_TURN = 0, 3
+"""A join goes ahead of other runs' units, so that the compute pool has work while their pages are still fetched."""
 
 # Celery lets these outrank its configuration, and they would be meant for some other app.
 for _name in ("CELERY_BROKER_URL", "CELERY_RESULT_BACKEND"):
@@ -77,7 +79,7 @@ def use_broker(url: str) -> None:
 def send(task: str, queue: str, /, **arguments: str) -> bool:
     """For a message that its sender repeats until it has been acted on. False if the broker is down."""
     try:
-        app.send_task(f"nightdesk.{task}", kwargs=arguments, queue=queue, ignore_result=True)
+        app.send_task(f"nightdesk.{task}", kwargs=arguments, queue=queue, priority=IN_TURN, ignore_result=True)
     except BROKER_ERRORS as error:
         log.warning("the broker does not answer: %s", error)
         return False

@@ -18,6 +18,7 @@ from psycopg import ProgrammingError
 from ledger import workers
 from ledger.database import Database, DatabaseDownError
 from worker.models.chat.client import warm_up
+from worker.models.heap import release_freed_memory
 from worker.tasks.app import app, use_broker
 from worker.tasks.budget import stopping
 from worker.tasks.leases import RENEW_EVERY
@@ -25,7 +26,15 @@ from worker.tasks.settings import COMPUTE, WorkerSettings, server_urls
 from worker.tasks.setup import check_settings
 from worker.tasks.steps import register_tasks
 
-SHARED_BY_THE_POOL = ("jinja2", "worker.pipeline.select.selection", "worker.pipeline.read.html.reader")
+SHARED_BY_THE_POOL = (
+    "jinja2",
+    "worker.pipeline.select.answering",
+    "worker.pipeline.select.selection",
+    "worker.pipeline.select.survey",
+    "worker.pipeline.analyse.analyst",
+    "worker.pipeline.read.html.reader",
+    "worker.models.entailment",
+)
 """Imported before the fork, so that they cost their time and memory once."""
 
 
@@ -55,6 +64,7 @@ def serve(queue: str, *, temporary: bool) -> int:
     if queue == COMPUTE:
         for module in SHARED_BY_THE_POOL:
             importlib.import_module(module)
+        signals.task_postrun.connect(lambda **_: release_freed_memory(), weak=False)
         # The pool would make a folder for its nameless files, and a worker that is killed would leave it behind.
         multiprocessing.current_process()._config["tempdir"] = tempfile.gettempdir()  # type: ignore[attr-defined]
     gc.freeze()
