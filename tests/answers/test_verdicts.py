@@ -102,3 +102,39 @@ def test_a_question_finds_its_answer_in_another_language(other_languages):
     asked = ask("How much is the monthly rent?", {"vertrag.md": page})
     assert asked.verdict[0] == "answered"
     assert "940 Euro" in asked.report.summary_statements[0].text
+
+
+PARKING = "For how long may a visitor park in the yard?"
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [("up to 9 hours", "up to 4 hours"), ("3 hours", "up to 4 hours"), ("a maximum of 9 hours", "4 hours")],
+)
+def test_a_later_limit_replaces_a_figure_that_lies_within_it_or_beyond_it(old, new):
+    rule = "# Yard rules\n\nDated {}\n\nA visitor may park in the yard for {}."
+    asked = ask(PARKING, {"a.md": rule.format("4 May 2022", old), "b.md": rule.format("9 June 2025", new)})
+    assert asked.verdict == ("answered", [new])
+    assert [old in each.text for each in asked.report.summary_statements if each.note == "earlier"] == [True]
+
+
+def test_two_undated_limits_that_differ_are_a_dispute():
+    rule = "# Yard rules\n\nA visitor may park in the yard for up to {} hours."
+    assert ask(PARKING, {"a.md": rule.format(9), "b.md": rule.format(4)}).verdict[0] == "disputed"
+
+
+@pytest.mark.parametrize(
+    ("then", "answer"),
+    [
+        ("Visitors may now park there for 4 hours.", "4 hours"),
+        ("It was agreed that the time allowed by the yard rules be cut to 4 hours.", "4 hours"),
+        ("The meeting lasted 2 hours.", "9 hours"),
+    ],
+)
+def test_a_later_figure_is_found_behind_the_reason_for_it(then, answer):
+    why = "The warden said that visitors park in the yard for days on end."
+    files = {
+        "rules.md": "# Yard rules\n\nDated 4 May 2022\n\nA visitor may park in the yard for 9 hours.",
+        "minutes.md": f"# Board minutes\n\nDated 9 June 2025\n\n{why} {then}",
+    }
+    assert ask(PARKING, files).verdict == ("answered", [answer])

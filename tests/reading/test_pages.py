@@ -194,3 +194,12 @@ def test_blocks_keep_their_order_and_headings_their_offsets(parts):
 def test_the_readers_key_holds_all_that_the_name_decides(content_type, name):
     key = reader_key(content_type, name)
     assert reader_key(key.partition(" ")[2], "") == key
+
+
+@pytest.mark.parametrize("label", ["Last reviewed", "Updated", "Last modified on"])
+def test_the_date_line_of_an_article_dates_it_though_it_is_no_part_of_the_text(label):
+    prose = "<p>The yard is open to the members of the club and to their visitors, who sign the book at the gate.</p>"
+    menu = "<div><a href='/'>Home</a> <a href='/rules'>Rules</a></div>"
+    source = f"<html><body>{menu}<article><h1>Yard</h1><p>{label} 7 April 2021</p>{prose}</article></body></html>"
+    found = read(source.encode(), name="yard.html")
+    assert (found.dated, "2021" in found.text) == ("2021-04-07", False)

@@ -111,7 +111,7 @@ def reply(ask: Ask, quoted: list[Quoted], room: int, told: Collection[int] = ())
         x
         for x in answering
         if x.bearing.rank >= best.bearing.rank - NEAR
-        and not any(are_rivals(x.bearing.value, y.bearing.value) for y in standing if replaced)
+        and not any(are_rivals(x.bearing.value, y.bearing.value, ignoring_bounds=True) for y in standing if replaced)
     ]
     further = [each for each in further if each not in (*standing, *replaced)][: 1 if is_sure else None]
     shown = _fitting([*standing, *further], room, len(standing))
@@ -152,11 +152,16 @@ def _in_force(ask: Ask, best: Quoted, usable: list[Quoted]) -> tuple[list[Quoted
     standing.sort(key=lambda each: -sum(is_same_value(each.bearing.value, other.bearing.value) for other in standing))
     distinct: list[Quoted] = []
     for each in (*standing, *sorted(valued, key=lambda each: _edition(each.bearing), reverse=True)):
-        if not any(is_same_value(each.bearing.value, other.bearing.value) for other in distinct):
+        if not any(_repeats(each, other, ask) for other in distinct):
             distinct.append(each)
     return [each for each in distinct if each in standing][:MOST_VALUES], [
         each for each in distinct if each not in standing
     ]
+
+
+def _repeats(quoted: Quoted, other: Quoted, ask: Ask) -> bool:
+    """A later document's "up to 4 hours" replaces "3 hours", though that lies within it."""
+    return is_same_value(quoted.bearing.value, other.bearing.value, ignoring_bounds=_outdates(other, quoted, ask))
 
 
 def _outdates(later: Quoted, earlier: Quoted, ask: Ask) -> bool:

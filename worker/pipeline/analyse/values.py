@@ -1,9 +1,10 @@
 """When two figures for one thing cannot both be right."""
 
+from dataclasses import replace
 from decimal import Decimal
 from math import inf
 
-from worker.language.agreement import alike, disagreement
+from worker.language.agreement import alike
 from worker.language.quantities import Quantity, quantities
 from worker.language.terms import index_terms, terms
 
@@ -45,25 +46,30 @@ def far_apart(a: Quantity, b: Quantity) -> bool:
     return a.is_date or abs(a.base_value - b.base_value) > ESTIMATE * max(abs(a.base_value), abs(b.base_value))
 
 
-def is_same_value(a: str, b: str, *, exactly: bool = False) -> bool:
+def is_same_value(a: str, b: str, *, ignoring_bounds: bool = False) -> bool:
     """Two short answers: figures by value, and names if one holds the other, as "Curie" and "Marie Curie" do."""
     first, second = quantities(a), quantities(b)
-    if first and second and exactly:
-        return not disagreement(a, b, "en") or not disagreement(b, a, "en")
     if first and second:
-        return any(alike(x, y) and not at_odds(x, y) for x in first for y in second)
+        return any(alike(x, y) and not _differ(x, y, ignoring_bounds) for x in first for y in second)
     one, other = set(index_terms(a)), set(index_terms(b))
     return a == b or 2 * len(one & other) > min(len(one), len(other))
 
 
-def are_rivals(a: str, b: str) -> bool:
+def are_rivals(a: str, b: str, *, ignoring_bounds: bool = False) -> bool:
     """Two short answers of one kind that differ."""
     first, second = quantities(a), quantities(b)
     if first and second:
         is_one_kind = any(alike(x, y) for x in first for y in second)
     else:
         is_one_kind = not (first or second) and all(0 < len(each.split()) <= LONGEST_NAME for each in (a, b))
-    return is_one_kind and not is_same_value(a, b)
+    return is_one_kind and not is_same_value(a, b, ignoring_bounds=ignoring_bounds)
+
+
+def _differ(a: Quantity, b: Quantity, ignoring_bounds: bool) -> bool:
+    """Of two limits both may be true, but only one can be the limit."""
+    if ignoring_bounds or (a.bound == b.bound and a.bound in ("at most", "at least")):
+        a, b = replace(a, bound=""), replace(b, bound="")
+    return at_odds(a, b)
 
 
 def _slack(quantity: Quantity) -> float:

@@ -2,6 +2,8 @@
 
 from ledger.records.answers import Reply
 from ledger.records.report import ChangedAnswer
+from worker.language.agreement import disagreement
+from worker.language.quantities import quantities
 from worker.pipeline.analyse.values import is_same_value
 from worker.pipeline.compare.sides import Side, quote_of
 
@@ -37,6 +39,13 @@ def _replies(side: Side) -> dict[tuple[str, str], Reply]:
 
 def _differ(old: Reply, new: Reply) -> bool:
     def is_lost(one: Reply, other: Reply) -> bool:
-        return any(not any(is_same_value(x.text, y.text, exactly=True) for y in other.values) for x in one.values)
+        return any(not any(_is_same(x.text, y.text) for y in other.values) for x in one.values)
 
     return old.state != new.state or bool(old.values and new.values and (is_lost(old, new) or is_lost(new, old)))
+
+
+def _is_same(a: str, b: str) -> bool:
+    """Rounding, which may explain a difference between two sources, does not explain one between two runs."""
+    if quantities(a) and quantities(b):
+        return not disagreement(a, b) or not disagreement(b, a)
+    return is_same_value(a, b)

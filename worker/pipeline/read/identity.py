@@ -1,6 +1,7 @@
 """The issuer, authors, date, version and DOI that a document states at its top, whatever its format."""
 
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from datetime import date, datetime
 
@@ -21,7 +22,7 @@ _DATE = (
 )
 _FIELD_START = r"(?:^|[.,;|·•(–—-] ?|(?<=\d) | (?=\w+:))"
 _DATED = re.compile(
-    rf"{_FIELD_START}(?:(?:last |date )?(?:updated|revised|issued|published|approved|adopted)"
+    rf"{_FIELD_START}(?:(?:last |date )?(?:updated|revised|reviewed|modified|issued|published|approved|adopted)"
     rf"|(?:issue |revision )?dated?|effective(?: date)?|in force|valid(?= from)|as of)"
     rf"(?: on| from| since)? ?[:|]? (?:[a-z]+day,? )?{_DATE}",
     re.I,
@@ -54,8 +55,16 @@ def identify(document: Document) -> None:
         versions = (*map(_version_in, lines), _VERSION_IN_TITLE.search(document.title[:LONGEST_LINE]))
         document.version = next((found["version"] for found in versions if found), "")
     if not document.dated:
-        dates = (*map(_DATED.search, lines), *map(_DATE_ALONE.fullmatch, lines))
-        document.dated = next(filter(None, (stated_date(found["date"]) for found in dates if found)), "")
+        document.dated = labelled_date(lines) or _first_date(map(_DATE_ALONE.fullmatch, lines))
+
+
+def labelled_date(lines: Iterable[str]) -> str:
+    """From a line such as "Last updated 3 March 2024"."""
+    return _first_date(map(_DATED.search, lines))
+
+
+def _first_date(matches: Iterable[re.Match[str] | None]) -> str:
+    return next(filter(None, (stated_date(found["date"]) for found in matches if found)), "")
 
 
 def _version_in(line: str) -> re.Match[str] | None:

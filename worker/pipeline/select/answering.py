@@ -8,7 +8,7 @@ from functools import cached_property
 from ledger.records.briefs import Bearing, Passage
 from worker.language.agreement import alike
 from worker.language.asking import Ask
-from worker.language.quantities import quantities
+from worker.language.quantities import Quantity, quantities
 from worker.pipeline.select.blocks import BlockIndex
 from worker.pipeline.select.figures import whole_value
 from worker.pipeline.select.fit import DEFINITION, LEAST_MARGIN, SHAPE, WORDS, Candidate, Fitter
@@ -24,6 +24,7 @@ SECTION = 0.35
 """How far a block moves to the mean of its section's best."""
 OFF_TOPIC = -9.0
 MOST_SEARCHED, OPENING = 150, 12
+LONGEST_UNIT = 12
 
 
 class Answerer:
@@ -46,7 +47,7 @@ class Answerer:
             [self._fitter.reranked(blocks.blocks[n], words, defining.get(n, 0)) for n, words in listed.items()]
         )
         read = [self._fitter.read(each) for each in candidates[:READ] if each.reranked > OFF_TOPIC]
-        read += self._in_other_documents(read, candidates[READ:]) if self._ask.shape == "value" else []
+        read = self._with_other_documents(read, candidates[READ:]) if self._ask.shape == "value" else read
         tabular = from_tables(
             self._ask, self._fitter.question, self._language, self._origins, [x.block for x in candidates]
         )
@@ -65,27 +66,42 @@ class Answerer:
             if self._fitter.is_named(source) and tells(self._blocks, self._blocks.blocks[number])
         ]
 
-    def _in_other_documents(self, read: list[Candidate], rest: list[Candidate]) -> list[Candidate]:
-        """The best block of further documents, since one may disagree or be newer, in quite other words."""
+    def _with_other_documents(self, read: list[Candidate], rest: list[Candidate]) -> list[Candidate]:
+        """And the best block of further documents, since one may disagree or be newer, in quite other words."""
         best = max(read, key=lambda each: each.rank, default=None)
         if not (best and best.span):
-            return []
-        figures = quantities(self._blocks.text(best.block)[best.span.start : best.span.end + 12])[:1]
+            return read
+        figure = self._figure_in_span(best)
         firsts = {each.block.source: each for each in reversed(rest)}
-        if figures and figures[0].unit:
+        if figure and figure.unit:
             order = sorted(range(len(self._fitter.words)), key=lambda n: -self._fitter.words[n])[:MOST_SEARCHED]
-            stating = [
-                n
-                for n in order
-                if any(alike(figures[0], x) for x in quantities(self._blocks.text(self._blocks.blocks[n])))
-            ]
+            stating = [n for n in order if _states_one_like(figure, self._blocks.text(self._blocks.blocks[n]))]
             rated = [
                 self._fitter.reranked(self._blocks.blocks[n], float(self._fitter.words[n]))
                 for n in stating[: 3 * OTHER_DOCUMENTS]
             ]
             firsts = {each.block.source: each for each in sorted(rated, key=lambda each: each.rank)}
         further = [x for x in firsts.values() if all(x.block != each.block for each in read) and x.reranked > OFF_TOPIC]
-        return list(map(self._fitter.read, sorted(further, key=lambda each: -each.rank)[:OTHER_DOCUMENTS]))
+        further = sorted(further, key=lambda each: -each.rank)[:OTHER_DOCUMENTS]
+        read = [*read, *map(self._fitter.read, further)]
+        return [self._as_an_amendment(each, best, figure) for each in read] if figure and figure.unit else read
+
+    def _as_an_amendment(self, candidate: Candidate, best: Candidate, figure: Quantity) -> Candidate:
+        """A later file often tells why a figure is changed, and the span reader takes that for the answer."""
+        block, index, own = candidate.block, self._blocks.index, self._figure_in_span(candidate)
+        origin, earlier = self._origins[block.source], self._origins[best.block.source]
+        is_later = origin.path and origin.dated(block.start) > earlier.dated(best.block.start) > ""
+        stating = (index.span(n)[1] for n in block.sentences if _states_one_like(figure, index.text(n)))
+        if not is_later or (own and alike(figure, own)) or not (skipped := next(stating, block.start) - block.start):
+            return candidate
+        again = self._fitter.read(candidate, skipped)
+        found = self._figure_in_span(again) if again.span and again.span.margin > 0 else None
+        return again if found and alike(figure, found) else candidate
+
+    def _figure_in_span(self, candidate: Candidate) -> Quantity | None:
+        """The reader may have cut it before its unit."""
+        span, text = candidate.span, self._blocks.text(candidate.block)
+        return next(iter(quantities(text[span.start : span.end + LONGEST_UNIT])), None) if span else None
 
     def _with_sections(self, candidates: list[Candidate]) -> list[Candidate]:
         """Best first. An answer is seldom alone in its section, whose list may share no word with the question."""
@@ -175,3 +191,7 @@ class Answerer:
     def _passages(self, source: int, cuts: Cuts, bearing: Bearing) -> list[Passage]:
         origin, bearing.left_out, bearing.series = self._origins[source], cuts.left_out, cuts.cuts[0].start
         return [origin.passage(source, each.start, each.end, form=each.form, bearings=[bearing]) for each in cuts.cuts]
+
+
+def _states_one_like(figure: Quantity, text: str) -> bool:
+    return any(alike(figure, each) for each in quantities(text))

@@ -123,12 +123,14 @@ class Fitter:
         reranked = self.rate(block, self._blocks.shown(block)) + DEFINITION * defining
         return Candidate(block, words, reranked, self.about(block.source, block.start, block.end), is_disowned, gain)
 
-    def read(self, candidate: Candidate) -> Candidate:
+    def read(self, candidate: Candidate, skipped: int = 0) -> Candidate:
+        """The span is sought after the `skipped` characters."""
         block, text = candidate.block, self._blocks.text(candidate.block)
         is_english = self._origins[block.source].language == self._language == "en"
         if not (self._ask.shape == "value" and is_english and (reader := self._readers.span_reader())):
             return candidate
-        span = reader.read(self.question, self._with_setting(block, ""), text)
+        if span := reader.read(self.question, self._with_setting(block, "") + text[:skipped], text[skipped:]):
+            span = replace(span, start=skipped + span.start, end=skipped + span.end)
         return replace(
             candidate,
             span=span if span and is_kind_asked(text[span.start : span.end], self._ask.question) else None,

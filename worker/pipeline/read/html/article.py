@@ -6,8 +6,10 @@ lists and tables survive an extractor that drops or moves them.
 
 import re
 import warnings
+from collections.abc import Sequence
 from copy import deepcopy
 from itertools import pairwise
+from typing import NamedTuple
 
 from lxml.html import HtmlElement
 
@@ -32,19 +34,25 @@ _POINTER = re.compile(
 )
 
 
-def main_text(root: HtmlElement, title: str) -> list[Block]:
+class Article(NamedTuple):
+    blocks: list[Block]
+    bylines: Sequence[str] = ()
+    """The short lines above its first paragraph, which are no part of its text."""
+
+
+def main_text(root: HtmlElement, title: str) -> Article:
     placed = blocks_in(root)
     if _is_plain(placed):
-        return [block for _, block in placed]
+        return Article([block for _, block in placed])
     if manual := _as_manual(root, placed):
-        return manual
+        return Article(manual)
     votes = _with_other_sections(placed, _under_the_headline(placed, _votes(placed, _by_readability(root)), title))
     if _weight(placed, votes) < 0.2 * _weight(placed, [True] * len(placed)):
         second = _votes(placed, _by_trafilatura(root))
         if _weight(placed, second) > 2 * _weight(placed, votes):
             votes = second
     if not _weight(placed, votes):
-        return [block for _, block in placed if block.kind not in _RUNNING_TEXT or _linked(block) < 0.8]
+        return Article([block for _, block in placed if block.kind not in _RUNNING_TEXT or _linked(block) < 0.8])
     return _trimmed(_completed(placed, votes), title)
 
 
@@ -207,7 +215,7 @@ def _is_section_title(block: Block) -> bool:
     return block.kind == "heading" and _linked(block) < 0.5 and (len(block.text) < PROSE or block.text[-1] != ".")
 
 
-def _trimmed(placed: list[Placed], title: str) -> list[Block]:
+def _trimmed(placed: list[Placed], title: str) -> Article:
     """Without the labels and the pointers to other pages that stand among the paragraphs."""
     blocks = [block for node, block in placed if not _is_aside(node, block)] or [block for _, block in placed]
     while blocks[1:] and (blocks[-1].kind == "heading" or _linked(blocks[-1]) > 0.8):
@@ -222,7 +230,8 @@ def _trimmed(placed: list[Placed], title: str) -> list[Block]:
     ]
     kept = opening + blocks[start:]
     # A summary is often set twice, for wide screens and for narrow ones.
-    return kept[:1] + [block for above, block in pairwise(kept) if block.text != above.text or not _is_prose(block)]
+    kept[1:] = [block for above, block in pairwise(kept) if block.text != above.text or not _is_prose(block)]
+    return Article(kept, [block.text for block in blocks[:start] if block not in opening])
 
 
 def _is_aside(node: HtmlElement, block: Block) -> bool:

@@ -7,13 +7,14 @@ from lxml.html import HtmlElement
 
 from worker.pipeline.read.document import Block, Document, paragraph
 from worker.pipeline.read.html.appearance import as_shown, drop_hidden
-from worker.pipeline.read.html.article import main_text
+from worker.pipeline.read.html.article import Article, main_text
 from worker.pipeline.read.html.furniture import remove_furniture
 from worker.pipeline.read.html.markup import blocks_in
 from worker.pipeline.read.html.metadata import meta_values, page_title, publication_date, publisher
 from worker.pipeline.read.html.panels import open_panels
 from worker.pipeline.read.html.reference import page_reference
 from worker.pipeline.read.html.tree import main_region, parse_html
+from worker.pipeline.read.identity import labelled_date
 from worker.pipeline.read.walls import refuse_walls
 
 _DOCUMENTATION_TOOLS = re.compile(
@@ -41,9 +42,10 @@ def read_html(source: str) -> Document:
     notices += remove_furniture(
         root, meta.get("og:description") or meta.get("description", ""), documentation=documentation
     )
-    blocks = [block for _, block in blocks_in(main_region(root))] if documentation else main_text(root, title)
-    refuse_walls(full_title, blocks, scripted=scripted, notices=notices)
-    return Document(blocks, title, published, issuer=issuer, reference=reference)
+    article = Article([each for _, each in blocks_in(main_region(root))]) if documentation else main_text(root, title)
+    refuse_walls(full_title, article.blocks, scripted=scripted, notices=notices)
+    dated = "" if published else labelled_date(article.bylines)
+    return Document(article.blocks, title, published, issuer=issuer, dated=dated, reference=reference)
 
 
 def whole_text(source: str) -> list[Block]:
