@@ -37,7 +37,7 @@ def compare(earlier: Side, later: Side, plan: Plan, load: Load) -> tuple[Changes
         work.check(quote)
     work.find_new()
     work.find_contradictions()
-    changes.answers = changed_answers(earlier, later, all_checked=not changes.unchecked)
+    changes.answers = changed_answers(earlier, later, changes, work.news)
     standing = sides.distinct([*cited, *work.standing])[len(cited) :][:MOST_QUOTES]
     quotes = [each.model_copy(update={"finding": None}) for each in (*(m.old for m in changes.unchecked), *standing)]
     gone = {place(each.old) for each in changes.gone}
@@ -57,11 +57,11 @@ class _Comparison:
     changes: Changes
     standing: list[DatedQuote] = field(default_factory=list)
     """The watched quotes as their sources now have them."""
+    news: set[int] = field(default_factory=set)
+    """The later run's findings that are new or changed."""
     _revisions: dict[tuple[str, str], Revision] = field(default_factory=dict)
     _told: set[tuple[str, str, Span]] = field(default_factory=set)
     """Sentences that are reported already, since quotes may overlap."""
-    _news: set[int] = field(default_factory=set)
-    """The later run's findings that are new or changed."""
 
     def check(self, quote: DatedQuote) -> None:
         visit = self._visit_to(quote)
@@ -125,14 +125,14 @@ class _Comparison:
         return quote
 
     def find_new(self) -> None:
-        self._news = {pair.new.finding for pair in self.changes.changed if pair.new.finding}
+        self.news = {pair.new.finding for pair in self.changes.changed if pair.new.finding}
         for finding in self.later.analysis.findings:
             quotes = [sides.quote_of(self.later, each, finding.id) for each in finding.evidence]
             # An inference needs all of its quotes; each quote of an observation says the whole of it.
             is_new = any if finding.kind == "inference" else all
             if is_new([self._is_news(quote) for quote in quotes]):
                 self.changes.new.append(NewFinding(finding=finding.id, claim=finding.claim, evidence=quotes))
-                self._news.add(finding.id)
+                self.news.add(finding.id)
 
     def _is_news(self, quote: DatedQuote) -> bool:
         """Whether it has a sentence that no earlier text held. One that replaced another is reported as changed."""
@@ -172,7 +172,7 @@ class _Comparison:
         old = visit.quote(_evidence(backward.new, edit.new))
         differences = [each.model_copy(update={"old": each.new, "new": each.old}) for each in edit.differences]
         self.changes.changed.append(ChangedQuote(old=old, new=sentence, differences=differences))
-        self._news |= {sentence.finding or 0}
+        self.news |= {sentence.finding or 0}
         return True
 
     def find_contradictions(self) -> None:
@@ -183,7 +183,7 @@ class _Comparison:
             first, second = (sides.quote_of(self.later, findings[n].evidence[0], n) for n in pair.findings)
             was = [self._earlier_findings(quote) for quote in (first, second)]
             is_old = any({a, b} in disputed for a in was[0] for b in was[1])
-            if not is_old and not self._news.isdisjoint(pair.findings):
+            if not is_old and not self.news.isdisjoint(pair.findings):
                 new = NewContradiction(sides=(first, second), severity=pair.severity, reason=pair.reason)
                 self.changes.contradictions.append(new)
 
