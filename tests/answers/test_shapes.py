@@ -113,6 +113,43 @@ def test_a_table_is_looked_up_or_computed_over_every_row(question, value, operat
     assert (calculation and calculation.operation) == operation
 
 
+CALLS = """Boat,Date,Fee (EUR)
+Alder,2023-11-20,10
+Birch,2024-02-03,20
+Cedar,2024-03-15,40
+Damson,2024-04-09,80
+Elm,2025-01-07,160
+"""
+
+
+def worked_out(question, table):
+    calculation = ask(question, {"calls.csv": table}).report.summary_statements[0].calculation
+    return calculation and calculation.result
+
+
+@pytest.mark.parametrize(
+    ("when", "total"),
+    [
+        ("in 2024", 140),
+        ("since 2024", 300),
+        ("before 2025", 150),
+        ("after March 2024", 240),
+        ("before 15 March 2024", 30),
+        ("until March 2024", 70),
+    ],
+)
+def test_a_date_in_the_question_may_be_a_limit(when, total):
+    assert worked_out(f"What is the total fee of the boats {when}?", CALLS) == total
+
+
+def test_a_row_of_totals_is_not_added_in_wherever_its_label_stands():
+    assert worked_out("What is the total fee of all boats?", f"{CALLS},Total,310\n") == 310
+
+
+def test_no_sum_is_given_if_a_rows_cells_cannot_be_placed():
+    assert worked_out("What is the total fee of all boats?", f"{CALLS}Fir, the Second,2025-02-01,320\n") is None
+
+
 @settings(max_examples=8)
 @example([1950, 2000, 2010])
 @example([1800, 1, 1, 1])

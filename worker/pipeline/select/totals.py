@@ -1,5 +1,6 @@
 """A count, sum, extreme or filter over every row of a table. The statement spells out the conditions that were used."""
 
+import operator
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -26,6 +27,9 @@ _OPERATIONS: dict[Operation, str] = {
 _ANY_OPERATION = re.compile(rf"\b(?:{'|'.join(_OPERATIONS.values())}|how (?:much|long)|list)\b", re.IGNORECASE)
 _MEASURES = {"money": r"cost|spen[dt]|pay|paid|price|cheap|expensive|dear", "time": r"long|short|last"}
 _SIGNS = {"more than": ">", "at least": "≥", "less than": "<", "at most": "≤", "": "="}
+_DATE_SIGNS = {"after": ">", "since": "≥", "before": "<", "until": "≤", "by": "≤"}
+_COMPARISONS = {">": operator.gt, "≥": operator.ge, "<": operator.lt, "≤": operator.le, "=": operator.eq}
+_TOTALS = re.compile(r"(?i)(?:grand |sub)?totals?\b")
 _DENIAL = re.compile(r"\b(?:not|except|outside|other than|excluding|without)\b|n['’]t\b", re.IGNORECASE)
 
 
@@ -85,15 +89,15 @@ class _Column:
 def work_out(question: str, origin: Origin, table: Table) -> Total | None:
     """None unless the question clearly asks for one, of this table. Only English is understood."""
     text, wanted = origin.page.text, _operation(question)
-    rows = [
-        row for row in table.rows if row.named and not re.match(r"(?i)(?:grand |sub)?totals?\b", row.cells(text)[0])
-    ]
+    rows = [row for row in table.rows if row.named and not _TOTALS.match(next(filter(None, row.cells(text)), ""))]
     if not (
         table.columns
         and FEWEST_ROWS <= len(rows) <= MOST_ROWS
         and (wanted or re.match(r"(?i)which|list|who", question))
     ):
         return None
+    if any(sum(map(bool, row.cells(text))) > 1 for row in table.rows if not row.named):
+        return None  # a row whose cells have no known columns would be left out
     grid = zip(*(row.cells(text) for row in rows), strict=False)
     columns = [
         _Column(n, " ".join(table.columns[n]), table.units[n], list(cells), origin.language)
@@ -156,7 +160,11 @@ def _conditions(question: str, asked: set[str], columns: list[_Column], context:
         return None
     for figure in quantities(question):
         if not any(set(terms(figure.written)) <= each.terms for each in found):
-            if condition := _by_date(figure, columns) if figure.is_date else _by_size(figure, question, columns):
+            if (
+                condition := _by_date(figure, question, columns)
+                if figure.is_date
+                else _by_size(figure, question, columns)
+            ):
                 found.append(condition)
             elif not (figure.is_date and any(figure.written in each for each in known)):
                 return None
@@ -185,19 +193,22 @@ def _by_value(question: str, asked: set[str], column: _Column) -> _Condition | N
     return _Condition(column, shown, lambda n: (column.cells[n] in named) != denied, held)
 
 
-def _by_date(figure: Quantity, columns: list[_Column]) -> _Condition | None:
+def _by_date(figure: Quantity, question: str, columns: list[_Column]) -> _Condition | None:
+    """Dates are compared as far as the question's goes, so 9 March is not "after March"."""
     if not (column := next((each for each in columns if each.kind == "date"), None)):
         return None
+    word = "".join(question[: figure.start].lower().split()[-1:])
+    sign = _DATE_SIGNS.get(word) or _SIGNS[figure.bound]
+    stated = [place for place, part in enumerate(figure.date) if part]
 
     def holds(number: int) -> bool:
-        cell = column.figures[number]
-        if cell and figure.bound:
-            return cell.value > figure.value if figure.bound == "more than" else cell.value < figure.value
-        return bool(cell) and all(
-            part in (None, own) for part, own in zip(figure.date, cell.date if cell else (), strict=True)
-        )
+        if not (cell := column.figures[number]):
+            return False
+        own, limit = ([each.date[place] or 0 for place in stated] for each in (cell, figure))
+        return bool(_COMPARISONS[sign](own, limit))
 
-    return _Condition(column, f"{column.name} {_SIGNS[figure.bound]} {figure.written}", holds, set(terms(figure.shown)))
+    said = f"{word} {figure.written}" if word in _DATE_SIGNS else figure.shown
+    return _Condition(column, f"{column.name} {sign} {figure.written}", holds, set(terms(said)))
 
 
 def _by_size(figure: Quantity, question: str, columns: list[_Column]) -> _Condition | None:
@@ -222,9 +233,7 @@ def _by_size(figure: Quantity, question: str, columns: list[_Column]) -> _Condit
             if measure
             else (cell.value, figure.value)
         )
-        return {">": own > limit, "≥": own >= limit, "<": own < limit, "≤": own <= limit, "=": own == limit}[
-            _SIGNS[figure.bound]
-        ]
+        return bool(_COMPARISONS[_SIGNS[figure.bound]](own, limit))
 
     return _Condition(column, f"{column.name} {_SIGNS[figure.bound]} {figure.written}", holds, set(terms(figure.shown)))
 
