@@ -251,3 +251,9 @@ def test_text_at_no_real_place_costs_only_itself():
 def test_justified_prose_is_no_table():
     lines = ["the sea runs far out", "and all the mud lies", "dry for six long hours", "but the old men dig"]
     assert text_of(["2 Tw\n", *column(72, 200, lines)]) == " ".join(lines)
+
+
+@pytest.mark.parametrize(("side", "causes"), [(200, ["not read: pictures (1)"]), (40, [])])
+def test_a_picture_beside_text_is_named_as_not_read_unless_it_is_a_logo(side, causes):
+    picture = IMAGE.replace("612 0 0 792", f"{side} 0 0 {side}")
+    assert [each.cause for each in parse(pdf([picture, "\n", *column(72, 160, LEFT)])).notices] == causes

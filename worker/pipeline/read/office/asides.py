@@ -10,6 +10,7 @@ from worker.pipeline.read.parsing import parse_part
 
 SMALLEST_PICTURE_CM = 4
 """One that is lower or narrower is taken for a logo or an icon."""
+CM_A_POINT = 2.54 / 72
 UNREAD_OBJECT = "[object not read]"
 """Holds the place of something in a sentence, such as an old-style equation."""
 _REMEDIES = {
@@ -21,7 +22,7 @@ _REMEDIES = {
 }
 PICTURES, OBJECTS, SYMBOLS, CHARTS, FORMULAS = _REMEDIES
 _LENGTH = re.compile(r"(\d{1,6}(?:\.\d+)?)(cm|mm|in|pt)")
-_CM = {"cm": 1, "mm": 0.1, "in": 2.54, "pt": 2.54 / 72}
+_CM = {"cm": 1, "mm": 0.1, "in": 2.54, "pt": CM_A_POINT}
 
 
 def length_in_cm(text: str) -> float:

@@ -26,7 +26,8 @@ class Drawings:
     """Small shapes, such as the bullets that a browser draws."""
     struck: list[Rectangle] = field(default_factory=list)
     """What an annotation strikes out."""
-    picture_area: float = 0
+    pictures: list[tuple[float, float]] = field(default_factory=list)
+    """The width and height of each."""
     paths: int = 0
     segments: int = 0
     texts: int = 0
@@ -53,12 +54,12 @@ def drawings_of(page: pdfium.PdfPage) -> Drawings:
             texts.append(handle)
         elif kind == raw.FPDF_PAGEOBJ_IMAGE:
             left, bottom, right, top = _bounds(handle, matrix)
-            found.picture_area += (right - left) * (top - bottom)
+            found.pictures.append((right - left, top - bottom))
         elif kind == raw.FPDF_PAGEOBJ_PATH and found.paths < MOST_PATHS:
             found.paths += 1
             _add_path(found, handle, matrix)
     found.texts = len(texts)
-    if found.picture_area:
+    if found.pictures:
         modes = map(raw.FPDFTextObj_GetTextRenderMode, texts)
         found.invisible_texts = sum(mode == raw.FPDF_TEXTRENDERMODE_INVISIBLE for mode in modes)
     return found

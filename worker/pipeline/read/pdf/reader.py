@@ -17,6 +17,7 @@ from worker.pipeline.read.characters import one_line
 from worker.pipeline.read.document import Block, Document, paragraph
 from worker.pipeline.read.identity import OPENING_BLOCKS, identify
 from worker.pipeline.read.notices import UnreadableError, notice
+from worker.pipeline.read.office.asides import CM_A_POINT, Asides
 from worker.pipeline.read.pdf import ocr
 from worker.pipeline.read.pdf.blocks import blocks_of
 from worker.pipeline.read.pdf.drawings import Drawings, drawings_of
@@ -74,13 +75,13 @@ def read_pdf(content: bytes) -> Document:
     document = Document(blocks, _title(title, blocks), pages=count, notices=notices)
     _identify(document, heads, author)
     _add_reference(document, [*heads, subject], author)
-    return document
+    return pages.asides.added_to(document)
 
 
 class _Pages:
     def __init__(self, pdf: pdfium.PdfDocument, content: bytes) -> None:
         self._pdf, self._digest, self._scans = pdf, cache(lambda: sha256(content)), 0
-        self.recogniser = ocr.Recogniser()
+        self.recogniser, self.asides = ocr.Recogniser(), Asides()
         self.faults: dict[_PageNotice, list[int]] = defaultdict(list)
         """With the pages, from 1, that each kept from being read whole."""
 
@@ -89,16 +90,19 @@ class _Pages:
             with closing(self._pdf[number]) as page, closing(page.get_textpage()) as characters:
                 glyphs, drawings = Glyphs(characters), drawings_of(page)
                 size = len("".join(glyphs.text.split()))
-                covered = drawings.picture_area >= 0.6 * page.get_width() * page.get_height()
+                pictured = sum(width * height for width, height in drawings.pictures)
+                covered = pictured >= 0.6 * page.get_width() * page.get_height()
                 if len(UNMAPPED.findall(glyphs.text)) > 0.3 * size:
                     return self._scanned(page, number, "fonts that do not say which letters they draw", [])
                 sheets = _text_sheets(page, number, glyphs, drawings)
                 for sheet in sheets:  # a scanner's own OCR lies unseen over its picture
                     sheet.ocr = covered and drawings.invisible_texts > drawings.texts / 2
-                drawn = drawings.picture_area or drawings.segments > LETTERS_AS_SHAPES
+                drawn = pictured or drawings.segments > LETTERS_AS_SHAPES
                 stamped = covered and (size < STAMP or all(map(has_only_margins, sheets[:1])))
                 if (stamped or (drawn and not size)) and not any(sheet.ocr for sheet in sheets):
                     return self._scanned(page, number, "scanned text", sheets)
+                for width, height in () if covered else drawings.pictures:  # what covers a page lies behind its text
+                    self.asides.picture(width * CM_A_POINT, height * CM_A_POINT)
                 return sheets
         except pdfium.PdfiumError:
             self.faults[_PageNotice("damaged", "damaged content")].append(number + 1)
