@@ -57,7 +57,15 @@ def test_without_a_model_it_is_refused_before_anything_is_queued(desk):
 
 @pytest.mark.parametrize(
     ("question", "is_enough"),
-    [("When was it built?", False), ("Und der zweite?", False), ("那第二个呢？", False), ("What is the rent?", True)],
+    [
+        ("When was it built?", False),
+        ("Und der zweite?", False),
+        ("那第二个呢？", False),
+        ("What is the rent?", True),
+        ("How much does that cost?", False),
+        ("Who built those?", False),
+        ("What is the gas that plants absorb?", True),
+    ],
 )
 def test_a_question_must_say_what_it_is_about(question, is_enough):
     assert stands_alone(question) == is_enough

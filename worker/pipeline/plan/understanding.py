@@ -1,5 +1,6 @@
 """Make of a follow-up's question one that can be researched alone. That takes a language model, if it refers back."""
 
+import re
 from collections.abc import Sequence
 from typing import Literal
 
@@ -21,6 +22,7 @@ LONGEST_ASKED, LONGEST_LINE, ROOM = 300, 150, 1500
 LONGEST_REWORDED = 1500
 """Characters."""
 
+_DEMONSTRATIVE = re.compile(r"(?i)\b(?:that|these|those)\b")
 _UNDERSTAND = """The asker has read a report, and now asks a further question. The data holds the report's question, \
 then its lines in their order.
 reference: "none" if a stranger would understand the further question as it stands; "clear" if it leans on the \
@@ -56,7 +58,11 @@ def stands_alone(question: str) -> bool:
     figures = quantities(question, language)
     for figure in figures:
         rest = rest.replace(figure.written, " ", 1)
-    points = PRONOUNS.search(question) or any(figure.kind == "ordinal" for figure in figures)
+    points = (
+        PRONOUNS.search(question)
+        or _DEMONSTRATIVE.search(question)
+        or any(figure.kind == "ordinal" for figure in figures)
+    )
     least = 3 if points and not names(question) else 1 if has_auxiliary(question) and not figures else 2
     return len({term for term in terms(" ".join(content_words(rest, language)), language) if len(term) > 1}) >= least
 
