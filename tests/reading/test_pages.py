@@ -203,3 +203,12 @@ def test_the_date_line_of_an_article_dates_it_though_it_is_no_part_of_the_text(l
     source = f"<html><body>{menu}<article><h1>Yard</h1><p>{label} 7 April 2021</p>{prose}</article></body></html>"
     found = read(source.encode(), name="yard.html")
     assert (found.dated, "2021" in found.text) == ("2021-04-07", False)
+
+
+@pytest.mark.parametrize("name", ["toc", "toctree-wrapper compound"])
+def test_a_table_of_contents_is_not_read_even_where_it_is_the_whole_page(name):
+    entries = "".join(
+        f"<li><a href='{n}.html'>How the harbour master records the tide in basin {n}</a></li>" for n in range(30)
+    )
+    found = page(f"<h1>Harbour manual</h1><div class='{name}'><ul>{entries}</ul></div>", "<script></script>")
+    assert found.text == "Harbour manual"

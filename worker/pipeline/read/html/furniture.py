@@ -27,6 +27,7 @@ _IN_ARTICLES = re.compile(
 # Class names that describe the page's state or subject, not the element.
 _DESCRIPTIVE = re.compile(r"(?:^|\s)(?:tag|category|has|with|no|is|format|type|status|topic)[-_]\S*")
 _ARTICLE_BODY = re.compile(r"(?:^|\s)(?:entry|post|article|story)[-_]*(?:content|body|text)(?:\s|$)", re.I)
+_CONTENTS_CLASSES = frozenset(("toc", "toctree-wrapper"))
 _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|[\W_]+")
 
 
@@ -52,6 +53,20 @@ def remove_furniture(body: HtmlElement, description: str, *, documentation: bool
     for node in removed:
         drop(node)
     return notices
+
+
+def remove_contents(body: HtmlElement) -> bool:
+    """Whether it had a table of contents. One holds every term of a manual, and may be all of its page."""
+    marked = (node for node in body.iter("div") if not _CONTENTS_CLASSES.isdisjoint(node.get("class", "").split()))
+    found = list(filter(_is_mostly_links, marked))
+    for node in found:
+        drop(node)
+    return bool(found)
+
+
+def _is_mostly_links(node: HtmlElement) -> bool:
+    linked = "".join(anchor.text_content() for anchor in node.iter("a"))
+    return len("".join(linked.split())) > 0.8 * len("".join(node.text_content().split()))
 
 
 def _holds_data(table: HtmlElement) -> bool:

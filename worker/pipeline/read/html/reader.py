@@ -8,7 +8,7 @@ from lxml.html import HtmlElement
 from worker.pipeline.read.document import Block, Document, paragraph
 from worker.pipeline.read.html.appearance import as_shown, drop_hidden
 from worker.pipeline.read.html.article import Article, main_text
-from worker.pipeline.read.html.furniture import remove_furniture
+from worker.pipeline.read.html.furniture import remove_contents, remove_furniture
 from worker.pipeline.read.html.markup import blocks_in
 from worker.pipeline.read.html.metadata import meta_values, page_title, publication_date, publisher
 from worker.pipeline.read.html.panels import open_panels
@@ -39,11 +39,12 @@ def read_html(source: str) -> Document:
     _unwrap_fallback(root)
     as_shown(root, source)
     open_panels(root, source)
+    had_contents = "toc" in source and remove_contents(root)
     notices += remove_furniture(
         root, meta.get("og:description") or meta.get("description", ""), documentation=documentation
     )
     article = Article([each for _, each in blocks_in(main_region(root))]) if documentation else main_text(root, title)
-    refuse_walls(full_title, article.blocks, scripted=scripted, notices=notices)
+    refuse_walls(full_title, article.blocks, scripted=scripted and not had_contents, notices=notices)
     dated = "" if published else labelled_date(article.bylines)
     return Document(article.blocks, title, published, issuer=issuer, dated=dated, reference=reference)
 
