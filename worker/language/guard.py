@@ -17,9 +17,9 @@ _MARKUP = re.compile(r"[<>\[\]{}`|\\*#]")
 _OPERATOR = re.compile(r"\S+:\S+|(?<!\S)[!:<-]\S*|\b(?:AND|OR|NOT)\b")
 
 
-def one_line(text: str) -> str:
-    visible = "".join(each for each in text if each.isspace() or unicodedata.category(each)[0] != "C")
-    return " ".join(visible.split())
+def visible_line(text: str) -> str:
+    """A model's text on one line, without the characters that nobody sees."""
+    return " ".join("".join(each for each in text if each.isspace() or unicodedata.category(each)[0] != "C").split())
 
 
 class Known:
@@ -50,7 +50,7 @@ class Known:
 
     def sentence(self, text: str, longest: int = 200) -> str | None:
         """The text on one line, or None if it may not be shown."""
-        text = one_line(text)
+        text = visible_line(text)
         is_plain = any(map(str.isalpha, text)) and len(text) <= longest and not _MARKUP.search(text)
         return text if is_plain and not self.objection(text) else None
 
@@ -61,7 +61,7 @@ class Known:
 
     def query(self, text: str) -> str | None:
         """Plain words to search for. They may be new, but must hold no address or search operator."""
-        text = one_line(text)
+        text = visible_line(text)
         if self._strange_address(text):
             return None
         parts = re.sub(r"""[<>\[\]{}()`|\\*"“”?]""", " ", _OPERATOR.sub(" ", text)).split()

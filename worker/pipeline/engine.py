@@ -23,7 +23,7 @@ from worker.pipeline.plan.outline import outline
 from worker.pipeline.plan.reflection import must_stop, reflect
 from worker.pipeline.plan.steering import steer
 from worker.pipeline.select.briefing import parts_of
-from worker.pipeline.select.model import Reader
+from worker.pipeline.select.model import BlockPicker
 from worker.pipeline.select.origins import Origin
 from worker.pipeline.select.showing import request_of
 from worker.pipeline.verify.model import SecondJudge, judge
@@ -56,7 +56,7 @@ class Engine:
         if not self.model:
             return []
         parts = parts_of(self.model.plan, outline)
-        reader = Reader(self.model, request_of(self.model.plan, outline, parts), len(parts), origins, sources)
+        reader = BlockPicker(self.model, request_of(self.model.plan, outline, parts), len(parts), origins, sources)
         return reader.findings(excerpts, self.memory)
 
     def reflect(

@@ -12,13 +12,12 @@ from queue_specs.matrix import Column
 from queue_specs.plan import Plan
 from worker.language.detection import question_language
 from worker.language.terms import index_terms
-from worker.pipeline.matrix.queries import best_hits, queries_for, subject_of
+from worker.pipeline.matrix.queries import hits_to_read, queries_for, subject_of
 from worker.pipeline.matrix.subjects import Subject
 from worker.pipeline.search.candidates import LEAST_HITS, add_required, local_source
 from worker.pipeline.search.shelf import Shelf, terms_to_fetch
 from worker.pipeline.search.sites import process_sites
-from worker.pipeline.search.stand_ins import is_allowed
-from worker.pipeline.search.urls import canonical
+from worker.pipeline.search.urls import canonical, is_allowed
 from worker.pipeline.select.origins import Origin, path_words
 from worker.tasks.engines import engine_for
 from worker.tasks.readings import read_once
@@ -39,7 +38,7 @@ def search(job: Job, row: MatrixRow) -> None:
             row.trouble = f"A search failed: {found.causes}."
         for rank, source in enumerate(sources_among(found), 1):
             hits.setdefault(canonical(source.url), source).ranks.setdefault(query.id, rank)
-    chosen = [*best_hits(plan, subject, list(hits.values())), *_cited_before(job, row)]
+    chosen = [*hits_to_read(plan, subject, list(hits.values())), *_cited_before(job, row)]
     # Cells that are kept cite the sources that the row has.
     row.sources = [x if x.snapshot or x.local else x.model_copy(update={"state": "chosen"}) for x in row.sources]
     for source in chosen:

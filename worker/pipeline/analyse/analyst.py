@@ -11,9 +11,9 @@ from ledger.records.sources import SourcesById
 from queue_specs.plan import Plan
 from worker.pipeline.analyse.confidence import rate
 from worker.pipeline.analyse.contradictions import contradictions
+from worker.pipeline.analyse.credibility import independent_sources, is_retracted
 from worker.pipeline.analyse.merging import merge
 from worker.pipeline.analyse.replies import MOST_NEAREST
-from worker.pipeline.analyse.standing import independent_sources, is_retracted
 from worker.pipeline.analyse.statistics import statistics
 from worker.pipeline.analyse.themes import themes
 from worker.pipeline.analyse.verdicts import verdicts

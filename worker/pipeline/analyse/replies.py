@@ -12,13 +12,14 @@ from worker.language.asking import Ask
 from worker.language.quantities import quantities
 from worker.pipeline.analyse.premises import is_refuted
 from worker.pipeline.analyse.values import are_rivals, is_dated_later, is_same_value
+from worker.pipeline.select.figures import SURE_MARGIN
 
 HOLDS_ENOUGH = 0.6
 """The share of a question's terms below which one passage is taken to be only a link in a chain."""
-SURE, RIVAL, LATER = 3.0, 2.0, -3.0
-"""The margin that a value needs: to be given as the answer, to dispute another, and to replace an older one."""
+RIVAL, LATER = 2.0, -3.0
+"""The margin that a value needs to dispute another, and to replace an older one."""
 NEAR, RIVAL_NEAR, LATER_NEAR = 3.0, 7.0, 11.0
-"""By how much each of these may rank below the best: a further quote, a rival value, and a later one."""
+"""By how much these may rank below the best: a further quote, a rival value, and a later one."""
 OPENING = 1100
 """Characters of quotes, for all parts together, after which no further quote joins the answer."""
 MOST_VALUES, MOST_NEAREST = 4, 2
@@ -27,7 +28,7 @@ _NOW = re.compile(r"(?i)\b(?:current(?:ly)?|latest|now|today|present|newest)\b")
 
 
 @dataclass(frozen=True)
-class Quoted:
+class QuotedSeries:
     """The findings of one series."""
 
     findings: list[Finding]
@@ -55,18 +56,18 @@ class Quoted:
         return Value(text=self.bearing.value, findings=holding[:1] or [self.findings[0].id])
 
 
-def quoted_for(ask: Ask, findings: list[Finding], sources: SourcesById) -> list[Quoted]:
+def quoted_for(ask: Ask, findings: list[Finding], sources: SourcesById) -> list[QuotedSeries]:
     """Best first; those from retracted sources last."""
-    found: dict[tuple[int, int], Quoted] = {}
+    found: dict[tuple[int, int], QuotedSeries] = {}
     for finding in sorted(findings, key=lambda each: each.evidence[0].start):
         for bearing in (each for each in finding.bearings if (each.part, each.subject) == (ask.part, ask.subject)):
-            own = found.setdefault((bearing.source, bearing.series), Quoted([], bearing, sources[bearing.source]))
+            own = found.setdefault((bearing.source, bearing.series), QuotedSeries([], bearing, sources[bearing.source]))
             if finding not in own.findings:
                 own.findings.append(finding)
     return sorted(found.values(), key=lambda each: (each.source.retracted, -each.bearing.rank))
 
 
-def reply(ask: Ask, quoted: list[Quoted], room: int, told: Collection[int] = ()) -> Reply:
+def reply(ask: Ask, quoted: list[QuotedSeries], room: int, told: Collection[int] = ()) -> Reply:
     """`room` is in characters. `told` are the findings that answer earlier parts, and serve only if no other does."""
     myths = [each.series("disowned") for each in quoted if each.bearing.is_disowned][:1]
     usable = [each for each in quoted if each.bearing.is_on_subject and not each.bearing.is_disowned]
@@ -95,7 +96,7 @@ def reply(ask: Ask, quoted: list[Quoted], room: int, told: Collection[int] = ())
         (
             x
             for x in answering
-            if x.bearing.value and x.bearing.margin >= SURE and x.bearing.rank >= best.bearing.rank - NEAR
+            if x.bearing.value and x.bearing.margin >= SURE_MARGIN and x.bearing.rank >= best.bearing.rank - NEAR
         ),
         best,
     )
@@ -103,7 +104,7 @@ def reply(ask: Ask, quoted: list[Quoted], room: int, told: Collection[int] = ())
     is_sure = (
         bool(best.bearing.value)
         and not is_a_link(ask, best)
-        and (best.bearing.margin >= SURE or len(standing) + len(replaced) > 1)
+        and (best.bearing.margin >= SURE_MARGIN or len(standing) + len(replaced) > 1)
     )
     # Of things that the question does not name, there may be more than were found.
     state: State = "partly" if _EACH.search(ask.question) and is_sure else "disputed" if standing[1:] else "answered"
@@ -124,12 +125,14 @@ def reply(ask: Ask, quoted: list[Quoted], room: int, told: Collection[int] = ())
     return Reply(subject=ask.subject, state=state, values=values, series=series, has_a_majority=has_a_majority)
 
 
-def is_a_link(ask: Ask, quoted: Quoted) -> bool:
+def is_a_link(ask: Ask, quoted: QuotedSeries) -> bool:
     """Whether a long question asks for more than the passage speaks of."""
     return ask.is_long and quoted.bearing.held < HOLDS_ENOUGH
 
 
-def _in_force(ask: Ask, best: Quoted, usable: list[Quoted]) -> tuple[list[Quoted], list[Quoted]]:
+def _in_force(
+    ask: Ask, best: QuotedSeries, usable: list[QuotedSeries]
+) -> tuple[list[QuotedSeries], list[QuotedSeries]]:
     """One quote for each value that stands, and for each that a later document has replaced."""
     if not best.bearing.value or best.bearing.margin < RIVAL or is_a_link(ask, best):
         return [best], []
@@ -150,7 +153,7 @@ def _in_force(ask: Ask, best: Quoted, usable: list[Quoted]) -> tuple[list[Quoted
             valued.append(other)
     standing = [each for each in valued if not any(_outdates(other, each, ask) for other in valued)]
     standing.sort(key=lambda each: -sum(is_same_value(each.bearing.value, other.bearing.value) for other in standing))
-    distinct: list[Quoted] = []
+    distinct: list[QuotedSeries] = []
     for each in (*standing, *sorted(valued, key=lambda each: _edition(each.bearing), reverse=True)):
         if not any(_repeats(each, other, ask) for other in distinct):
             distinct.append(each)
@@ -159,12 +162,12 @@ def _in_force(ask: Ask, best: Quoted, usable: list[Quoted]) -> tuple[list[Quoted
     ]
 
 
-def _repeats(quoted: Quoted, other: Quoted, ask: Ask) -> bool:
+def _repeats(quoted: QuotedSeries, other: QuotedSeries, ask: Ask) -> bool:
     """A later document's "up to 4 hours" replaces "3 hours", though that lies within it."""
     return is_same_value(quoted.bearing.value, other.bearing.value, ignoring_bounds=_outdates(other, quoted, ask))
 
 
-def _outdates(later: Quoted, earlier: Quoted, ask: Ask) -> bool:
+def _outdates(later: QuotedSeries, earlier: QuotedSeries, ask: Ask) -> bool:
     """Among the asker's own files the later is in force; on the web, only if the present is asked about."""
     new, old = later.bearing, earlier.bearing
     is_local = later.source.local and earlier.source.local
@@ -183,9 +186,9 @@ def _edition(bearing: Bearing) -> tuple[str, list[str]]:
     return bearing.dated, [part.zfill(9) for part in bearing.version.split(".")]
 
 
-def _fitting(quoted: list[Quoted], room: int, least: int = 1) -> list[Quoted]:
+def _fitting(quoted: list[QuotedSeries], room: int, least: int = 1) -> list[QuotedSeries]:
     """Each finding once, and past the first few only while there is room."""
-    chosen: list[Quoted] = []
+    chosen: list[QuotedSeries] = []
     for each in quoted:
         is_new = not any(finding in other.findings for other in chosen for finding in each.findings)
         # A list takes all the room, so a further one must at least be from where the answer was found.

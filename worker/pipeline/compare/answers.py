@@ -15,7 +15,7 @@ MOST_QUOTES = 3
 def changed_answers(earlier: Side, later: Side, changes: Changes, news: Collection[int]) -> list[ChangedAnswer]:
     """`changes` are those of the quotes, and `news` the later run's findings that are new or changed."""
     before, changed = _replies(earlier), []
-    edited = {place(each.old) for each in (*changes.changed, *changes.withdrawn, *changes.gone)}
+    edited = {place(x.old) for x in changes.changed} | {place(x.old) for x in (*changes.withdrawn, *changes.gone)}
     for (question, subject), new in _replies(later).items():
         if not ((old := before.get((question, subject))) and _differ(old, new)):
             continue

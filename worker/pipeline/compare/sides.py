@@ -9,7 +9,7 @@ from ledger.records.findings import Evidence
 from ledger.records.report import ComparedRun, DatedQuote
 from ledger.records.sources import Source, SourcesById
 from queue_specs.plan import Plan
-from worker.pipeline.search.urls import canonical, in_domains
+from worker.pipeline.search.urls import canonical, is_allowed, with_scheme
 from worker.render.links import quote_link, source_url
 
 SAME_COPY = "the later run used the same stored copy; with a max_age of 0 it would have fetched the page"
@@ -106,15 +106,11 @@ def cited_quotes(side: Side) -> list[DatedQuote]:
 def watched_quotes(baseline: Side, plan: Plan) -> list[DatedQuote]:
     """What the baseline cites or has taken over, less the domains that `plan` has ruled out since."""
     quotes = cited_quotes(baseline) + (baseline.recheck.watch.quotes if baseline.recheck else [])
-    named = {canonical(url if "://" in url else f"https://{url}") for url in plan.published().urls}
-
-    def is_allowed(url: str) -> bool:
-        included = not plan.include_domains or in_domains(url, plan.include_domains)
-        return canonical(url) in named or (included and not in_domains(url, plan.exclude_domains))
-
+    named = {canonical(with_scheme(url)) for url in plan.published().urls}
+    allowed = [each for each in distinct(quotes) if each.local or place(each) in named or is_allowed(each.url, plan)]
     # An abstract was never on the page that it is cited by, so a visit there would find it gone.
     abstracts = {source.url for source in baseline.sources.values() if source.abstract_only}
-    return [each for each in distinct(quotes) if each.url not in abstracts and (each.local or is_allowed(each.url))]
+    return [each for each in allowed if each.url not in abstracts]
 
 
 def researched_pages(side: Side) -> dict[str, str]:

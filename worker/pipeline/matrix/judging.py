@@ -1,6 +1,6 @@
 """Whether a clue bears a value out for this row and this column."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from statistics import mean
 
@@ -12,7 +12,7 @@ from worker.language.terms import index_terms
 from worker.language.vetoes import dropped_qualifier
 from worker.pipeline.matrix.ownership import is_a_namesake
 from worker.pipeline.matrix.subjects import Subject, key_of, split_name
-from worker.pipeline.matrix.values import NO, YES, Typed
+from worker.pipeline.matrix.values import NO, YES, Typed, typed
 from worker.pipeline.matrix.wording import Wording
 from worker.pipeline.verify.support import RULES
 
@@ -34,7 +34,6 @@ class Backed:
     clue: Clue
     support: Check
     strength: float
-    is_exact: bool = False
 
 
 def is_its_label(wording: Wording, label: str) -> bool:
@@ -43,9 +42,14 @@ def is_its_label(wording: Wording, label: str) -> bool:
     return bool(wanted) and wanted in (set(index_terms(label)), set(index_terms(split_name(label)[0])))
 
 
-def by_its_label(value: Typed, clue: Clue, wording: Wording) -> Backed:
-    reason = f"“{value.written}” is what the quote gives under “{clue.label}” for {wording.name}"
-    return Backed(value, clue, Check(result="passed", reason=reason, judge=RULES), 1, is_exact=True)
+def looked_up(wording: Wording, clues: Iterable[Clue]) -> list[Backed]:
+    """The values that stand under the column's own label. They need no reader and no judge."""
+    found = []
+    for clue in (each for each in clues if is_its_label(wording, each.label)):
+        if value := typed(wording.column, clue.text, clue.language, clue.unit):
+            reason = f"“{value.written}” is what the quote gives under “{clue.label}” for {wording.name}"
+            found.append(Backed(value, clue, Check(result="passed", reason=reason, judge=RULES), 1))
+    return found
 
 
 @dataclass(frozen=True)

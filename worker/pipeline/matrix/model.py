@@ -10,7 +10,7 @@ from queue_specs.matrix import MAX_COLUMNS, Column, tokens_a_row
 from worker.language.relation import NoJudgeError
 from worker.models.chat.client import Model
 from worker.models.chat.prompts import Prompt, Shape, clip, quoted, tokens
-from worker.pipeline.matrix.judging import Backed, Judge, by_its_label, is_its_label
+from worker.pipeline.matrix.judging import Backed, Judge, looked_up
 from worker.pipeline.matrix.settling import settle
 from worker.pipeline.matrix.subjects import Subject
 from worker.pipeline.matrix.values import typed, whole_words
@@ -64,11 +64,7 @@ def checked(row: MatrixRow, subject: Subject, columns: Sequence[Column], languag
     for column in columns:
         judge = Judge(subject, Wording.of(subject, column, language), BAR)
         own, local = [each for each in row.proposals if each.column == column.name], row.cells[column.name]
-        exact = [
-            by_its_label(value, clue, judge.wording)
-            for clue in row.clues
-            if is_its_label(judge.wording, clue.label) and (value := typed(column, clue.text, clue.language, clue.unit))
-        ]
+        exact = looked_up(judge.wording, row.clues)
         read = [(each.value, row.clues[each.clue]) for each in own if each.clue is not None]
         try:
             passed = [backed for value, clue in read if (backed := _backed(judge, value, clue))]

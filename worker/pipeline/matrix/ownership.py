@@ -22,7 +22,7 @@ Owner = Literal["subject", "other"]
 
 
 @dataclass(frozen=True)
-class Part:
+class OwnedSpan:
     """A page or a section. One within another overrules it."""
 
     start: int
@@ -35,7 +35,7 @@ class Part:
 
 @dataclass(frozen=True)
 class Ownership:
-    parts: dict[int, list[Part]]
+    parts: dict[int, list[OwnedSpan]]
     """By source, the outer ones first."""
     namesakes: list[str]
     """If several things have the name and nothing tells which is meant: what each calls itself."""
@@ -94,7 +94,7 @@ def _misses_the_bracket(subject: Subject, opening: str, wanted: set[str]) -> boo
     return relation.entailment < FITS and (relation.contradiction >= FITS or not wanted <= set(index_terms(opening)))
 
 
-def _parts(subject: Subject, origin: Origin, site: str) -> Iterator[Part]:
+def _parts(subject: Subject, origin: Origin, site: str) -> Iterator[OwnedSpan]:
     page = origin.page
     if whole := _of_the_page(subject, origin, site):
         yield whole
@@ -105,12 +105,12 @@ def _parts(subject: Subject, origin: Origin, site: str) -> Iterator[Part]:
     for heading, end in zip(page.headings, ends, strict=True):
         title = page.text[heading.start : heading.end]
         if DISOWNED.fullmatch(title):
-            yield Part(heading.start, end, "other")
+            yield OwnedSpan(heading.start, end, "other")
         elif part := _titled(subject, page, title, heading.end, end):
             yield part
 
 
-def _of_the_page(subject: Subject, origin: Origin, site: str) -> Part | None:
+def _of_the_page(subject: Subject, origin: Origin, site: str) -> OwnedSpan | None:
     page = origin.page
     first = page.headings[0].end if page.headings and not page.headings[0].start else 0
     by_title = _titled(subject, page, page.title, first, len(page.text))
@@ -122,29 +122,29 @@ def _of_the_page(subject: Subject, origin: Origin, site: str) -> Part | None:
     is_its_folder = any(key_of(each) == subject.key for each in folders)
     is_its_site = not origin.path and "".join(key_of(site.partition(".")[0])) == "".join(subject.key)
     if (is_its_folder or is_its_site) and not (subject.qualifier or subject.neighbours_in(page.title)):
-        return Part(0, len(page.text), "subject")
+        return OwnedSpan(0, len(page.text), "subject")
     return by_title or filed or _by_letterhead(subject, origin)
 
 
-def _by_letterhead(subject: Subject, origin: Origin) -> Part | None:
+def _by_letterhead(subject: Subject, origin: Origin) -> OwnedSpan | None:
     """A letter or a scan that opens with the name is the subject's own, if it names no other row."""
     page, named = origin.page, subject.mentions(origin.letterhead)
     is_own = named and not (named[0].start or subject.qualifier or subject.neighbours_in(page.text))
-    return Part(0, len(page.text), "subject") if is_own and origin.letterhead[: named[0].end].isupper() else None
+    return OwnedSpan(0, len(page.text), "subject") if is_own and origin.letterhead[: named[0].end].isupper() else None
 
 
-def _titled(subject: Subject, page: Snapshot, title: str, start: int, end: int) -> Part | None:
+def _titled(subject: Subject, page: Snapshot, title: str, start: int, end: int) -> OwnedSpan | None:
     is_exact, mentions = subject.is_named_by(title), subject.mentions(title)
     if subject.neighbours_in(title) and not is_exact:
-        return None if mentions else Part(start, end, "other")
+        return None if mentions else OwnedSpan(start, end, "other")
     if not (is_exact or mentions):
         return None
     text, stated = page.text[start : min(end, start + OPENING)], subject.qualifier_in(title)
     if not is_exact and not _adds_only_a_topic(subject, title, page.text[start:end]):
-        return Part(start, end, "other") if mentions[0].is_longer else None
+        return OwnedSpan(start, end, "other") if mentions[0].is_longer else None
     opening = " ".join(text[first:last] for first, last in sentence_spans(text)[:2])
     owner: Owner = "other" if is_a_namesake(subject, opening, stated) else "subject"
-    return Part(start, end, owner, stated, is_exact)
+    return OwnedSpan(start, end, owner, stated, is_exact)
 
 
 def _adds_only_a_topic(subject: Subject, title: str, text: str) -> bool:

@@ -25,7 +25,7 @@ def queries_for(plan: Plan, subject: Subject) -> list[Query]:
     ]
 
 
-def best_hits(plan: Plan, subject: Subject, hits: Sequence[Source]) -> list[Source]:
+def hits_to_read(plan: Plan, subject: Subject, hits: Sequence[Source]) -> list[Source]:
     """Those that are titled with the name come first."""
 
     def worth(source: Source) -> tuple[bool, bool, float]:

@@ -13,9 +13,9 @@ from worker.language.names import names
 from worker.language.quantities import quantities
 from worker.language.relation import NoJudgeError
 from worker.language.terms import index_terms
-from worker.pipeline.analyse.values import comparable
+from worker.pipeline.analyse.values import comparable, is_dated_later
 from worker.pipeline.matrix.clues import Spot, spots
-from worker.pipeline.matrix.judging import Backed, Judge, by_its_label, is_its_label
+from worker.pipeline.matrix.judging import Backed, Judge, is_its_label, looked_up
 from worker.pipeline.matrix.ownership import ownership
 from worker.pipeline.matrix.settling import settle
 from worker.pipeline.matrix.subjects import Subject
@@ -71,11 +71,7 @@ class RowReader:
 
     def _cell(self, wording: Wording) -> Cell:
         labelled = [spot for spot in self._spots if spot.label and is_its_label(wording, spot.label)]
-        passed = [
-            by_its_label(value, self._clue(spot), wording)
-            for spot in labelled[:RANKED]
-            if (value := typed(wording.column, spot.text, self.origins[spot.source].language, spot.unit))
-        ]
+        passed = looked_up(wording, map(self._clue, labelled[:RANKED]))
         ranked = self._ranked(wording, {each.clue.evidence.source for each in passed})
         self._shown.append([*labelled[:READ], *ranked])
         try:
@@ -125,7 +121,7 @@ class RowReader:
         origin = self.origins[spot.source]
         figures = quantities(value.written) if value and origin.path and spot.is_own else []
         return any(
-            "" < each.clue.evidence.dated < origin.dated(spot.start) and own.unit and comparable(own, other)
+            is_dated_later(origin.dated(spot.start), each.clue.evidence.dated) and own.unit and comparable(own, other)
             for each in passed
             for own in figures
             for other in quantities(each.value.written)

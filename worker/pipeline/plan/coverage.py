@@ -3,6 +3,8 @@
 A gap's text appears in the report, so it holds only words of the plan, and no count.
 """
 
+from collections.abc import Collection
+
 from ledger.records.briefs import Brief, Gap, Outline
 from ledger.records.findings import Finding
 from ledger.records.progress import Progress
@@ -12,7 +14,7 @@ from worker.language.terms import terms
 from worker.pipeline.plan.strategies import STRATEGIES
 from worker.pipeline.select.briefing import statistics_missing
 
-ENOUGH = 0.8
+ENOUGH, THIN = 0.8, 0.6
 STRONG = 0.6
 """The relevance of a finding that answers its question squarely."""
 
@@ -58,13 +60,15 @@ def dimension_gaps(plan: Plan, outline: Outline, brief: Brief, found: list[Findi
                 is_told=not (plan.dimensions or outline.framing.parts),
             )
         ]
-    covered = coverage(plan, brief, found)
-    text, severity = f"The evidence covers {about} only in part.", "major" if covered < 0.6 else "minor"
-    return (
-        [Gap.model_validate({"dimension": name, "text": text, "severity": severity, "is_told": False})]
-        if covered < ENOUGH
-        else []
-    )
+    if (covered := coverage(plan, brief, found)) >= ENOUGH:
+        return []
+    text = f"The evidence covers {about} only in part."
+    return [Gap(dimension=name, text=text, severity="major" if covered < THIN else "minor", is_told=False)]
+
+
+def unmet_demands(lacking: Collection[str]) -> list[str]:
+    """Of a run's shortfalls, those that a good answer does not make up for: statistics and types of source."""
+    return [kind for kind in lacking if kind not in ("sources", "findings")]
 
 
 def shortfalls(plan: Plan, progress: Progress) -> dict[str, str]:

@@ -4,7 +4,7 @@ from pydantic import Field
 
 from ledger.records.briefs import Brief, Framing, Outline
 from queue_specs.plan import Plan
-from worker.language.guard import Known, one_line
+from worker.language.guard import Known, visible_line
 from worker.language.terms import index_terms
 from worker.models.chat.client import Model
 from worker.models.chat.prompts import Prompt, Shape, quoted, tokens
@@ -93,6 +93,6 @@ def _added(plan: Plan, outline: Outline, question: str) -> Brief | None:
 
 
 def _stated(plan: Plan, premises: list[str]) -> list[str]:
-    said, longest = one_line(f"{plan.question} {plan.instructions}"), SMALLER_SHARE * len(plan.question)
-    exact = (one_line(each).rstrip(".") for each in premises)
+    said, longest = visible_line(f"{plan.question} {plan.instructions}"), SMALLER_SHARE * len(plan.question)
+    exact = (visible_line(each).rstrip(".") for each in premises)
     return list(dict.fromkeys(x for x in exact if x in said and len(index_terms(x)) > 1 and len(x) <= longest))

@@ -10,8 +10,8 @@ from ledger.records.progress import Progress
 from ledger.records.sources import SourcesById
 from queue_specs.plan import Plan
 from worker.language.keywords import keywords
-from worker.pipeline.plan.coverage import ENOUGH, coverage, unanswered_words
-from worker.pipeline.plan.queries import has_only_files, possible_queries, subject_of, unasked
+from worker.pipeline.plan.coverage import ENOUGH, coverage, unanswered_words, unmet_demands
+from worker.pipeline.plan.queries import has_only_files, possible_queries, topic_words, unasked
 from worker.pipeline.plan.strategies import STRATEGIES, angle_words
 from worker.pipeline.select.briefing import distinct
 
@@ -109,14 +109,13 @@ def _at_shortfalls(
 ) -> Iterator[Query]:
     angles = {"statistics": "statistics", "paper": "review", "news": "news", "documentation": "official"}
     # Each cycle words the subject more broadly, and so reaches other pages.
-    subject = subject_of(brief, max(2, 8 - 2 * cycle))
-    for kind in lacking:
-        if kind not in ("sources", "findings"):
-            added = angle_words(angles[kind], brief.language) if kind in angles else kind.replace("_", " ")
-            texts = [f"{subject} {added}", *(f"{subject} {added} {angle_words(a, brief.language)}" for a in VARIANTS)]
-            queries = [new_query(text, "statistics" if kind == "statistics" else "gap", ()) for text in texts]
-            for query in unasked(queries, asked, 2 if kind == "statistics" else 1):
-                yield query.model_copy(update={"scholarly": query.scholarly or kind == "paper"})
+    subject = topic_words(brief, max(2, 8 - 2 * cycle))
+    for kind in unmet_demands(lacking):
+        added = angle_words(angles[kind], brief.language) if kind in angles else kind.replace("_", " ")
+        texts = [f"{subject} {added}", *(f"{subject} {added} {angle_words(a, brief.language)}" for a in VARIANTS)]
+        queries = [new_query(text, "statistics" if kind == "statistics" else "gap", ()) for text in texts]
+        for query in unasked(queries, asked, 2 if kind == "statistics" else 1):
+            yield query.model_copy(update={"scholarly": query.scholarly or kind == "paper"})
 
 
 def _with_unread_hits(brief: Brief, asked: list[Query], sources: SourcesById) -> Query | None:

@@ -26,7 +26,7 @@ def possible_queries(plan: Plan, brief: Brief) -> Iterator[Query]:
         scholarly = plan.scope == "deep" or (purpose in SCHOLARLY and "paper" in plan.required_source_types)
         return Query(text=text, dimension=brief.dimension, purpose=purpose, scholarly=scholarly)
 
-    subject = subject_of(brief)
+    subject = topic_words(brief)
     if brief.first:
         yield query(shortened(plan.question, language), "question")
     specifics = [query(shortened(text, language), "specific question") for text in brief.specific_questions]
@@ -54,7 +54,7 @@ def has_only_files(plan: Plan) -> bool:
     return bool(plan.documents) and not plan.providers
 
 
-def subject_of(brief: Brief, most: int = 10) -> str:
+def topic_words(brief: Brief, most: int = 10) -> str:
     text = brief.specific_questions[0] if len(brief.specific_questions) == 1 else brief.question
     if len(brief.specific_questions) > 1 and not brief.first:
         return " ".join([*keywords(text, brief.language, most - 4), *keywords(brief.dimension, brief.language, 4)])

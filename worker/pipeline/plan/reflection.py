@@ -6,7 +6,7 @@ from ledger.records.briefs import Gap, Outline, Reflection
 from ledger.records.lifecycle import StopReason
 from ledger.records.progress import Progress
 from queue_specs.plan import Plan
-from worker.pipeline.plan.coverage import ENOUGH, coverage, dimension_gaps, shortfalls
+from worker.pipeline.plan.coverage import ENOUGH, coverage, dimension_gaps, shortfalls, unmet_demands
 from worker.pipeline.plan.next_queries import next_queries, open_leads
 from worker.pipeline.plan.queries import has_only_files
 
@@ -33,7 +33,7 @@ def reflect(plan: Plan, outline: Outline, progress: Progress, stop_reason: StopR
     ]
     if progress.findings:
         gaps += [
-            Gap(dimension=briefs[0].dimension, text=text, is_told=kind not in ("sources", "findings"))
+            Gap(dimension=briefs[0].dimension, text=text, is_told=kind in unmet_demands(lacking))
             for kind, text in lacking.items()
         ]
     # A request with many sides is a survey. Only a single question can hang on a name.
@@ -85,7 +85,7 @@ def _added_nothing(plan: Plan, progress: Progress, reflection: Reflection) -> st
 def _is_done(plan: Plan, progress: Progress, lacking: set[str]) -> str:
     """Files were all searched at once, so more queries bring no better ones. On the web a short answer is enough."""
     parts = progress.analysis.parts
-    if not parts or any(part.state != "answered" for part in parts) or lacking - {"sources", "findings"}:
+    if not parts or any(part.state != "answered" for part in parts) or unmet_demands(lacking):
         return ""
     is_sure = all(part.values for part in parts) and plan.scope != "deep" and progress.cycle > 1
     return "each part of the question is answered" if has_only_files(plan) or is_sure else ""

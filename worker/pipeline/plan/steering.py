@@ -10,7 +10,7 @@ from queue_specs.plan import Plan
 from worker.language.guard import Known
 from worker.models.chat.client import Model
 from worker.models.chat.prompts import Prompt, Shape, quoted
-from worker.pipeline.plan.coverage import shortfalls
+from worker.pipeline.plan.coverage import shortfalls, unmet_demands
 from worker.pipeline.plan.model import nearest
 from worker.pipeline.plan.queries import fresh_queries
 from worker.pipeline.select.briefing import parts_of
@@ -35,7 +35,7 @@ class Steering(Shape):
 def steer(model: Model, plan: Plan, outline: Outline, progress: Progress, local: Reflection) -> Reflection:
     """`local` is the rules' decision, which stands where the model gives none."""
     picked = [each for each in progress.checked if each.picked_for and each.passed]
-    lacking = shortfalls(plan, progress).keys() - {"sources", "findings"}
+    lacking = unmet_demands(shortfalls(plan, progress))
     if picked and progress.cycle > 1 and not lacking and all(each.cycle < progress.cycle for each in picked):
         return _decided(local, "this cycle added nothing", [])
     parts, known = parts_of(plan, outline), Known(plan, language=outline.language)

@@ -19,7 +19,7 @@ _ORDINAL_ENDINGS = frozenset("st nd rd th er re ère ème º ª".split())
 LONGEST_SHIFTED = 40
 
 
-def one_line(text: str) -> str:
+def normalised(text: str) -> str:
     """Without line wraps, doubled spaces, ligatures and the characters that no reader sees."""
     if not (text.isascii() and text.isprintable()):
         text = INVISIBLE.sub("", text)

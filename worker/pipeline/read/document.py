@@ -6,7 +6,7 @@ from typing import Literal
 
 from ledger.records.report import Reference
 from ledger.records.snapshots import Identity, ReadingNotice, Snapshot, Table
-from worker.pipeline.read.characters import INVISIBLE, one_line
+from worker.pipeline.read.characters import INVISIBLE, normalised
 
 READER_VERSION = "5"
 """Raise it in each release in which the same bytes would give another text or structure."""
@@ -41,24 +41,24 @@ class Block:
 
 
 def paragraph(text: str) -> Block:
-    return Block(one_line(text))
+    return Block(normalised(text))
 
 
 def heading(text: str, level: int) -> Block:
-    return Block(one_line(text), "heading", level)
+    return Block(normalised(text), "heading", level)
 
 
 def item(text: str, depth: int = 1, *, ordered: bool = False, label: str = "") -> Block:
-    return Block(one_line(text), "step" if ordered else "item", depth=depth, label=label)
+    return Block(normalised(text), "step" if ordered else "item", depth=depth, label=label)
 
 
 def quotation(text: str) -> Block:
-    return Block(one_line(text), "quotation")
+    return Block(normalised(text), "quotation")
 
 
 def note(text: str) -> Block:
     """A footnote, a callout, a page header or a speaker's note: anything that stands beside the running text."""
-    return Block(one_line(text), "note")
+    return Block(normalised(text), "note")
 
 
 def code(text: str) -> Block:
@@ -98,10 +98,10 @@ class Document:
     def __post_init__(self) -> None:
         self.blocks = [block for block in self.blocks if block.text]
         first_heading = next((block.text for block in self.blocks[:5] if block.kind == "heading"), "")
-        self.title = one_line(self.title) or first_heading
+        self.title = normalised(self.title) or first_heading
 
     def identity(self) -> Identity:
-        title, issuer, version = (one_line(text)[:LONGEST_NAME] for text in (self.title, self.issuer, self.version))
+        title, issuer, version = (normalised(text)[:LONGEST_NAME] for text in (self.title, self.issuer, self.version))
         dated = self.dated or (self.published.isoformat() if self.published else "")
         return Identity(title=title, issuer=issuer, dated=dated, version=version)
 
@@ -109,7 +109,7 @@ class Document:
         """Add an attachment, a member or one mail of many at the end. It keeps its own identity and notices."""
 
         def inside(path: str) -> str:
-            return one_line("/".join(filter(None, (part.path, path))))
+            return normalised("/".join(filter(None, (part.path, path))))
 
         if part.blocks:
             self.parts.append(Included(inside(""), part.identity(), part.blocks[0], part.blocks[-1]))

@@ -13,7 +13,7 @@ from email.utils import parsedate_to_datetime
 from itertools import groupby
 from pathlib import PurePosixPath
 
-from worker.pipeline.read.characters import one_line
+from worker.pipeline.read.characters import normalised
 from worker.pipeline.read.decoding import decode_text
 from worker.pipeline.read.document import Block, Document, heading, note
 from worker.pipeline.read.formats import SUFFIXES, TEXT
@@ -194,9 +194,9 @@ def _header(value: str | Header | None) -> str:
     try:
         pieces = decode_header(value[:LONGEST_HEADER] if isinstance(value, str) else value or "")
     except HeaderParseError:
-        return one_line(str(value))
+        return normalised(str(value))
     texts = (piece if isinstance(piece, str) else decode_text(piece, charset or "").text for piece, charset in pieces)
-    return one_line("".join(texts))
+    return normalised("".join(texts))
 
 
 def _day(text: str) -> date | None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from ledger.records.snapshots import NoticeKind, ReadingNotice
-from worker.pipeline.read.characters import one_line
+from worker.pipeline.read.characters import normalised
 
 NO_BROWSER = "save it from a browser or, for pages on the web, install the extra `browser` (see `nightdesk doctor`)"
 _USUAL_REMEDIES: dict[NoticeKind, str] = {
@@ -22,7 +22,7 @@ _USUAL_REMEDIES: dict[NoticeKind, str] = {
 
 def notice(kind: NoticeKind, cause: str, remedy: str = "", *, pages: Iterable[int] = ()) -> ReadingNotice:
     """For `Document.notices`. Without a remedy it gets the usual one for its kind. Pages count from 1."""
-    return ReadingNotice(kind=kind, cause=one_line(cause), remedy=remedy or _USUAL_REMEDIES[kind], pages=list(pages))
+    return ReadingNotice(kind=kind, cause=normalised(cause), remedy=remedy or _USUAL_REMEDIES[kind], pages=list(pages))
 
 
 class UnreadableError(Exception):

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from ledger.records.dois import DOI, doi_of
 from ledger.records.report import ReferenceAuthor
-from worker.pipeline.read.characters import one_line
+from worker.pipeline.read.characters import normalised
 
 LONGEST_NAME = 200
 _LABELLED_DOI = re.compile(rf"(?:\bdoi:?\s*|doi\.org/)({DOI})", re.I)
@@ -15,7 +15,7 @@ _BYLINE = re.compile(r"(?:authors?|written by)(?::| \|) (?P<names>[^|·•:]+?)\
 
 
 def authors(names: Iterable[str], *, are_persons: bool = False) -> list[ReferenceAuthor]:
-    stated = (one_line(name) for name in names)
+    stated = (normalised(name) for name in names)
     kept = (name for name in stated if 0 < len(name) <= LONGEST_NAME and not re.search(r"://|@|^www\.", name))
     return [ReferenceAuthor(name=name, is_person=are_persons) for name in kept]
 

@@ -9,7 +9,7 @@ from ledger.records.sources import Hit, Source
 from queue_specs.plan import Plan
 from worker.pipeline.search.choosing import TOP_HITS, relevance, wanted_types
 from worker.pipeline.search.sites import LOCAL, RETRACTED, Sites
-from worker.pipeline.search.urls import canonical, clean_url
+from worker.pipeline.search.urls import canonical, clean_url, with_scheme
 
 LEAST_HITS = 10
 SPARE = 3
@@ -51,7 +51,7 @@ def add_required(sources: list[Source], urls: Sequence[str], sites: Sites) -> li
     """Add the plan's own `urls`, which are read whatever its domains and dates say. Returns warnings."""
     known, warnings = {_identity(source): source for source in sources}, []
     for given in urls:
-        if url := clean_url(given if "://" in given else f"https://{given}"):
+        if url := clean_url(with_scheme(given)):
             _join(sources, known, web_source(Hit(url=url), sites)).required = True
         else:
             shown = given.rpartition("@")[2][:200]

@@ -26,12 +26,12 @@ def dig(data: Any, *path: str) -> Any:
     return data
 
 
-def hits_from(rows: Any, *, url: str, snippet: str, published: str, title: str = "title") -> list[Hit]:
+def hits_from(rows: Any, *, url: str, snippet: str, published: str) -> list[Hit]:
     """For the usual list of flat objects, given the names of their fields. A row without an address is left out."""
     return [
         Hit(
             url=row[url],
-            title=plain_text(row.get(title)),
+            title=plain_text(row.get("title")),
             snippet=plain_text(row.get(snippet)),
             published=date_of(row.get(published)),
         )

@@ -34,7 +34,7 @@ from worker.pipeline.search.provider import (
 )
 from worker.pipeline.search.registry import choose_providers, load, narrowness, wants_papers
 from worker.pipeline.search.sites import Sites
-from worker.pipeline.search.urls import canonical, clean_url, domain_name, in_domains
+from worker.pipeline.search.urls import canonical, clean_url, domain_name, is_allowed
 
 log = logging.getLogger(__name__)
 TRIES = 3
@@ -206,11 +206,8 @@ def _tidied(provider: Provider, hits: list[Hit]) -> list[Hit]:
 
 def is_wanted(hit: Hit, ask: Ask) -> bool:
     """A hit with no date is kept: reading it may tell."""
-    if in_domains(hit.url, ask.exclude_domains):
-        return False
-    if ask.include_domains and not in_domains(hit.url, ask.include_domains):
-        return False
-    return not hit.published or (ask.since or hit.published) <= hit.published <= (ask.until or hit.published)
+    day = hit.published
+    return is_allowed(hit.url, ask) and (not day or (ask.since or day) <= day <= (ask.until or day))
 
 
 def fuse(lists: Sequence[Sequence[Hit]]) -> list[Hit]:

@@ -3,7 +3,7 @@
 from ledger.records.sources import Source
 from queue_specs.plan import Plan
 from worker.pipeline.search.sites import Sites
-from worker.pipeline.search.urls import canonical, in_domains
+from worker.pipeline.search.urls import canonical, is_allowed
 
 
 def add_stand_in(sources: list[Source], refused: Source, plan: Plan, sites: Sites, *, may_fetch: bool) -> Source | None:
@@ -38,8 +38,3 @@ def add_stand_in(sources: list[Source], refused: Source, plan: Plan, sites: Site
         sources.append(stand_in)
         return stand_in
     return None
-
-
-def is_allowed(url: str, plan: Plan) -> bool:
-    included = not plan.include_domains or in_domains(url, plan.include_domains)
-    return included and not in_domains(url, plan.exclude_domains)

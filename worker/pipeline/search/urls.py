@@ -1,15 +1,29 @@
 """When two addresses are one page, and whether an address lies in a domain."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
+from typing import Protocol
 from urllib.parse import unquote, urlsplit
 
 MAX_LENGTH = 2000
 _TRACKING = re.compile(r"(utm_\w+|fbclid|gclid|dclid|msclkid|yclid|srsltid|igshid|mc_[ce]id|_hsenc|_hsmi)(=|$)", re.I)
 _ARXIV = re.compile(r"/(?:abs|pdf|html)/(.+?)(?:v\d+)?(?:\.pdf)?")
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
+
+
+class DomainLimits(Protocol):
+    """A plan, or one of its queries."""
+
+    @property
+    def include_domains(self) -> Sequence[str]: ...
+    @property
+    def exclude_domains(self) -> Sequence[str]: ...
+
+
+def with_scheme(typed: str) -> str:
+    return typed if "://" in typed else f"https://{typed}"
 
 
 def host_of(url: str) -> str:
@@ -61,6 +75,11 @@ def domain_name(entry: str) -> str:
     return host_of(entry if "://" in entry else f"//{entry}").removeprefix("www.")
 
 
-def in_domains(url: str, domains: Iterable[str]) -> bool:
+def is_allowed(url: str, limits: DomainLimits) -> bool:
+    is_included = not limits.include_domains or _in_domains(url, limits.include_domains)
+    return is_included and not _in_domains(url, limits.exclude_domains)
+
+
+def _in_domains(url: str, domains: Sequence[str]) -> bool:
     host = f".{host_of(url)}"
     return any(host.endswith(f".{domain_name(domain)}") for domain in domains)

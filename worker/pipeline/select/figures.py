@@ -1,8 +1,11 @@
-"""Tell sentences that give a figure from those that only hold a year or a label."""
+"""Whether a sentence gives a figure, and whether some words of it will do as a short answer."""
 
 import re
 
 from worker.language.quantities import quantities
+
+SURE_MARGIN = 3.0
+"""From this margin on, the span reader's words are given as a short answer."""
 
 _FIGURE = re.compile(
     r"""[$€£¥]\ ?\d | \d\ ?[%％‰万亿億] | \d,\d{3}\b

@@ -13,7 +13,7 @@ from worker.language.relation import in_setting
 from worker.language.terms import terms
 from worker.models.spans import Span
 from worker.pipeline.select.blocks import Block, BlockIndex
-from worker.pipeline.select.figures import is_kind_asked
+from worker.pipeline.select.figures import SURE_MARGIN, is_kind_asked
 from worker.pipeline.select.origins import asked_names, path_words
 from worker.pipeline.select.readers import Readers
 from worker.pipeline.select.shortlist import word_match
@@ -27,7 +27,7 @@ SHAPE, DEFINITION = 3.0, 4.0
 """The gain for being a list or steps where those are asked for, and that for defining a thing that is compared."""
 ELSEWHERE, ANOTHER_SUBJECT, MYTH = 1.5, 6.0, 8.0
 """What a block loses if its document names the subject only elsewhere, or not at all, or calls the block false."""
-UNSAID, SURE = 4.0, 3.0
+UNSAID = 4.0
 """The reranker is swayed by the subject's name alone. That costs this much, unless the span's margin is sure."""
 NAMED, ASIDE = 2.0, 1.5
 """The gain for a page that is named for something in the question, and the loss for a note."""
@@ -54,7 +54,7 @@ class Candidate:
     def fit(self) -> float:
         margin = max(LEAST_MARGIN, self.span.margin) if self.span else LEAST_MARGIN if self.is_read else 0
         subject = ANOTHER_SUBJECT if not self.about else 2 * ELSEWHERE * (1 - self.about)
-        doubt = UNSAID * self.unsaid * (margin < SURE)
+        doubt = UNSAID * self.unsaid * (margin < SURE_MARGIN)
         return self.reranked + SPAN * margin - subject - MYTH * self.is_disowned - doubt
 
     @property

@@ -41,7 +41,7 @@ Picked = dict[int, list[tuple[int, int, float]]]
 
 
 @dataclass(frozen=True)
-class Reader:
+class BlockPicker:
     model: Model
     request: str
     parts: int

@@ -31,33 +31,33 @@ Span = tuple[int, int, int]
 
 
 class Selection:
-    def __init__(self, judge: Rater, origins: Mapping[int, Origin], *, lenient: bool) -> None:
-        self.index, self.origins, self._judge = judge.index, origins, judge
-        self._ratings = judge.rate(EMBEDDED[judge.brief.scope])
+    def __init__(self, rater: Rater, origins: Mapping[int, Origin], *, lenient: bool) -> None:
+        self.index, self.origins, self._rater = rater.index, origins, rater
+        self._ratings = rater.rate(EMBEDDED[rater.brief.scope])
         if lenient and not self._ratings:
             self._ratings = {number: Rating(0.01) for number in range(min(5, len(self.index)))}
-        self.is_on_topic = bool(lenient or judge.brief.best_so_far or _on_topic(judge, self._ratings))
+        self.is_on_topic = bool(lenient or rater.brief.best_so_far or _on_topic(rater, self._ratings))
 
     def best(self, most: int) -> list[int]:
         return _ranked(self._ratings)[:most]
 
     def passages(self) -> list[Passage]:
-        judge, ratings = self._judge, self._ratings
-        best = max([judge.brief.best_so_far, *(rating.score for rating in ratings.values())])
+        rater, ratings = self._rater, self._ratings
+        best = max([rater.brief.best_so_far, *(rating.score for rating in ratings.values())])
         _pull_sections_together(self.index, ratings)
-        _follow_leads(judge, ratings)
+        _follow_leads(rater, ratings)
         ranked = [number for number in _ranked(ratings) if ratings[number].score >= NEAR_BEST * best]
-        return _passages(judge, self.origins, {number: ratings[number] for number in ranked})
+        return _passages(rater, self.origins, {number: ratings[number] for number in ranked})
 
 
-def _on_topic(judge: Rater, ratings: Mapping[int, Rating]) -> bool:
+def _on_topic(rater: Rater, ratings: Mapping[int, Rating]) -> bool:
     """By words alone a reworded answer scores little, so there a rare name from the question vouches for it."""
     if not ratings:
         return False
     best = _ranked(ratings)[0]
-    if judge.embedder:
+    if rater.embedder:
         return ratings[best].score >= ON_TOPIC
-    return ratings[best].score >= ON_TOPIC_BY_WORDS or holds_rare_name(judge.index, best, judge.question)
+    return ratings[best].score >= ON_TOPIC_BY_WORDS or holds_rare_name(rater.index, best, rater.question)
 
 
 def _ranked(ratings: Mapping[int, Rating]) -> list[int]:
@@ -72,41 +72,41 @@ def _pull_sections_together(index: SentenceIndex, ratings: dict[int, Rating]) ->
             rating.score += SECTION_PULL * (best.setdefault(index.topic(number), rating.score) - rating.score)
 
 
-def _follow_leads(judge: Rater, ratings: dict[int, Rating]) -> None:
-    brief = judge.brief
+def _follow_leads(rater: Rater, ratings: dict[int, Rating]) -> None:
+    brief = rater.brief
 
     def follow(lead: Lead, most: int) -> None:
-        for number, rating in judge.follow(lead, most).items():
+        for number, rating in rater.follow(lead, most).items():
             if number not in ratings or rating.score > ratings[number].score:
                 ratings[number] = rating
 
     for lead in brief.leads:
         follow(lead, PER_LEAD)
 
-    fresh = distinct([lead for number in _ranked(ratings)[:CLUES] for lead in _leads(judge, number, ratings[number])])
+    fresh = distinct([lead for number in _ranked(ratings)[:CLUES] for lead in _leads(rater, number, ratings[number])])
     for lead in fresh[: FOLLOWED[brief.scope]]:
         follow(lead, 2 if brief.scope == "quick" else 3)
 
 
-def _leads(judge: Rater, number: int, rating: Rating) -> list[Lead]:
-    if not is_question(judge.brief.question):
+def _leads(rater: Rater, number: int, rating: Rating) -> list[Lead]:
+    if not is_question(rater.brief.question):
         return []
-    return leads_from(judge.index, number, judge.asked, rating.score, rating.via)
+    return leads_from(rater.index, number, rater.asked, rating.score, rating.via)
 
 
 def _overlap(span: Span, other: Span) -> bool:
     return span[0] == other[0] and span[1] < other[2] and other[1] < span[2]
 
 
-def _passages(judge: Rater, origins: Mapping[int, Origin], ratings: Mapping[int, Rating]) -> list[Passage]:
+def _passages(rater: Rater, origins: Mapping[int, Origin], ratings: Mapping[int, Rating]) -> list[Passage]:
     """No two overlap. An earlier cycle's quote comes again only if a lead has shown it to matter more."""
-    index, brief = judge.index, judge.brief
+    index, brief = rater.index, rater.brief
     earlier = {(source, start, end): relevance for source, start, end, relevance in brief.quoted}
     chosen: dict[Span, Passage] = {}
     plain, figures, asides = KEPT, 2 * brief.statistics, MOST_ASIDES
     for number, rating in ratings.items():
         own, span = index.span(number), index.widened(number)
-        leads = _leads(judge, number, rating) if len(chosen) < 2 * CLUES else []
+        leads = _leads(rater, number, rating) if len(chosen) < 2 * CLUES else []
         if holder := next((passage for other, passage in chosen.items() if _overlap(own, other)), None):
             holder.leads += leads
             continue

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from ledger.records.answers import Part, State, Value
 from ledger.records.drafts import Draft, Section, Statement
-from worker.language.guard import Known, one_line
+from worker.language.guard import Known, visible_line
 from worker.models.chat.client import Model
 from worker.models.chat.prompts import Prompt, Shape, clip, quoted, tokens
 from worker.pipeline.select.showing import Listing
@@ -132,7 +132,7 @@ class _Writer:
             listings.append(assignment.listing(assignment.among(node.findings), room))
             prompts.append(replace(prompt, items=listings[-1].items))
         return [
-            Section(heading=one_line(node.heading), statements=_told(chapter, shown))
+            Section(heading=visible_line(node.heading), statements=_told(chapter, shown))
             for node, chapter, shown in zip(nodes, self._ask(prompts), listings, strict=True)
         ]
 
@@ -181,6 +181,6 @@ def _verdicts(assignment: Assignment, opening: Opening, draft: Draft) -> list[Pa
     for number, question in enumerate(assignment.parts):
         is_told = any(number in each.picked_for or not assignment.parts[1:] for each in cited)
         parts.append(Part(question=question, state=states.get(number, "answered" if is_told else "not_found")))
-    if short := one_line(opening.short_answer).removesuffix("."):
+    if short := visible_line(opening.short_answer).removesuffix("."):
         parts[0].values = [Value(text=short, findings=[])]
     return parts

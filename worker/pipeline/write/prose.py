@@ -8,7 +8,7 @@ from pydantic import Field
 
 from ledger.records.calculations import Operation
 from ledger.records.drafts import Form, Statement, Working
-from worker.language.guard import one_line
+from worker.language.guard import visible_line
 from worker.models.chat.prompts import Shape
 from worker.pipeline.select.showing import Listing
 from worker.pipeline.verify.citing import MOST_CITED
@@ -62,7 +62,7 @@ class Table(Shape):
 
 def statement_of(written: Written, shown: Listing, form: Form = "paragraph") -> Statement:
     """Its citations are kept as the model gave them, right or wrong: judging those is for review."""
-    text, ids = one_line(_MARKER.sub("", written.text)), shown.ids(written.findings)
+    text, ids = visible_line(_MARKER.sub("", written.text)), shown.ids(written.findings)
     if not text and ids:
         finding = shown.findings[shown.numbers(ids[:1])[0] - 1]
         is_code = finding.evidence[0].form == "code" and form != "cell"
@@ -91,7 +91,7 @@ def statements_of(tables: list[Table], blocks: list[Block], shown: Listing, *, l
 
 def _cells(table: Table, shown: Listing) -> Iterator[Statement]:
     """Only of rows that have a cell for each column, since a short row's cells may stand under the wrong ones."""
-    columns, rows = list(map(one_line, table.columns)), {one_line(row.name): row.cells for row in table.rows}
+    columns, rows = list(map(visible_line, table.columns)), {visible_line(row.name): row.cells for row in table.rows}
     if rows and all(len(cells) == len(columns) - 1 for cells in rows.values()):
         columns = columns[1:]  # it gave the rows' names a heading
     for name, cells in rows.items():

@@ -15,7 +15,7 @@ from worker.pipeline.search.candidates import outside_dates
 from worker.pipeline.search.choosing import best_hits, choose
 from worker.pipeline.search.sites import process_sites
 from worker.pipeline.search.stand_ins import add_stand_in
-from worker.pipeline.search.urls import canonical, host_of, in_domains
+from worker.pipeline.search.urls import canonical, host_of, is_allowed
 from worker.tasks.pages import fetch_once
 from worker.tasks.readings import parser_failed, read_once
 from worker.tasks.settings import COMPUTE
@@ -187,7 +187,7 @@ def judge_arrival(plan: Plan, sources: list[Source], source: Source, fetch: Fetc
         process_sites().describe(source, url, "paper" if source.type == "paper" else "pdf" if is_pdf else None)
     if source.required or url == source.url:
         return ""
-    if in_domains(url, plan.exclude_domains) or (plan.include_domains and not in_domains(url, plan.include_domains)):
+    if not is_allowed(url, plan):
         return f"it redirects to {host_of(url)}, outside the plan's domains"
     place = canonical(url)
     for other in sources:

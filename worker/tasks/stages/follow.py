@@ -11,7 +11,7 @@ from ledger.units import NewUnit
 from queue_specs.plan import Plan
 from worker.pipeline.plan.understanding import Understanding, stands_alone, understand
 from worker.pipeline.search.candidates import outside_dates
-from worker.pipeline.search.stand_ins import is_allowed
+from worker.pipeline.search.urls import is_allowed
 from worker.render.outcome import count
 from worker.tasks.engines import engine_for
 from worker.tasks.stage import Job, LockedRun, Stage, StageError, UnitResult

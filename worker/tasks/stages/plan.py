@@ -3,7 +3,7 @@
 from ledger import archive
 from ledger.records.briefs import Outline, Reflection
 from worker.pipeline.plan.coverage import shortfalls
-from worker.pipeline.plan.lacking import search_for_what_lacks
+from worker.pipeline.plan.follow_up import search_for_what_lacks
 from worker.pipeline.plan.reflection import must_stop, reflect
 from worker.tasks.engines import engine_for
 from worker.tasks.stage import Job, LockedRun, Stage, UnitResult, only_value

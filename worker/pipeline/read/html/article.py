@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from lxml.html import HtmlElement
 
-from worker.pipeline.read.characters import SENTENCE_END, one_line
+from worker.pipeline.read.characters import SENTENCE_END, normalised
 from worker.pipeline.read.document import Block
 from worker.pipeline.read.html.markup import Placed, blocks_in
 from worker.pipeline.read.html.tree import main_region, parse_html
@@ -113,7 +113,7 @@ def _by_trafilatura(root: HtmlElement) -> str:
 
 
 def _votes(placed: list[Placed], extracted: str) -> list[bool]:
-    kept = one_line(extracted).replace(" ", "")
+    kept = normalised(extracted).replace(" ", "")
 
     def is_kept(block: Block) -> bool:
         text = "".join((" ".join(block.table.rows[-1].cells(block.text)) if block.table else block.text).split())

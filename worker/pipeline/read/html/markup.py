@@ -7,7 +7,7 @@ from typing import NamedTuple
 from lxml import etree
 from lxml.html import HtmlElement
 
-from worker.pipeline.read.characters import one_line
+from worker.pipeline.read.characters import normalised
 from worker.pipeline.read.document import Block, Kind, code, heading
 from worker.pipeline.read.html.tables import data_table
 from worker.pipeline.read.html.tree import BLOCK_TAGS, HEADINGS, text_of
@@ -70,7 +70,7 @@ class _Walk:
         self.placed.append((node, block))
 
     def flush(self, *, at_break: bool = False) -> None:
-        text = one_line("".join(self.parts)) if self.parts else ""
+        text = normalised("".join(self.parts)) if self.parts else ""
         if text and self.after_break and text[0].islower() and self.placed[-1][1].text[-1] not in ".!?:":
             wrapped = self.placed[-1][1]  # a <br> in mid-sentence only wraps the line
             wrapped.text += f" {text}"
@@ -153,7 +153,7 @@ def _tie_to_terms(placed: list[Placed]) -> None:
 
 
 def _link(anchor: HtmlElement) -> tuple[str, str]:
-    return one_line(anchor.text_content() if len(anchor) else anchor.text or ""), anchor.get("href")
+    return normalised(anchor.text_content() if len(anchor) else anchor.text or ""), anchor.get("href")
 
 
 def _whole(node: HtmlElement, tag: str) -> list[Block]:

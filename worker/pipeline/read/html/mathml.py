@@ -5,7 +5,7 @@ from unicodedata import normalize
 
 from lxml.html import HtmlElement
 
-from worker.pipeline.read.characters import lowered, one_line, raised
+from worker.pipeline.read.characters import lowered, normalised, raised
 from worker.pipeline.read.html.tree import holds_blocks, set_text
 
 DEEPEST = 50
@@ -67,7 +67,7 @@ def _restore_mathml(container: HtmlElement) -> None:
         text = (node.text or "").strip() or (chr(int(code[1], 16)) if code else "")
         if text or depth > DEEPEST:
             sign = node.makeelement("mi")
-            sign.text = one_line(normalize("NFKC", text or node.text_content()))
+            sign.text = normalised(normalize("NFKC", text or node.text_content()))
             return [sign]
         inside = [each for child in node for each in rebuilt(child, depth + 1)]
         if not inside or name.lower() not in _DRAWN_TAGS:

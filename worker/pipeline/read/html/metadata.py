@@ -5,7 +5,7 @@ from datetime import date
 
 from lxml.html import HtmlElement
 
-from worker.pipeline.read.characters import one_line
+from worker.pipeline.read.characters import normalised
 from worker.pipeline.read.identity import stated_day
 
 _DATE_NAMES = (
@@ -32,9 +32,9 @@ def page_title(root: HtmlElement, meta: dict[str, str]) -> str:
     """Without the site's name, where the page shows which part that is."""
     if stated := meta.get("citation_title"):
         return stated
-    title = one_line(root.findtext("head/title") or "")
-    shown = [one_line(node.text_content()).rstrip("¶# ") for node in root.iter("h1")]
-    stated, site = one_line(meta.get("og:title", "")), one_line(meta.get("og:site_name", ""))
+    title = normalised(root.findtext("head/title") or "")
+    shown = [normalised(node.text_content()).rstrip("¶# ") for node in root.iter("h1")]
+    stated, site = normalised(meta.get("og:title", "")), normalised(meta.get("og:site_name", ""))
     for candidate in (*shown[:5], stated):
         if candidate != site and candidate in title and len(candidate) > len(title) / 3:
             return candidate

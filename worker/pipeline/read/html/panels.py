@@ -4,7 +4,7 @@ import re
 
 from lxml.html import HtmlElement
 
-from worker.pipeline.read.characters import one_line
+from worker.pipeline.read.characters import normalised
 from worker.pipeline.read.html.appearance import is_hidden
 from worker.pipeline.read.html.tree import HEADINGS, holds_blocks
 
@@ -22,7 +22,7 @@ LONGEST_QUESTION = 200
 def open_panels(root: HtmlElement, source: str) -> None:
     for details in list(root.iter("details")):
         if (summary := details.find("summary")) is not None and not holds_blocks(summary):
-            label = one_line(summary.text_content())
+            label = normalised(summary.text_content())
             summary.drop_tree()
             _put_under(label, details)
     _open_after_questions(root)
@@ -53,7 +53,7 @@ def _open_after_questions(root: HtmlElement) -> None:
     """An accordion needs no names: a hidden answer stands straight after its heading, term or button."""
     for node in list(root.iter("div", "dd", "p", "section")):
         if is_hidden(node) and (before := node.getprevious()) is not None and _is_panel(node):
-            label = one_line(before.text_content())
+            label = normalised(before.text_content())
             clicked = before.tag in ("dt", "button", *HEADINGS[1:]) or label.endswith(("?", "？"))
             if (
                 clicked
@@ -98,8 +98,8 @@ def _is_panel(node: HtmlElement) -> bool:
     """Menus and forms open in the same way."""
     if node.tag not in ("div", "section", "dd", "p", "article", "ul", "ol") or node.get("role") in _NOT_PANELS:
         return False
-    text = one_line(node.text_content())
-    linked = sum(len(one_line(link.text_content())) for link in node.iter("a", "button", "label"))
+    text = normalised(node.text_content())
+    linked = sum(len(normalised(link.text_content())) for link in node.iter("a", "button", "label"))
     return (len(text) >= _PROSE or any(map(str.isdigit, text))) and linked < len(text) / 2
 
 
@@ -113,7 +113,7 @@ def _open(panel: HtmlElement, control: HtmlElement | None) -> None:
     elif next(control.iter(*HEADINGS), None) is not None or panel.tag not in ("div", "section", "article", "p"):
         control.tag = "div"
     elif control not in panel.iterancestors():
-        label = one_line(control.text_content())
+        label = normalised(control.text_content())
         control.drop_tree()
         _put_under(label, panel)
 

@@ -9,7 +9,7 @@ from lxml.html import HtmlElement
 
 from ledger.records.dois import doi_of
 from ledger.records.report import Reference, ReferenceAuthor
-from worker.pipeline.read.characters import one_line
+from worker.pipeline.read.characters import normalised
 from worker.pipeline.read.document import LONGEST_NAME
 from worker.pipeline.read.references import authors, listed_authors
 
@@ -20,7 +20,7 @@ _WORK = re.compile(r"Article|BlogPosting|Report|WebPage")
 
 def page_reference(root: HtmlElement, meta: dict[str, str]) -> Reference:
     def stated(*names: str) -> str:
-        return one_line(next((meta[name] for name in names if name in meta), ""))[:LONGEST_NAME]
+        return normalised(next((meta[name] for name in names if name in meta), ""))[:LONGEST_NAME]
 
     year = re.search(r"\b(?:1[5-9]|20)\d\d\b", stated(*_YEAR_NAMES))
     first, last = stated("citation_firstpage"), stated("citation_lastpage")

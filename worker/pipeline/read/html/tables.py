@@ -2,7 +2,7 @@
 
 from lxml.html import HtmlElement
 
-from worker.pipeline.read.characters import one_line
+from worker.pipeline.read.characters import normalised
 from worker.pipeline.read.document import Block
 from worker.pipeline.read.html.tree import HEADINGS, text_of
 from worker.pipeline.read.tables import RawCell, RawRow, table_blocks
@@ -50,8 +50,8 @@ def data_table(node: HtmlElement) -> list[Block]:
 def _cell_text(cell: HtmlElement) -> str:
     """With a line break only where the page shows one."""
     if not len(cell):
-        return one_line(cell.text or "")
-    return "\n".join(filter(None, map(one_line, text_of(cell, "\0").split("\0"))))
+        return normalised(cell.text or "")
+    return "\n".join(filter(None, map(normalised, text_of(cell, "\0").split("\0"))))
 
 
 def _follows_figures(texts: list[str], above: list[str]) -> bool:

@@ -9,7 +9,7 @@ from typing import Any
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
-from worker.pipeline.read.characters import one_line
+from worker.pipeline.read.characters import normalised
 from worker.pipeline.read.pdf.sheet import Box, PrintedLine, PrintedWord, Rectangle
 from worker.pipeline.read.symbols import TICKED, UNTICKED
 
@@ -71,7 +71,7 @@ def _value(form: Any, widget: Any) -> str:
 def _string(get: Callable[[Any, int], int]) -> str:
     buffer = ctypes.create_string_buffer(size := get(None, 0))
     get(ctypes.cast(buffer, ctypes.POINTER(raw.FPDF_WCHAR)), size)
-    return one_line(buffer.raw.decode("utf-16-le", "ignore"))
+    return normalised(buffer.raw.decode("utf-16-le", "ignore"))
 
 
 def filled_in(lines: list[PrintedLine], values: list[tuple[Box, str]]) -> list[PrintedLine]:

@@ -16,7 +16,7 @@ from typing import NamedTuple
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
-from worker.pipeline.read.characters import one_line
+from worker.pipeline.read.characters import normalised
 from worker.pipeline.read.office.asides import Asides
 from worker.pipeline.read.office.runs import as_drawn
 from worker.pipeline.read.pdf.sheet import HYPHEN, Box, is_real, turned
@@ -186,4 +186,4 @@ def mended(word: str) -> str:
     word = _SHAPED.sub(lambda found: unicodedata.normalize("NFKC", found[0]), word)
     if not re.search(r"´(s|t|re)\b", word):  # there it stands for an apostrophe
         word = _LOOSE_ACCENT.sub(lambda found: found[2].replace("ı", "i") + _ACCENTS[found[1]], word)
-    return one_line(word) + HYPHEN * broken
+    return normalised(word) + HYPHEN * broken

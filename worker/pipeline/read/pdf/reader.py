@@ -13,7 +13,7 @@ import pypdfium2.raw as raw
 
 from ledger.records.base import sha256
 from ledger.records.snapshots import NoticeKind
-from worker.pipeline.read.characters import one_line
+from worker.pipeline.read.characters import normalised
 from worker.pipeline.read.document import Block, Document, paragraph
 from worker.pipeline.read.identity import OPENING_BLOCKS, identify
 from worker.pipeline.read.notices import UnreadableError, notice
@@ -170,7 +170,7 @@ def _listed(pages: list[int]) -> str:
 
 def _stated(pdf: pdfium.PdfDocument, name: str) -> str:
     try:
-        return one_line(pdf.get_metadata_value(name))
+        return normalised(pdf.get_metadata_value(name))
     except UnicodeError:
         return ""
 

@@ -6,7 +6,7 @@ from statistics import median
 import pypdfium2 as pdfium
 
 from worker.calls.shared import Json
-from worker.pipeline.read.characters import one_line
+from worker.pipeline.read.characters import normalised
 from worker.pipeline.read.pdf.ocr import Picture
 from worker.pipeline.read.pdf.sheet import Box, PrintedLine, PrintedWord, Sheet, joined
 
@@ -28,7 +28,7 @@ def picture_of(page: pdfium.PdfPage) -> Picture:
 
 def scanned_sheet(page: int, found: Json) -> tuple[Sheet, bool]:
     """And whether a line was left out because the engine was unsure of it. A speck is no line."""
-    texts = [(one_line(text), score, corners) for text, score, corners in found["lines"]]
+    texts = [(normalised(text), score, corners) for text, score, corners in found["lines"]]
     readable = found["confidence"] >= LEAST_CONFIDENCE
     kept = [(text, corners) for text, score, corners in texts if readable and text and score >= LEAST_CONFIDENCE]
     left_out = any(score < LEAST_CONFIDENCE and _length(corners) > 3 * _height(corners) for _, score, corners in texts)

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from worker.pipeline.read.characters import one_line
+from worker.pipeline.read.characters import normalised
 from worker.pipeline.read.document import Block, note, paragraph
 from worker.pipeline.read.notices import UnreadableError
 from worker.pipeline.read.tables.boundaries import separate_tables
@@ -56,7 +56,7 @@ def table_blocks(
     `pages` has each row's page, from 0. A header that is repeated further down is dropped.
     """
     hints = _Hints(header_rows, header_likely, unsure_rows, pages)
-    placed, caption = place(rows), one_line(caption)
+    placed, caption = place(rows), normalised(caption)
     blocks = [Block(caption, page=pages[0] if pages else 0)] if caption else []
     for run, sure in separate_tables(placed) if header_rows is None else [(placed, True)]:
         if filled := _without_blanks(run):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 
-from worker.pipeline.read.characters import one_line
+from worker.pipeline.read.characters import normalised
 from worker.pipeline.read.notices import UnreadableError
 
 MAX_CELLS = 2_000_000
@@ -124,5 +124,5 @@ def _with_spans(number: int, cells: RawRow, hanging: dict[int, tuple[RawCell, in
 
 def _cleaned(text: str) -> str:
     """Two lines of a cell must not join into one figure."""
-    text = one_line(_BREAK_IN_DIGITS.sub("; ", text) if "\n" in text else text)
+    text = normalised(_BREAK_IN_DIGITS.sub("; ", text) if "\n" in text else text)
     return _LEADER.sub("", text) if len(text) > 4 and (text[-1] in ".·…" or text[0] in ".·…") else text

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from html import unescape
 from typing import NamedTuple
 
-from worker.pipeline.read.characters import lowered, one_line, raised
+from worker.pipeline.read.characters import lowered, normalised, raised
 from worker.pipeline.read.document import Document, paragraph
 from worker.pipeline.read.notices import UnreadableError
 
@@ -61,7 +61,7 @@ def _lines(source: str) -> Iterator[_CueLine]:
         for number, written in enumerate(_cue_text(between, last=not following)):
             voice = _VOICE.search(written)
             text = _SHIFTED.sub(lambda found: (raised if found[1].lower() == "p" else lowered)(found[2]), written)
-            text = one_line(unescape(_MARKUP.sub("", text.replace("\\N", " "))))
+            text = normalised(unescape(_MARKUP.sub("", text.replace("\\N", " "))))
             turn = _NEW_SPEAKER.match(text)
             text = text[turn.end() :] if turn else text
             named = _NAMED_SPEAKER.match(text)

@@ -14,7 +14,7 @@ from worker.language.terms import index_terms
 from worker.pipeline.fetch.bodies import inflate
 from worker.pipeline.fetch.replies import FetchError
 from worker.pipeline.search.provider import Ask, Provider, ProviderError, Session
-from worker.pipeline.search.urls import canonical, clean_url
+from worker.pipeline.search.urls import canonical, clean_url, with_scheme
 
 MAX_SITEMAPS = 20
 MAX_PAGES = 50_000
@@ -30,7 +30,7 @@ class Docs(Provider):
         failures = []
         for site in ask.documentation_sites:
             try:
-                pages += _pages(site if "://" in site else f"https://{site}", session)
+                pages += _pages(with_scheme(site), session)
             except FetchError as error:
                 failures.append(f"{site}: {error}")
         if failures and not pages:

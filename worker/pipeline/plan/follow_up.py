@@ -3,7 +3,7 @@
 from ledger.records.briefs import Outline, Reflection
 from ledger.records.progress import Progress
 from queue_specs.plan import Plan
-from worker.pipeline.plan.coverage import ENOUGH, shortfalls
+from worker.pipeline.plan.coverage import ENOUGH, shortfalls, unmet_demands
 from worker.pipeline.plan.model import nearest
 from worker.pipeline.select.briefing import parts_of
 
@@ -16,7 +16,7 @@ def search_for_what_lacks(
 ) -> Reflection:
     """`local` is the rules' reflection. Their queries would go on from ones that the web has not yet been asked."""
     open_parts = _open_to_the_model(plan, outline, progress) if model_has_read else _open(outline, progress, local)
-    is_short = bool(shortfalls(plan, progress).keys() - {"sources", "findings"})
+    is_short = bool(unmet_demands(shortfalls(plan, progress)))
     if not (open_parts or is_short):
         stop = {"decision": "stop", "reason": "the earlier run's sources answer it", "queries": [], "leads": []}
         return local.model_copy(update=stop)
