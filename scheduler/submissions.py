@@ -8,7 +8,7 @@ from uuid import UUID
 from ledger import runs, standing, texts, watch
 from ledger.database import Transaction
 from ledger.records.dossier import Checkpoint, Dossier
-from queue_specs.errors import PlanError, about_field
+from queue_specs.errors import ConflictError, PlanError, about_field
 from queue_specs.plan import Plan
 from queue_specs.reader import MAX_BYTES, read_plans
 from queue_specs.slugs import folder_in_output_path, slugify
@@ -70,7 +70,15 @@ def plans_in(path: Path) -> list[Plan]:
         raise PlanError(f"{path}: {error.strerror}. Name a plan file that can be read.") from None
 
 
-def record(tx: Transaction, submission: Submission, origin: runs.Origin, intake_id: UUID | None = None) -> UUID:
+def record(
+    tx: Transaction,
+    submission: Submission,
+    origin: runs.Origin,
+    intake_id: UUID | None = None,
+    *,
+    has_file: bool = True,
+) -> UUID:
+    """A file's name says which standing plan it replaces. A plan without one may change only a schedule."""
     start = submission.start.model_copy(deep=True)
     dossier, name = start.dossier, submission.name
     tx.lock("slugs")
@@ -88,6 +96,8 @@ def record(tx: Transaction, submission: Submission, origin: runs.Origin, intake_
         if dossier.slug != wanted:
             dossier.warn(f"The folder “{wanted}” belongs to another plan, so this report is in “{dossier.slug}”.")
     if intake_id:
+        if not has_file:
+            _refuse_to_replace_another(tx, dossier.slug, submission.written or dossier.plan)
         _replace_standing_plan(tx, dossier, submission.written or dossier.plan, name, intake_id)
     elif dossier.plan.schedule:
         dossier.warn(
@@ -99,8 +109,18 @@ def record(tx: Transaction, submission: Submission, origin: runs.Origin, intake_
     return runs.create(tx, start, name=name, origin=origin, intake_id=intake_id)
 
 
+def _refuse_to_replace_another(tx: Transaction, slug: str, plan: Plan) -> None:
+    if not (row := standing.lock(tx, slug)):
+        return
+    old, new = (each.model_dump(exclude={"schedule", "created_at"}) for each in (Plan.model_validate(row.plan), plan))
+    if differing := [f"'{field}'" for field in old if old[field] != new[field]]:
+        raise ConflictError(
+            f"The standing plan “{slug}” would be lost: it has this name, but other {', '.join(differing)}. "
+            f"To have both, reword the question. To replace it, first stop it: `nightdesk standing stop {slug}`."
+        )
+
+
 def _replace_standing_plan(tx: Transaction, dossier: Dossier, plan: Plan, name: str, intake_id: UUID) -> None:
-    """Only a plan from the queue folder sets up, replaces or ends one."""
     slug = dossier.slug
     stood = standing.remove(tx, slug)
     if plan.schedule:

@@ -57,7 +57,7 @@ def _queue(plan: Plan, now: bool, key: str | None) -> Accepted:
                 tx.lock("slugs")
                 if earlier := _given_before(tx, key, request_hash):
                     return earlier
-                new = submissions.record(tx, submission, "queue", _intake_if_standing(tx, plan))
+                new = submissions.record(tx, submission, "queue", _intake_if_standing(tx, plan), has_file=False)
                 if key:
                     idempotency.record(tx, key, request_hash, new)
                 if now:

@@ -320,3 +320,20 @@ def test_a_waiting_run_says_what_for_and_has_no_report_yet(site):
     assert "nightdesk serve" in site.http.get(place).json()["waiting_for"]
     assert site.http.get(f"{place}/report").status_code == 409
     assert site.http.get(f"{RUNS}/no-such-run/events").status_code == 404
+
+
+def test_a_scheduled_question_that_is_sent_again_changes_its_schedule_but_replaces_no_other_plan(site):
+    asked = question()
+    first = {"question": asked, "urls": ["https://tides.example/brenn"]}
+    start(site, **first, schedule="@weekly")
+    start(site, **first, schedule="@daily")
+    before = count_runs(site)
+
+    other = site.http.post(RUNS, json=first | {"urls": ["https://tides.example/alder"], "schedule": "@monthly"})
+    typed = site.http.post("/ask", data={"question": asked, "repeat": "0 2 1 * *"})
+
+    assert (other.status_code, typed.status_code, count_runs(site)) == (409, 409, before)
+    assert "other 'urls'" in other.json()["detail"]
+    assert "nightdesk standing stop" in typed.text
+    standing = site.db.rows("SELECT schedule, plan -> 'urls' FROM standing_plans WHERE question = :asked", asked=asked)
+    assert standing == [("0 0 * * *", first["urls"])]
