@@ -69,7 +69,7 @@ def run_supervised() -> int:
 
 def _invitation(root: Path) -> str:
     seconds, span = AT_A_TERMINAL if sys.stdout.isatty() else IN_A_LOG
-    address = passes.sign_in_address(web_address.base_url(root), web_address.token_of(root), seconds)
+    address = passes.sign_in_address(root, web_address.base_url(root), web_address.token_of(root), seconds)
     return f"Desk: {address} (signs one browser in, within {span}; `nightdesk web` prints another)"
 
 

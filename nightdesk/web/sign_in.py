@@ -8,6 +8,7 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from nightdesk.web import passes
+from queue_specs.environment import workspace_root
 
 COOKIE_SECONDS = 30 * 86_400
 _STYLE = """:root { color-scheme: light dark; font: 1.05rem/1.55 system-ui, sans-serif }
@@ -38,7 +39,7 @@ def page(remark: str = "") -> Response:
 
 class SignIn:
     def __init__(self, token: str) -> None:
-        self._token, self._cookie, self._used = token, passes.cookie_name(token), set[str]()
+        self._token, self._cookie = token, passes.cookie_name(token)
 
     def has_cookie(self, request: Request) -> bool:
         return passes.is_valid(self._token, "cookie", request.cookies.get(self._cookie, ""))
@@ -50,9 +51,8 @@ class SignIn:
         if self.has_cookie(request):
             return RedirectResponse("/", 303)
         ticket = request.query_params.get("ticket", "")
-        if ticket in self._used or not passes.is_valid(self._token, "ticket", ticket):
+        if not passes.redeem(workspace_root(), self._token, ticket):
             return page("That address has been used, or has expired." if ticket else "")
-        self._used.add(ticket)
         return self._welcome(request)
 
     def _welcome(self, request: Request) -> Response:

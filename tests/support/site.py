@@ -28,7 +28,7 @@ class Site:
 
     def sign_in_address(self):
         """It works once."""
-        return passes.sign_in_address(self.url, self.token, 600)
+        return passes.sign_in_address(self.home.root, self.url, self.token, 600)
 
     def close(self):
         self.http.close()

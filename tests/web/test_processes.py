@@ -8,6 +8,7 @@ from contextlib import closing
 from pathlib import Path
 
 import anyio
+import httpx
 import pytest
 from mcp import Client, StdioServerParameters
 
@@ -117,3 +118,14 @@ def test_it_all_works_from_a_wheel(bare_home, tmp_path, monkeypatch):
         assets = [f"/static/{name}" for name in ("report.css", "desk.css", "desk.js", "icon.svg")]
         for path in (*pages, *assets, "/docs", "/docs/swagger/swagger-ui-bundle.js", "/openapi.json"):
             assert site.http.get(path).is_success, path
+
+
+def test_after_a_restart_a_used_address_stays_used_and_an_unused_one_works(site):
+    used, unused = site.sign_in_address(), site.sign_in_address()
+    assert httpx.get(used, trust_env=False).status_code == 303
+
+    site.home.close()
+    site.home.start("web")
+    with closing(Site(site.home)) as restarted:
+        replies = [httpx.get(each.replace(site.url, restarted.url), trust_env=False) for each in (used, unused)]
+    assert [reply.status_code for reply in replies] == [401, 303]

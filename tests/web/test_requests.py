@@ -111,7 +111,8 @@ def test_the_printed_address_signs_in_once_and_the_token_is_in_no_output(site):
     assert site.stranger.get(RUNS, headers={"Cookie": welcome.headers["set-cookie"].partition(";")[0]}).is_success
     assert re.search("HttpOnly.*SameSite=lax", welcome.headers["set-cookie"])
     assert httpx.get(address, trust_env=False).status_code == 401
-    assert httpx.get(passes.sign_in_address(site.url, site.token, -1), trust_env=False).status_code == 401
+    expired = passes.sign_in_address(site.home.root, site.url, site.token, -1)
+    assert httpx.get(expired, trust_env=False).status_code == 401
     assert site.token not in f"{printed} {welcome.headers} {site.home.logs()}"
     assert stat.S_IMODE((site.home.root / ".nightdesk/web-token").stat().st_mode) == 0o600
 
