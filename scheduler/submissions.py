@@ -70,6 +70,14 @@ def plans_in(path: Path) -> list[Plan]:
         raise PlanError(f"{path}: {error.strerror}. Name a plan file that can be read.") from None
 
 
+def readable_plans_in(path: Path) -> list[Plan]:
+    """None, if it is no file or holds a fault."""
+    try:
+        return plans_in(path) if path.is_file() else []
+    except PlanError:
+        return []
+
+
 def record(
     tx: Transaction,
     submission: Submission,

@@ -89,6 +89,8 @@ class Pruned:
     shared_calls: Removed = field(default_factory=Removed)
     blobs: Removed = field(default_factory=Removed)
     snapshots: Removed = field(default_factory=Removed)
+    uploads: Removed = field(default_factory=Removed)
+    """Files in the workspace, which the caller removes."""
     put_off: bool = False
     """Texts were left for later, because a run was at work."""
 
@@ -125,6 +127,18 @@ def _remove(tx: Transaction, table: str, digests: list[str], activity: tuple[int
         tx.execute("DELETE FROM document WHERE blob = ANY(:digests)", digests=digests)
     tx.execute(f"DELETE FROM {table} WHERE sha256 = ANY(:digests)", digests=digests)
     return True
+
+
+def paths_in_use(db: Sql, older_than: timedelta) -> set[str]:
+    """The files and folders that standing plans name, and runs that are recent or may go on."""
+    rows = db.rows(
+        f"""WITH plans AS (SELECT plan FROM standing_plan
+                           UNION ALL SELECT plan FROM run WHERE {_MAY_GO_ON} OR finished_at >= now() - :age)
+            SELECT jsonb_array_elements_text(plan -> 'documents') AS path FROM plans
+            UNION SELECT plan ->> 'rows' FROM plans WHERE jsonb_typeof(plan -> 'rows') = 'string'""",
+        age=older_than,
+    )
+    return {row.path for row in rows}
 
 
 def reclaim(db: Sql) -> None:

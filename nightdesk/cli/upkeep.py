@@ -27,7 +27,12 @@ def sql(query: str | None, timeout: float, limit: int | None, form: Form) -> Non
 
 def prune(older_than: str, dry_run: bool, form: Form) -> None:
     pruned = upkeep.prune(older_than, dry_run=dry_run)
-    kinds = {"shared_calls": pruned.shared_calls, "stored_bytes": pruned.blobs, "snapshots": pruned.snapshots}
+    kinds = {
+        "shared_calls": pruned.shared_calls,
+        "stored_bytes": pruned.blobs,
+        "snapshots": pruned.snapshots,
+        "uploads": pruned.uploads,
+    }
     rows = [{"kind": kind, "count": removed.count, "bytes": removed.size} for kind, removed in kinds.items()]
     print_rows(rows, as_json=form.as_json, as_csv=form.as_csv)
     total = f"{sum(removed.size for removed in kinds.values()) / 1e6:.1f} MB"

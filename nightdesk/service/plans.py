@@ -111,9 +111,9 @@ def _with_logins(plan: Plan) -> list[str]:
 
 def _refuse_namesakes(path: Path, together: Sequence[Path]) -> None:
     """A standing plan is known by its file's name, so of two that share one, the later would end the earlier."""
-    own = _plans_in(path)
+    own = submissions.readable_plans_in(path)
     for other in together:
-        theirs = _plans_in(other) if slugify(other.stem) == slugify(path.stem) else []
+        theirs = submissions.readable_plans_in(other) if slugify(other.stem) == slugify(path.stem) else []
         if theirs and theirs != own and any(plan.schedule for plan in (*own, *theirs)):
             raise PlanError(
                 f"{path}: not submitted, since {other} is another plan of the same name, and a standing plan is "
@@ -131,7 +131,7 @@ def _drop(stem: str, content: bytes, checked: Sequence[CheckedPlan]) -> Submitte
     notes = [note for each in checked for note in each.notes]
     try:
         if not (path.is_file() and path.read_bytes() == content):
-            waiting = _plans_in(path)
+            waiting = submissions.readable_plans_in(path)
             if not (waiting and all(plan.schedule for plan in waiting)):
                 path = free_path(path)
             elif lost := [old.question for old in waiting if all(old.question != new.question for new in plans)]:
@@ -147,11 +147,3 @@ def _drop(stem: str, content: bytes, checked: Sequence[CheckedPlan]) -> Submitte
         raise NightdeskError(f"Cannot write to {workspace.queued}: {error.strerror}. Check the folder.") from None
     unread = [note for each in checked for note in each.unread]
     return Submitted(path, workspace.shown(path), notes, unread, replacement)
-
-
-def _plans_in(path: Path) -> list[Plan]:
-    """None, if it is no file or holds a fault."""
-    try:
-        return submissions.plans_in(path) if path.is_file() else []
-    except PlanError:
-        return []

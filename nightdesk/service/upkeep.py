@@ -6,6 +6,7 @@ from ledger.history.pruning import Pruned
 from ledger.history.read_only import QueryResult
 from ledger.history.results import ViewColumns
 from ledger.schema import HEAD
+from nightdesk.service import uploads
 from nightdesk.service.access import open_ledger
 from queue_specs.errors import InputError
 
@@ -27,6 +28,7 @@ def prune(older_than: str, *, dry_run: bool = False) -> Pruned:
         raise InputError(f"'older-than': {older_than!r} is not an age. Write days, such as 30, or 12h, 7d or 2w.")
     with open_ledger() as db:
         pruned = pruning.prune(db, age, dry_run=dry_run)
+        pruned.uploads.add(uploads.prune(age, pruning.paths_in_use(db, age), dry_run=dry_run))
         if not dry_run:
             pruning.reclaim(db)
     return pruned

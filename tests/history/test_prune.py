@@ -1,3 +1,6 @@
+import io
+import json
+import os
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -7,6 +10,7 @@ from ledger.history import pruning
 from ledger.records.base import sha256
 from ledger.records.snapshots import Snapshot
 from ledger.records.sources import Fetch
+from nightdesk.service import remote_plans, uploads
 from tests.history.ledgers import add_run
 
 MONTH = timedelta(days=30)
@@ -50,7 +54,7 @@ def test_old_uncited_texts_go_and_cited_evidence_stays(db, rows):
     counted = rows("prune", "--dry-run")
     assert left(db) == before
     assert rows("prune") == counted
-    assert [row["count"] for row in counted] == [5, 2, 2]
+    assert [row["count"] for row in counted] == [5, 2, 2, 0]
     kept = {"cited", "reread", "refetched", "new"}
     assert left(db) == (kept, kept, {"new"})
     assert [row["quote"] for row in rows("findings", "cited")] == ["cited"]
@@ -104,3 +108,27 @@ def test_no_text_goes_once_a_run_has_arrived_in_the_middle(db, monkeypatch):
     monkeypatch.setattr(db, "transact", after_an_arrival)
     assert pruning.prune(db, MONTH).put_off
     assert left(db)[:2] == ({"stray"}, {"stray"})
+
+
+def test_an_old_upload_goes_once_no_plan_or_run_needs_it(db, rows, tmp_path, monkeypatch):
+    monkeypatch.setenv("NIGHTDESK_HOME", str(tmp_path))
+    names = ["used", "unused", "recent", "resumable", "standing", "rows", "waiting", "edited", "new"]
+    paths = {name: uploads.store(f"{name}.csv", io.BytesIO(f"Name\n{name}".encode())) for name in names}
+    add_run(db, "used", days_ago=90, documents=[paths["used"]])
+    add_run(db, "recent", days_ago=5, documents=[paths["recent"]])
+    add_run(db, "resumable", days_ago=90, status="partial", documents=[str((tmp_path / paths["resumable"]).parent)])
+    matrix = {"question": "How deep?", "documents": [paths["standing"]], "rows": paths["rows"], "columns": ["Depth"]}
+    sent = remote_plans.submit(matrix | {"schedule": "@yearly"})
+    db.execute("DELETE FROM run WHERE id = :id", id=sent.id)
+    (queue := tmp_path / "memory/research/queued").mkdir(parents=True)
+    (queue / "tonight.json").write_text(json.dumps({"question": "Why?", "documents": [paths["waiting"]]}))
+    (tmp_path / paths["edited"]).write_text("Changed by hand")
+    for name in names[:-1]:
+        os.utime(tmp_path / paths[name], (0, 0))
+
+    counted = rows("prune", "--dry-run")
+    assert all((tmp_path / path).exists() for path in paths.values())
+    assert rows("prune")[-1] == counted[-1] == {"kind": "uploads", "count": 2, "bytes": 20}
+    assert [name for name in names if not (tmp_path / paths[name]).parent.exists()] == ["used", "unused"]
+    rows("prune", "--older-than", "0")
+    assert [name for name in names if not (tmp_path / paths[name]).exists()] == ["used", "unused", "recent"]

@@ -41,7 +41,7 @@ def sql(
 
 @app.command(group=HISTORY)
 def prune(*, older_than: str = "30", dry_run: bool = False, as_json: Json = False, as_csv: Csv = False) -> None:
-    """Remove old caches and uncited snapshots. Runs, reports and cited evidence stay.
+    """Remove old caches, uploads and uncited snapshots. Runs, reports and cited evidence stay.
 
     Parameters
     ----------
