@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from ledger.history.filters import row_limit
 from ledger.history.results import FailingHost, PastSource, RunStory, RunSummary, ScoredFinding
-from nightdesk.cli.output import print_json, print_rows, say, show
+from nightdesk.cli.output import print_json, print_rows, say, show, sign_if_saved
 from nightdesk.service import history
 from queue_specs.errors import InputError
 from worker.render.outcome import perhaps_more
@@ -89,6 +89,7 @@ def story(name: str, form: Form) -> None:
         print_rows([dict(event) for event in run.timeline], as_csv=True)
     else:
         _tell(run)
+        sign_if_saved()
 
 
 def _tell(run: RunStory) -> None:
@@ -158,6 +159,8 @@ def findings(
         exhaustive=exhaustive,
     )
     form.print(found.rows, limit, in_table, if_empty="No finding matches. Try fewer words or filters, or --check any.")
+    if form.is_table:
+        sign_if_saved()
     if found.capped and text:
         say(f"Only the newest {found.matches:,} matches were ranked. Add words or filters, or --exhaustive.")
     elif found.matches > len(found.rows):

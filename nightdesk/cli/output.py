@@ -33,12 +33,17 @@ def show(text: str) -> None:
 
 
 def show_findings(text: str) -> None:
-    """Saved to a file, results that repeat what sources said are signed, so that no run takes them for a source."""
+    show(text)
+    sign_if_saved()
+
+
+def sign_if_saved() -> None:
+    """After results that repeat what sources said, so that no run takes a file of them for a source."""
     from worker.render.signature import signed
 
     with suppress(OSError):  # a stream in memory has no file
-        text = signed(text).rstrip() if stat.S_ISREG(os.fstat(sys.stdout.fileno()).st_mode) else text
-    show(text)
+        if stat.S_ISREG(os.fstat(sys.stdout.fileno()).st_mode):
+            print(signed("").removeprefix("\n"), end="")
 
 
 def print_json(value: Any) -> None:

@@ -34,8 +34,10 @@ def test_nightdesks_own_output_is_no_source_unless_the_plan_names_it(home, db):
     plan = {"question": QUESTION, "documents": ["notes"], "max_cycles": 1}
     home.run("run", home.write("first.json", plan | {"output_path": "notes/answer.md"}))
     home.run("export", "first", "notes/proof")
-    with (home.root / "notes/digest.md").open("w") as file:
-        subprocess.run([COMMAND, "digest"], cwd=home.root, env=home.environment(), stdout=file, check=True)
+    printed = {"digest.md": "digest", "a.txt": "show first", "b.txt": "findings", "c.csv": "findings --csv"}
+    for name, command in (printed | {"d.csv": "runs --csv"}).items():
+        with (home.root / "notes" / name).open("w") as file:
+            subprocess.run([COMMAND, *command.split()], cwd=home.root, env=home.environment(), stdout=file, check=True)
     report = (home.root / "notes/answer.md").read_text()
     home.write("notes/edited.txt", "For Monday:\r\n" + report.replace("\n", "\r\n"))
     home.write("notes/page.html", (home.research / "first/final.html").read_text())
@@ -47,7 +49,8 @@ def test_nightdesks_own_output_is_no_source_unless_the_plan_names_it(home, db):
     )
     assert [source["url"] for source in home.report("second")["sources"]] == ["notes/ferry.md"]
     assert "41 euros" in home.report("second")["summary"]
-    assert "notes/answer.md: written by Nightdesk" in (home.research / "second/provenance.md").read_text()
+    provenance = (home.research / "second/provenance.md").read_text()
+    assert [x for x in ("answer.md", "d.csv", *printed) if f"notes/{x}: written by Nightdesk" not in provenance] == []
     assert "14 euros" in home.report("named")["summary"]
 
     home.write("beside/ferry.md", fare(41))

@@ -1,5 +1,7 @@
 """`save` and `Result.save`, on runs of today and of earlier releases."""
 
+import csv
+import io
 import os
 import resource
 import stat
@@ -13,7 +15,7 @@ from nightdesk import InputError, NightdeskError
 from nightdesk.service.results import named_result, rendered
 from nightdesk.service.saving import MEDIA_TYPES
 from tests.releases.test_releases import each_release
-from tests.saving.results import by_a_model, content, pdf_text, visible
+from tests.saving.results import by_a_model, content, pdf_text, tabled, visible, word_document
 from tests.support.web import Reply
 from worker.render.signature import is_signed
 
@@ -96,9 +98,24 @@ def test_a_file_gets_no_more_readers_than_the_report_or_the_file_it_replaces(tmp
     assert private.read_bytes() == content(saved, "docx")
 
 
-@pytest.mark.parametrize("format_", ["docx", "pdf", "xlsx"])
+@pytest.mark.parametrize("format_", ["docx", "pdf", "xlsx", "csv"])
 def test_a_saved_report_is_known_as_nightdesks_own(format_):
     assert is_signed(content(by_a_model(), format_))
+
+
+def test_a_saved_file_is_known_after_an_office_program_has_saved_it_again():
+    saved, in_word, in_excel = tabled({'Depth, "low"': ["4 m"], "=Range": ["16 m"]}), io.BytesIO(), io.StringIO()
+    word_document(saved).save(in_word)
+    rows = csv.reader(io.StringIO(content(saved, "csv").decode("utf-8-sig")))
+    csv.writer(in_excel, delimiter=";", quoting=csv.QUOTE_ALL).writerows(rows)
+    assert is_signed(in_word.getvalue())
+    assert is_signed(in_excel.getvalue().encode())
+
+
+def test_a_users_own_table_or_archive_is_not_taken_for_a_saved_one():
+    docx.Document().save(in_word := io.BytesIO())
+    for own in (b"Name,state,quote,source\nBrenn,open,4,mail", b'id,"slug\x00', in_word.getvalue(), b"PK\x03\x04cut"):
+        assert not is_signed(own)
 
 
 def test_the_service_gives_bytes_with_their_media_type():

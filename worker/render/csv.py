@@ -8,12 +8,13 @@ from decimal import Decimal
 
 from worker.render.escaping import no_formula, one_line
 from worker.render.sheets import Sheet, SheetCell
+from worker.render.signature import CSV_EVIDENCE
 from worker.render.typed_values import Value
 
 
 def table_csv(sheet: Sheet) -> bytes:
     cited = [n for n in range(len(sheet.columns)) if any(cells[n].state for _, cells in sheet.rows)]
-    about = [f"{sheet.columns[n]}: {what}" for n in cited for what in ("state", "quote", "source")]
+    about = [f"{sheet.columns[n]}: {what}" for n in cited for what in CSV_EVIDENCE]
     rows: list[list[Value]] = [["Name", *sheet.columns, *about]]
     for name, cells in sheet.rows:
         rows.append([name, *(cell.value for cell in cells), *(text for n in cited for text in _evidence(cells[n]))])

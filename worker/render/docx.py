@@ -1,13 +1,15 @@
 """The report as a Word document, with Word's own styles, numbering and links. The reader's machine has the fonts."""
 
+import io
 from collections.abc import Iterator
 from itertools import groupby
+from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from worker.render.elements import Grid, Listing, Span, east_asian_language, paragraphs_in, runs_right_to_left
 from worker.render.html import page
 from worker.render.layout import Layout
 from worker.render.printout import printout
-from worker.render.signature import SENTENCE, signed_package
+from worker.render.signature import SENTENCE
 
 _TEMPLATES = {
     "[Content_Types].xml": "content-types.xml",
@@ -37,7 +39,11 @@ def docx(layout: Layout) -> bytes:
         "by_direction": _by_direction,
         "east_asian_language": east_asian_language,
     }
-    return signed_package({name: page(f"docx/{file}", **values).encode() for name, file in _TEMPLATES.items()})
+    file = io.BytesIO()
+    with ZipFile(file, "w") as package:
+        for name, template in _TEMPLATES.items():
+            package.writestr(ZipInfo(name), page(f"docx/{template}", **values), ZIP_DEFLATED)
+    return file.getvalue()
 
 
 def _by_direction(span: Span, in_right_to_left: bool) -> Iterator[tuple[bool, str]]:

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, date, datetime
 from decimal import Decimal
 from typing import Any
-from zipfile import ZipFile
 
 import xlsxwriter
 
@@ -14,7 +13,7 @@ from worker.render.escaping import shorten, storable
 from worker.render.layout import Layout
 from worker.render.links import office_link
 from worker.render.sheets import Claim, Sheet, SheetCell, sheets
-from worker.render.signature import SENTENCE, signed_package
+from worker.render.signature import SENTENCE
 from worker.render.typed_values import Value
 
 LONGEST_TEXT = 16_000
@@ -36,8 +35,7 @@ def xlsx(layout: Layout) -> bytes:
             if number == 0:
                 writer.evidence(named)
         writer.about(named)
-    with ZipFile(file) as package:
-        return signed_package({name: package.read(name) for name in package.namelist()})
+    return file.getvalue()
 
 
 class _WorkbookWriter:
