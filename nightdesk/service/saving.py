@@ -85,10 +85,11 @@ def _pdf(layout: "Layout") -> Made:
     if pdf.lacking:
         install_fonts("".join(pdf.lacking))
         pdf.use_fonts(installed_fonts())
+    content = pdf.content()
     if not pdf.lacking:
-        return pdf.content(), []
+        return content, []
     codes = ", ".join(map(code_of, pdf.lacking[:5])) + " and others" * bool(pdf.lacking[5:])
-    return pdf.content(), [f"No font has {codes}, so the PDF shows such codes. Install a font, or save as .docx."]
+    return content, [f"No font has {codes}, so the PDF shows such codes. Install a font, or save as .docx."]
 
 
 def _bibtex(layout: "Layout") -> Made:

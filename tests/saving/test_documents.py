@@ -182,3 +182,13 @@ def test_no_pdf_is_written_when_its_fonts_cannot_be_had(tmp_path, monkeypatch):
     with pytest.raises(NightdeskError, match=r"no font for \U00017000.*Install a font.*\.docx"):
         saved.save(kept)
     assert kept.read_bytes() == b"last week's"
+
+
+@pytest.mark.parametrize("stray", ["\u0c4a", "\u1b42\u2ab6", "\u05d0\u1ba6\U0001da47\u2598\U0001d18a\u0e36"])
+def test_a_sign_that_cannot_be_drawn_among_its_neighbours_costs_only_itself(stray):
+    file = rendered(quoting(f"{stray} stands before the café.", SCRIPTS["hi"]), "pdf")
+    text = pdf_text(file.content)
+    assert "[U+" in text
+    assert "No font has" in file.remarks[0]
+    assert visible("stands before the café.") in visible(text)
+    assert set(visible(SCRIPTS["hi"])) <= set(text)

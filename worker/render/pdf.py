@@ -3,10 +3,12 @@
 import json
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from importlib.resources import files
 from pathlib import Path
-from typing import Any, Final
+from typing import Any, Final, TypeVar
 
 import typst
 
@@ -15,6 +17,8 @@ from worker.render.elements import LONGEST_WORD, Element, Grid, Listing, Paragra
 from worker.render.layout import Layout
 from worker.render.printout import printout
 from worker.render.signature import SENTENCE
+
+T = TypeVar("T")
 
 _STANDARD: Final = "a-2b"
 _PREFERRED_FONTS = (
@@ -43,33 +47,49 @@ class Pdf:
         self._fonts = typst.Fonts(font_paths=list(folders))
         # What a font shows for a private code is its own affair, and not what the source meant.
         private = {each for each in self._signs if unicodedata.category(each[0]) == "Co"}
-        self.lacking = sorted([*private, *self._undrawable([each for each in self._signs if each not in private])])
+        self.lacking = sorted([*private, *_failing([each for each in self._signs if each not in private], self._proof)])
 
     def content(self) -> bytes:
-        """A sign that is lacking is written as its code, as in [U+E000]."""
-        report, codes = self._report, {each: f"[{code_of(each)}]" for each in self.lacking}
+        """A sign that is lacking is written as its code, as in [U+E000]. Afterwards more may be known to be."""
+        with suppress(typst.TypstError):
+            return self._printed(self._elements, self.lacking)
+        self._find_lacking_in_place()
+        try:
+            return self._printed(self._elements, self.lacking)
+        except typst.TypstError as error:
+            raise NightdeskError(f"The PDF could not be typeset ({error.message:.300}). Save it as .docx.") from None
+
+    def _find_lacking_in_place(self) -> None:
+        """A sign that can be drawn alone may not be among its neighbours, as with a mark from another script."""
+        paragraphs = [
+            Paragraph([replace(span, source=0) for span in each.spans], each.role)  # alone, it has no sources to link
+            for each in paragraphs_in(self._elements)
+            if not each.text.isascii()
+        ]
+        for paragraph in _failing(paragraphs, lambda some: self._printed(some, self.lacking)):
+            signs = {sign for span in paragraph.spans for sign in _signs_in(span.text) if not sign.isascii()}
+            coded = signs | set(self.lacking)
+            for sign in sorted(signs - set(self.lacking), key=lambda sign: (len(sign), sign)):
+                with suppress(typst.TypstError):
+                    self._printed([paragraph], coded - {sign})
+                    coded.remove(sign)
+            self.lacking = sorted(coded)
+
+    def _printed(self, elements: Sequence[Element], as_codes: Iterable[str]) -> bytes:
+        report, codes = self._report, {each: f"[{code_of(each)}]" for each in as_codes}
         data = {
             "title": next(paragraphs_in(self._elements)).text,
             "language": report.language if re.fullmatch("[a-z]{2,3}", report.language) else "en",
             "signature": SENTENCE,
             "fonts": _PREFERRED_FONTS,
             "longest_word": LONGEST_WORD,
-            "elements": [self._element(each, codes) for each in self._elements],
+            "elements": [self._element(each, codes) for each in elements],
         }
         template = files("worker.render").joinpath("templates/report.typ").read_bytes()
-        try:
-            return self._typeset(template, report=json.dumps(data, ensure_ascii=False))
-        except typst.TypstError as error:
-            raise NightdeskError(f"The PDF could not be typeset ({error.message:.300}). Save it as .docx.") from None
+        return self._typeset(template, report=json.dumps(data, ensure_ascii=False))
 
-    def _undrawable(self, signs: list[str]) -> list[str]:
-        """Found by halving, since Typst only tells whether it can draw them all."""
-        try:
-            self._typeset(_PROOF, proof=json.dumps([_PREFERRED_FONTS, "\n".join(signs)]))
-        except typst.TypstError:
-            half = len(signs) // 2
-            return self._undrawable(signs[:half]) + self._undrawable(signs[half:]) if half else signs
-        return []
+    def _proof(self, signs: list[str]) -> bytes:
+        return self._typeset(_PROOF, proof=json.dumps([_PREFERRED_FONTS, "\n".join(signs)]))
 
     def _typeset(self, source: bytes, **inputs: str) -> bytes:
         ended = int(self._report.finished_at.timestamp()) if self._report.finished_at else 0
@@ -108,6 +128,16 @@ class Pdf:
 
 def code_of(sign: str) -> str:
     return " ".join(f"U+{ord(character):04X}" for character in sign)
+
+
+def _failing(items: list[T], typeset: Callable[[list[T]], bytes]) -> list[T]:
+    """Found by halving, since Typst only tells whether it can draw them all."""
+    try:
+        typeset(items)
+    except typst.TypstError:
+        half = len(items) // 2
+        return _failing(items[:half], typeset) + _failing(items[half:], typeset) if half else items
+    return []
 
 
 def _signs_in(text: str) -> list[str]:
