@@ -14,8 +14,9 @@ from ledger.runs import Run
 from queue_specs.errors import PlanError
 from scheduler.files import free_path, write_whole
 from scheduler.permissions import OWNER_ONLY, mode_of
-from scheduler.workspace import Workspace
+from scheduler.workspace import RESULT_SUFFIXES, Workspace
 from worker.render.follow_ups import FollowUp, listing
+from worker.render.signature import is_signed
 from worker.tasks.logs import log_context
 
 log = logging.getLogger(__name__)
@@ -129,10 +130,12 @@ def _link_from_earlier_run(db: Sql, workspace: Workspace, run: Run) -> None:
         return
     folder, delivery = workspace.research / earlier.slug, delivery_name(row.id, earlier.finished_at, earlier.sitting)
     label, names = _earlier_delivery(folder)
+    if label != delivery:
+        folder = folder / "history" / delivery
+    if not folder.is_dir() or ((folder / LINKS).exists() and not is_signed((folder / LINKS).read_bytes())):
+        return
     if label == delivery:
         write_whole(folder / MANIFEST, json.dumps({"delivery": label, "files": list(dict.fromkeys([*names, LINKS]))}))
-    elif not (folder := folder / "history" / delivery).is_dir():
-        return
     links = [
         FollowUp(each.question, str(each.id), os.path.relpath(workspace.research / each.slug, folder))
         for each in follow_ups.of(db, row.id)
@@ -179,9 +182,17 @@ def _copy_result(db: Sql, workspace: Workspace, run: Run, files: dict[str, str])
         return ""
     if path.exists() and not has_result(run):
         return left_alone(workspace.shown(path))
-    remark = ""
-    if path.exists() and not (path.is_file() and reports.is_ours(db, path.read_bytes())):
+    remark, asked = "", workspace.resolve(str(run.plan.output_path), "output_path", confined=False)
+    if path != asked:
+        remark = f"a queued plan writes only {', '.join(RESULT_SUFFIXES)} files, so the copy is {workspace.shown(path)}"
+    if _is_taken(db, path):
         asked, path = path, path.with_name(f"{path.stem}-{str(run.id)[:8]}{path.suffix}")
+        path = free_path(path) if _is_taken(db, path) else path
         remark = f"{workspace.shown(asked)} is not Nightdesk's to overwrite, so the copy is {workspace.shown(path)}"
     write_whole(path, content)
     return remark
+
+
+def _is_taken(db: Sql, path: Path) -> bool:
+    """By anything but an unchanged file of a report."""
+    return os.path.lexists(path) and not (path.is_file() and reports.is_ours(db, path.read_bytes()))

@@ -11,6 +11,9 @@ from queue_specs.plan import Plan
 from queue_specs.slugs import RESERVED
 from scheduler.settings import SchedulerSettings
 
+RESULT_SUFFIXES = (".md", ".markdown", ".txt", ".json")
+"""A report holds its plan's words, and some programs run any new file of theirs, such as venv/…/a.pth."""
+
 
 @dataclass(frozen=True)
 class Workspace:
@@ -81,6 +84,8 @@ class Workspace:
             raise PlanError(f"'output_path': {plan.output_path!r} is a folder. Name a file in it, such as final.md.")
         if not (above := next(folder for folder in path.parents if folder.exists())).is_dir():
             raise PlanError(f"'output_path': {self.shown(above)!r} is a file, not a folder. Choose another place.")
+        if confined and path.suffix.lower() not in RESULT_SUFFIXES:
+            return path.with_name(path.name + (".json" if plan.output_format == "json" else ".md"))
         return path
 
     def check_paths(self, plan: Plan, *, confined: bool) -> None:

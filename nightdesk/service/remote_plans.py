@@ -15,10 +15,9 @@ from queue_specs.plan import Plan
 from queue_specs.reader import make_plan, read_plans
 from queue_specs.slugs import slugify
 from scheduler import submissions
-from scheduler.workspace import Workspace
+from scheduler.workspace import RESULT_SUFFIXES, Workspace
 
 MAX_KEY_LENGTH = 255
-RESULT_SUFFIXES = (".md", ".txt", ".json")
 
 
 @dataclass(frozen=True)
@@ -72,7 +71,7 @@ def _queue(plan: Plan, now: bool, key: str | None) -> Accepted:
 def _accept(plan: Plan) -> submissions.Submission:
     """It parses the file that `rows` names."""
     submission = submissions.accept(plan, plan.question, Workspace.current(), confined=True)
-    # A report holds its sender's words, and some programs run any new file of theirs, such as venv/…/a.pth.
+    # Unlike the author of a file in the queue, a sender can be told now that the name would be changed.
     if plan.output_path and not plan.output_path.lower().endswith(RESULT_SUFFIXES):
         cause = f"'output_path': {plan.output_path!r} must end in one of {', '.join(RESULT_SUFFIXES)}. Rename it."
         raise PlanError(cause, [Fault("output_path", cause)])

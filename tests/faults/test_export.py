@@ -55,6 +55,31 @@ def test_the_copy_overwrites_only_our_own_output(db, workspace):
     assert "not Nightdesk's to overwrite" in runs.get(db, run_id).export_note
 
 
+def test_a_run_that_is_delivered_again_leaves_its_edited_copy(db, workspace):
+    (workspace.root / "report.md").write_text("mine")
+    export(db, workspace, run_id := ended_run(db, workspace, "first", output_path="report.md"))
+    (workspace.root / f"report-{str(run_id)[:8]}.md").write_text("edited")
+    db.execute("UPDATE run SET exported_at = NULL")
+    export(db, workspace, run_id)
+    assert sorted(contents(workspace.root).values()) == ["edited", "first", "mine"]
+
+
+@pytest.mark.parametrize("asked", ["site-packages/a.pth", "conftest.py", "Makefile"])
+def test_the_copy_of_a_queued_plan_gets_no_name_that_a_program_would_run(db, workspace, asked):
+    export(db, workspace, run_id := ended_run(db, workspace, "text", output_path=asked))
+    assert not (workspace.root / asked).exists()
+    assert (workspace.root / f"{asked}.md").read_text() == "text"
+    assert runs.get(db, run_id).export_note.endswith(f"the copy is {asked}.md")
+
+
+def test_a_follow_up_leaves_a_users_own_list_of_follow_ups(db, workspace):
+    export(db, workspace, earlier := ended_run(db, workspace, "first"))
+    (own := workspace.research / "tides" / "follow-ups.md").write_text("Ask about neap tides.")
+    later = ended_run(db, workspace, "spring tides", after=str(earlier), output_path="memory/research/later/final.md")
+    export(db, workspace, later)
+    assert own.read_text() == "Ask about neap tides."
+
+
 @pytest.mark.parametrize("step", ["rename", "replace"])
 @pytest.mark.parametrize("crash_at", [1, 2, 3])
 def test_an_export_cut_short_is_finished_by_the_next(db, workspace, monkeypatch, step, crash_at):
