@@ -86,10 +86,6 @@ def _protect(folder: Path) -> None:
             path.chmod(OWNER_ONLY)
 
 
-def result_name(run: Run) -> str:
-    return "final.json" if run.plan.output_format == "json" else "final.md"
-
-
 def has_result(run: Run) -> bool:
     """If not, its report is only a notice, which must not replace an earlier report. A share may have been away."""
     return run.status != "failed" and run.findings > 0
@@ -177,12 +173,15 @@ def _make_room(folder: Path, delivery: str, names: list[str]) -> None:
 def _copy_result(db: Sql, workspace: Workspace, run: Run, files: dict[str, str]) -> str:
     """Returns a remark if the copy is not where the plan asked."""
     path = workspace.output_file(run.plan, confined=run.origin != "command")
-    content, folder = files.get(result_name(run)), (workspace.research / run.slug).resolve()
-    if not path or content is None or (path.parent == folder and path.name in files):
+    content = files.get("final.json" if run.plan.output_format == "json" else "final.md")
+    if not path or content is None:
+        return ""
+    asked = workspace.resolve(str(run.plan.output_path), "output_path", confined=False)
+    if asked.parent == (workspace.research / run.slug).resolve() and asked.name in files:
         return ""
     if path.exists() and not has_result(run):
         return left_alone(workspace.shown(path))
-    remark, asked = "", workspace.resolve(str(run.plan.output_path), "output_path", confined=False)
+    remark = ""
     if path != asked:
         remark = f"a queued plan writes only {', '.join(RESULT_SUFFIXES)} files, so the copy is {workspace.shown(path)}"
     if _is_taken(db, path):

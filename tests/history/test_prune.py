@@ -2,15 +2,17 @@ import io
 import json
 import os
 from datetime import UTC, datetime, timedelta
+from uuid import uuid4
 
 import pytest
 
-from ledger import documents, fetches, shared_calls, texts
+from ledger import documents, fetches, intakes, shared_calls, standing, texts
 from ledger.history import pruning
 from ledger.records.base import sha256
 from ledger.records.snapshots import Snapshot
 from ledger.records.sources import Fetch
-from nightdesk.service import remote_plans, uploads
+from nightdesk.service import uploads
+from queue_specs.plan import Plan
 from tests.history.ledgers import add_run
 
 MONTH = timedelta(days=30)
@@ -110,6 +112,11 @@ def test_no_text_goes_once_a_run_has_arrived_in_the_middle(db, monkeypatch):
     assert left(db)[:2] == ({"stray"}, {"stray"})
 
 
+def stand(tx, plan):
+    intakes.record(tx, intake_id := uuid4(), "depths.json", b"", None)
+    standing.add(tx, "depths", "depths", plan, intake_id, "UTC", datetime.now(UTC))
+
+
 def test_an_old_upload_goes_once_no_plan_or_run_needs_it(db, rows, tmp_path, monkeypatch):
     monkeypatch.setenv("NIGHTDESK_HOME", str(tmp_path))
     names = ["used", "unused", "recent", "resumable", "standing", "rows", "waiting", "edited", "new"]
@@ -118,8 +125,7 @@ def test_an_old_upload_goes_once_no_plan_or_run_needs_it(db, rows, tmp_path, mon
     add_run(db, "recent", days_ago=5, documents=[paths["recent"]])
     add_run(db, "resumable", days_ago=90, status="partial", documents=[str((tmp_path / paths["resumable"]).parent)])
     matrix = {"question": "How deep?", "documents": [paths["standing"]], "rows": paths["rows"], "columns": ["Depth"]}
-    sent = remote_plans.submit(matrix | {"schedule": "@yearly"})
-    db.execute("DELETE FROM run WHERE id = :id", id=sent.id)
+    db.transact(lambda tx: stand(tx, Plan(**matrix, schedule="0 0 1 1 *")))
     (queue := tmp_path / "memory/research/queued").mkdir(parents=True)
     (queue / "tonight.json").write_text(json.dumps({"question": "Why?", "documents": [paths["waiting"]]}))
     (tmp_path / paths["edited"]).write_text("Changed by hand")
