@@ -9,10 +9,11 @@ from pathlib import Path
 from typing import Any, get_origin
 from uuid import UUID
 
+from ledger.records.lifecycle import Status
 from ledger.records.report import AnswerState, Changes
 from nightdesk.service import plans
 from nightdesk.service import research as researching
-from nightdesk.service.results import PastRun, Result, Status
+from nightdesk.service.results import PastRun, Result
 from queue_specs.errors import InputError
 from queue_specs.plan import EngineName, OutputFormat, Plan, Scope, SourceType
 

@@ -124,11 +124,6 @@ def names_a_plan_file(name: str) -> bool:
     return name.lower().endswith(SUFFIXES)
 
 
-def make_plan(fields: Mapping[str, Any], place: str = "plan") -> Plan:
-    """`place` names the plan in an error. Null and an empty text mean the default."""
-    return _plan(fields, place)
-
-
 def read_plans(data: bytes, name: str) -> list[Plan]:
     """The plans in a file. Callers need read no more than `MAX_BYTES + 1` bytes of it."""
     if len(data) > MAX_BYTES:
@@ -139,7 +134,7 @@ def read_plans(data: bytes, name: str) -> list[Plan]:
         raise PlanError(f'{name}: holds no plan. Write an object such as {{"question": "..."}}, or a list of them.')
     if len(items) > MAX_PLANS:
         raise PlanError(f"{name}: holds more than {MAX_PLANS:,} plans. Split it into several files.")
-    return [_plan(item, name if len(items) == 1 else f"{name}, plan {n}") for n, item in enumerate(items, 1)]
+    return [make_plan(item, name if len(items) == 1 else f"{name}, plan {n}") for n, item in enumerate(items, 1)]
 
 
 def _text(data: bytes, name: str) -> str:
@@ -154,7 +149,8 @@ def _text(data: bytes, name: str) -> str:
         raise PlanError(f"{name}: line {line}: not UTF-8 or UTF-16 text. Save the file as UTF-8.") from None
 
 
-def _plan(written: Mapping[str, Any] | Pairs, place: str) -> Plan:
+def make_plan(written: Mapping[str, Any] | Pairs, place: str = "plan") -> Plan:
+    """`place` names the plan in an error. Null and an empty text mean the default."""
     fields, faults = _understood(written, Plan)
     try:
         plan = Plan.model_validate(fields)

@@ -98,7 +98,7 @@ def write_index(db: Database, workspace: Workspace) -> None:
 
     def under_lock(tx: Transaction) -> None:
         # Without the lock, the slower of two schedulers could put an older digest over a newer one.
-        tx.execute("SET LOCAL idle_in_transaction_session_timeout = '120s'")
+        tx.allow_pause(120)
         tx.lock("index")
         digest = reconcile(tx, workspace, gather(tx, earlier=EARLIER))
         for name, content in (("index.md", layout.markdown(digest)), ("index.html", layout.html(digest))):

@@ -31,7 +31,7 @@ MANIFEST = ".delivery.json"
 def export(db: Database, workspace: Workspace, run_id: UUID) -> None:
     def under_lock(tx: Transaction) -> None:
         # Slow disks are no reason to lose the lock; a second scheduler waits here and then finds the work done.
-        tx.execute("SET LOCAL idle_in_transaction_session_timeout = '120s'")
+        tx.allow_pause(120)
         run = runs.lock(tx, run_id)
         if run.exported_at or not run.finished_at:
             return

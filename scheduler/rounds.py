@@ -28,7 +28,7 @@ INDEX_EVERY = 15
 
 
 @contextmanager
-def _stopping_nothing_else(deed: str) -> Iterator[None]:
+def _logging_failure_to(deed: str) -> Iterator[None]:
     """A scheduler that died of one run's fault would meet it again on each start, and no other run would move."""
     try:
         yield
@@ -59,22 +59,22 @@ class Rounds:
         admitted, holds_changed = self._admission.admit(self.only, self.settings.max_active)
         self.has_news |= holds_changed
         for run_id in admitted:
-            with _stopping_nothing_else(f"start run {run_id}"):
+            with _logging_failure_to(f"start run {run_id}"):
                 flow.start(self.db, run_id, self._prepare)
         for run_id in reports.to_export(self.db, self.only):
-            with _stopping_nothing_else(f"export run {run_id}"):
+            with _logging_failure_to(f"export run {run_id}"):
                 export(self.db, self.workspace, run_id)
             self.has_news = True
         unfinished = watch.unfinished(self.db, self.only)
         if self.has_news and (not (unfinished or more_coming) or time.monotonic() - self._indexed_at > INDEX_EVERY):
-            with _stopping_nothing_else("write the digest"):
+            with _logging_failure_to("write the digest"):
                 from scheduler.digest import write_index  # late: a run starts without SQLAlchemy
 
                 write_index(self.db, self.workspace)
             self.has_news, self._indexed_at = False, time.monotonic()
         if time.monotonic() - self._swept_at >= TICK:
             self._swept_at = time.monotonic()
-            with _stopping_nothing_else("tend the batches"):
+            with _logging_failure_to("tend the batches"):
                 tend_batches(self.db)
             self.has_news |= self._waking.tell(self.only)
             if unfinished:

@@ -12,13 +12,12 @@ from ledger.history.conditions import has_words, within
 from ledger.history.filters import ALWAYS, Period, row_limit
 from ledger.history.results import LinkedRun, PurposeSpending, RecordedError, RunStory, RunSummary, TimelineEvent
 from ledger.records.answers import State
-from ledger.records.lifecycle import EndStatus
+from ledger.records.lifecycle import Status
 from ledger.session import read_rows, select_fields
 from ledger.tables.queue import Run
 from ledger.tables.views import ErrorsView, EventsView, ModelCallsView, RunsView
 from queue_specs.errors import InputError
 
-STATUSES = ("queued", "running", *get_args(EndStatus))
 _RUNS = select_fields(RunSummary, RunsView)
 
 
@@ -36,7 +35,7 @@ def listed(
     runs = _RUNS.where(
         *within(col(RunsView.received_at), period), *has_words(col(RunsView.question), col(RunsView.slug), text)
     )
-    for name, wanted, known in (("status", statuses, STATUSES), ("verdict", verdicts, get_args(State))):
+    for name, wanted, known in (("status", statuses, get_args(Status)), ("verdict", verdicts, get_args(State))):
         if unknown := [each for each in wanted if each not in known]:
             raise InputError(f"'{name}': there is no {unknown[0]!r}. Choose among {', '.join(known)}.")
         if wanted:

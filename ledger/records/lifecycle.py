@@ -5,6 +5,7 @@ from typing import Literal
 from ledger.records.base import Record
 
 EndStatus = Literal["complete", "partial", "no_evidence", "cancelled", "failed"]
+Status = Literal["queued", "running", EndStatus]
 StopReason = Literal["cancelled", "time_limit", "token_limit", "cost_limit", "night_window", "night_cap"]
 HALTS = ("cancelled", "night_window", "night_cap")
 """After these, not even the writing may call a model."""

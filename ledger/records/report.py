@@ -503,6 +503,11 @@ class FinalReport(Published):
     worked_seconds: float = 0
 
     @property
+    def statements(self) -> list[ReportStatement]:
+        """Those of the opening, then those of each section."""
+        return [*self.summary_statements, *(each for section in self.sections for each in section.statements)]
+
+    @property
     def matrix(self) -> ReportTable | None:
         """The plan's own table."""
         return next((table for table in self.tables[:1] if table.types), None)

@@ -88,11 +88,11 @@ def story(name: str, form: Form) -> None:
     elif form.as_csv:
         print_rows([dict(event) for event in run.timeline], as_csv=True)
     else:
-        _tell(run)
+        _print_story(run)
         sign_if_saved()
 
 
-def _tell(run: RunStory) -> None:
+def _print_story(run: RunStory) -> None:
     detail = (run.stop_reason or "").replace("_", " ") if run.finished_at else run.stage
     confidence = "" if run.confidence is None else f", confidence {run.confidence:.2f}"
     linked = [("After", run.after), *(("Follow-up", each) for each in run.follow_ups)]

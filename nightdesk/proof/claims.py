@@ -99,7 +99,7 @@ def _of_statements(report: FinalReport, texts: Mapping[str, str]) -> Iterator[st
     findings = {finding.id: finding for finding in report.findings}
     if report.summary != opening_text(report):
         yield f"{FINAL}: the summary differs from its statements"
-    for statement in [*report.summary_statements, *(each for part in report.sections for each in part.statements)]:
+    for statement in report.statements:
         cited = [findings[number] for number in statement.findings if number in findings]
         if fault := statement_fault(statement, cited, report, texts):
             yield f"the statement “{statement.text}”: {fault}"
@@ -107,8 +107,7 @@ def _of_statements(report: FinalReport, texts: Mapping[str, str]) -> Iterator[st
 
 def _of_markdown(name: str, markdown: str, report: FinalReport) -> Iterator[str]:
     """On a line that cites something, no number or quotation may be left once final.json's texts are taken out."""
-    known = [statement.text for part in report.sections for statement in part.statements]
-    known += [statement.text for statement in report.summary_statements]
+    known = [statement.text for statement in report.statements]
     known += [text for each in report.findings for text in (each.claim, *(item.quote for item in each.evidence))]
     known += [report.question, *(pair.reason for pair in report.contradictions)]
     known += [each.evidence.quote for each in report.statistics]

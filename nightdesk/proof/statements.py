@@ -88,11 +88,10 @@ def value_faults(report: FinalReport, snapshots: Mapping[str, str]) -> Iterator[
     shown += [(each.text, each.findings) for each in report.answer.values] if report.answer else []
     shown += [(cell.value, cell.findings) for cell in cells if cell.value]
     shown += [(other.value, other.findings) for cell in cells for other in cell.others]
-    statements = [*report.summary_statements, *(each for part in report.sections for each in part.statements)]
     for value, numbers in shown:
         cited = [each for each in report.findings if each.id in numbers]
         texts = [text for each in cited for text in (each.claim, *(evidence.quote for evidence in each.evidence))]
-        for each in statements:
+        for each in report.statements:
             texts += [each.text] if each.form == "cell" and each.findings == numbers else []
             if each.calculation and set(each.findings) & set(numbers):
                 texts += [each.text, *(operand.label for operand in each.calculation.operands)]

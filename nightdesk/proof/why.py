@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from datetime import UTC
 from typing import Any
 
 from ledger import runs, texts
@@ -15,6 +14,7 @@ from queue_specs.errors import NotFoundError
 from worker.render import confidence
 from worker.render.final import all_checks
 from worker.render.links import quote_link, source_url
+from worker.render.outcome import count, in_utc
 
 SURROUNDINGS = 300
 """Characters on each side of a quote."""
@@ -43,17 +43,13 @@ def trace(db: Sql, run: str, finding_name: str) -> dict[str, Any]:
 
 def lines(traced: dict[str, Any]) -> Iterator[str]:
     """For people. No text from outside starts a line, so a page cannot pass its words off as a check."""
-    rating, count = traced["confidence"], traced["independent_sources"]
+    rating, sources = traced["confidence"], count(traced["independent_sources"], "independent source")
     author = "the source's own words" if traced["author"] == "source" else "worded by the model"
     yield f"Finding {traced['id']} of {traced['slug']} ({traced['kind']}, {author})"
     if traced["cell"]:
         yield row("Cell", "{row}, {column}: {value}".format(**traced["cell"]))
     yield row("Claim", traced["claim"])
-    yield row(
-        "Confidence",
-        f"{confidence.mark(rating)} {rating:.2f}, {confidence.level(rating)}; "
-        f"{count} independent source{'s' * (count != 1)}",
-    )
+    yield row("Confidence", f"{confidence.mark(rating)} {rating:.2f}, {confidence.level(rating)}; {sources}")
     for number, evidence in enumerate(traced["evidence"], 1):
         yield f"\nEvidence {number} of {len(traced['evidence'])}"
         yield from _evidence_lines(evidence)
@@ -127,7 +123,7 @@ def _evidence_lines(evidence: dict[str, Any]) -> Iterator[str]:
     about = [evidence["type"].replace("_", " "), f"reliability {evidence['reliability']:.2f}"]
     about += ["RETRACTED"] if evidence["retracted"] else []
     about += [f"published {evidence['published']}"] if evidence["published"] else []
-    about += [f"fetched {evidence['fetched_at'].astimezone(UTC):%Y-%m-%d %H:%M} UTC"] if evidence["fetched_at"] else []
+    about += [f"fetched {in_utc(evidence['fetched_at'])}"] if evidence["fetched_at"] else []
     place = f"characters {evidence['start']} to {evidence['end']}"
     state = {
         True: "the quote is there",

@@ -49,7 +49,7 @@ class Foreground:
         with closing(Rounds(self.db, self.workspace, ids)) as rounds:
             while True:
                 try:
-                    self._staff()
+                    self._keep_servers_and_workers_up()
                     rounds.only = {*ids, *runs.ahead_of(self.db, ids)}
                     rounds.run()
                     current = runs.get_many(self.db, ids)
@@ -72,7 +72,7 @@ class Foreground:
                     import_module("scheduler.digest")  # slow, so done while the workers work rather than after them
                 rounds.wait()
 
-    def _staff(self) -> None:
+    def _keep_servers_and_workers_up(self) -> None:
         self._servers.ensure()
         check_broker(self._servers.broker_url)
         lasting = {worker.queue for worker in workers.alive(self.db) if not worker.temporary}

@@ -38,7 +38,7 @@ def of_run(name: str, *, attended: bool = False) -> OpenRun:
     with open_ledger() as db:
         run_id = find_run(db, name)
         current = open_runs(db, attended=attended)
-    return next((run for run in current if run.id == run_id), None) or _at_rest(run_id)
+    return next((run for run in current if run.id == run_id), None) or _as_stored(run_id)
 
 
 async def follow_queue() -> AsyncIterator[list[OpenRun]]:
@@ -56,7 +56,7 @@ async def follow_run(run_id: UUID) -> AsyncIterator[OpenRun]:
     """At once, and then at each change. The last has the status that the run ended with."""
     shown = None
     async for current in follow_queue():
-        run = next((each for each in current if each.id == run_id), None) or await asyncio.to_thread(_at_rest, run_id)
+        run = next((each for each in current if each.id == run_id), None) or await asyncio.to_thread(_as_stored, run_id)
         if run != shown:
             yield (shown := run)
         if run.status not in ("queued", "running"):
@@ -68,7 +68,7 @@ def _open_runs() -> list[OpenRun]:
         return open_runs(db)
 
 
-def _at_rest(run_id: UUID) -> OpenRun:
+def _as_stored(run_id: UUID) -> OpenRun:
     with open_ledger() as db:
         run = runs.get(db, run_id)
     counts = run.model_dump(include={"id", "slug", "status", "stage", "cycle", "sources_read", "findings"})

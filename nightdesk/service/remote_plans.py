@@ -8,6 +8,7 @@ from uuid import UUID, uuid4
 from ledger import idempotency, intakes, runs
 from ledger.database import Sql, Transaction
 from ledger.records.base import fingerprint
+from ledger.records.lifecycle import Setup
 from nightdesk.service import side_process
 from nightdesk.service.access import open_ledger
 from queue_specs.errors import ConflictError, Fault, InputError, PlanError
@@ -16,6 +17,7 @@ from queue_specs.reader import make_plan, read_plans
 from queue_specs.slugs import slugify
 from scheduler import submissions
 from scheduler.workspace import RESULT_SUFFIXES, Workspace
+from worker.tasks.setup import setup_for
 
 MAX_KEY_LENGTH = 255
 
@@ -41,6 +43,11 @@ def submit_json(content: bytes, *, now: bool = False, key: str | None = None) ->
     if others:
         raise PlanError("This is a list of plans. Send each in a request of its own.")
     return _queue(first, now, key)
+
+
+def usual_setup() -> Setup:
+    """Where a plan with nothing but a question would go. Raises `InputError` if the settings allow none."""
+    return setup_for(Plan(question="What is configured?"))
 
 
 def _queue(plan: Plan, now: bool, key: str | None) -> Accepted:

@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Mapping
 from datetime import datetime
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 from uuid import UUID
 
 from pydantic import BaseModel, Field, PrivateAttr
@@ -13,6 +13,7 @@ from pydantic import BaseModel, Field, PrivateAttr
 from ledger import reports, runs, texts
 from ledger.database import Sql
 from ledger.names import find_run
+from ledger.records.lifecycle import Status
 from ledger.records.report import AnswerState, FinalReport
 from ledger.records.snapshots import Snapshot
 from nightdesk.service import saving
@@ -20,7 +21,6 @@ from nightdesk.service.access import open_ledger
 from queue_specs.errors import ConflictError
 from queue_specs.plan import OutputFormat
 
-Status = Literal["queued", "running", "complete", "partial", "no_evidence", "cancelled", "failed"]
 _METADATA = {"run_id", "slug", "question", "status", "mock", "language", "usage", "setup"}
 _METADATA |= {"started_at", "finished_at", "worked_seconds"}
 

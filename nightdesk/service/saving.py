@@ -30,7 +30,7 @@ STORED_FILES = {"md": "final.md", "html": "final.html", "json": "final.json"}
 """These are handed on as the run wrote them."""
 _ENDINGS = ", ".join(f".{name}" for name in MEDIA_TYPES)
 
-Made = tuple[bytes, list[str]]
+ContentAndRemarks = tuple[bytes, list[str]]
 
 
 @dataclass(frozen=True)
@@ -71,13 +71,13 @@ def write(path: Path, report: FinalReport, content: bytes) -> None:
         raise NightdeskError(f"Cannot write {path}: {error.strerror}. Name another place.") from None
 
 
-def _docx(layout: "Layout") -> Made:
+def _docx(layout: "Layout") -> ContentAndRemarks:
     from worker.render.docx import docx
 
     return docx(layout), []
 
 
-def _pdf(layout: "Layout") -> Made:
+def _pdf(layout: "Layout") -> ContentAndRemarks:
     from nightdesk.servers.fonts import install_fonts, installed_fonts
     from worker.render.pdf import Pdf, code_of
 
@@ -92,19 +92,19 @@ def _pdf(layout: "Layout") -> Made:
     return content, [f"No font has {codes}, so the PDF shows such codes. Install a font, or save as .docx."]
 
 
-def _bibtex(layout: "Layout") -> Made:
+def _bibtex(layout: "Layout") -> ContentAndRemarks:
     from worker.render.bibtex import bibtex
 
     return bibtex(layout.report), []
 
 
-def _ris(layout: "Layout") -> Made:
+def _ris(layout: "Layout") -> ContentAndRemarks:
     from worker.render.ris import ris
 
     return ris(layout.report), []
 
 
-def _csv(layout: "Layout") -> Made:
+def _csv(layout: "Layout") -> ContentAndRemarks:
     from worker.render.csv import table_csv
     from worker.render.sheets import sheets
 
@@ -113,13 +113,13 @@ def _csv(layout: "Layout") -> Made:
     return table_csv(first), [*layout.report.warnings, *more]
 
 
-def _xlsx(layout: "Layout") -> Made:
+def _xlsx(layout: "Layout") -> ContentAndRemarks:
     from worker.render.xlsx import xlsx
 
     return xlsx(layout), []
 
 
-_RENDERERS: dict[str, Callable[["Layout"], Made]] = {
+_RENDERERS: dict[str, Callable[["Layout"], ContentAndRemarks]] = {
     "docx": _docx,
     "pdf": _pdf,
     "bib": _bibtex,

@@ -28,14 +28,14 @@ def run_alone() -> None:
     root, wanted = workspace_root(), WebSettings.load().web_port
     try:
         with FileLock(root / LOCK_FILE, blocking=False), web_address.listen(root) as listener:
-            print(_invitation(root), flush=True)
-            _answer(root, listener)
+            print(_sign_in_notice(root), flush=True)
+            _serve_requests(root, listener)
     except Timeout:
         if wanted not in (None, port := web_address.port_of(root)):
             raise InputError(
                 f"This workspace's desk is running already, on port {port}. Stop it, or unset NIGHTDESK_WEB_PORT."
             ) from None
-        print(_invitation(root), flush=True)
+        print(_sign_in_notice(root), flush=True)
         log.info("The desk was running already.")
     except KeyboardInterrupt:
         pass  # the way to stop it
@@ -53,13 +53,13 @@ def run_supervised() -> int:
         lock.acquire(blocking=False)
         lock.release()
     except Timeout:
-        log.info("%s. Another process serves it, and this one takes over when that ends.", _invitation(root))
+        log.info("%s. Another process serves it, and this one takes over when that ends.", _sign_in_notice(root))
     while True:
         try:
             with lock.acquire(poll_interval=1), web_address.listen(root) as listener:
-                log.info("%s", _invitation(root))
+                log.info("%s", _sign_in_notice(root))
                 select.select([listener], [], [])  # a night that nobody looks at is spared the application's memory
-                _answer(root, listener)
+                _serve_requests(root, listener)
                 return 0
         except NightdeskError as error:
             if complaint != (complaint := str(error)):
@@ -67,13 +67,13 @@ def run_supervised() -> int:
             time.sleep(TRY_AGAIN_AFTER)
 
 
-def _invitation(root: Path) -> str:
+def _sign_in_notice(root: Path) -> str:
     seconds, span = AT_A_TERMINAL if sys.stdout.isatty() else IN_A_LOG
     address = passes.sign_in_address(root, web_address.base_url(root), web_address.token_of(root), seconds)
     return f"Desk: {address} (signs one browser in, within {span}; `nightdesk web` prints another)"
 
 
-def _answer(root: Path, listener: socket.socket) -> None:
+def _serve_requests(root: Path, listener: socket.socket) -> None:
     import uvicorn
 
     from nightdesk.service.access import ledger_kept_open

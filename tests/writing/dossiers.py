@@ -12,8 +12,7 @@ from ledger.records.snapshots import Snapshot
 from ledger.records.sources import Fetch, SearchResult, Source
 from queue_specs.plan import Plan
 from worker.pipeline.write.local import write
-from worker.render.files import render, report_files
-from worker.render.final import final_report
+from worker.render.files import report_files
 
 NOON = datetime(2026, 4, 25, 12, tzinfo=UTC)
 QUESTION = "Why are there two high tides a day?"
@@ -98,7 +97,9 @@ class Case:
         return self
 
     def rendered(self, output_format):
-        return render(final_report(self.dossier), self.snapshots, output_format)
+        dossier = self.dossier.model_copy(deep=True)
+        dossier.plan.output_format = output_format
+        return report_files(dossier, self.snapshots)["final.json" if output_format == "json" else "final.md"]
 
     def files(self):
         return report_files(self.dossier, self.snapshots)

@@ -1,7 +1,6 @@
 """`changes.md`, and the same in a line or for a terminal."""
 
 from collections.abc import Iterator
-from datetime import UTC, datetime
 
 from ledger.records.changes import ChangeTally
 from ledger.records.report import (
@@ -14,7 +13,7 @@ from ledger.records.report import (
     MissingQuote,
 )
 from worker.render.escaping import bullets, code, document, md, one_line, section, shorten, table
-from worker.render.outcome import MOCK, count
+from worker.render.outcome import MOCK, count, in_utc
 
 HIGHLIGHTS, HIGHLIGHT = 3, 240
 FIRST = "This run is the baseline: later runs will be compared with it."
@@ -145,7 +144,7 @@ def cautions(baseline: ComparedRun, run: ComparedRun) -> Iterator[str]:
 
 
 def _named(run: ComparedRun) -> str:
-    return f"run {run.run_id[:8]} ({run.slug}, {_moment(run.started_at)})"
+    return f"run {run.run_id[:8]} ({run.slug}, {in_utc(run.started_at)})"
 
 
 def _command(changes: Changes) -> str:
@@ -169,7 +168,7 @@ def _missing(missing: MissingQuote) -> str:
 
 
 def _why(missing: MissingQuote) -> str:
-    return one_line(f"Checked {_moment(missing.checked_at)}: {missing.reason}.")
+    return one_line(f"Checked {in_utc(missing.checked_at)}: {missing.reason}.")
 
 
 def _unchecked(changes: Changes) -> list[tuple[MissingQuote, str]]:
@@ -178,7 +177,7 @@ def _unchecked(changes: Changes) -> list[tuple[MissingQuote, str]]:
     for each in changes.unchecked:
         by_source.setdefault(each.old.url, []).append(each)
     return [
-        (first, f"{first.reason} ({count(1 + len(rest), 'quote')}, last seen {_moment(first.old.fetched_at)})")
+        (first, f"{first.reason} ({count(1 + len(rest), 'quote')}, last seen {in_utc(first.old.fetched_at)})")
         for first, *rest in by_source.values()
     ]
 
@@ -201,13 +200,9 @@ def _source(quote: DatedQuote) -> str:
 
 def _details(quote: DatedQuote, *, old: bool) -> str:
     """An old quote's number is that of the earlier report, and means another finding in this one."""
-    read = f"{'read' if quote.local else 'fetched'} {_moment(quote.fetched_at)}"
+    read = f"{'read' if quote.local else 'fetched'} {in_utc(quote.fetched_at)}"
     page, finding = (
         f"p. {quote.page}" if quote.page else "",
         f"{'then ' * old}#{quote.finding}" if quote.finding else "",
     )
     return ", ".join(filter(None, [page, read, finding]))
-
-
-def _moment(moment: datetime | None) -> str:
-    return f"{moment.astimezone(UTC):%Y-%m-%d %H:%M} UTC" if moment else "at an unknown time"

@@ -85,9 +85,7 @@ class Entry(Record):
 
     @property
     def outcome(self) -> str:
-        if self.status == "complete" and self.verdict:
-            return VERDICTS[self.verdict]
-        return self.status.replace("_", " ").capitalize()
+        return outcome_of(self.status, self.verdict)[1]
 
     @property
     def why(self) -> str:
@@ -184,6 +182,13 @@ class Digest(Record):
             strict=True,
         )
         return [(heading, entries) for heading, entries in named if entries]
+
+
+def outcome_of(status: str, verdict: str | None) -> tuple[str, str]:
+    """Its name, and a reader's words for it. A verdict stands only for a run that went to its end."""
+    if status == "complete" and verdict:
+        return verdict, VERDICTS[verdict]
+    return status, status.replace("_", " ").capitalize()
 
 
 def markdown(digest: Digest) -> str:

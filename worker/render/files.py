@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping
 
+from pydantic import BaseModel
+
 from ledger.records.dossier import Dossier
-from ledger.records.report import FinalReport
 from ledger.records.snapshots import Snapshot
-from queue_specs.plan import OutputFormat
 from worker.render import changes, markdown, workings
 from worker.render.final import final_report
 from worker.render.html import report_page
@@ -16,18 +16,11 @@ from worker.render.signature import signed
 _MARKDOWN = {"report": markdown.report, "summary": markdown.summary, "brief": markdown.brief, "json": markdown.report}
 
 
-def render(report: FinalReport, snapshots: Mapping[str, Snapshot], output_format: OutputFormat) -> str:
-    """The report in one of the plan's formats."""
-    if output_format == "json":
-        return report.model_dump_json(indent=2) + "\n"
-    return _MARKDOWN[output_format](Layout(report, snapshots))
-
-
 def report_files(dossier: Dossier, snapshots: Mapping[str, Snapshot]) -> dict[str, str]:
     """By file name. `snapshots` holds those that are cited; they give each quote its surroundings."""
     layout = Layout(final_report(dossier, snapshots), snapshots)
     files = {
-        "plan.json": dossier.plan.published().model_dump_json(indent=2) + "\n",
+        "plan.json": _json(dossier.plan.published()),
         "plan.md": workings.plan(dossier),
         **{
             f"researcher-output-{number}.json": workings.researcher_output(dossier, brief)
@@ -41,7 +34,7 @@ def report_files(dossier: Dossier, snapshots: Mapping[str, Snapshot]) -> dict[st
         **({"changes.md": changes.markdown(dossier.changes)} if dossier.changes else {}),
         "final.md": _MARKDOWN[dossier.plan.output_format](layout),
         "final.html": report_page(layout),
-        "final.json": render(layout.report, snapshots, "json"),
+        "final.json": _json(layout.report),
     }
     return _signed(files)
 
@@ -50,14 +43,18 @@ def failure_files(dossier: Dossier) -> dict[str, str]:
     """The least that every run leaves, for when `report_files` itself fails: nothing that was researched is used."""
     kept = {"run_id", "slug", "plan", "earlier", "setup", "started_at", "finished_at", "usage", "stop_reason", "error"}
     bare = Dossier.model_validate(dossier.model_dump(include=kept))
-    report = final_report(bare)
+    layout = Layout(final_report(bare), {})
     files = {
-        "plan.json": bare.plan.published().model_dump_json(indent=2) + "\n",
-        "final.md": render(report, {}, "brief"),
-        "final.html": report_page(Layout(report, {})),
-        "final.json": render(report, {}, "json"),
+        "plan.json": _json(bare.plan.published()),
+        "final.md": markdown.brief(layout),
+        "final.html": report_page(layout),
+        "final.json": _json(layout.report),
     }
     return _signed(files)
+
+
+def _json(record: BaseModel) -> str:
+    return record.model_dump_json(indent=2) + "\n"
 
 
 def _signed(files: Mapping[str, str]) -> dict[str, str]:

@@ -76,6 +76,11 @@ class Line:
         return level(min(finding.confidence for finding in self.findings))
 
     @property
+    def as_evidence(self) -> "Line":
+        """Shown for what rests on it: with its place, and without a rating."""
+        return replace(self, is_rated=False, place=place_of(self.citations[0].evidence))
+
+    @property
     def ids(self) -> str:
         return ", ".join(f"#{finding.id}" for finding in self.findings)
 
@@ -132,7 +137,7 @@ class Layout:
         self.sections = self._sections()
         told = {each.text for each in report.summary_statements}
         self.gaps = [gap for gap in report.gaps if gap not in told]
-        statements = [*report.summary_statements, *(each for part in report.sections for each in part.statements)]
+        statements = report.statements
         inferred = {n for each in statements if each.basis == "inference" for n in each.findings}
         self.premises = [line for line in self.findings if line.findings[0].id in inferred]
         self.taken = [f"{self.words['given']}: “{x}”" for x in dict.fromkeys(each.given for each in statements) if x]

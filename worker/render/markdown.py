@@ -1,13 +1,11 @@
 """The `report`, `summary` and `brief` formats."""
 
-from dataclasses import replace
-
 from ledger.records.report import ReportCell, ReportSource, ReportTable
 from worker.render import outcome
 from worker.render.changes import headline, tally
 from worker.render.escaping import bullets, code, document, fenced, md, section, table
 from worker.render.follow_ups import markdown_link
-from worker.render.layout import Block, Citation, Dispute, Layout, Line, Section, place_of, statistic_cells
+from worker.render.layout import Block, Citation, Dispute, Layout, Line, Section, statistic_cells
 from worker.render.links import address_link
 from worker.render.opening import cell_text
 
@@ -132,9 +130,7 @@ class _MarkdownWriter:
     def premises(self) -> str:
         """Of the inferences that have been shown."""
         shown = [line for line in self.layout.premises if line.findings[0].id in self._shown]
-        quotes = [
-            self.cited(replace(line, is_rated=False, place=place_of(line.citations[0].evidence))) for line in shown
-        ]
+        quotes = [self.cited(line.as_evidence) for line in shown]
         return section(f"## {self.words['premises']}", bullets([*map(md, self.layout.taken), *quotes]))
 
     def dispute(self, dispute: Dispute) -> str:

@@ -67,6 +67,7 @@ def _subjects(report: FinalReport) -> dict[int, str]:
 
 
 def without_number(heading: str) -> str:
+    """Only one that ends in a dot: any other may be a year or a version. `audit` goes by this for stored reports."""
     return re.sub(r"^(?:\d+\.)+\s+", "", heading)
 
 

@@ -1,6 +1,7 @@
 """What a reader must be told before the findings: why a run ended as it did, and what to do about it."""
 
-from datetime import datetime
+from datetime import UTC, datetime
+from typing import Literal
 
 from ledger.records.dossier import Dossier
 from ledger.records.report import FinalReport
@@ -80,6 +81,12 @@ def notes(dossier: Dossier) -> list[str]:
     if dossier.error and dossier.status != "failed":
         extra.append(dossier.error)
     return [warning for warning in dict.fromkeys([*dossier.warnings, *extra]) if warning != cause(dossier)]
+
+
+def in_utc(moment: datetime | None, precision: Literal["minutes", "seconds"] = "minutes") -> str:
+    if not moment:
+        return "at an unknown time"
+    return f"{moment.astimezone(UTC).replace(tzinfo=None).isoformat(' ', precision)} UTC"
 
 
 def count(number: int, noun: str, plural: str = "") -> str:

@@ -12,7 +12,7 @@ from worker.render.changes import answer_change, headline, tally
 from worker.render.confidence import LEVELS
 from worker.render.elements import Element, Grid, Listing, Paragraph, Role, Span, Style
 from worker.render.escaping import one_line
-from worker.render.layout import Block, Citation, Dispute, Layout, Line, Section, place_of, statistic_cells
+from worker.render.layout import Block, Citation, Dispute, Layout, Line, Section, statistic_cells
 from worker.render.links import address_link, office_link
 from worker.render.opening import cell_text
 
@@ -29,11 +29,11 @@ def printout(layout: Layout) -> list[Element]:
         *_section(words["statistics"], page.statistics()),
         *(element for each in layout.sections for element in _section(each.heading, page.body(each))),
         *_section(words["contradictions"], (element for each in layout.disputes for element in page.dispute(each))),
-        *_section(words["gaps"], _bullets(map(_said, layout.gaps))),
+        *_section(words["gaps"], _bullets(map(_paragraph, layout.gaps))),
         *_section(words["premises"], page.premises()),
         *_section(words["findings"], page.other_quotes()),
         *_section(words["sources"], (page.source(each) for each in layout.report.sources if each.cited)),
-        *_section(words["unread"], _bullets(map(_said, layout.unread))),
+        *_section(words["unread"], _bullets(map(_paragraph, layout.unread))),
         *_section(words["methodology"], page.methodology()),
     ]
 
@@ -44,23 +44,23 @@ class _Printout:
 
     def head(self) -> Iterator[Paragraph]:
         layout, report, words = self.layout, self.report, self.words
-        yield _said(report.question, role="title")
+        yield _paragraph(report.question, role="title")
         ended = [str(report.finished_at.date())] if report.finished_at else []
-        yield _said(" · ".join(["Nightdesk", words[report.status], *ended]), "detail")
+        yield _paragraph(" · ".join(["Nightdesk", words[report.status], *ended]), "detail")
         if report.mock:
-            yield _said(outcome.MOCK, "strong", "notice")
+            yield _paragraph(outcome.MOCK, "strong", "notice")
         if report.cause:
             command = [Span(" "), Span(layout.command, "code")] if layout.command else []
             yield _labelled(f"{words[report.status]}.", f"{report.cause} {layout.advice}", "notice", *command)
         yield from (_labelled(f"{words['note']}:", note, "notice") for note in layout.notes)
         if report.changes:
             yield _labelled(f"{words['changes']}:", headline(tally(report.changes)), "notice")
-            yield from (_said(answer_change(each), role="notice") for each in report.changes.answers)
+            yield from (_paragraph(answer_change(each), role="notice") for each in report.changes.answers)
 
     def answer(self) -> Iterator[Element]:
         for part in self.layout.answer:
             if part.heading:
-                yield _said(part.heading, role="subheading")
+                yield _paragraph(part.heading, role="subheading")
             yield from self.body(part)
 
     def body(self, part: Section) -> Iterator[Element]:
@@ -77,30 +77,33 @@ class _Printout:
             yield from self._block(block, steps)
             steps = steps + len(block.lines) if block.kind == "step" else steps * (block.kind == "code")
             if left_out := sum(line.statement.left_out for line in block.lines):
-                yield _said(self.words["left_out"].format(left_out), "emphasis")
+                yield _paragraph(self.words["left_out"].format(left_out), "emphasis")
 
     def statistics(self) -> Iterator[Element]:
         rows = [
-            [*map(_said, statistic_cells(each)), Paragraph([_quoted(each.evidence.quote), *_citations([citation])])]
+            [
+                *map(_paragraph, statistic_cells(each)),
+                Paragraph([_quoted(each.evidence.quote), *_citations([citation])]),
+            ]
             for each, citation in self.layout.figures
         ]
         yield from _grids([self.words[key] for key in ("name", "value", "unit", "period", "excerpt")], rows)
         if rejected := self.report.rejected_statistics:
-            yield _said(self.words["rejected_statistics"].format(rejected), "detail")
+            yield _paragraph(self.words["rejected_statistics"].format(rejected), "detail")
 
     def dispute(self, dispute: Dispute) -> Iterator[Element]:
         yield _labelled(f"{WARNING} {self.words['disputed']}.", "; ".join(dispute.reasons), "notice")
         yield from self._with_quotes(dispute.sides)
 
     def premises(self) -> Iterator[Element]:
-        yield from _bullets(map(_said, self.layout.taken))
-        yield from self._with_quotes(map(_as_evidence, self.layout.premises))
+        yield from _bullets(map(_paragraph, self.layout.taken))
+        yield from self._with_quotes(line.as_evidence for line in self.layout.premises)
 
     def other_quotes(self) -> Iterator[Element]:
         """A model's text shows few of the sources' own words, and paper has no link to follow."""
         if self.layout.is_written:
             premises = {line.ids for line in self.layout.premises}
-            yield from self._with_quotes(_as_evidence(x) for x in self.layout.findings if x.ids not in premises)
+            yield from self._with_quotes(x.as_evidence for x in self.layout.findings if x.ids not in premises)
 
     def source(self, source: ReportSource) -> Paragraph:
         link = "" if source.local else office_link(address_link(source.url))
@@ -132,20 +135,20 @@ class _Printout:
                     yield Paragraph([*_tag(line), *self._tail(line)])
             case "cell":
                 rows = [
-                    [_said(name, "strong"), *(self._cell_in(own, column) for column in block.columns)]
+                    [_paragraph(name, "strong"), *(self._cell_in(own, column) for column in block.columns)]
                     for name, own in block.grid.items()
                 ]
                 yield from _grids(["", *block.columns], rows)
             case "rows":
                 pairs = zip(lines, block.cells, strict=True)
-                rows = [[*map(_said, cells), Paragraph(self._tail(line))] for line, cells in pairs]
+                rows = [[*map(_paragraph, cells), Paragraph(self._tail(line))] for line, cells in pairs]
                 yield from _grids([*block.header, self.words["source"]], rows)
 
     def _cell_in(self, row: list[Line], column: str) -> Paragraph:
         return Paragraph(_joined((self._cited(line).spans for line in row if line.statement.column == column), " "))
 
     def _table(self, table: ReportTable) -> Iterator[Grid]:
-        rows = [[_said(row.name, "strong"), *map(self._cell, row.cells)] for row in table.rows]
+        rows = [[_paragraph(row.name, "strong"), *map(self._cell, row.cells)] for row in table.rows]
         return _grids(["", *table.columns], rows)
 
     def _cell(self, cell: ReportCell) -> Paragraph:
@@ -180,10 +183,6 @@ class _Printout:
         return [*_citations(line.citations), *(span for each in after for span in (Span(" "), each))]
 
 
-def _as_evidence(line: Line) -> Line:
-    return replace(line, is_rated=False, place=place_of(line.citations[0].evidence))
-
-
 def _tag(line: Line) -> list[Span]:
     return [Span(f"{line.tag}:", "emphasis"), Span(" ")] if line.tag else []
 
@@ -199,11 +198,11 @@ def _citations(citations: list[Citation]) -> list[Span]:
 
 def _section(heading: str, elements: Iterable[Element]) -> list[Element]:
     body = list(elements)
-    return [_said(heading, role="heading"), *body] if body else []
+    return [_paragraph(heading, role="heading"), *body] if body else []
 
 
 def _grids(header: list[str], rows: list[list[Paragraph]]) -> Iterator[Grid]:
-    head, others = [_said(name, "strong") for name in header], len(header) - 1
+    head, others = [_paragraph(name, "strong") for name in header], len(header) - 1
     parts = -(-others // (MOST_COLUMNS - 1)) or 1
     for part in range(parts if rows else 0):
         own = slice(1 + part * others // parts, 1 + (part + 1) * others // parts)
@@ -215,7 +214,7 @@ def _bullets(paragraphs: Iterable[Paragraph]) -> list[Listing]:
     return [Listing(items)] if items else []
 
 
-def _said(text: str, style: Style = "plain", role: Role = "body") -> Paragraph:
+def _paragraph(text: str, style: Style = "plain", role: Role = "body") -> Paragraph:
     return Paragraph([Span(one_line(text), style)], role)
 
 

@@ -1,7 +1,6 @@
 """`provenance.md`: how a report came about, and all that was tried."""
 
 from collections import Counter
-from datetime import UTC, datetime
 
 from ledger.records.briefs import Query
 from ledger.records.dossier import Dossier
@@ -13,7 +12,7 @@ from queue_specs.plan import Plan
 from worker.render import final, outcome
 from worker.render.escaping import bullets, code, document, md, section, table
 from worker.render.links import source_url
-from worker.render.outcome import count
+from worker.render.outcome import count, in_utc
 
 
 def provenance(dossier: Dossier) -> str:
@@ -77,8 +76,8 @@ def _facts(dossier: Dossier) -> list[str]:
     facts = {
         "Run": f"{code(dossier.run_id)} ({code(dossier.slug)})",
         "Status": f"{dossier.status}. {md(cause)}" if cause else dossier.status,
-        "Started": _moment(dossier.started_at),
-        "Finished": f"{_moment(dossier.finished_at)}, after {dossier.worked_seconds:.1f} working seconds",
+        "Started": in_utc(dossier.started_at, "seconds"),
+        "Finished": f"{in_utc(dossier.finished_at, 'seconds')}, after {dossier.worked_seconds:.1f} working seconds",
         "Model": f"{code(setup.model)} at {code(setup.endpoint or '')}" if setup.model else "none (local engine)",
         "Search providers": md(", ".join(setup.providers)) or "none",
         "Model calls": f"{usage.model_calls}, and {usage.cached_calls} answered from the cache",
@@ -96,10 +95,6 @@ def _facts(dossier: Dossier) -> list[str]:
     return [f"**{name}:** {value}" for name, value in facts.items()]
 
 
-def _moment(moment: datetime | None) -> str:
-    return f"{moment.astimezone(UTC):%Y-%m-%d %H:%M:%S} UTC" if moment else "not recorded"
-
-
 def _result(query: Query, search: SearchResult | None) -> str:
     if not search:
         return "not searched"
@@ -112,7 +107,7 @@ def _result(query: Query, search: SearchResult | None) -> str:
 def _source(source: Source, number: int | None, cited: list[Finding], checked: list[Finding]) -> str:
     about = [source.type.replace("_", " "), f"reliability {source.reliability:.2f}"]
     about += [f"published {source.published}"] if source.published else []
-    about += [f"fetched {_moment(source.fetch.fetched_at)}"] if source.fetch else []
+    about += [f"fetched {in_utc(source.fetch.fetched_at, 'seconds')}"] if source.fetch else []
     about += ["rendered in a browser"] if source.fetch and source.fetch.rendered else []
     about += [f"fetched again: {source.refetch_result}"] if source.refetch_result else []
     about += ["retracted"] if source.retracted else []

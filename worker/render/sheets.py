@@ -52,8 +52,7 @@ def sheets(layout: Layout) -> list[Sheet]:
 
 def _sheet(layout: Layout, table: ReportTable) -> Sheet:
     report, columns, cells = layout.report, [], []
-    statements = [*report.summary_statements, *(each for section in report.sections for each in section.statements)]
-    inferred = {(each.row, each.column, each.text) for each in statements if each.basis == "inference"}
+    inferred = {(each.row, each.column, each.text) for each in report.statements if each.basis == "inference"}
     for number, name in enumerate(table.columns):
         stated = ((row.name, row.cells[number]) for row in table.rows)
         own = [_as_inference(layout, cell) if (row, name, cell.value) in inferred else cell for row, cell in stated]

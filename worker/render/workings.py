@@ -123,7 +123,7 @@ def review(dossier: Dossier) -> str:
 
 
 def _faults(done: Review) -> list[str]:
-    kept = len(done.draft.summary) + sum(len(part.statements) for part in done.draft.sections)
+    kept = len(done.draft.statements)
     tally = ", ".join(f"{sum(fault.severity == each for fault in done.faults)} {each}" for each in SEVERITIES)
     rows = [
         [fault.severity, md(fault.place), md(fault.text), md(fault.reason), fault.action]

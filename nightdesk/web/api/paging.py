@@ -15,7 +15,7 @@ class Listing(BaseModel):
 
 
 @dataclass
-class Window:
+class WantedPage:
     request: Request
     limit: Annotated[int, Query(ge=1, le=200)] = 50
     offset: Annotated[int, Query(ge=0, le=10**9)] = 0
@@ -27,4 +27,4 @@ class Window:
         return list(from_offset[: self.limit]), f"{following.path}?{following.query}" if has_more else None
 
 
-Paged = Annotated[Window, Depends()]
+Paged = Annotated[WantedPage, Depends()]

@@ -8,7 +8,6 @@ from starlette.datastructures import FormData, UploadFile
 
 from nightdesk.service import history, remote_plans, uploads
 from nightdesk.service.morning import tonight
-from nightdesk.service.outlook import usual_setup
 from nightdesk.web.desk.ask_form import AskForm, by_field
 from nightdesk.web.desk.pages import page, see
 from nightdesk.web.errors import status_of
@@ -36,7 +35,7 @@ def ask(posted: Annotated[FormData, Depends(_posted)]) -> Response:
     try:
         plan = form.plan()
         if form.documents:  # said either way, or a follow-up would keep the earlier run's
-            plan["providers"] = usual_setup().providers if form.web_too else []
+            plan["providers"] = remote_plans.usual_setup().providers if form.web_too else []
         accepted = remote_plans.submit(plan, now=form.when == "now")
     except NightdeskError as error:
         faults = error.faults if isinstance(error, PlanError) else [Fault("", str(error))]
@@ -62,7 +61,7 @@ def _form_page(form: AskForm, faults: Sequence[Fault] = (), status: int = 200) -
     try:  # the form comes back with what was typed, even if the ledger is away
         known["tonight"] = tonight()
         known["earlier"] = history.story(form.after) if form.after else None
-        known["setup"] = usual_setup()
+        known["setup"] = remote_plans.usual_setup()
     except NightdeskError as error:
         faults = faults or [Fault("", str(error))]
     return page("ask.html", values | known | {"errors": by_field(list(faults))}, status)

@@ -12,7 +12,7 @@ from jinja2 import ChoiceLoader, Environment, PackageLoader
 from nightdesk.web.desk import addresses, wording
 from nightdesk.web.errors import message_of, status_of
 from worker.render import html
-from worker.render.digest import dollars
+from worker.render.digest import dollars, outcome_of
 from worker.render.escaping import printable, shorten
 from worker.render.outcome import count, perhaps_more
 
@@ -38,6 +38,6 @@ def _templates() -> Environment:
     loader = ChoiceLoader([PackageLoader("nightdesk.web.desk"), PackageLoader("worker.render")])
     environment = html.templates().overlay(loader=loader)
     helpers = {"count": count, "dollars": dollars, "perhaps_more": perhaps_more, "shorten": shorten}
-    environment.globals = {**environment.globals, **helpers, "to": addresses, "say": wording}
+    environment.globals = {**environment.globals, **helpers, "outcome_of": outcome_of, "to": addresses, "say": wording}
     environment.filters = {**environment.filters, "with_code": wording.with_code}
     return environment

@@ -5,8 +5,6 @@ from datetime import datetime
 
 from markupsafe import Markup, escape
 
-from worker.render.digest import VERDICTS
-
 SCHEDULES = {"0 2 * * *": "Every night", "0 2 * * 1": "Every Monday", "0 2 1 * *": "Every month"}
 CELL_STATES = {"found": "Found", "disputed": "Disputed", "not_found": "Not found", "failed": "Failed"}
 _STAGES = {
@@ -24,13 +22,6 @@ _STAGES = {
 
 def stage(name: str) -> str:
     return next((words for words, names in _STAGES.items() if name in names.split()), name.capitalize())
-
-
-def outcome(status: str, verdict: str | None) -> tuple[str, str]:
-    """A name for the stylesheet, and the words. A verdict stands only for a run that went to its end."""
-    if status == "complete" and verdict:
-        return verdict, VERDICTS[verdict]
-    return status, status.replace("_", " ").capitalize()
 
 
 def moment(at: datetime) -> str:

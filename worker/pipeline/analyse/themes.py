@@ -7,9 +7,9 @@ from ledger.records.findings import Finding
 from ledger.records.sources import SourcesById
 from queue_specs.plan import Plan
 from worker.language.links import links
+from worker.render.opening import without_number
 
 LONGEST_TITLE = 80
-_NUMBERING = re.compile(r"^(?:(?:Chapter|Section|Part|Appendix|Table)\s+)?(?:[A-Z]?[\d.]*\d[.)]?|[A-Z]\.)\s+")
 _SIGNATURE = re.compile(r"\w\(")
 
 
@@ -37,5 +37,5 @@ def _part(finding: Finding, analysis: Analysis) -> str:
 
 def _heading(finding: Finding, sources: SourcesById) -> str:
     evidence = finding.evidence[0]
-    title = _NUMBERING.sub("", evidence.heading or sources[evidence.source].title).strip(" :#¶")
+    title = without_number(evidence.heading or sources[evidence.source].title).strip(" :#¶")
     return title if len(title) <= LONGEST_TITLE and not links(title) and not _SIGNATURE.search(title) else ""
