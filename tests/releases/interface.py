@@ -6,13 +6,17 @@ import json
 from datetime import UTC, datetime
 from uuid import uuid4
 
+import anyio
 from pydantic import BaseModel
 
 import nightdesk
 from ledger.records.changes import ChangeTally
 from nightdesk import stages
 from nightdesk.cli import app
+from nightdesk.mcp.server import create_server
+from nightdesk.mcp.tools import Tools
 from nightdesk.servers.setting_names import known_names
+from nightdesk.web.app import create_app
 from queue_specs.plan import Plan
 from scheduler.webhook import notice_body
 from worker.models.chat.settings import VARIABLES
@@ -29,6 +33,8 @@ def promises(db):
     return {
         *_commands(app, "nightdesk"),
         *_python(),
+        *_routes(),
+        *_tools(),
         *_settings(),
         *_webhook(),
         *(f"provider {name}" for name in registered()),
@@ -48,6 +54,27 @@ def _commands(parent, path):
             for argument in command.assemble_argument_collection(default_parameter=app.default_parameter):
                 yield from (f"command {words} {flag}" for flag in argument.names if flag.startswith("-"))
         yield from _commands(command, words)
+
+
+def _routes():
+    described = create_app("unused").openapi()
+    for path, methods in described["paths"].items():
+        for method, route in methods.items():
+            yield (place := f"route {method.upper()} {path}")
+            yield from (f"{place} {x['in']}.{x['name']}" for x in route.get("parameters", []) if x["in"] != "path")
+            reply = next(each for status, each in route["responses"].items() if status.startswith("2"))
+            for name, message in (("body", route.get("requestBody", {})), ("reply", reply)):
+                for content in message.get("content", {}).values():
+                    if not (schema := content.get("schema", {})).get("$ref", "").endswith("/Plan"):  # listed as `plan`
+                        yield from _fields(f"{place} {name}", schema | {"$defs": described["components"]["schemas"]})
+
+
+def _tools():
+    for tool in anyio.run(create_server(Tools(summon_workers=list)).list_tools):
+        yield (place := f"tool {tool.name}")
+        yield f"{place} needs only ({', '.join(tool.input_schema.get('required', []))})"
+        yield from _fields(f"{place} body", tool.input_schema)
+        yield from _fields(f"{place} reply", tool.output_schema or {})
 
 
 def _python():
