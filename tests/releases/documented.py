@@ -29,4 +29,4 @@ def manual(checkout=CHECKOUT):
 
 
 def _names(text):
-    return set(_NAME.findall(text.lower()))
+    return set(_NAME.findall(text))

@@ -61,7 +61,9 @@ def _routes():
     for path, methods in described["paths"].items():
         for method, route in methods.items():
             yield (place := f"route {method.upper()} {path}")
-            yield from (f"{place} {x['in']}.{x['name']}" for x in route.get("parameters", []) if x["in"] != "path")
+            given = route.get("parameters", [])
+            yield from (f"{place} query.{each['name']}" for each in given if each["in"] == "query")
+            yield from (f"{place} header.{each['name'].title()}" for each in given if each["in"] == "header")
             reply = next(each for status, each in route["responses"].items() if status.startswith("2"))
             for name, message in (("body", route.get("requestBody", {})), ("reply", reply)):
                 for content in message.get("content", {}).values():
