@@ -42,3 +42,7 @@ def test_the_user_s_dimensions_are_the_themes_in_the_user_s_order():
 def test_a_few_findings_are_not_divided():
     assert titled(Research().says(*TOLLS)) == {"": [1, 2, 3]}
     assert titled(Research()) == {}
+
+
+def test_a_year_that_opens_a_heading_stays_in_its_title():
+    assert "2024 deck repairs" in titled(under("2024 deck repairs"))
