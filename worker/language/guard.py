@@ -56,8 +56,9 @@ class Known:
 
     def question(self, text: str) -> str | None:
         """One that asks, and so claims nothing."""
-        asked = self.sentence(text)
-        return asked if asked and asked[-1] in "?？؟" and len(sentence_spans(asked, self._language)) == 1 else None
+        asked = visible_line(text)
+        is_one = asked.endswith(("?", "？", "؟")) and len(sentence_spans(asked, self._language)) == 1
+        return self.sentence(asked) if is_one else None
 
     def query(self, text: str) -> str | None:
         """Plain words to search for. They may be new, but must hold no address or search operator."""

@@ -14,14 +14,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from worker.models.catalogue import Job, Listed, listed
-from worker.models.heap import release_freed_memory
 from worker.models.hub import MOST_TOKENS, ModelUnavailableError
+from worker.models.memory import release_freed_memory
 from worker.models.store import ModelFiles, prepare, session_options
 from worker.models.tokens import PIECES, HubTokenizer, PieceTokenizer, Text, Tokenizer
 
 IDLE = 120.0
 """Seconds without use after which a model's memory is given back."""
-LONG = 200
+LONG = 256
 """Tokens beyond which the working memory of one input is not kept for the next."""
 PATIENCE = 240
 """Seconds that a step waits for a download which nobody watches. The download then goes on beside the run."""
@@ -70,7 +70,10 @@ class Network:
         read = loaded.tokenizer.encode(text, most_tokens)
         given = {"input_ids": read.ids, "token_type_ids": read.types, "attention_mask": [1] * len(read.ids)}
         inputs = {each.name: np.array([given[each.name]], dtype=np.int64) for each in loaded.session.get_inputs()}
-        values = loaded.session.run(None, inputs, _shrinking() if len(read.ids) > LONG else None)[0]
+        is_long = len(read.ids) > LONG
+        values = loaded.session.run(None, inputs, _shrinking() if is_long else None)[0]
+        if is_long:
+            release_freed_memory()
         return Output(values.reshape(-1, values.shape[-1]), read.ids)
 
     def count(self, text: Text) -> int:
@@ -84,7 +87,6 @@ class Network:
         with self._lock:
             if not self._loaded:
                 self._loaded = _load(self._prepared(), self._model.name)
-                release_freed_memory()
                 threading.Thread(target=self._let_go_when_idle, daemon=True).start()
             self._used_at = time.monotonic()
             return self._loaded
@@ -152,4 +154,5 @@ def _load(files: ModelFiles, name: str) -> _Loaded:
         raise ModelUnavailableError(
             f"The model {name} could not be loaded. Delete {folder} and {files.tokenizer}, so that they are made again."
         ) from error
+    release_freed_memory()
     return _Loaded(session, tokenizer, [labels[key].lower() for key in sorted(labels, key=int)])

@@ -18,7 +18,6 @@ from psycopg import ProgrammingError
 from ledger import workers
 from ledger.database import Database, DatabaseDownError
 from worker.models.chat.client import warm_up
-from worker.models.heap import release_freed_memory
 from worker.tasks.app import app, use_broker
 from worker.tasks.budget import stopping
 from worker.tasks.leases import RENEW_EVERY
@@ -64,7 +63,6 @@ def serve(queue: str, *, temporary: bool) -> int:
     if queue == COMPUTE:
         for module in SHARED_BY_THE_POOL:
             importlib.import_module(module)
-        signals.task_postrun.connect(lambda **_: release_freed_memory(), weak=False)
         # The pool would make a folder for its nameless files, and a worker that is killed would leave it behind.
         multiprocessing.current_process()._config["tempdir"] = tempfile.gettempdir()  # type: ignore[attr-defined]
     gc.freeze()

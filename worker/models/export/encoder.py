@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from onnx import TensorProto
 from safetensors import safe_open
 
 from worker.models.export.graph import Array, Graph
@@ -129,7 +130,7 @@ class _Deberta(_Bert):
         low, high = (graph.op("Reshape", graph.op(reduce, rows), one) for reduce in ("ReduceMin", "ReduceMax"))
         self._used = low, graph.op("Add", high, one)
         shape = graph.op("Concat", graph.integers(self.heads), self.length, self.length, axis=0)
-        self._rows = graph.op("Expand", graph.op("Sub", rows, low), shape)
+        self._rows = graph.op("Expand", graph.op("Cast", graph.op("Sub", rows, low), to=TensorProto.INT32), shape)
         self._columns = graph.op("Transpose", self._rows, perm=[0, 2, 1])
         table, (scale, shift) = self.tensor("encoder.rel_embeddings.weight"), self.linear("encoder.LayerNorm")
         spread = np.sqrt(table.var(-1, keepdims=True) + np.float32(self.config["layer_norm_eps"]))
