@@ -114,7 +114,7 @@ class Postgres(Daemon):
 
     def _launch(self, programs: Programs) -> None:
         options = {"port": self.port, "listen_addresses": "127.0.0.1", "unix_socket_directories": ""}
-        options |= {"max_connections": 200, "shared_buffers": "64MB", "log_checkpoints": "off"}
+        options |= {"max_connections": 200, "shared_buffers": "48MB", "log_checkpoints": "off"}
         if programs.major >= 18:
             options |= {"io_method": "sync", "default_toast_compression": "lz4"}
         flags = [f"--{name}={value}" for name, value in options.items()]

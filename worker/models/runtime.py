@@ -70,9 +70,8 @@ class Network:
         read = loaded.tokenizer.encode(text, most_tokens)
         given = {"input_ids": read.ids, "token_type_ids": read.types, "attention_mask": [1] * len(read.ids)}
         inputs = {each.name: np.array([given[each.name]], dtype=np.int64) for each in loaded.session.get_inputs()}
-        is_long = len(read.ids) > LONG
-        values = loaded.session.run(None, inputs, _shrinking() if is_long else None)[0]
-        if is_long:
+        values = loaded.session.run(None, inputs, _shrinking())[0]
+        if len(read.ids) > LONG:
             release_freed_memory()
         return Output(values.reshape(-1, values.shape[-1]), read.ids)
 
@@ -135,6 +134,7 @@ def opened(job: Job, *, multilingual: bool = False) -> Listed:
 
 @cache
 def _shrinking() -> Any:
+    """Working memory is freed after each input, so that the models of a process take turns with it."""
     from onnxruntime import RunOptions
 
     options = RunOptions()

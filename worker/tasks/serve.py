@@ -17,6 +17,7 @@ from psycopg import ProgrammingError
 
 from ledger import workers
 from ledger.database import Database, DatabaseDownError
+from worker.language.detection import detect
 from worker.models.chat.client import warm_up
 from worker.tasks.app import app, use_broker
 from worker.tasks.budget import stopping
@@ -27,6 +28,7 @@ from worker.tasks.steps import register_tasks
 
 SHARED_BY_THE_POOL = (
     "jinja2",
+    "tokenizers",
     "worker.pipeline.select.answering",
     "worker.pipeline.select.selection",
     "worker.pipeline.select.survey",
@@ -63,6 +65,7 @@ def serve(queue: str, *, temporary: bool) -> int:
     if queue == COMPUTE:
         for module in SHARED_BY_THE_POOL:
             importlib.import_module(module)
+        detect("The first call loads the detector's model.")
         # The pool would make a folder for its nameless files, and a worker that is killed would leave it behind.
         multiprocessing.current_process()._config["tempdir"] = tempfile.gettempdir()  # type: ignore[attr-defined]
     gc.freeze()

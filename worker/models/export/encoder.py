@@ -1,6 +1,7 @@
 """The forward pass of BERT, RoBERTa and DeBERTa-v3 (He et al., 2021) over one unpadded sequence."""
 
 import json
+import math
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -14,6 +15,8 @@ from worker.models.export.graph import Array, Graph
 from worker.models.hub import MOST_TOKENS
 
 _PORTION = 8192
+_HEADS_AT_ONCE = 2
+"""The scores of all heads at once would take 90 MB for a long input, and not fit in the processor's cache."""
 _FIRST_POSITION = {"bert": 0, "roberta": 2, "xlm-roberta": 2}
 
 
@@ -38,6 +41,7 @@ class _Bert:
         names: list[str] = tensors.keys()
         self._names = {re.sub(r"^(?:bert|roberta|deberta)\.", "", name): name for name in names}
         self.heads = config["num_attention_heads"]
+        self.together = math.gcd(self.heads, _HEADS_AT_ONCE)
         self.head_size = config["hidden_size"] // self.heads
         self.ids, self.types = graph.input("input_ids"), graph.input("token_type_ids")
         self.length = graph.op("Shape", self.ids)
@@ -66,7 +70,7 @@ class _Bert:
     def pooled(self, first: str) -> str:
         return self.graph.op("Tanh", first)
 
-    def scores(self, layer: str, queries: str, keys: str) -> str:
+    def scores(self, layer: str, heads: slice, queries: str, keys: str) -> str:
         return self.graph.op("MatMul", queries, self.graph.op("Transpose", keys, perm=[0, 2, 1]))
 
     def words(self) -> str:
@@ -97,8 +101,14 @@ class _Bert:
 
     def _layer(self, layer: str, hidden: str, *, only_first: bool) -> str:
         graph = self.graph
-        queries, keys, values = (self._by_head(layer, role, hidden) for role in ("query", "key", "value"))
-        mixed = graph.op("MatMul", graph.op("Softmax", self.scores(layer, queries, keys)), values)
+        projected, groups = [self._by_head(layer, role, hidden) for role in ("query", "key", "value")], []
+        for first in range(0, self.heads, self.together):
+            heads = slice(first, first + self.together)
+            queries, keys, values = (
+                graph.slice(x, graph.integers(first), graph.integers(heads.stop), 0) for x in projected
+            )
+            groups.append(graph.op("MatMul", graph.op("Softmax", self.scores(layer, heads, queries, keys)), values))
+        mixed = graph.op("Concat", *groups, axis=0)
         attended = graph.op("Reshape", graph.op("Transpose", mixed, perm=[1, 0, 2]), graph.integers(0, -1))
         if only_first:
             attended, hidden = (graph.slice(x, graph.integers(0), graph.integers(1), 0) for x in (attended, hidden))
@@ -129,7 +139,7 @@ class _Deberta(_Bert):
         rows = graph.slice(graph.slice(self._distances(), zero, self.length, 0), zero, self.length, 1)
         low, high = (graph.op("Reshape", graph.op(reduce, rows), one) for reduce in ("ReduceMin", "ReduceMax"))
         self._used = low, graph.op("Add", high, one)
-        shape = graph.op("Concat", graph.integers(self.heads), self.length, self.length, axis=0)
+        shape = graph.op("Concat", graph.integers(self.together), self.length, self.length, axis=0)
         self._rows = graph.op("Expand", graph.op("Cast", graph.op("Sub", rows, low), to=TensorProto.INT32), shape)
         self._columns = graph.op("Transpose", self._rows, perm=[0, 2, 1])
         table, (scale, shift) = self.tensor("encoder.rel_embeddings.weight"), self.linear("encoder.LayerNorm")
@@ -140,18 +150,19 @@ class _Deberta(_Bert):
     def pooled(self, first: str) -> str:
         return self.graph.op("Gelu", first)
 
-    def scores(self, layer: str, queries: str, keys: str) -> str:
+    def scores(self, layer: str, heads: slice, queries: str, keys: str) -> str:
         graph = self.graph
-        ahead = graph.op("GatherElements", graph.op("MatMul", queries, self._table(layer, "key")), self._rows, axis=2)
-        back = graph.op("GatherElements", graph.op("MatMul", keys, self._table(layer, "query")), self._columns, axis=2)
+        as_keys, as_queries = (self._table(layer, heads, role) for role in ("key", "query"))
+        ahead = graph.op("GatherElements", graph.op("MatMul", queries, as_keys), self._rows, axis=2)
+        back = graph.op("GatherElements", graph.op("MatMul", keys, as_queries), self._columns, axis=2)
         both = graph.op("Add", ahead, graph.op("Transpose", back, perm=[0, 2, 1]))
-        return graph.op("Add", super().scores(layer, queries, keys), both)
+        return graph.op("Add", super().scores(layer, heads, queries, keys), both)
 
-    def _table(self, layer: str, role: str) -> str:
+    def _table(self, layer: str, heads: slice, role: str) -> str:
         """The positions depend on no input, so they are projected here, and only the part in use is read."""
         weight, bias = self.projecting(layer, role)
         projected = (self._positions @ weight.T + bias).reshape(len(self._positions), self.heads, -1)
-        return self.graph.slice(projected.transpose(1, 2, 0), *self._used, 2)
+        return self.graph.slice(projected.transpose(1, 2, 0)[heads], *self._used, 2)
 
     def _distances(self) -> Array:
         """For each pair of tokens, its row of the position table. Far distances share rows, on a log scale."""
