@@ -28,3 +28,4 @@ def server_url(*schemes: str) -> AfterValidator:
 
 class LedgerSettings(Settings):
     database_url: Annotated[str, server_url("postgresql", "postgres")] | None = Field(None, repr=False)
+    """Your own Postgres, as `postgresql://…`, in place of the embedded one."""

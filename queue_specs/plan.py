@@ -40,20 +40,24 @@ class Plan(BaseModel):
     model_config = _STRICT
 
     question: str = Field(min_length=1, max_length=20_000, description="What to find out.")
-    instructions: str = Field("", max_length=4000, description="For the writer: audience, length, outline.")
+    instructions: str = Field(
+        "", max_length=4000, description="For the language model that writes: audience, length, outline."
+    )
     after: str | None = Field(
         None, max_length=200, description="An earlier run, whose sources and findings this one starts from."
     )
-    dimensions: list[Dimension] = Field([], max_length=20, description="The question's sides; by default planned.")
+    dimensions: list[Dimension] = Field(
+        [], max_length=20, description="Sides of the question to research separately; by default Nightdesk plans them."
+    )
     rows: Annotated[list[RowName], Field(max_length=MAX_ROWS)] | Phrase = Field(
         [], description="For a matrix: names, or a CSV file or workbook whose first column has them."
     )
     columns: list[Column] = Field([], max_length=MAX_COLUMNS, description="For a matrix: what to find for each row.")
     scope: Scope = Field("comprehensive", description="How widely to search, and when to stop.")
-    max_cycles: int = Field(3, ge=1, le=8, description="Rounds of searching and reflecting.")
+    max_cycles: int = Field(3, ge=1, le=8, description="Rounds of searching, reading and deciding what is missing.")
     time_limit: float = Field(900, gt=0, le=YEAR, description="Working seconds; time queued or down does not count.")
     token_limit: int = Field(60_000, ge=1, le=10**9, description="Model tokens, prompts and replies together.")
-    cost_limit: float | None = Field(None, ge=0, le=10**6, description="US dollars.")
+    cost_limit: float | None = Field(None, ge=0, le=10**6, description="US dollars that the model may cost.")
     output_format: OutputFormat = Field("report", description="The form of the result.")
     output_path: str | None = Field(None, max_length=2000, description="Where a further copy of the result goes.")
     language: str | None = Field(
@@ -64,10 +68,12 @@ class Plan(BaseModel):
     required_source_types: list[SourceType] = Field([], description="Kinds of source that must be among those read.")
     include_domains: list[Phrase] = Field([], max_length=1000, description="Read only these domains.")
     exclude_domains: list[Phrase] = Field([], max_length=1000, description="Never read these domains.")
-    since: date | None = Field(None, description="Pass over sources published before this day.")
-    until: date | None = Field(None, description="Pass over sources published after this day.")
-    providers: list[Phrase] | None = Field(None, description="By default the configured ones, or none with documents.")
-    documents: list[Phrase] = Field([], max_length=1000, description="Local files and folders.")
+    since: date | None = Field(None, description="Pass over sources dated before this day.")
+    until: date | None = Field(None, description="Pass over sources dated after this day.")
+    providers: list[Phrase] | None = Field(
+        None, description="The search providers; by default the configured ones, or none with `documents`."
+    )
+    documents: list[Phrase] = Field([], max_length=1000, description="Local files and folders to research.")
     exclude_documents: list[Phrase] = Field(
         [], max_length=200, description="Patterns of paths to leave out of `documents`, as in .gitignore."
     )

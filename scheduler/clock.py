@@ -29,6 +29,7 @@ def _zone_named(name: object) -> object:
 
 class ClockSettings(Settings):
     timezone: Annotated[ZoneInfo | None, BeforeValidator(_zone_named)] = None
+    """The zone of schedules, the window and commands, such as `Europe/Berlin`; by default the machine's."""
 
 
 def operator_zone() -> ZoneInfo:

@@ -40,8 +40,11 @@ def _time(hours: str, minutes: str | None, half: str | None) -> time:
 
 class NightSettings(Settings):
     night_window: Annotated[Window | None, BeforeValidator(_window)] = None
+    """When queued plans may start, such as `22:00-06:00`."""
     night_token_limit: Annotated[int, Field(ge=1), BeforeValidator(spellings.count)] | None = None
+    """Model tokens that all plans together may use in one night."""
     night_cost_limit: Annotated[float, Field(gt=0), BeforeValidator(spellings.dollars)] | None = None
+    """US dollars that all plans together may spend on the model in one night."""
 
 
 def night_terms() -> NightTerms | None:

@@ -15,7 +15,8 @@ def _path_list(value: object) -> object:
 
 class SchedulerSettings(Settings):
     max_active: int = Field(64, ge=1)
+    """How many runs are worked on at once."""
     allowed_roots: Annotated[list[Path], BeforeValidator(_path_list)] = []
-    """Folders outside the workspace that queued plans may read from and write to."""
+    """Folders outside the workspace that queued plans may name, separated by `:`."""
     straggler_wait: float = Field(5, ge=0)
-    """Seconds without news after which a step that has enough goes on without the rest."""
+    """Seconds to wait for slow pages once most have come. The best hits are always waited for."""

@@ -35,7 +35,9 @@ _CALLS_PEOPLE = re.compile(r"<(?=[!@#a-z])|(?<!\w)@(?=\w)", re.I)
 
 class WebhookSettings(Settings):
     webhook_url: SecretStr | None = None
+    """Where the digest is sent when the queue empties."""
     webhook_quotes_documents: bool = False
+    """Let the webhook see sentences from local documents."""
 
     @field_validator("webhook_url")
     @classmethod

@@ -19,10 +19,13 @@ TOKEN_FILE, PORT_FILE, LOCK_FILE = (f"{STATE}/{name}" for name in ("web-token", 
 
 class WebSettings(Settings):
     web_address: str = "127.0.0.1"
+    """Where the web process listens."""
     web_port: int | None = Field(None, ge=1, le=65535)
+    """By default it is chosen once, and kept in `.nightdesk/web-port`."""
     web_token: SecretStr | None = None
+    """By default it is generated, and kept in `.nightdesk/web-token`."""
     web_hosts: Annotated[list[str], BeforeValidator(comma_list)] = []
-    """Names under which it is reached, besides localhost."""
+    """Host names that it answers to besides localhost, separated by commas."""
 
     @field_validator("web_token")
     @classmethod

@@ -16,7 +16,9 @@ Seconds = Annotated[float, BeforeValidator(seconds), Field(ge=0, le=30 * 86_400)
 
 class OutageSettings(Settings):
     outage_wait: Seconds = 4 * 3600
+    """Seconds for which a run waits for a service that is down. With 0, no run waits."""
     foreground_outage_wait: Seconds = 100
+    """A shorter wait for `run`, `resume` and the Python API."""
 
     def wait(self, *, foreground: bool) -> timedelta:
         return timedelta(seconds=min(self.outage_wait, self.foreground_outage_wait) if foreground else self.outage_wait)

@@ -23,6 +23,7 @@ _DETECTING = threading.Lock()
 
 class LanguageSettings(Settings):
     language: str = "en"
+    """The language to assume when a question's is unclear."""
 
     @field_validator("language")
     @classmethod

@@ -17,7 +17,9 @@ _OURS = ("nightdesk", "scheduler", "worker", "ledger")
 
 class LogSettings(Settings):
     log_format: Literal["text", "json"] = "text"
+    """`text`, or `json` for one object a line with `role`, `run`, `slug` and `stage`."""
     log_level: Literal["debug", "info", "warning", "error"] = "info"
+    """`debug`, `info`, `warning` or `error`."""
 
 
 @contextmanager

@@ -34,8 +34,11 @@ BrokerUrl = Annotated[str, server_url("redis", "rediss"), AfterValidator(_verifi
 
 class WorkerSettings(Settings):
     broker_url: BrokerUrl | None = Field(None, repr=False)
+    """Your own Redis or Valkey, as `redis://…` or `rediss://…`, in place of the embedded one."""
     threads: int = Field(128, ge=1, le=1024)
+    """Threads of the network worker."""
     processes: int = Field(default_factory=lambda: min(os.cpu_count() or 1, 4), ge=1, le=256)
+    """Processes of the compute worker; by default one for each core, up to 4."""
     longest_task: float = Field(1800, gt=0)
     """A cap, in seconds, on every stage's own deadline."""
 

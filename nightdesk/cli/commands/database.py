@@ -30,7 +30,7 @@ def sql(
     views
         List the views and their columns.
     timeout
-        Seconds.
+        Stop the query after this many seconds.
     """
     from nightdesk.cli import listings, upkeep
 
@@ -46,9 +46,9 @@ def prune(*, older_than: str = "30", dry_run: bool = False, as_json: Json = Fals
     Parameters
     ----------
     older_than
-        Days, or an age such as 12h, 7d or 2w.
+        Keep what is newer than this many days, or an age such as 12h, 7d or 2w.
     dry_run
-        Only count.
+        Only count what would be removed.
     """
     from nightdesk.cli import listings, upkeep
 

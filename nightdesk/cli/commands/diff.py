@@ -13,7 +13,7 @@ def diff(first: str, second: str | None = None, /, *, reworded: bool = False, as
     first
         A slug (its latest run), an id, or the start of either.
     second
-        Likewise. Without it, FIRST is compared with the run of its slug that came before it.
+        Another run. Without it, FIRST is compared with the run of its slug that came before it.
     reworded
         Also show the quotes that now say the same in other words.
     """

@@ -11,7 +11,7 @@ def digest(*, since: str | None = None, as_json: Json = False) -> None:
     Parameters
     ----------
     since
-        A day, a time, today, yesterday, or an age such as 12h, 7d or 2w. By default, 24 hours before the latest result.
+        A day, a time, or an age such as 7d. By default, 24 hours before the latest result.
     """
     from nightdesk.service import history
     from worker.render.digest import rows, text

@@ -8,7 +8,7 @@ from nightdesk.cli.app import HISTORY, Csv, Json, app
 
 Moment = Annotated[str | None, Parameter(help="A day, a time, today, yesterday, or an age such as 12h, 7d or 2w.")]
 Limit = Annotated[int | None, Parameter(name=["--limit", "-n"], help="Rows to print; 0 for all.")]
-RunName = Annotated[str | None, Parameter(help="A slug (its latest run), an id, or the start of either.")]
+RunName = Annotated[str | None, Parameter(help="Only this run: a slug, an id, or the start of either.")]
 Domain = Annotated[str | None, Parameter(help="Only pages at this domain or under it.")]
 
 
@@ -42,7 +42,7 @@ def runs(
 
 @app.command(group=HISTORY)
 def show(run: str, /, *, as_json: Json = False, as_csv: Csv = False) -> None:
-    """One run's outcome, timeline, cost and errors. With --csv, its timeline.
+    """Show one run's outcome, timeline, cost and errors. With --csv, its timeline.
 
     Parameters
     ----------
@@ -75,7 +75,7 @@ def findings(
     words
         All must occur, in any form. Inside one quoted argument: "a phrase", this OR that, -unwanted.
     min_confidence
-        From 0 to 1.
+        Only findings with at least this confidence, from 0 to 1.
     check
         passed (the default), failed, any, or one check's result, such as refetch=failed.
     exhaustive

@@ -74,6 +74,12 @@ def resume(
     ----------
     runs
         Slugs, ids, or the starts of either.
+    time_limit
+        A new limit, in working seconds.
+    token_limit
+        A new limit, in model tokens.
+    cost_limit
+        A new limit, in US dollars.
     """
     from nightdesk.cli import running
 
@@ -107,7 +113,13 @@ def doctor(
 
 @app.command(group=ROLES)
 def health(role: Literal["scheduler", "worker"]) -> int:
-    """Exit 0 if the role is running on this host and reaches the database, for container health checks."""
+    """Exit 0 if the role is running on this host and reaches the database, for container health checks.
+
+    Parameters
+    ----------
+    role
+        The role to look for: scheduler or worker.
+    """
     from nightdesk.service.status import alive_on_this_host
 
     alive = alive_on_this_host(role)

@@ -9,7 +9,13 @@ from queue_specs.errors import InputError, PlanError
 
 @app.command(group=QUEUE)
 def validate(*files: Path, as_json: Json = False) -> int:
-    """Check plan files as the queue would, without running them."""
+    """Check plan files as the queue would, without running them.
+
+    Parameters
+    ----------
+    files
+        The plan files.
+    """
     from nightdesk.service import plans
 
     if not files:
@@ -34,7 +40,13 @@ def validate(*files: Path, as_json: Json = False) -> int:
 
 @app.command(group=QUEUE)
 def submit(*plans: str) -> int:
-    """Check plan files, or a question, and put them in the queue folder for `serve`."""
+    """Check plan files, or a question, and put them in the queue folder for `serve`.
+
+    Parameters
+    ----------
+    plans
+        Plan files, or a question in quotes.
+    """
     from nightdesk.service.plans import submit, submit_files
     from queue_specs.reader import names_a_plan_file
 

@@ -67,9 +67,9 @@ def audit(folder: Path, /, *, seal: str | None = None, as_json: Json = False) ->
     Parameters
     ----------
     folder
-        What `export` wrote.
+        The folder that `export` wrote.
     seal
-        The hash that `export` printed. With it, even a forgery that is consistent in itself fails.
+        The hash that `export` printed. With it, any change to the folder is found.
     """
     from nightdesk.proof import audit as auditing
 

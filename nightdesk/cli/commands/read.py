@@ -7,7 +7,13 @@ from queue_specs.errors import InputError
 
 @app.command(group=STAGES)
 def read(*inputs: str, as_json: Json = False) -> int:
-    """Print the text that a run would read from each URL or file. Exits with 1 if none could be read."""
+    """Print the text that a run would read from each URL or file. Exits with 1 if none could be read.
+
+    Parameters
+    ----------
+    inputs
+        URLs and files.
+    """
     from nightdesk.service import reading
     from worker.pipeline.read.fields import document_fields
 

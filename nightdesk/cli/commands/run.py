@@ -65,22 +65,66 @@ def run(
         An earlier run, whose sources and findings this one starts from.
     instructions
         For the language model that writes the report: audience, length, outline.
+    max_cycles
+        Rounds of searching, from 1 to 8.
+    dimensions
+        The sides of the question, each researched on its own.
     rows
         For a matrix: names, or a CSV file or workbook whose first column has them.
     columns
         For a matrix: what to find for each row.
+    scope
+        How widely to search, and when to stop.
+    output_format
+        The form of the result.
     output
         Write the result to this file. Without it, a question's report goes to stdout.
     time_limit
         Working seconds.
+    token_limit
+        Model tokens, prompts and replies together.
     cost_limit
         US dollars.
+    language
+        The report's language, as a name or a code.
+    keywords
+        Further words to search for.
+    max_sources
+        Pages to read for each dimension and cycle.
+    required_source_types
+        Kinds of source that must be among those read.
+    include_domains
+        Read only these domains.
+    exclude_domains
+        Never read these domains.
+    since
+        Pass over sources dated before this day.
+    until
+        Pass over sources dated after this day.
+    providers
+        The search providers to ask.
     documents
         Local files and folders to research.
     exclude_documents
         Patterns of paths to leave out of those, as in .gitignore. Put them in quotes.
+    documents_in_queries
+        Let words from local documents form web queries.
+    documentation_sites
+        Sites to search by their sitemaps.
     urls
         Pages that must be read.
+    min_statistics
+        How many verified statistics to find.
+    engine
+        With auto, a language model is used if one is configured.
+    max_age
+        Seconds for which searches, pages and replies are reused.
+    parallel
+        Research the dimensions at once.
+    refetch
+        Fetch cited pages again in review.
+    priority
+        Higher starts first.
     batch_api
         Make model calls through the provider's Batch API: half the price, and slower.
     checkpoint

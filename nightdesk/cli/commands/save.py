@@ -13,7 +13,7 @@ def save(run: str, file: Path, /) -> None:
     Parameters
     ----------
     run
-        A slug, a run's id or the start of one.
+        A slug (its latest run), an id, or the start of either.
     file
         The report: .md, .html, .docx, .pdf or .json. Its sources: .bib or .ris. Its tables: .csv or .xlsx.
     """

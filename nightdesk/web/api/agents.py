@@ -56,7 +56,7 @@ class Claim(Asked):
 
 @router.post("/research")
 def research(asked: Research) -> agents.SearchResults:
-    """Search with the configured providers, best first. 503 for an outage: no results means no match."""
+    """Search with the configured providers, best first. An outage gives 503, and never an empty list."""
     return side_process.call(agents.research, asked.topic, asked.limit)
 
 
@@ -76,12 +76,12 @@ def verify(asked: ToVerify) -> Verifications:
 def orchestrate(
     asked: Orchestration, request: Request, response: Response, now: Now = False, idempotency_key: Key = None
 ) -> Accepted:
-    """Start a run that does all three, until it has enough. They are the `statistics` of its report."""
+    """Start a run that searches, draws and verifies statistics until its report has enough."""
     plan = {"question": asked.topic, "min_statistics": asked.min_statistics}
     return located(remote_plans.submit(plan, now=now, key=idempotency_key), request, response)
 
 
 @router.post("/check")
 def check(asked: Claim) -> agents.ClaimVerdict:
-    """Whether the evidence, which is a text, bears the claim out."""
+    """Judge whether the evidence, which is a text, supports the claim."""
     return side_process.call(agents.check, asked.claim, asked.evidence)

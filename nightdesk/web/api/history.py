@@ -40,7 +40,7 @@ class Digest(Listing):
 def runs(
     window: Paged, status: Several, verdict: Several, q: Words = "", since: Moment = None, until: Moment = None
 ) -> Runs:
-    """Newest first. Each word of `q` must be in the question or the slug."""
+    """List runs, newest first. Each word of `q` must be in the question or the slug."""
     found = history.runs(
         q, statuses=status, verdicts=verdict, since=since, until=until, limit=window.limit + 1, offset=window.offset
     )

@@ -45,20 +45,21 @@ class Limits(BaseModel):
     "", status_code=202, openapi_extra={"requestBody": {"required": True, "content": {"application/json": _PLAN}}}
 )
 async def start_run(request: Request, response: Response, now: Now = False, idempotency_key: Key = None) -> Accepted:
-    """Answers once the run is stored, so that it survives any crash."""
+    """Start a run from the plan in the body. It answers once the run is stored."""
     accepted = await run_in_threadpool(remote_plans.submit_json, await request.body(), now=now, key=idempotency_key)
     return located(accepted, request, response)
 
 
 @router.get("/{id}", name="api_run")
 def run(id: RunName) -> RunDetail:
+    """One run, as `nightdesk show --json` gives it, and `waiting_for`."""
     story = history.story(id)
     return RunDetail(**dict(story), waiting_for="" if story.finished_at else progress.of_run(str(story.id)).waiting_for)
 
 
 @router.get("/{id}/events", response_class=Response, responses={200: {"content": {"text/event-stream": {}}}})
 def events(id: RunName) -> Response:
-    """An event at once, and one for each change. The last has the status that the run ended with."""
+    """Progress as server-sent events. The last has the status that the run ended with."""
     states = progress.follow_run(progress.of_run(id).id)
     return EventStream(json.dumps(asdict(state), default=str) async for state in states)
 
@@ -69,7 +70,7 @@ def events(id: RunName) -> Response:
 def report(
     id: RunName, format: Annotated[str, Query(json_schema_extra={"enum": list(MEDIA_TYPES)})] = "json"
 ) -> Response:
-    """`final.json`, or any other form of `nightdesk save`. 409 until the run has ended."""
+    """`final.json`, or any other format of `nightdesk save`. It answers 409 until the run has ended."""
     made = download(id, format)
     headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(made.name, safe='')}"}
     if remarks := [remark[:LONGEST_REMARK] for remark in made.file.remarks[:MOST_REMARKS]]:
@@ -79,13 +80,13 @@ def report(
 
 @router.get("/{id}/findings/{n}")
 def finding(id: RunName, n: int) -> dict[str, Any]:
-    """As `nightdesk why --json`: its quotes in their surroundings, their sources, and its checks."""
+    """One finding with its quotes, sources and checks, as `nightdesk why --json` gives it."""
     return proof.why(id, str(n))
 
 
 @router.post("/{id}/cancel", status_code=202)
 def cancel(id: RunName) -> Accepted:
-    """Stop spending, and deliver what there is. A slug names all of its open runs."""
+    """Stop spending, and deliver what the run has. A slug names all of its open runs."""
     if not (halted := interventions.request_cancel(id)):
         raise ConflictError(f"The run {id} has ended, so there is nothing to cancel.")
     return _as_it_stands(str(halted[-1]))

@@ -17,17 +17,21 @@ HOW_TO_CONFIGURE = "Set LLM_API_BASE (with LLM_MODEL and LLM_API_KEY), OPENAI_AP
 
 class ModelSettings(Settings):
     model_threshold: float = Field(0.7, ge=0, le=1)
-    """The relevance that the model must give a passage for it to become a finding."""
+    """The relevance, from 0 to 1, that the model must give a passage for it to become a finding."""
     model_steers: bool = True
+    """Let the model decide whether to search further. With `false`, rules decide."""
     model_context: int = Field(8192, ge=1024)
     """Tokens of prompt and reply together. A smaller window is learned from the server's refusals."""
     model_timeout: float = Field(180, gt=0)
+    """Seconds for one call."""
     model_calls_per_minute: float | None = Field(None, gt=0, allow_inf_nan=False)
+    """A limit on calls, over all workers."""
     model_input_price: float | None = Field(None, ge=0, allow_inf_nan=False)
-    """US dollars for a million tokens."""
+    """US dollars for a million prompt tokens, in place of the listed price. Set both prices."""
     model_output_price: float | None = Field(None, ge=0, allow_inf_nan=False)
+    """US dollars for a million tokens of replies."""
     batch_wait: Annotated[float, BeforeValidator(seconds)] = Field(6 * 3600, gt=0, le=30 * 86_400)
-    """Seconds for which a run uses the Batch API, all its rounds together, before it finishes with direct calls."""
+    """Seconds for which a run uses the Batch API before it finishes with direct calls."""
 
     @model_validator(mode="after")
     def _both_prices_or_neither(self) -> "ModelSettings":

@@ -16,12 +16,13 @@ CLOSING_SECONDS = 10
 
 class BrowserSettings(Settings):
     browser: str = ""
-    """The program's name or path, or `off`."""
+    """Chromium's name or path, or `off`. By default it is looked for."""
     browser_timeout: float = Field(30, gt=0, le=60)
+    """Seconds for rendering one page."""
     browser_memory: int = Field(1500, ge=100)
-    """In MB, for all the processes of one page."""
+    """Megabytes for all the processes of one page."""
     browser_pages: int = Field(2, ge=1, le=32)
-    """At once, on one machine."""
+    """Pages that one machine renders at once."""
 
     @property
     def usable(self) -> bool:

@@ -19,10 +19,15 @@ def _networks(value: Any) -> Any:
 
 class FetchSettings(Settings):
     allow_networks: Annotated[list[IPv4Network | IPv6Network], BeforeValidator(_networks)] = []
+    """Private ranges that pages may come from, such as `10.1.0.0/16,127.0.0.1`."""
     host_delay: float = Field(1, ge=0, le=60)
+    """Seconds between requests to one host, over all workers."""
     page_timeout: float = Field(45, gt=0, le=100)
+    """Seconds for fetching one page."""
     max_page_bytes: int = Field(20_000_000, ge=1000, le=500_000_000)
+    """The largest page that is fetched."""
     contact: str = Field("", pattern=r"^[ -~]*$", max_length=200)
+    """Your email address or URL, which is sent in the user agent."""
 
 
 @cache

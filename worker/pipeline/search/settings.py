@@ -7,3 +7,4 @@ from queue_specs.environment import Settings
 
 class SearchSettings(Settings):
     searxng_delay: float | None = Field(None, ge=0, le=60)
+    """Seconds between requests to SearXNG; by default 1 if it asks public engines, and otherwise 0."""

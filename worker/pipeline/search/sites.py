@@ -36,6 +36,7 @@ _DOCUMENTATION_PATH = re.compile(r"(/[a-z]{2}(-[a-z]{2})?)?/(docs?|documentation
 
 class SiteSettings(Settings):
     sites_file: Path | None = None
+    """A TOML file with your own ratings of sites."""
 
 
 class Group(BaseModel):
