@@ -1,4 +1,4 @@
-# See docs/deployment.md. The passwords come from .env and have no defaults.
+# See docs/how-to/deploy.md. The passwords come from .env and have no defaults.
 name: nightdesk
 
 x-nightdesk: &nightdesk

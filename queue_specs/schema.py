@@ -1,6 +1,5 @@
-"""The plan's JSON Schema, for editors. `python -m queue_specs.schema` prints `plan.schema.json`."""
+"""The plan's JSON Schema, for editors. It is published as `plan.schema.json`."""
 
-import json
 from typing import Any
 
 from queue_specs.plan import Plan
@@ -24,7 +23,3 @@ def plan_schema() -> dict[str, Any]:
         "else": one,
         "$defs": {"Plan": plan, **definitions},
     }
-
-
-if __name__ == "__main__":
-    print(json.dumps(plan_schema(), indent=2))

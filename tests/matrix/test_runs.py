@@ -2,9 +2,7 @@
 
 import json
 import re
-import shutil
 from collections import Counter
-from pathlib import Path
 
 from ledger.records.base import sha256
 from nightdesk.proof import why
@@ -138,14 +136,6 @@ def test_a_title_that_only_mentions_a_row_does_not_make_the_file_its_own(desk):
     desk.home.write("files/c.md", "# Esk overtakes Brenn\n\nEsk is popular.\n\nOutflow: Ayle\n")
     report = desk.matrix(documents=["files"], columns=["Outflow"])
     assert values(report) == {name: ["not_found"] for name in LAKES}
-
-
-def test_the_manual_shows_what_its_example_gives(desk):
-    project = Path(__file__).parents[2]
-    shutil.copytree(project / "queue_specs/examples", desk.workspace.root / "queue_specs/examples")
-    desk.matrix(**json.loads((project / "queue_specs/examples/hosting-matrix.json").read_text()))
-    opening = re.search(r"^\|.*?(?=\n## Sources)", (desk.folder / "final.md").read_text(), re.S | re.M)[0]
-    assert opening in (project / "docs/matrices.md").read_text()
 
 
 def test_names_and_values_stay_text_in_the_report(desk):

@@ -1,4 +1,4 @@
-"""Whole runs against a real server and a small model. docs/models.md says how to set it up."""
+"""Whole runs against a real server and a small model. docs/contributing.md says how to set it up."""
 
 import os
 import shutil

@@ -168,7 +168,7 @@ def test_any_value_in_any_field_gives_a_plan_that_can_be_stored_or_a_plan_error(
 
 def test_the_published_schema_is_the_models():
     published = json.loads((files("queue_specs") / "plan.schema.json").read_text())
-    assert published == plan_schema(), "python -m queue_specs.schema > queue_specs/plan.schema.json"
+    assert published == plan_schema(), "python -m tests.manual.reference writes it again"
     assert not jsonschema.Draft202012Validator(published).is_valid([{"question": "Why?", "max_cycles": 9}])
 
 

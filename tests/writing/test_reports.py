@@ -40,7 +40,7 @@ def test_every_file_of_the_folder_is_written():
 
 
 def test_the_published_schema_is_the_models_and_a_report_meets_it():
-    assert final_schema() == SCHEMA, "docs/reports.md says how to write it again"
+    assert final_schema() == SCHEMA, "python -m tests.manual.reference writes it again"
     text = tides().files()["final.json"]
     jsonschema.validate(json.loads(text), SCHEMA)
     report = FinalReport.model_validate_json(text)

@@ -36,4 +36,5 @@ _own, _of_run = inspect.signature(ask), inspect.signature(run_command)
 _flags = [each for each in _of_run.parameters.values() if each.name not in _NOT_FOR_ASK]
 ask.__signature__ = _own.replace(parameters=[*list(_own.parameters.values())[:2], *_flags])  # type: ignore[attr-defined]
 ask.__annotations__ |= {each.name: each.annotation for each in _flags}
+ask.__doc__ = (ask.__doc__ or "").rstrip() + (run_command.__doc__ or "").partition("----------")[2]
 app.command(ask, group=RESEARCH)

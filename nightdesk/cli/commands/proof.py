@@ -49,7 +49,7 @@ def export(run: str, folder: Path | None = None, /) -> None:
     run
         A slug (its latest run), an id, or the start of either.
     folder
-        A new or empty folder; by default <slug>-<start of the id>, here.
+        A new or empty folder; by default a new one here, named after the run.
     """
     from nightdesk.service import proof
 

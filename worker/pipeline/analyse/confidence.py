@@ -1,4 +1,4 @@
-"""How likely a finding is to give what was asked. docs/analysis.md shows how often it does."""
+"""How likely a finding is to give what was asked. docs/figures.md shows how often it does."""
 
 import math
 
