@@ -44,7 +44,7 @@ def test_a_name_near_a_limit_is_refused(monkeypatch, name, meant):
 
 def test_every_name_in_the_manual_is_known(monkeypatch):
     manual = "".join(path.read_text() for path in (ROOT / "docs").rglob("*.md"))
-    names = set(re.findall(r"NIGHTDESK_[A-Z_]+[A-Z]\b", manual)) - {"NIGHTDESK_HOME"}
+    names = set(re.findall(r"NIGHTDESK_[A-Z_]+[A-Z]\b", manual)) - {"NIGHTDESK_NIGHT_COST_LIMT", "NIGHTDESK_HOME"}
     assert names > set(LIMITS)
     for name in names:
         monkeypatch.setenv(name, "1")

@@ -65,6 +65,10 @@ def test_the_commands_print_what_the_manual_shows(bare_home):
         if page not in OWN_NIGHT and blocks(page, "console"):
             follow(bare_home, page)
 
+    shutil.copytree(DOCS, bare_home.root / "docs")
+    run(bare_home, "bash", "-c", blocks(PAGES[0], "sh")[0].splitlines()[0].removeprefix("uv run "))
+    assert bare_home.report("crashes")["answer"]["state"] == "answered"
+
 
 def test_the_python_snippets_run_and_the_sql_examples_answer(home, web):
     home.settings |= tides.on_the_web(web)
