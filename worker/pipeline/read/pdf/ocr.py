@@ -1,4 +1,7 @@
-"""Text recognition for scanned pages: the extra `ocr`, within its limits. Importing this loads none of it."""
+"""Text recognition for scanned pages: the extra `ocr`, within its limits. Importing this loads none of it.
+
+RapidOCR brings its models and runs on ONNX Runtime, so there is no system program or language pack to install.
+"""
 
 import json
 import math

@@ -1,4 +1,7 @@
-"""Which rows of a table name its columns, and what each column is called. In doubt, none does."""
+"""Which rows of a table name its columns, and what each column is called.
+
+In doubt, none does, since a wrong name is worse than none.
+"""
 
 import re
 from collections import Counter
