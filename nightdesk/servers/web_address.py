@@ -21,11 +21,11 @@ class WebSettings(Settings):
     web_address: str = "127.0.0.1"
     """Where the web process listens."""
     web_port: int | None = Field(None, ge=1, le=65535)
-    """By default it is chosen once, and kept in `.nightdesk/web-port`."""
+    """The port of the desk and the API; by default it is chosen once and kept in `.nightdesk/web-port`."""
     web_token: SecretStr | None = None
-    """By default it is generated, and kept in `.nightdesk/web-token`."""
+    """Their token; by default it is generated and kept in `.nightdesk/web-token`."""
     web_hosts: Annotated[list[str], BeforeValidator(comma_list)] = []
-    """Host names that it answers to besides localhost, separated by commas."""
+    """Host names that the web process answers to besides localhost, separated by commas."""
 
     @field_validator("web_token")
     @classmethod

@@ -18,8 +18,7 @@ from tests.support import tides
 from tests.support.home import COMMAND
 from tests.support.site import Site
 
-OWN_NIGHT = [DOCS / "tutorial.md", DOCS / "how-to/standing-questions.md"]
-"""These start `serve` themselves. The other pages share one that keeps running."""
+TUTORIAL = DOCS / "tutorial.md"
 VARYING = r"\d{4}-\d\d-\d\d \d\d:\d\d|\d\d:\d\d:\d\d|\b[0-9a-f]{8}\b|(?<=confidence \()0\.\d\d"
 END = "=== exit code"
 
@@ -39,12 +38,18 @@ def fits(shown, printed):
     return re.fullmatch(".*".join(map(re.escape, pieces)), " ".join(printed.split()))
 
 
+def pause_after(command):
+    """Who hands one plan to a running `serve` waits for its report."""
+    submitted = re.fullmatch(r"nightdesk submit (\w+)\.json", command)
+    return f"until [ -e memory/research/{submitted[1]}/final.json ]; do sleep 0.1; done" if submitted else ""
+
+
 def follow(home, page):
     """Save the page's files, and type its commands into one shell."""
     for name, content in re.findall(r"\sas\s`(\S+)`:\n\n```json\n(.*?)```", page.read_text(), re.DOTALL):
         home.write(name, content)
     steps = [step.partition("\n") for block in blocks(page, "console") for step in re.split(r"(?m)^\$ ", block)[1:]]
-    script = "".join(f"{command}\necho {END} $?\n" for command, _, _ in steps)
+    script = "".join(f"{command}\necho {END} $?\n{pause_after(command)}\n" for command, _, _ in steps)
     results = re.findall(rf"(.*?){END} (\d+)\n", run(home, "bash", "-c", script), re.DOTALL)
     for (command, _, shown), (printed, code) in zip(steps, results, strict=True):
         assert fits(shown, printed), f"{page.name}: {command}\n{printed}"
@@ -56,13 +61,12 @@ def follow(home, page):
 def test_the_commands_print_what_the_manual_shows(bare_home):
     shutil.copytree(ROOT / "queue_specs/examples", bare_home.root / "queue_specs/examples")
     holder = bare_home.start("db")  # spares each command the start of Postgres
-    for page in OWN_NIGHT:
-        follow(bare_home, page)
-    bare_home.start("serve")
+    follow(bare_home, TUTORIAL)
+    bare_home.start("serve")  # the other pages go on in the same workspace, and share these workers
     Site(bare_home).close()
     holder.terminate()
     for page in PAGES:
-        if page not in OWN_NIGHT and blocks(page, "console"):
+        if page != TUTORIAL and blocks(page, "console"):
             follow(bare_home, page)
 
     shutil.copytree(DOCS, bare_home.root / "docs")

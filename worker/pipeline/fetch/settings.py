@@ -25,7 +25,7 @@ class FetchSettings(Settings):
     page_timeout: float = Field(45, gt=0, le=100)
     """Seconds for fetching one page."""
     max_page_bytes: int = Field(20_000_000, ge=1000, le=500_000_000)
-    """The largest page that is fetched."""
+    """The size in bytes of the largest page that is fetched."""
     contact: str = Field("", pattern=r"^[ -~]*$", max_length=200)
     """Your email address or URL, which is sent in the user agent."""
 
