@@ -11,6 +11,8 @@ import re
 from collections import Counter, defaultdict
 from itertools import pairwise
 
+from ledger.records.report import FinalReport
+from nightdesk import Changes, research
 from nightdesk.cli import app
 from nightdesk.mcp.server import create_server
 from nightdesk.mcp.tools import Tools
@@ -209,7 +211,21 @@ def mcp_tools():
     return table(["Tool", "Takes", "Does"], rows)
 
 
-PARTS = {x.__name__: x for x in (commands, plan_fields, settings, language_models, providers, routes, mcp_tools)}
+def python_names():
+    fields = [name for name in inspect.signature(research).parameters if name in Plan.model_fields]
+    return "\n\n".join(
+        [
+            f"`research` takes these [plan fields](plans.md): {code(*fields)}. So does `submit`, which also takes `schedule`.",
+            f"A `Result` has these fields of [`final.json`](reports.md#finaljson): {code(*FinalReport.model_fields)}.",
+            f"`Changes` has [these fields](reports.md#changes): {code(*Changes.model_fields)}.",
+        ]
+    )
+
+
+PARTS = {
+    part.__name__: part
+    for part in (commands, plan_fields, settings, language_models, providers, routes, mcp_tools, python_names)
+}
 
 
 def generated_files():

@@ -9,6 +9,7 @@ from nightdesk import stages
 from tests.history.test_sql import VIEWS
 from tests.manual.pages import DOCS, PAGES, ROOT, prose
 from tests.manual.reference import generated_files
+from tests.releases.documented import documented, manual
 from tests.releases.test_releases import each_release
 
 REFERENCE = DOCS / "reference"
@@ -27,34 +28,11 @@ def test_the_reference_lists_the_public_python_names_and_the_views():
     assert dict(views) == VIEWS
 
 
-def words_in_code(*pages):
-    spans = re.findall(r"`([^`]+)`", "".join(prose(REFERENCE / page) for page in pages))
-    return set(re.findall(r"\w+", " ".join(spans)))
-
-
-def is_in_the_reference(promise):
-    """`promise` is a line of `interface.txt`. Its names must be on the page where a reader would look them up."""
-    kind, rest = re.match(r"(final\.json|\w+)\W(.*)", promise).groups()
-    names = set(re.findall(r"\w+", re.sub(r"^nightdesk\.(stages\.)?| needs only.*| at \d+$", "", rest)))
-    if kind == "command":
-        command, flag = re.fullmatch(r"(.*?)(?: (-\S+))?", rest).groups()
-        documented_as = "nightdesk run" if flag and command == "nightdesk ask" else command
-        sections = prose(REFERENCE / "commands.md").split("\n### ")
-        own = [text for text in sections if re.match(rf"{documented_as}( [][A-Z…]+)*\n", text)]
-        return any(not flag or f"`{flag}`" in text for text in own)
-    schema = set(re.findall(r'"(\w+)"', (DOCS / "final.schema.json").read_text()))
-    if kind == "final.json":
-        return names <= schema
-    if kind == "python":  # a result has the fields of final.json, and functions take those of a plan
-        return names <= words_in_code("python.md", "plans.md") | schema
-    page = {"plan": "plans", "provider": "settings", "setting": "settings", "view": "sql", "webhook": "digest"}[kind]
-    return names <= words_in_code(f"{page}.md")
-
-
 @each_release
-def test_every_released_name_is_in_the_reference_or_has_an_upgrade_step(release):
-    upgrading = CHANGELOG.read_text().partition("\n### Upgrading")[2].partition("\n### ")[0]
-    missing = [each for each in (release / "interface.txt").read_text().splitlines() if not is_in_the_reference(each)]
+def test_every_released_name_is_in_the_manual_or_has_an_upgrade_step(release):
+    upgrading = CHANGELOG.read_text()
+    promised = set((release / "interface.txt").read_text().splitlines())
+    missing = sorted(promised - documented(promised, manual()))
     assert [each for each in missing if f"`{each.split()[-1]}`" not in upgrading] == []
 
 
