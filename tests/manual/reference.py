@@ -215,7 +215,7 @@ def python_names():
     fields = [name for name in inspect.signature(research).parameters if name in Plan.model_fields]
     return "\n\n".join(
         [
-            f"`research` takes these [plan fields](plans.md): {code(*fields)}. So does `submit`, which also takes `schedule`.",
+            f"`research` and `submit` take these [plan fields](plans.md): {code(*fields)}.",
             f"A `Result` has these fields of [`final.json`](reports.md#finaljson): {code(*FinalReport.model_fields)}.",
             f"`Changes` has [these fields](reports.md#changes): {code(*Changes.model_fields)}.",
         ]
