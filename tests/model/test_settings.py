@@ -6,6 +6,7 @@ from tests.support.chat import failure
 from worker.models.chat.client import check_model
 from worker.models.chat.prices import price
 from worker.models.chat.settings import ModelSettings, choose_model
+from worker.tasks.setup import setup_for
 
 PLAN = Plan(question="Why?")
 OPENAI, ZAI, LOCAL = "https://api.openai.com/v1", "https://api.z.ai/api/paas/v4", "http://127.0.0.1:9/v1"
@@ -32,6 +33,16 @@ def test_the_model_is_the_first_complete_set_and_sets_are_never_mixed(configure,
     configure(**values)
     choice = choose_model(PLAN)
     assert (choice and (choice.endpoint, choice.key, choice.name)) == chosen
+
+
+def test_a_cost_limit_that_could_not_be_kept_is_refused(configure):
+    capped = Plan(question="Why?", documents=["notes"], cost_limit=1)
+    configure(LLM_API_BASE="https://models.example/v1", LLM_API_KEY="a", LLM_MODEL="unlisted")
+    assert setup_for(capped.model_copy(update={"cost_limit": None})).engine == "model"
+    with pytest.raises(PlanError, match="price of unlisted is not known"):
+        setup_for(capped)
+    configure(NIGHTDESK_MODEL_INPUT_PRICE="1", NIGHTDESK_MODEL_OUTPUT_PRICE="2")
+    assert setup_for(capped).engine == "model"
 
 
 def test_a_plan_can_refuse_or_demand_a_model(configure):

@@ -9,7 +9,8 @@ from worker.pipeline.fetch.fetcher import Copy, Fetcher, FetchError
 from worker.pipeline.search.urls import host_of
 from worker.tasks.stage import Job
 
-NETWORK = "network"
+OUR_CONNECTION = "network"
+"""Its name among the services that can be away."""
 JUST_NOW = timedelta(seconds=1)
 TRIAL_PAGES, TRIAL_SECONDS = 3, 10
 
@@ -21,11 +22,11 @@ def wait_if_away(job: Job, fetcher: Fetcher, failed: Fetch, began: datetime) -> 
     host = host_of(failed.url)
     known = fetches.lately_good(job.db, failed.url, host, TRIAL_PAGES)
     if any(_answers(fetcher, page) for page in known):
-        job.outages.end(NETWORK)
+        job.outages.end(OUR_CONNECTION)
         return
     cause = f"no site answers, such as {host} ({failed.error})"
-    job.outages.report(Trouble(service=NETWORK, name="the network", cause=cause))
-    job.outages.wait_for([NETWORK])
+    job.outages.report(Trouble(service=OUR_CONNECTION, name="the network", cause=cause))
+    job.outages.wait_for([OUR_CONNECTION])
     if known:  # with nothing to compare, it may be this site alone
         job.outage = True
         job.warn("The network was away for too long, so some pages could not be fetched.")

@@ -14,7 +14,7 @@ from worker.pipeline.fetch.turns import Turns
 from worker.pipeline.read.shells import is_shell, rendered
 from worker.pipeline.search.candidates import address_to_fetch
 from worker.pipeline.search.urls import host_of
-from worker.tasks.connectivity import NETWORK, wait_if_away
+from worker.tasks.connectivity import OUR_CONNECTION, wait_if_away
 from worker.tasks.stage import Job
 
 SAME_MOMENT = timedelta(seconds=30)
@@ -106,7 +106,7 @@ def _request(
     job: Job,
     url: str,
 ) -> Json:
-    if NETWORK in job.awaited:
+    if OUR_CONNECTION in job.awaited:
         _robots.forget_failures()  # they may date from the outage
     # Units that queued behind a silent page would otherwise each sit out its timeout in turn.
     if job.waits and (last := fetches.recent_failure(job.db, url, JUST_FAILED)) and last.failure == "timed_out":
@@ -121,7 +121,7 @@ def _request(
         if failed.outage and failed.failure != "run_out_of_time":
             wait_if_away(job, fetcher_for(job), failed, began)
         elif failed.status:
-            job.outages.end(NETWORK)
+            job.outages.end(OUR_CONNECTION)
         fetches.record(job.db, failed, host_of(url))
         raise _FailedError(failed) from None
     if stored and page.status == 304:
@@ -138,5 +138,5 @@ def _request(
             last_modified=page.last_modified,
         )
     fetches.record(job.db, fetch, host_of(url))
-    job.outages.end(NETWORK)
+    job.outages.end(OUR_CONNECTION)
     return fetch.model_dump(mode="json")

@@ -14,6 +14,8 @@ from worker.tasks.settings import WorkerSettings, server_urls
 
 WORKER_PATIENCE = 24 * 3600
 """Writing a result waits out a database outage."""
+CONNECTIONS = 4
+"""Only one thread runs Python at a time, so more would add only the memory of their server processes."""
 
 
 @dataclass(frozen=True)
@@ -36,5 +38,5 @@ def _runtime(pid: int) -> Runtime:
     redis = Redis.from_url(broker, socket_timeout=5, socket_connect_timeout=5, max_connections=2048)
     # Renewals get a connection of their own: they must never queue behind the work that they protect.
     leases = Leases(Database(database, patience=0, connections=1))
-    db = Database(database, patience=WORKER_PATIENCE)
+    db = Database(database, patience=WORKER_PATIENCE, connections=CONNECTIONS)
     return Runtime(db, RedisPace(redis), leases, WorkerSettings.load(), OutageSettings.load())

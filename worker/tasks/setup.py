@@ -2,12 +2,13 @@
 
 from ledger.records.lifecycle import Setup
 from ledger.settings import LedgerSettings
-from queue_specs.errors import about_field
+from queue_specs.errors import PlanError, about_field
 from queue_specs.plan import Plan
 from worker.calls.outages import OutageSettings
 from worker.language.detection import LanguageSettings
 from worker.models.catalogue import LearnedSettings
-from worker.models.chat.settings import ModelSettings, choose_model, configured_models
+from worker.models.chat.prices import is_hosted, price
+from worker.models.chat.settings import ModelChoice, ModelSettings, choose_model, configured_models
 from worker.pipeline.fetch.browser import BrowserSettings
 from worker.pipeline.fetch.settings import FetchSettings
 from worker.pipeline.search.registry import choose_providers
@@ -45,5 +46,15 @@ def setup_for(plan: Plan, *, mock: bool = False) -> Setup:
     with about_field("engine"):
         model = choose_model(plan)
     if model:
+        with about_field("cost_limit"):
+            _require_a_price(plan, model)
         return Setup(engine="model", model=model.name, endpoint=model.endpoint, providers=providers)
     return Setup(providers=providers)
+
+
+def _require_a_price(plan: Plan, model: ModelChoice) -> None:
+    if plan.cost_limit is not None and is_hosted(model) and price(model, ModelSettings.load(), 1, 1) is None:
+        raise PlanError(
+            f"The cost_limit cannot be kept, since the price of {model.name} is not known. Set "
+            "NIGHTDESK_MODEL_INPUT_PRICE and NIGHTDESK_MODEL_OUTPUT_PRICE, or use token_limit instead."
+        )

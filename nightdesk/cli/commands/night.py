@@ -107,7 +107,7 @@ def doctor(
         if as_json:
             print_json(asdict(diagnosis))
         else:
-            show(f"{diagnosis.result:<8}{diagnosis.check:<12}{diagnosis.detail}")
+            show(f"{diagnosis.result:<8}{diagnosis.check:<15}{diagnosis.detail}")
     return int(failed)
 
 

@@ -11,11 +11,16 @@ REGIONAL_SURCHARGE = 1.1
 _REGION = re.compile(r"(?<=^https://)\w+\.(?=api\.openai\.com(/|:|$))")
 
 
+def is_hosted(choice: ModelChoice) -> bool:
+    """A server at a plain HTTP address is the user's own."""
+    return choice.endpoint.startswith("https://")
+
+
 def price(choice: ModelChoice, settings: ModelSettings, prompt_tokens: int, completion_tokens: int) -> float | None:
     """US dollars, or None if the price is not known."""
     if settings.model_input_price is not None and settings.model_output_price is not None:
         return (prompt_tokens * settings.model_input_price + completion_tokens * settings.model_output_price) / 1e6
-    if not choice.endpoint.startswith("https://"):  # no listed provider, so the list need not be loaded
+    if not is_hosted(choice):  # no listed provider, so the list need not be loaded
         return None
     from genai_prices import Usage, calc_price
 

@@ -162,7 +162,8 @@ class _Deberta(_Bert):
         """The positions depend on no input, so they are projected here, and only the part in use is read."""
         weight, bias = self.projecting(layer, role)
         projected = (self._positions @ weight.T + bias).reshape(len(self._positions), self.heads, -1)
-        return self.graph.slice(projected.transpose(1, 2, 0)[heads], *self._used, 2)
+        used = self.graph.slice(projected.transpose(1, 2, 0)[heads].astype(np.float16), *self._used, 2)
+        return self.graph.op("Cast", used, to=TensorProto.FLOAT)
 
     def _distances(self) -> Array:
         """For each pair of tokens, its row of the position table. Far distances share rows, on a log scale."""
