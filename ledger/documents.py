@@ -15,11 +15,6 @@ class NewDocument(NamedTuple):
     reader: str
 
 
-def attach(db: Sql, run_id: UUID, path: str, blob: str, reader: str) -> None:
-    """For bytes that are stored already."""
-    db.insert("document", [{"run_id": run_id, "path": path, "blob": blob, "reader": reader}], keep_existing=True)
-
-
 def attach_all(db: Sql, run_id: UUID, batch: Sequence[NewDocument]) -> None:
     """Sends only the bytes that the ledger lacks. The lock keeps the others from being pruned meanwhile."""
     digests = [sha256(document.content) for document in batch]

@@ -56,17 +56,6 @@ def last_with_findings(db: Sql, slug: str, name: str) -> str | None:
     return content
 
 
-def latest_named(db: Sql, run_id: UUID, name: str) -> str | None:
-    """One file of the run's latest delivery."""
-    content: str | None = db.value(
-        """SELECT content FROM report_file AS file JOIN run ON (run.id, run.sitting) = (run_id, file.sitting)
-           WHERE run_id = :run AND file.name = :name""",
-        run=run_id,
-        name=name,
-    )
-    return content
-
-
 def is_ours(db: Sql, content: bytes) -> bool:
     return db.row("SELECT FROM report_file WHERE sha256 = :sha LIMIT 1", sha=sha256(content)) is not None
 

@@ -1,7 +1,6 @@
 """The text read from a page or a file, and its structure. Offsets count code points, end exclusive."""
 
 from bisect import bisect_right
-from collections.abc import Iterator
 from datetime import date
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -69,16 +68,6 @@ class TableRow(NamedTuple):
         return [text[self.start + start : self.start + end] for start, end in pairs]
 
 
-class Cell(NamedTuple):
-    text: str
-    start: int
-    row: int
-    column: int
-    row_headers: list[str]
-    column_headers: list[str]
-    unit: str
-
-
 class Table(Record):
     start: int
     end: int
@@ -90,17 +79,6 @@ class Table(Record):
     label_columns: int = 0
     """How many columns on the left name their row."""
     rows: list[TableRow] = []
-
-    def cells(self, text: str) -> Iterator[Cell]:
-        """Every cell that is not empty. `text` is the snapshot's."""
-        for number, row in enumerate(self.rows):
-            values = row.cells(text)
-            named = row.named and bool(self.columns)
-            for column, value in enumerate(values):
-                if value:
-                    headers, unit = (self.columns[column], self.units[column]) if named else ([], "")
-                    start = row.start + row.bounds[2 * column]
-                    yield Cell(value, start, number, column, self.row_headers(row, values[:column]), headers, unit)
 
     def row_headers(self, row: TableRow, cells: list[str]) -> list[str]:
         return [*row.groups, *dict.fromkeys(filter(None, cells[: self.label_columns]))]

@@ -27,7 +27,8 @@ def download(name: str, format_: str) -> Download:
     """As `save`, within limits of time and memory."""
     with open_ledger() as db:
         run = ended_run(db, find_run(db, name))
-        stored = reports.latest_named(db, run.id, STORED_FILES[format_]) if format_ in STORED_FILES else None
+        digest = reports.hashes(db, run.id).get(STORED_FILES[format_]) if format_ in STORED_FILES else None
+        stored = reports.file(db, digest) if digest else None
     if stored is None:
         return Download(f"{run.slug}.{format_}", side_process.call(_render, str(run.id), format_))
     return Download(f"{run.slug}.{format_}", Rendered(stored.encode(), MEDIA_TYPES[format_], []))

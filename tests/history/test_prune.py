@@ -27,6 +27,11 @@ def page(db, text):
     return blob
 
 
+def attach_document(db, run_id):
+    page(db, "document")
+    documents.attach_all(db, run_id, [documents.NewDocument("notes.md", b"<p>document", "html")])
+
+
 def age_everything(db, days):
     for table, column in [("blob", "stored_at"), ("snapshot", "stored_at"), ("shared_call", "made_at")]:
         db.execute(f"UPDATE {table} SET {column} = now() - :age", age=timedelta(days=days))
@@ -44,7 +49,7 @@ def test_old_uncited_texts_go_and_cited_evidence_stays(db, rows):
     for text in ("cited", "uncited", "reread"):
         page(db, text)
     old = add_run(db, "old", "cited", uncited=["uncited", "reread"], days_ago=90)
-    documents.attach(db, old, "notes.md", page(db, "document"), "html")
+    attach_document(db, old)
     add_run(db, "recent", uncited=["reread"], days_ago=5)
     fetches.record(
         db, Fetch(url="https://a.example/", fetched_at=datetime.now(UTC), blob=page(db, "refetched")), "a.example"
@@ -68,7 +73,7 @@ def test_a_run_that_may_go_on_keeps_its_texts_and_documents(db, status):
     page(db, "read")
     page(db, "stray")
     run_id = add_run(db, "open", uncited=["read"], status=status, days_ago=60)
-    documents.attach(db, run_id, "notes.md", page(db, "document"), "html")
+    attach_document(db, run_id)
     age_everything(db, 90)
     pruning.prune(db, MONTH)
     assert left(db) == ({"read", "document"}, {"read", "document"}, set())

@@ -202,6 +202,17 @@ WRITERS = {
 }
 
 
+def filled_cells(table, text):
+    """Where each ends, with its value, its row's headers, its column's headers and its unit."""
+    for row in table.rows:
+        values = row.cells(text)
+        for column, value in enumerate(values):
+            if value:
+                headers, unit = (table.columns[column], table.units[column]) if row.named else ([], "")
+                end = row.start + row.bounds[2 * column + 1]
+                yield end, (value, table.row_headers(row, values[:column]), headers, unit)
+
+
 @pytest.mark.parametrize("name", WRITERS)
 def test_every_cell_comes_back_under_its_headers(name):
     writer = WRITERS[name]
@@ -210,10 +221,8 @@ def test_every_cell_comes_back_under_its_headers(name):
         snapshot = read(writer.write(written), name=name)
         assert len(snapshot.tables) == 1, (seed, snapshot.text)
         [table] = snapshot.tables
-        cells = list(table.cells(snapshot.text))
-        found = [(cell.text, cell.row_headers, cell.column_headers, cell.unit) for cell in cells]
+        cells = list(filled_cells(table, snapshot.text))
+        found = [cell for _, cell in cells]
         assert (found, table.caption) == (written.expected(), written.caption), (seed, snapshot.text)
-        for cell in cells:
-            assert snapshot.text[: cell.start + len(cell.text)].endswith(
-                f"{' '.join(cell.column_headers)}: {cell.text}"
-            )
+        for end, (value, _, column_headers, _) in cells:
+            assert snapshot.text[:end].endswith(f"{' '.join(column_headers)}: {value}")
