@@ -48,6 +48,7 @@ class Guard:
                     headers.setdefault(name, value)
             await send(message)
 
+        scope = {**scope, "root_path": self._sign_in.root_of(scope["path"])}
         limit = _body_limit(Request(scope))
         request = Request(scope, _limited(receive, limit))
         try:
@@ -58,7 +59,7 @@ class Guard:
 
     async def _own_reply(self, request: Request, limit: int) -> Response | None:
         """None lets the request through."""
-        path, headers = request.scope["path"], request.headers
+        path, headers = _route_path(request), request.headers
         if not self._is_our_host(headers.get("host", "")):
             raise HTTPException(403, "This server is not known by that name. Add it to NIGHTDESK_WEB_HOSTS.")
         if path == HEALTH and request.method in _READING:
@@ -87,6 +88,11 @@ class Guard:
         return True
 
 
+def _route_path(request: Request) -> str:
+    path: str = request.scope["path"]
+    return path.removeprefix(request.scope["root_path"])
+
+
 def _host_name(host: str) -> str:
     try:
         return urlsplit(f"//{host}").hostname or ""
@@ -105,7 +111,7 @@ def _is_from_elsewhere(request: Request) -> bool:
 
 def _ask_for_the_token(request: Request) -> Response:
     if wants_a_page(request):
-        return sign_in.page()
+        return sign_in.page(request)
     detail = "Send 'Authorization: Bearer TOKEN'. The token is NIGHTDESK_WEB_TOKEN, or is in .nightdesk/web-token."
     return refusal(401, detail, headers={"WWW-Authenticate": "Bearer"})
 
@@ -113,7 +119,7 @@ def _ask_for_the_token(request: Request) -> Response:
 def _body_limit(request: Request) -> int:
     """Files are spooled to disk, and any other body is held in memory."""
     has_files = request.headers.get("content-type", "").startswith("multipart/form-data")
-    return MAX_UPLOAD_BYTES if has_files and request.scope["path"] in _TAKE_FILES else MAX_BYTES
+    return MAX_UPLOAD_BYTES if has_files and _route_path(request) in _TAKE_FILES else MAX_BYTES
 
 
 def _limited(receive: Receive, limit: int) -> Receive:

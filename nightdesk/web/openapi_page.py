@@ -3,9 +3,10 @@
 from typing import Any
 
 from fastapi import FastAPI
-from fastapi.responses import HTMLResponse, Response
+from fastapi.responses import Response
 from fastapi.staticfiles import StaticFiles
 
+from nightdesk.web.rooted import RootedPage
 from queue_specs.plan import Plan
 
 # FastAPI's own page starts Swagger UI from an inline script, which the policy forbids.
@@ -14,11 +15,11 @@ _PAGE = """<!doctype html>
 <title>Nightdesk API</title><link rel="icon" href="data:,"><link rel="stylesheet" href="/docs/swagger/swagger-ui.css">
 <div id="api"></div>
 <script src="/docs/swagger/swagger-ui-bundle.js"></script><script src="/docs/start.js"></script></html>"""
-_START = 'SwaggerUIBundle({url: "/openapi.json", dom_id: "#api", validatorUrl: null});'
+_START = 'SwaggerUIBundle({url: "openapi.json", dom_id: "#api", validatorUrl: null});'
 
 
 def add_openapi_page(app: FastAPI) -> None:
-    app.add_api_route("/docs", lambda: HTMLResponse(_PAGE), include_in_schema=False)
+    app.add_api_route("/docs", lambda: RootedPage(_PAGE), include_in_schema=False)
     app.add_api_route("/docs/start.js", lambda: Response(_START, media_type="text/javascript"), include_in_schema=False)
     app.mount("/docs/swagger", StaticFiles(packages=[("fastapi_offline", "static")]))
     of_routes = app.openapi

@@ -35,6 +35,14 @@ def cookie_name(token: str) -> str:
     return f"nightdesk-{_signature(token, 'cookie name')[:6]}"
 
 
+def secret_path(token: str) -> str:
+    """A browser sends a cookie to every port of its host, but only under the cookie's path. No other server knows this.
+
+    So it must be in no reply to a stranger: a server that knew it could lead the browser there on a port of its own.
+    """
+    return f"/{_signature(token, 'secret path')[:20]}"
+
+
 def sign_in_address(root: Path, base_url: str, token: str, seconds: int) -> str:
     """Its ticket has a stub in the workspace until it is used, so that a restart cannot make a used one good again."""
     ticket = issue(token, "ticket", seconds)

@@ -196,7 +196,7 @@ def test_the_openapi_page_works_under_the_policy_with_nothing_from_elsewhere(sit
         page.goto(site.sign_in_address())
         page.on("request", lambda request: asked.append(request.url))
         page.on("console", lambda message: message.type == "error" and errors.append(message.text))
-        page.goto(f"{site.url}/docs")
+        page.goto(f"{page.url}docs")
         page.get_by_text("Start Run").click()
         page.get_by_role("button", name="Try it out").click()
         page.locator("textarea").fill('{"question": "Why?", "scope": "huge"}')

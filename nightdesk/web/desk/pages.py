@@ -6,11 +6,11 @@ from typing import Any
 
 from fastapi import Response
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import ChoiceLoader, Environment, PackageLoader
 
 from nightdesk.web.desk import addresses, wording
 from nightdesk.web.errors import message_of, status_of
+from nightdesk.web.rooted import RootedPage, RootedRedirect
 from worker.render import html
 from worker.render.digest import dollars, outcome_of
 from worker.render.escaping import printable, shorten
@@ -18,7 +18,7 @@ from worker.render.outcome import count, perhaps_more
 
 
 def page(template: str, values: Mapping[str, Any], status: int = 200) -> Response:
-    return HTMLResponse(printable(_templates().get_template(template).render(values)), status)
+    return RootedPage(printable(_templates().get_template(template).render(values)), status)
 
 
 def refusal_page(error: Exception) -> Response:
@@ -30,7 +30,7 @@ def refusal_page(error: Exception) -> Response:
 
 
 def see(address: str) -> Response:
-    return RedirectResponse(address, 303)
+    return RootedRedirect(address, 303)
 
 
 @cache

@@ -1,4 +1,4 @@
-// Every page works without this. It keeps progress up to date, and adds a few keys.
+// Every page works without this. It keeps progress up to date, adds a few keys, and remembers where the desk is.
 const PAUSE = 1500;
 
 async function refresh() {
@@ -56,3 +56,6 @@ document.querySelector("[data-most-bytes]")?.addEventListener("change", ({ targe
   target.setCustomValidity(size > most * 0.99 ? `These files are more than ${most / 1e6} MB. Choose fewer.` : "");
   target.reportValidity();
 });
+
+// The sign-in page reads this, and leads from a plain address to the path under which this browser is signed in.
+localStorage.setItem("nightdesk-root", document.querySelector(".brand").pathname);
