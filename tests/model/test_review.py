@@ -5,17 +5,21 @@ import re
 import pytest
 
 from ledger.records.analysis import Analysis, Theme
+from ledger.records.answers import Part, Value
 from ledger.records.briefs import Framing, Outline
+from ledger.records.calculations import Operand
 from ledger.records.drafts import Draft, Examination, Section, Statement, Working
 from ledger.records.snapshots import Snapshot
 from ledger.records.sources import Source
 from tests.support.chat import fact, failure, prompt_of
 from tests.verify.builders import JUDGE, finding
+from worker.language.arithmetic import calculate
 from worker.pipeline.engine import Engine
 from worker.pipeline.verify.calculations import carried_out
 from worker.pipeline.verify.findings import verify
 from worker.pipeline.write.assignment import Assignment
 from worker.pipeline.write.examination import examine
+from worker.pipeline.write.verdicts import with_verdicts
 
 RANGE = "The Bay of Fundy has a tidal range of 16 metres."
 MOON = "Ocean tides are raised by the gravity of the Moon."
@@ -344,3 +348,12 @@ def test_a_translation_is_judged_by_the_multilingual_model(reviewed):
     assert body(reviewed(*GOOD, true, language="de"))[2] == (true.text, [3])
     for old, new in (("240", "420"), ("an der Rance", "von Erika Mustermann"), ("eine", "keine")):
         assert body(reviewed(*GOOD, said(true.text.replace(old, new), 3), language="de"))[2] == (RANCE, [3])
+
+
+@pytest.mark.parametrize(("said_to_be", "is_kept"), [("12.5 m", True), ("12.50 m", True), ("125 m", False)])
+def test_a_short_answer_is_a_calculations_result_by_value(assigned, said_to_be, is_kept):
+    operands = [Operand(written=f"{n} m", value=n, unit="m", finding=1, start=0, end=0) for n in (16, 3.5)]
+    opening = said(f"The difference is {said_to_be}.", 1, calculation=calculate("difference", operands))
+    part = Part(question=QUESTION, state="answered", values=[Value(text=said_to_be, findings=[])])
+    [checked] = with_verdicts(Draft(summary=[opening], parts=[part]), assigned()[1]).parts
+    assert bool(checked.values) == is_kept

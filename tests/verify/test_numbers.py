@@ -5,6 +5,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from worker.language.agreement import disagreement, restated
+from worker.language.compounds import whole_quantities
 from worker.language.quantities import quantities
 from worker.language.vetoes import veto
 
@@ -201,3 +202,58 @@ def test_a_raised_number_is_never_read_as_its_base_or_joined_to_it(written, valu
 @pytest.mark.parametrize("figure", ["EUR 4,460", "4,460 EUR", "EUR 1,150", "USD 1,200", "1,500 kg"])
 def test_a_bare_figure_is_read_in_the_language_of_its_quote(figure):
     assert disagreement(figure, f"The whole of the order comes to {figure} before tax.") is None
+
+
+@pytest.mark.parametrize(
+    ("text", "written", "unit"),
+    [
+        ("It is NZ$20.", "NZ$20", "NZD"),
+        ("It is S$ 20.", "S$ 20", "SGD"),
+        ("It is MX$20.", "MX$20", "MXN"),
+        ("It is NT$20.", "NT$20", "NT$"),
+        ("It is E£20.", "E£20", "E£"),
+        ("It is CN¥20.", "CN¥20", "CNY"),
+        ("It is CAD $20.", "CAD $20", "CAD"),
+        ("It is $20 NZD.", "$20 NZD", "NZD"),
+        ("It is US $20.", "US $20", "USD"),
+        ("It is C$20 dollars.", "C$20", "CAD"),
+        ("It paid IBM $20.", "$20", "USD"),
+        ("In $20 notes.", "$20", "USD"),
+        ("It is a $20 fee.", "$20", "USD"),
+    ],
+)
+def test_a_sign_with_a_countrys_letters_is_that_countrys_money(text, written, unit):
+    assert [(each.written, each.kind, each.unit) for each in quantities(text)] == [(written, "money", unit)]
+
+
+@pytest.mark.parametrize(
+    ("text", "bound"),
+    [
+        ("The fee goes up to £20.", ""),
+        ("The fee will go up to £20 in May.", ""),
+        ("They put the fee up to £20 a month from £18.", ""),
+        ("The fee is up to £20.", "at most"),
+        ("The fee can go up to £20.", "at most"),
+        ("Claim up to £20 from 2026.", "at most"),
+        ("Claim up to £20 from 3 shops.", "at most"),
+    ],
+)
+def test_a_rise_is_no_limit(text, bound):
+    assert quantities(text)[0].bound == bound
+
+
+@pytest.mark.parametrize(
+    ("text", "values"),
+    [
+        ("1 hour, 30 minutes and 36 seconds", [1.51]),
+        ("2 years and 6 months", [2.5]),
+        ("7 pounds 4 ounces", [7.25]),
+        ("5 euros and 20 cents", [5.2]),
+        ("30 minutes and 2 hours", [30, 2]),
+        ("2 hours and 90 minutes", [2, 90]),
+        ("5 km and 0.5 km", [5, 0.5]),
+        ("5 km and 20 minutes", [5, 20]),
+    ],
+)
+def test_the_parts_of_a_compound_quantity_are_added_up(text, values):
+    assert [each.value for each in whole_quantities(text)] == pytest.approx(values)

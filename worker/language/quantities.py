@@ -10,7 +10,7 @@ from worker.language.dates import Parts, dates
 from worker.language.lexicon import CHANGE, ROLES
 from worker.language.links import LINK
 from worker.language.numerals import LETTER, Numeral, numerals
-from worker.language.units import CURRENCIES, CURRENCY_BEFORE, SYMBOLS, UNIT_AFTER, UNITS, UnitOfMeasure
+from worker.language.units import SYMBOLS, UNIT_AFTER, UNITS, UnitOfMeasure, currency_before, is_currency
 
 Kind = Literal["number", "ordinal", "percent", "points", "money", "measure", "year", "date"]
 Bound = Literal["", "more than", "at least", "less than", "at most"]
@@ -116,6 +116,9 @@ _PHRASE = re.compile(
 )
 _ROLE = re.compile(rf"\b(?:({'|'.join(ROLES)})|{CHANGE}) $")
 _CHANGE = re.compile(rf"\b(?:{CHANGE}|stieg|sank|fiel)\b")
+_GOES = re.compile(r"\b(?:go(?:es|ing|ne)?|went) $")
+_MAY_GO = re.compile(r"\b(?:can|could|may|might) (?:\w+ )?go $")
+_FROM_A_FIGURE = re.compile(rf"(?:{_PER.pattern})?,? from (?:[a-z]{{0,3}}[$€£¥] ?\d|[\d.,]+ ?%)")
 _SYMBOL = re.compile(r" ?((?=[a-zµ]+[A-Z]|[A-Z]{2,}[a-z]|[A-Z][a-z]?[A-Z]|[KMGT]bps)[A-Za-zµ]{2,5})\b")
 _LABEL = re.compile(
     r"(?:\b(?i:version|release|type|phase|stage|grade|level|class|group|model|chapter|section|figure|fig\.|table|page"
@@ -172,8 +175,8 @@ def _from_phrase(phrase: re.Match[str], text: str, lower: str) -> Quantity | Non
 def _quantity(numeral: Numeral, text: str, lower: str, language: str) -> Quantity | None:
     start, end, value, unit = numeral.start, numeral.end, float(numeral.value), None
     digits = lower[start:end]
-    if currency := CURRENCY_BEFORE.search(lower, max(0, start - 6), start):
-        start, unit = currency.start(), UNITS[currency[1] or currency[2]]
+    if currency := currency_before(text, lower, start):
+        start, unit = currency
     elif lower.endswith("百分之", 0, start):
         start, unit = start - 3, _PERCENT
     elif lower.startswith("分之", end):
@@ -202,7 +205,8 @@ def _quantity(numeral: Numeral, text: str, lower: str, language: str) -> Quantit
 def _is_unit(after: re.Match[str], text: str, known: UnitOfMeasure | None, language: str) -> bool:
     written = text[after.start(1) : after.end()]
     if known:
-        return UNITS[after[1]].name in CURRENCIES
+        # "$5 CAD" is Canadian, but "C$5 million dollars" is not American.
+        return is_currency(UNITS[after[1]]) and (UNITS[after[1]].name != "USD" or known.name == "USD")
     return written not in ("G", "T", "H", "X") and not (written == "ha" and language == "es")
 
 
@@ -229,6 +233,8 @@ def _completed(quantity: Quantity, unit: UnitOfMeasure | None, text: str, lower:
         qualifier = list(_QUALIFIERS)[(before.lastindex or 1) - 1]
         if before[0].strip() in ("over", "über") and unit and unit.dimension in ("time", "calendar"):
             qualifier = ""  # "over five years" mostly means "during"
+        elif before[0].strip() == "up to" and _is_a_rise(lower, before.start(), end):
+            qualifier = ""
     elif after := _QUALIFIER_AFTER.match(lower, end):
         qualifier = ("at least", "at most", "about")[(after.lastindex or 1) - 1]
     elif re.search("[多余]", lower[start : end + 1]):
@@ -252,6 +258,14 @@ def _completed(quantity: Quantity, unit: UnitOfMeasure | None, text: str, lower:
     )
 
 
+def _is_a_rise(lower: str, start: int, end: int) -> bool:
+    """ "Goes up to 20" and "up to £20 from £18" tell of a new level; "can go up to 20" of a limit."""
+    before = lower[max(0, start - 30) : start]
+    if _MAY_GO.search(before):
+        return False
+    return bool(_GOES.search(before) or _FROM_A_FIGURE.match(lower, end))
+
+
 def _role(lower: str, start: int, end: int) -> str:
     if _CHANGE.match(lower, end + 1) and re.search(r"\b(?:an?|the) $", lower[max(0, start - 4) : start]):
         return "by"
@@ -267,7 +281,7 @@ def _noun(lower: str, end: int) -> str:
 
 def _in_unit(quantity: Quantity, unit: UnitOfMeasure) -> Quantity:
     kinds: dict[str, Kind] = {"percent": "percent", "points": "points"}
-    kind = "money" if unit.name in CURRENCIES else kinds.get(unit.dimension, "measure")
+    kind = "money" if is_currency(unit) else kinds.get(unit.dimension, "measure")
     return replace(quantity, kind=kind, unit=unit.name, dimension=unit.dimension, factor=unit.factor)
 
 

@@ -83,6 +83,9 @@ _CURRENCIES = {
     "CAD": "c$ ca$ canadian_dollars",
     "AUD": "a$ au$ australian_dollars",
     "HKD": "hk$ hong_kong_dollars 港元",
+    "NZD": "nz$",
+    "SGD": "s$",
+    "MXN": "mx$",
     "BRL": "r$ reais",
     "KRW": "₩",
 }
@@ -103,7 +106,6 @@ def _units() -> dict[str, UnitOfMeasure]:
 
 
 UNITS = _units()
-CURRENCIES = frozenset([*_CURRENCIES, "cents"])
 SYMBOLS = {
     symbol: UnitOfMeasure(symbol, dimension, factor)
     for dimension, factors in {
@@ -123,6 +125,33 @@ SYMBOLS = {
 _LONGEST_FIRST = "|".join(map(re.escape, sorted(UNITS, key=len, reverse=True)))
 # A unit that ends in a letter must end its word, and must not begin a name such as H1N1.
 UNIT_AFTER = re.compile(rf"(?:[ -]?|[多余]| de | d['’])({_LONGEST_FIRST})(?!(?<={LETTER}){LETTER}|(?<=[a-z])-?\d)")
-CURRENCY_BEFORE = re.compile(
-    rf"(?:(?<!{LETTER})((?:us ?|u\.s\.|ca?|au?|hk|r)\$|rs\.?|rmb|{'|'.join(_CURRENCIES).lower()})|([$€£¥₹₽₩])) ?$"
+_SIGNS = "[$€£¥₹₽₩]"
+_CODES = "|".join(_CURRENCIES).lower()
+_COUNTRIES = {code[:2].lower(): code for code in _CURRENCIES}
+_CURRENCY_BEFORE = re.compile(
+    rf"(?:(?<!{LETTER})(?:(?P<word>u\.s\.\$|rs\.?|rmb|{_CODES})"
+    rf"|(?P<country>[a-z]{{1,3}} ?){_SIGNS})|(?P<sign>{_SIGNS})) ?$"
 )
+
+
+def currency_before(text: str, lower: str, offset: int) -> tuple[int, UnitOfMeasure] | None:
+    """Where it starts, and which it is. A sign with a country's letters, as in NT$, is never the sign's usual one."""
+    if not (found := _CURRENCY_BEFORE.search(lower, max(0, offset - 6), offset)):
+        return None
+    if not found["country"]:
+        return found.start(), UNITS[found["word"] or found["sign"]]
+    written, letters, sign = found[0].rstrip(), found["country"].rstrip(), found.end("country")
+    if written in UNITS:
+        return found.start(), UNITS[written]
+    if text[found.start()].isupper():
+        code = _COUNTRIES.get(letters, letters.upper())
+        # Before a space, two letters may be a word, as in "IN $".
+        if code in _CURRENCIES and (letters == found["country"] or code.lower() == letters or code.endswith("D")):
+            return found.start(), UNITS[code.lower()]
+        if letters == found["country"]:
+            return found.start(), UnitOfMeasure(written.upper(), written.upper())
+    return sign, UNITS[lower[sign]]
+
+
+def is_currency(unit: UnitOfMeasure) -> bool:
+    return unit.name in (*_CURRENCIES, "cents") or bool(re.search(_SIGNS, unit.name))

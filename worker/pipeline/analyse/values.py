@@ -5,6 +5,7 @@ from decimal import Decimal
 from math import inf
 
 from worker.language.agreement import alike
+from worker.language.compounds import whole_quantities
 from worker.language.quantities import Quantity, quantities
 from worker.language.terms import index_terms, terms
 
@@ -48,7 +49,7 @@ def far_apart(a: Quantity, b: Quantity) -> bool:
 
 def is_same_value(a: str, b: str, *, ignoring_bounds: bool = False) -> bool:
     """Two short answers: figures by value, and names if one holds the other, as "Curie" and "Marie Curie" do."""
-    first, second = quantities(a), quantities(b)
+    first, second = whole_quantities(a), whole_quantities(b)
     if first and second:
         return any(alike(x, y) and not _differ(x, y, ignoring_bounds) for x in first for y in second)
     one, other = set(index_terms(a)), set(index_terms(b))
@@ -57,7 +58,7 @@ def is_same_value(a: str, b: str, *, ignoring_bounds: bool = False) -> bool:
 
 def are_rivals(a: str, b: str, *, ignoring_bounds: bool = False) -> bool:
     """Two short answers of one kind that differ."""
-    first, second = quantities(a), quantities(b)
+    first, second = whole_quantities(a), whole_quantities(b)
     if first and second:
         is_one_kind = any(alike(x, y) for x in first for y in second)
     else:

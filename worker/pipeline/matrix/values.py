@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from queue_specs.matrix import Column
+from worker.language.compounds import whole_quantities
 from worker.language.quantities import Quantity, quantities
 from worker.language.scripts import UNSPACED
 from worker.language.terms import index_terms
@@ -37,7 +38,7 @@ def typed(column: Column, written: str, language: str, unit: str = "") -> Typed 
         return next((Typed(each, written) for each in column.choices if key_of(each) == key_of(written)), None)
     if _BLANK.fullmatch(written) or len(written) > LONGEST:
         return None
-    figures = quantities(written, language)
+    figures = whole_quantities(written, language)
     dated = [each for each in figures if each.is_date and each.date[0]]
     if wants_a_year(column) and len(dated) == 1 and (year := str(dated[0].date[0])) in written:
         return Typed(year, year, float(year) if column.type == "number" else None)
@@ -49,7 +50,7 @@ def typed(column: Column, written: str, language: str, unit: str = "") -> Typed 
     amounts = [each for each in figures if each.kind != "date"]
     if len(amounts) != 1:
         return None
-    amount, whole = amounts[0], quantities(with_unit, language)
+    amount, whole = amounts[0], whole_quantities(with_unit, language)
     if unit[:1].isalpha() and len(whole) == 1 and whole[0].value != amount.value:  # the unit is a scale: "million"
         amount, unit = whole[0], with_unit[whole[0].end :].strip()
     own_unit = " per ".join(filter(None, [amount.unit or unit, amount.per_one]))

@@ -1,10 +1,13 @@
 """A language model's verdicts, held to what survived of its text."""
 
 import re
+from math import isclose
 
 from ledger.records.answers import Part, Series, Value
+from ledger.records.calculations import Calculation
 from ledger.records.drafts import Draft, Statement
 from worker.language.arithmetic import written_result
+from worker.language.quantities import quantities
 from worker.pipeline.analyse.replies import MOST_NEAREST
 from worker.pipeline.write.assignment import Assignment
 from worker.pipeline.write.local import quote_of
@@ -48,11 +51,16 @@ def _value(text: str, opening: list[Statement], assignment: Assignment) -> list[
     found = []
     for statement in (x for x in opening[:1] if within.search(x.text) and len(text.split()) <= LONGEST_VALUE):
         holding = [each.id for each in assignment.among(statement.findings) if within.search(each.claim)]
-        digits = re.sub(r"\D", "", text)
-        if statement.calculation and digits and digits == re.sub(r"\D", "", written_result(statement.calculation)):
+        if statement.calculation and _is_the_result(text, statement.calculation, assignment.language):
             holding = statement.findings
         found += [Value(text=text, findings=holding)] if holding else []
     return found
+
+
+def _is_the_result(text: str, calculation: Calculation, language: str) -> bool:
+    """By value. Words may stand for the sign, as in "12% less"."""
+    said, result = quantities(text, language), quantities(written_result(calculation))
+    return len(said) == 1 and any(isclose(abs(said[0].value), abs(each.value)) for each in result[:1])
 
 
 def _lack(text: str) -> Statement:
