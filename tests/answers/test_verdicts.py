@@ -138,3 +138,24 @@ def test_a_later_figure_is_found_behind_the_reason_for_it(then, answer):
         "minutes.md": f"# Board minutes\n\nDated 9 June 2025\n\n{why} {then}",
     }
     assert ask(PARKING, files).verdict == ("answered", [answer])
+
+
+@pytest.mark.parametrize(
+    ("question", "said", "answer"),
+    [
+        (
+            "How far apart do high tides come each day?",
+            "As the Earth turns, a coast passes through both bulges, so high tides come {} apart.",
+            "12 hours and 25 minutes",
+        ),
+        ("How tall is the gate?", "The gate is {} tall.", "6 feet 4 inches"),
+    ],
+)
+def test_a_short_answer_has_all_parts_of_its_quantity(question, said, answer):
+    assert ask(question, {"a.md": f"# Tides\n\n{said.format(answer)}"}).verdict == ("answered", [answer])
+
+
+def test_compound_quantities_that_differ_in_their_last_part_are_a_dispute():
+    said = "# Ferry\n\nThe crossing to Skerry takes 2 hours and {} minutes."
+    files = {"a.md": said.format(10), "b.md": said.format(50)}
+    assert ask("How long does the crossing to Skerry take?", files).verdict[0] == "disputed"

@@ -35,6 +35,7 @@ DISOWNED = re.compile(
 )
 """A heading or label over what a page quotes in order to refute it."""
 PRONOUNS = _any_of("he she his her it its they their this")
+FIRST_PERSON = _any_of("we our ours (?-i:us)")
 VAGUE_AMOUNTS = _any_of("dozens tens hundreds thousands millions billions trillions")
 CHANGE = (
     r"r[io]se[ns]?|f[ae]ll(?:s|en)?|gr[eo]w(?:s|n|th)?|drop(?:s|ped)?|(?:increas|decreas|declin|reduc)(?:e[sd]?|tion)"

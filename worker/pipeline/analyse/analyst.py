@@ -18,6 +18,7 @@ from worker.pipeline.analyse.statistics import statistics
 from worker.pipeline.analyse.themes import themes
 from worker.pipeline.analyse.verdicts import verdicts
 from worker.pipeline.select.briefing import asks_of
+from worker.pipeline.select.origins import asked_names
 from worker.pipeline.select.ranking import rank
 
 FURTHER = {"quick": 4, "comprehensive": 7, "deep": 14}
@@ -44,7 +45,7 @@ def analyse(
     everything = _renumbered(everything, [*order, *(each.id for each in everything if each.id not in order)], parts)
     pairs = _disputes(parts)
     if not all(part.unnamed for part in parts):
-        found = contradictions(everything, sources, language, reported)
+        found = contradictions(everything, sources, language, reported, asked_names(plan.question, language))
         pairs += [each for each in found if not _is_settled(each, pairs, parts)]
     # One that the ranking dropped comes back if it contradicts one that is reported.
     kept = sorted({*range(1, reported + 1), *(pair.findings[1] for pair in pairs)})

@@ -17,6 +17,7 @@ from worker.language.relation import NoJudgeError, entail_each_other, relate
 from worker.language.sentences import sentence_spans
 from worker.language.vetoes import strange_names
 from worker.pipeline.analyse.values import amounts, at_odds, comparable, far_apart, plain_terms
+from worker.pipeline.select.origins import has_name, is_filed_under, path_words
 
 SURE = 0.9
 MOST_JUDGED = 16
@@ -31,6 +32,8 @@ class _Said:
     def __init__(self, finding: Finding, source: Source, text: str, language: str) -> None:
         self.finding, self.source, self.text, self.language = finding.id, source, text, language
         self.above = " ".join(finding.evidence[0].context or [source.title, finding.evidence[0].heading])
+        self.path = source.url if source.local else ""
+        self.folders = {" ".join(path_words(each)) for each in self.path.split("/")[:-1]}
         figures = quantities(text, language)
         self.values = amounts(text, language)
         self.dates = [each for each in figures if each.is_date]
@@ -38,10 +41,16 @@ class _Said:
         self.terms = set(plain_terms(text, language))
 
 
-def contradictions(findings: list[Finding], sources: SourcesById, language: str, reported: int) -> list[Contradiction]:
-    """At most one for each pair of findings, major ones first. One side is among the first `reported`."""
+def contradictions(
+    findings: list[Finding], sources: SourcesById, language: str, reported: int, asked: list[str]
+) -> list[Contradiction]:
+    """At most one for each pair of findings, major ones first. One side is among the first `reported`.
+
+    `asked` are the question's names.
+    """
     said = [each for finding in findings for each in _sentences(finding, sources, language)]
     pairs = [(a, b) for a, b in combinations(said, 2) if a.finding <= reported and _may_clash(a, b)]
+    pairs = [(a, b) for a, b in pairs if not (_is_filed_apart(a, b, asked) or _is_filed_apart(b, a, asked))]
     found: dict[tuple[int, int], Contradiction] = {}
     with suppress(NoJudgeError):
         for a, b in sorted(pairs, key=lambda pair: len(pair[0].terms ^ pair[1].terms))[:MOST_JUDGED]:
@@ -66,16 +75,30 @@ def _may_clash(a: _Said, b: _Said) -> bool:
     return a.labels == b.labels and _same_subject(a, b) and _same_time(a, b)
 
 
+def _is_filed_apart(a: _Said, b: _Said, asked: list[str]) -> bool:
+    """The first is filed under a name of the question that the second lacks."""
+    return any(
+        is_filed_under(a.path, name) and not (is_filed_under(b.path, name) or has_name(f"{b.text} {b.above}", name))
+        for name in asked
+    )
+
+
 def _same_subject(a: _Said, b: _Said) -> bool:
-    """Each one's names are the other's too. A sentence that names nothing is about what its page is about."""
+    """Each one's names are the other's too. A sentence that names nothing is about its page's or folder's subject."""
     first, second = (f"{each.text} {each.above}" for each in (a, b))
     if strange_names(a.text, second, a.language) or strange_names(b.text, first, b.language):
         return False
     if strange_names(a.text, "", a.language):
         return True
+    if _has_its_own_folder(a, b) and _has_its_own_folder(b, a):
+        return False
     editions = [{each.written for each in quantities(x.above) if each.is_date or each.is_label} for x in (a, b)]
     others = strange_names(a.above, second, a.language) and strange_names(b.above, first, b.language)
     return not others and (editions[0] == editions[1] or not all(editions))
+
+
+def _has_its_own_folder(a: _Said, b: _Said) -> bool:
+    return any(not has_name(f"{b.text} {b.above}", folder) for folder in a.folders - b.folders)
 
 
 def _same_time(a: _Said, b: _Said) -> bool:

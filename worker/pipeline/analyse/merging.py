@@ -82,7 +82,8 @@ def _same_subject(a: Finding, b: Finding, sources: SourcesById, language: str) -
     """On two pages, "It opened in 1932" is about two things. So is "The rent is 900 euros" in two files."""
     first, second = (each.evidence[0] for each in (a, b))
     is_local = sources[first.source].local or sources[second.source].local
-    if {each.subject for each in a.bearings} != {each.subject for each in b.bearings} and a.bearings and b.bearings:
+    of_a, of_b = ({(x.subject, x.is_on_subject or not is_local) for x in each.bearings} for each in (a, b))
+    if of_a and of_b and of_a != of_b:
         return False
     if first.snapshot == second.snapshot or not (
         needs_context(b.claim) or (is_local and not strange_names(b.claim, ""))

@@ -11,13 +11,13 @@ from ledger.records.sources import Source, SourcesById
 from worker.language.asking import Ask
 from worker.language.quantities import quantities
 from worker.pipeline.analyse.premises import is_refuted
-from worker.pipeline.analyse.values import are_rivals, is_dated_later, is_same_value
-from worker.pipeline.select.figures import SURE_MARGIN
+from worker.pipeline.analyse.values import amounts, are_rivals, comparable, is_dated_later, is_same_value
+from worker.pipeline.select.figures import LEAST_VALUE_MARGIN, SURE_MARGIN
 
 HOLDS_ENOUGH = 0.6
 """The share of a question's terms below which one passage is taken to be only a link in a chain."""
-RIVAL, LATER = 2.0, -3.0
-"""The margin that a value needs to dispute another, and to replace an older one."""
+RIVAL = 2.0
+"""The margin that a value needs to dispute another."""
 NEAR, RIVAL_NEAR, LATER_NEAR = 3.0, 7.0, 11.0
 """By how much these may rank below the best: a further quote, a rival value, and a later one."""
 OPENING = 1100
@@ -134,20 +134,20 @@ def _in_force(
     ask: Ask, best: QuotedSeries, usable: list[QuotedSeries]
 ) -> tuple[list[QuotedSeries], list[QuotedSeries]]:
     """One quote for each value that stands, and for each that a later document has replaced."""
-    if not best.bearing.value or best.bearing.margin < RIVAL or is_a_link(ask, best):
+    if not best.bearing.value or is_a_link(ask, best):
         return [best], []
     valued = [best]
     for other in usable:
         own, behind = other.bearing, best.bearing.rank - other.bearing.rank
         is_rival = own.margin >= RIVAL and own.fit >= ask.least_fit - NEAR / 2 and behind <= RIVAL_NEAR
-        is_later = (
-            own.margin >= LATER and behind <= LATER_NEAR and (_outdates(other, best, ask) or _EACH.search(ask.question))
-        )
+        is_read = own.margin > LEAST_VALUE_MARGIN and behind <= LATER_NEAR
+        is_later = is_read and (_outdates(other, best, ask) or _EACH.search(ask.question))
+        is_set_against = best.bearing.margin >= RIVAL and (is_rival or is_later)
         is_another = all(each.source.id != other.source.id for each in valued) and not other.source.retracted
         if (
             own.value
             and is_another
-            and (is_rival or is_later)
+            and (is_set_against or _is_another_edition(other, best, ask))
             and are_rivals(own.value, best.bearing.value) | is_same_value(own.value, best.bearing.value)
         ):
             valued.append(other)
@@ -160,6 +160,21 @@ def _in_force(
     return [each for each in distinct if each in standing][:MOST_VALUES], [
         each for each in distinct if each not in standing
     ]
+
+
+def _is_another_edition(other: QuotedSeries, best: QuotedSeries, ask: Ask) -> bool:
+    """It answers about as well, with a figure of the same measure, at another date. That bears out an unsure value."""
+    first, second = (
+        [x for x in amounts(" ".join(f.claim for f in each.findings), "en") if x.written in each.bearing.value]
+        for each in (best, other)
+    )
+    return (
+        min(best.bearing.margin, other.bearing.margin) >= LEAST_VALUE_MARGIN
+        and other.bearing.fit >= ask.least_fit
+        and other.bearing.rank >= best.bearing.rank - NEAR
+        and any(x.unit and comparable(x, y) for x in first for y in second)
+        and (_outdates(other, best, ask) or _outdates(best, other, ask))
+    )
 
 
 def _repeats(quoted: QuotedSeries, other: QuotedSeries, ask: Ask) -> bool:

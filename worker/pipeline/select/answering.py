@@ -10,7 +10,7 @@ from worker.language.agreement import alike
 from worker.language.asking import Ask
 from worker.language.quantities import Quantity, quantities
 from worker.pipeline.select.blocks import BlockIndex
-from worker.pipeline.select.figures import whole_value
+from worker.pipeline.select.figures import LEAST_VALUE_MARGIN, sole_figure, whole_value
 from worker.pipeline.select.fit import DEFINITION, LEAST_MARGIN, SHAPE, WORDS, Candidate, Fitter
 from worker.pipeline.select.quoting import Cut, Cuts, cut
 from worker.pipeline.select.readers import Readers
@@ -162,6 +162,11 @@ class Answerer:
             value = whole_value(page.text, at, block.start + span.end)
             if any(value in page.text[each.start : each.end] for each in cuts.cuts):
                 bearing.value, bearing.margin = value, span.margin + math.log(max(span.share, 1e-6))
+        # The span reader may pass over a passage that answers in other words than the question's.
+        if candidate.is_read and candidate.fit >= self._ask.least_fit and not page.table_at(block.start):
+            figure = sole_figure(" ".join(page.text[each.start : each.end] for each in cuts.cuts), self._ask.question)
+            if figure and (not bearing.value or bearing.margin < LEAST_VALUE_MARGIN):
+                bearing.value, bearing.margin = figure.qualifier + figure.written, LEAST_VALUE_MARGIN
         return self._passages(block.source, cuts, bearing)
 
     def _of_table(self, found: TableAnswer) -> list[Passage]:

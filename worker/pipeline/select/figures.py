@@ -2,10 +2,13 @@
 
 import re
 
-from worker.language.quantities import quantities
+from worker.language.compounds import whole_quantities
+from worker.language.quantities import Quantity, quantities
 
 SURE_MARGIN = 3.0
 """From this margin on, the span reader's words are given as a short answer."""
+LEAST_VALUE_MARGIN = -3.0
+"""From this one on, they may be a later document's value."""
 
 _FIGURE = re.compile(
     r"""[$€£¥]\ ?\d | \d\ ?[%％‰万亿億] | \d,\d{3}\b
@@ -14,7 +17,7 @@ _FIGURE = re.compile(
     re.VERBOSE,
 )
 _WANTED = {
-    r"how much\b.*\b(?:cost|pay|paid|spen[dt]|charged?|worth)|what (?:did|does|do|will|would)\b.*\bcost"
+    r"(?:how much|what (?:did|does|do|will|would))\b.*\b(?:cost|pay|paid|spen[dt]|charged?|worth)"
     r"|what (?:is|was|are|were) the (?:\w+ )?(?:cost|price|fee|budget)s?": ("money",),
     r"how (?:far|tall|deep|wide)": ("length",),
     r"how long": ("length", "time", "calendar"),
@@ -31,6 +34,13 @@ def gives(text: str, wanted: tuple[str, ...]) -> bool:
     return bool(wanted) and any(each.kind in wanted or each.dimension in wanted for each in quantities(text))
 
 
+def sole_figure(text: str, question: str) -> Quantity | None:
+    """The text's only figure of a kind that the question asks for outright."""
+    wanted = wanted_figures(question)
+    found = [each for each in whole_quantities(text) if each.kind in wanted or each.dimension in wanted]
+    return found[0] if len(found) == 1 else None
+
+
 def is_kind_asked(answer: str, question: str) -> bool:
     """A question that asks how much is answered by a figure, and one that asks who is not."""
     figures = quantities(answer)
@@ -42,9 +52,9 @@ def is_kind_asked(answer: str, question: str) -> bool:
 
 
 def whole_value(text: str, start: int, end: int) -> str:
-    """A figure keeps its sign, its unit and its bound, wherever a reader cut it."""
-    offset = max(0, start - 40)
-    for each in quantities(text[offset : end + 40]):
+    """A figure keeps its sign, its unit, its bound and all its parts, wherever a reader cut it."""
+    offset = max(0, start - 60)
+    for each in whole_quantities(text[offset : end + 60]):
         if offset + each.start < end and start < offset + each.end and not each.is_label:
             start, end = min(start, offset + each.start - len(each.qualifier)), max(end, offset + each.end)
     return text[start:end].strip(" ,;:").removesuffix(".")

@@ -13,7 +13,8 @@ from worker.language.relation import in_setting
 from worker.language.terms import terms
 from worker.models.spans import Span
 from worker.pipeline.select.blocks import Block, BlockIndex
-from worker.pipeline.select.figures import SURE_MARGIN, is_kind_asked
+from worker.pipeline.select.figures import SURE_MARGIN, is_kind_asked, sole_figure
+from worker.pipeline.select.filing import Filing
 from worker.pipeline.select.origins import asked_names, path_words
 from worker.pipeline.select.readers import Readers
 from worker.pipeline.select.shortlist import word_match
@@ -69,6 +70,7 @@ class Fitter:
         long_forms = spelled_out(ask.text, (each.page.text for each in self._origins.values()))
         self.question = with_long_forms(ask.text, long_forms)
         self.names = [name for name in asked_names(ask.text, self._language) if name not in long_forms]
+        self._filing = Filing(ask.text, self.names, self._origins.values())
         self.words = word_match(blocks, self.question)
         self._may_stand_alone = not (PRONOUNS.search(ask.question) or asked_names(request, self._language))
         if ask.follows:
@@ -124,7 +126,17 @@ class Fitter:
         return Candidate(block, words, reranked, self.about(block.source, block.start, block.end), is_disowned, gain)
 
     def read(self, candidate: Candidate, skipped: int = 0) -> Candidate:
-        """The span is sought after the `skipped` characters."""
+        """With its span, which is sought after the `skipped` characters, and with whom that speaks of."""
+        candidate, block = self._with_span(candidate, skipped), candidate.block
+        found = candidate.span or sole_figure(self._blocks.text(block), self._ask.question)
+        origin, at = self._origins[block.source], block.start + found.start if found else None
+        asked = self._asked.difference(terms(" ".join(self.names), self._language))
+        is_prose = origin.language == self._language and not origin.page.table_at(block.start)
+        if is_prose and self._filing.is_anothers(origin, block.start, block.end, at, asked):
+            return replace(candidate, about=0)
+        return candidate
+
+    def _with_span(self, candidate: Candidate, skipped: int) -> Candidate:
         block, text = candidate.block, self._blocks.text(candidate.block)
         is_english = self._origins[block.source].language == self._language == "en"
         if not (self._ask.shape == "value" and is_english and (reader := self._readers.span_reader())):

@@ -83,10 +83,7 @@ class Origin:
         near = " \n".join(
             [*self.context(start)[bool(self.path) :], self.page.text[:TOP] * bool(self.path), self.page.text[start:end]]
         )
-        first = index_terms(name)[:1]
-        if has_name(near, name) or any(
-            _same(term, each) for term in first for each in index_terms(" ".join(path_words(self.path)))
-        ):
+        if has_name(near, name) or is_filed_under(self.path, name):
             return 1
         return 0.5 if self._has(name) else 0
 
@@ -115,6 +112,11 @@ class Origin:
 
 def path_words(path: str) -> list[str]:
     return re.findall(r"\d+(?:\.\d+)+|[^\W_]+", re.sub(r"\.[A-Za-z]\w{1,4}$", "", path))
+
+
+def is_filed_under(path: str, name: str) -> bool:
+    """A path seldom has more than a name's first word."""
+    return any(_same(term, each) for term in index_terms(name)[:1] for each in index_terms(" ".join(path_words(path))))
 
 
 def asked_names(question: str, language: str) -> list[str]:
