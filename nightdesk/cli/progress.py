@@ -11,6 +11,7 @@ from rich.text import Text
 
 from nightdesk.cli.output import plain, say
 from nightdesk.service.research import OnProgress, RunState
+from worker.render.outcome import count
 
 MOST_ROWS = 20
 
@@ -42,7 +43,8 @@ def _display() -> Iterator[OnProgress]:
             if shown.get(run.id) != _stage(run):
                 shown[run.id] = _stage(run)
                 elapsed = time.monotonic() - started
-                say(f"{elapsed:5.1f} s  {run.slug}: {_stage(run)}; {run.sources_read} sources, {run.findings} findings")
+                counts = f"{count(run.sources_read, 'source')}, {count(run.findings, 'finding')}"
+                say(f"{elapsed:5.1f} s  {run.slug}: {_stage(run)}; {counts}")
 
     def as_table(runs: list[RunState]) -> None:
         table = Table("run", "stage", "sources", "findings", "time", box=None, pad_edge=False)

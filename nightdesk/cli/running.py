@@ -12,6 +12,7 @@ from nightdesk.service.plans import path_in_plan, rows_in_plan
 from nightdesk.service.research import Delivery
 from queue_specs.errors import InputError
 from queue_specs.reader import names_a_plan_file
+from worker.render.outcome import count
 
 KEY_FINDINGS = 5
 
@@ -83,7 +84,8 @@ def _summarise(deliveries: Sequence[Delivery]) -> None:
 
 def _outcome(delivery: Delivery) -> str:
     result = delivery.result
-    counts = f"{len(result.findings)} findings from {sum(source.read for source in result.sources)} sources"
+    read = sum(source.read for source in result.sources)
+    counts = f"{count(len(result.findings), 'finding')} from {count(read, 'source')}"
     cause = f"\n{result.error}\nTo go on: nightdesk resume {result.slug}" if result.error else ""
     remarks = "".join(f" ({remark})" for remark in delivery.remarks)
     return f"{result.status}: {counts}.{cause}\nReport: {delivery.report_path}{remarks}"

@@ -20,6 +20,7 @@ from nightdesk.service import saving
 from nightdesk.service.access import open_ledger
 from queue_specs.errors import ConflictError
 from queue_specs.plan import OutputFormat
+from worker.render.outcome import count
 
 _METADATA = {"run_id", "slug", "question", "status", "mock", "language", "usage", "setup"}
 _METADATA |= {"started_at", "finished_at", "worked_seconds"}
@@ -50,7 +51,7 @@ class Result(FinalReport):
         return self.report
 
     def __repr__(self) -> str:
-        return f"<Result {self.slug}: {self.status}, {len(self.findings)} findings>"
+        return f"<Result {self.slug}: {self.status}, {count(len(self.findings), 'finding')}>"
 
     def _repr_markdown_(self) -> str | None:
         """What a notebook shows."""

@@ -170,3 +170,11 @@ def test_root_in_a_container_finds_its_postgres(bare_home):
     as_in_docker = ["setpriv", "--bounding-set", "-sys_ptrace", "--inh-caps", "-sys_ptrace"]
     assert bare_home.start("migrate", prefix=as_in_docker).wait() == 0
     assert bare_home.processes() == []
+
+
+def test_one_finding_that_answers_brings_no_warning(bare_home):
+    bare_home.write("notes/lease.md", "# Lease\n\nThe monthly rent for the workshop is 940 euros.")
+    done = bare_home.run("run", "What is the monthly rent for the workshop?", "--documents", "notes")
+    assert "940 euros" in done.stdout
+    assert "passed their checks" not in done.stdout + done.stderr
+    assert "1 finding from 1 source." in done.stderr

@@ -177,7 +177,7 @@ class Digest(Record):
     @property
     def groups(self) -> list[tuple[str, list[Entry]]]:
         named = zip(
-            ("What changed", "Needs attention", "Answered", NO_CHANGE, "Still open", HELD, "Earlier"),
+            ("What changed", "Needs attention", "Answers", NO_CHANGE, "Still open", HELD, "Earlier"),
             (self.changed, self.attention, self.answered, self.unchanged, self.open, self.held, self.earlier),
             strict=True,
         )

@@ -71,18 +71,23 @@ def unmet_demands(lacking: Collection[str]) -> list[str]:
     return [kind for kind in lacking if kind not in ("sources", "findings")]
 
 
+def failed_checks(progress: Progress) -> str:
+    """Empty unless most did."""
+    failed = sum(not finding.passed for finding in progress.checked)
+    return "Most of the candidate findings failed their checks." if 2 * failed > len(progress.checked) else ""
+
+
 def shortfalls(plan: Plan, progress: Progress) -> dict[str, str]:
     """What the strategy or the plan wants and the run lacks, by kind."""
     wants = STRATEGIES[plan.scope]
     read = [source for source in progress.sources.values() if source.state == "read"]
-    passed = sum(finding.passed for finding in progress.checked)
     lacking = {}
     if len(read) < wants.sources:
         lacking["sources"] = "Few sources could be read, so other views may be missing."
-    if len(progress.findings) < wants.findings:
-        lacking["findings"] = "Too few findings passed their checks for a firm answer."
-    elif plan.scope == "comprehensive" and passed * 2 <= len(progress.checked):
-        lacking["findings"] = "Most of the candidate findings failed their checks."
+    if failed := failed_checks(progress):
+        lacking["findings"] = failed
+    elif len(progress.findings) < wants.findings:
+        lacking["findings"] = "Few passages bear on the question."
     if sum(source.type == "paper" for source in progress.cited_sources()) < wants.papers:
         lacking["paper"] = "Too little of the evidence comes from scholarly papers."
     for kind in plan.required_source_types:

@@ -47,6 +47,7 @@ def check_quotes(evidence: list[Evidence], snapshots: Mapping[str, Snapshot]) ->
 
 
 def _with_quotes_if_failed(finding: Finding) -> list[Finding]:
+    """A new finding's claim is its quote. A run that 0.1.0 left before this stage holds a model's wording."""
     if finding.passed or finding.relevance <= 0:
         return [finding]
     stand_ins = [

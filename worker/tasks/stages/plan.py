@@ -2,7 +2,7 @@
 
 from ledger import archive
 from ledger.records.briefs import Outline, Reflection
-from worker.pipeline.plan.coverage import shortfalls
+from worker.pipeline.plan.coverage import failed_checks
 from worker.pipeline.plan.follow_up import search_for_what_lacks
 from worker.pipeline.plan.reflection import must_stop, reflect
 from worker.tasks.engines import engine_for
@@ -44,7 +44,7 @@ class Reflect(Stage):
         dossier.reflections.append(reflection)
         dossier.passages = {}
         if reflection.decision == "stop":
-            if dossier.findings and (gap := shortfalls(plan, progress).get("findings")):
+            if dossier.findings and (gap := failed_checks(progress)):
                 dossier.warn(f"{gap} The report holds those that passed.", "findings")
             return None
         archive.store(locked.tx, locked.run.id, dossier)

@@ -5,6 +5,7 @@ from ledger.records.findings import Finding
 from ledger.runs import Run
 from ledger.units import NewUnit
 from worker.pipeline.verify.findings import verify
+from worker.render.outcome import count
 from worker.tasks.settings import COMPUTE
 from worker.tasks.stage import Job, LockedRun, Stage, UnitResult
 
@@ -21,7 +22,7 @@ class Verify(Stage):
     def units(self, locked: LockedRun) -> list[NewUnit]:
         findings = [finding.model_dump() for finding in locked.dossier.unchecked]
         batches = [findings[start : start + BATCH] for start in range(0, len(findings), BATCH)]
-        return [NewUnit(str(n), f"{len(batch)} findings", {"findings": batch}) for n, batch in enumerate(batches)]
+        return [NewUnit(str(n), count(len(batch), "finding"), {"findings": batch}) for n, batch in enumerate(batches)]
 
     def work(self, job: Job) -> list[Finding]:
         findings = [Finding.model_validate(finding) for finding in job.input["findings"]]
@@ -36,6 +37,6 @@ class Verify(Stage):
         for outcome in outcomes:
             if outcome.error:
                 dossier.outage = True
-                dossier.warn(f"{outcome.label} could not be checked and were left out: {outcome.error}")
+                dossier.warn(f"{outcome.label} could not be checked and had to be left out: {outcome.error}")
             else:
                 dossier.checked += [Finding.model_validate(finding) for finding in outcome.value]
