@@ -29,7 +29,7 @@ def say(text: str) -> None:
 
 def show(text: str) -> None:
     """Results."""
-    print(plain(text))
+    print(plain(text), flush=True)  # or a log of both streams would have them out of order
 
 
 def show_findings(text: str) -> None:

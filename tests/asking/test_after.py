@@ -1,6 +1,5 @@
 import json
 import shutil
-import tarfile
 from datetime import timedelta
 from itertools import count
 from pathlib import Path
@@ -174,8 +173,7 @@ def test_wrong_input_is_refused_with_its_cause(desk, command):
 
 def test_a_run_of_the_first_release_is_followed_and_explained(desk, db, servers, command, rows, monkeypatch, tmp_path):
     monkeypatch.setenv("PATH", str(servers.programs.postgres), prepend=":")
-    with tarfile.open(Path(__file__).parents[1] / "releases/0.1.0/workspace.tar.xz") as archive:
-        archive.extractall(tmp_path, filter="data")
+    shutil.unpack_archive(Path(__file__).parents[1] / "releases/0.1.0/workspace.tar.xz", tmp_path)
     command("db", "--restore", tmp_path / "ledger.dump")
 
     assert rows("why", "batch", "--missing", "two bulges")[0]["outcome"] == "reported"

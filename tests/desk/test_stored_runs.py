@@ -1,6 +1,6 @@
 """The pages of a workspace that has only its web process."""
 
-import tarfile
+import shutil
 from contextlib import closing
 
 import lxml.html
@@ -57,8 +57,7 @@ def test_an_empty_desk_says_what_to_do_refuses_mistakes_and_keeps_questions_on_d
 @each_release
 def test_what_a_release_stored_opens_down_to_its_quotes(home, db, servers, release, monkeypatch):
     monkeypatch.setenv("PATH", str(servers.programs.postgres), prepend=":")
-    with tarfile.open(release / "workspace.tar.xz") as archive:
-        archive.extractall(home.root, filter="data")
+    shutil.unpack_archive(release / "workspace.tar.xz", home.root)
     home.run("db", "--restore", "ledger.dump")
     home.start("web")
     quotes = 0

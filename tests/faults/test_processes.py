@@ -1,5 +1,6 @@
 """After each fault every plan ends exactly once, no recorded call is repeated, and nobody does anything."""
 
+import ast
 import json
 import threading
 from contextlib import closing, suppress
@@ -102,11 +103,11 @@ def test_every_message_may_be_delivered_twice(home, night, db, broker_url):
             while True:
                 _, pushed, arguments = watcher.read_response().decode().partition('"LPUSH" ')
                 queue, _, body = arguments.partition(" ")
-                if pushed and queue in ('"network"', '"compute"') and "twin-" not in body:
+                if pushed and queue.startswith(('"network', '"compute')) and "twin-" not in body:
                     message = json.loads(json.loads(body))
                     message["properties"]["delivery_tag"] = f"twin-{uuid4()}"
                     doubled.append(message["headers"]["task"])
-                    redis.lpush(json.loads(queue), json.dumps(message))
+                    redis.lpush(ast.literal_eval(queue), json.dumps(message))
 
     threading.Thread(target=double_each, daemon=True).start()
     night.drop()

@@ -1,7 +1,7 @@
 """What each release offered still works, and what was stored with it still opens."""
 
 import json
-import tarfile
+import shutil
 from pathlib import Path
 
 import pytest
@@ -51,8 +51,7 @@ def test_a_name_is_promised_only_if_one_page_shows_it_as_code_with_its_owner(tmp
 @pytest.fixture
 def restored(home, web, servers, release, monkeypatch):
     monkeypatch.setenv("PATH", str(servers.programs.postgres), prepend=":")
-    with tarfile.open(release / "workspace.tar.xz") as archive:
-        archive.extractall(home.root, filter="data")
+    shutil.unpack_archive(release / "workspace.tar.xz", home.root)
     home.settings |= tides.on_the_web(web) | {"NIGHTDESK_TIMEZONE": "Europe/Berlin"}
     home.run("db", "--restore", "ledger.dump")
 

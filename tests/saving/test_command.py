@@ -4,8 +4,8 @@ import csv
 import io
 import os
 import resource
+import shutil
 import stat
-import tarfile
 
 import docx
 import pytest
@@ -49,8 +49,7 @@ def test_a_run_is_saved_with_what_its_page_states(home, web, no_learned_models):
 @each_release
 def test_a_run_of_an_earlier_release_is_saved(home, servers, release, monkeypatch):
     monkeypatch.setenv("PATH", str(servers.programs.postgres), prepend=":")
-    with tarfile.open(release / "workspace.tar.xz") as archive:
-        archive.extractall(home.root, filter="data")
+    shutil.unpack_archive(release / "workspace.tar.xz", home.root)
     home.run("db", "--restore", "ledger.dump")
     for name, value in home.settings.items():
         monkeypatch.setenv(name, value)

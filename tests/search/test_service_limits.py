@@ -151,11 +151,22 @@ def test_duckduckgo_is_asked_in_the_questions_region_and_may_find_nothing(web, s
 
 
 def test_an_engine_that_blocks_us_is_left_alone_while_another_answers(web, slept, scraped):
+    if "/mojeek" not in web.routes:
+        pytest.skip("this version of ddgs has dropped Mojeek")
     scraped |= {"duckduckgo", "brave"}
     duckduckgo = load("duckduckgo", {})
     assert all(search(duckduckgo, text=text).hits for text in ("tides", "moon"))
     assert [sent(request)["q"] for request in web.asked("/duckduckgo")] == ["tides", ALWAYS_FOUND]
     assert len(web.asked("/mojeek")) == 2
+
+
+def test_an_engine_that_ddgs_has_dropped_is_not_asked_for(web, slept, scraped, monkeypatch):
+    from ddgs.engines import ENGINES
+
+    monkeypatch.setitem(ENGINES, "text", {"duckduckgo": ENGINES["text"]["duckduckgo"]})
+    scraped.add("duckduckgo")
+    assert isinstance(search(load("duckduckgo", {}), text="tides").failures["duckduckgo"], ThrottledError)
+    assert [sent(request)["q"] for request in web.requests] == ["tides", ALWAYS_FOUND]
 
 
 def test_when_every_engine_blocks_us_all_workers_pause_and_for_longer_each_time(web, slept, scraped):

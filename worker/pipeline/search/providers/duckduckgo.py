@@ -10,6 +10,7 @@ from worker.calls.shared import Json
 from worker.pipeline.search.provider import (
     ALWAYS_FOUND,
     Ask,
+    ProviderError,
     Service,
     SilentError,
     ThrottledError,
@@ -49,7 +50,14 @@ class DuckDuckGo(Service):
 
     def __init__(self, name: str, environment: Mapping[str, str]) -> None:
         super().__init__(name, environment)
-        self._backends = [_Backend(backend) for backend in BACKENDS]
+        self._known = [_Backend(backend) for backend in BACKENDS]
+
+    @property
+    def _backends(self) -> list[_Backend]:
+        """Asked for an engine that its version has dropped, ddgs would send the query to all that it has."""
+        from ddgs.engines import ENGINES
+
+        return [backend for backend in self._known if backend.name in ENGINES["text"]]
 
     def lacks(self) -> str:
         return "" if find_spec("ddgs") else "install the extra nightdesk[ddgs]"
@@ -73,6 +81,8 @@ class DuckDuckGo(Service):
                 backend.rest()
             except TransientError as error:
                 trouble = error
+        if not self._backends:
+            raise ProviderError("this version of ddgs has none of its engines. Install another version")
         pause = min(backend.rests_until for backend in self._backends) - time.monotonic()
         raise trouble or ThrottledError("its engines are blocking this machine's searches", pause)
 
