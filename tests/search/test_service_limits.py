@@ -166,7 +166,10 @@ def test_an_engine_that_ddgs_has_dropped_is_not_asked_for(web, slept, scraped, m
     monkeypatch.setitem(ENGINES, "text", {"duckduckgo": ENGINES["text"]["duckduckgo"]})
     scraped.add("duckduckgo")
     assert isinstance(search(load("duckduckgo", {}), text="tides").failures["duckduckgo"], ThrottledError)
-    assert [sent(request)["q"] for request in web.requests] == ["tides", ALWAYS_FOUND] * 2  # before and after its first rest
+    assert [sent(request)["q"] for request in web.requests] == [
+        "tides",
+        ALWAYS_FOUND,
+    ] * 2  # before and after its first rest
 
 
 def test_when_every_engine_blocks_us_all_workers_pause_and_for_longer_each_time(web, slept, scraped):

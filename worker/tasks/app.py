@@ -15,8 +15,9 @@ from worker.tasks.settings import NETWORK
 
 log = logging.getLogger(__name__)
 BROKER_ERRORS = (OperationalError, redis.RedisError, OSError)
-AT_ONCE, IN_TURN = 0, 3
-"""A join goes ahead of other runs' units, so that the compute pool has work while their pages are still fetched."""
+AT_ONCE, SOON, IN_TURN = 0, 3, 6
+"""Joins go first, and then runs that have scored their pages. In step with each other, all runs would wait for pages or
+for the model at the same time, with the processors idle. Probes go last, so none overtakes a message."""
 
 # Celery lets these outrank its configuration, and they would be meant for some other app.
 for _name in ("CELERY_BROKER_URL", "CELERY_RESULT_BACKEND"):

@@ -17,7 +17,7 @@ from ledger.records.lifecycle import StopReason
 from ledger.runs import Run
 from worker.render.files import failure_files
 from worker.render.final import final_report
-from worker.tasks.app import AT_ONCE, BROKER_ERRORS, IN_TURN, app
+from worker.tasks.app import AT_ONCE, BROKER_ERRORS, IN_TURN, SOON, app
 from worker.tasks.settings import NETWORK
 from worker.tasks.stage import RESEARCH_SHARE, LockedRun, Stage, StageError, UnitResult
 from worker.tasks.stages import STAGES
@@ -217,8 +217,8 @@ def _send(dispatch: Dispatch | None) -> None:
             f"nightdesk.{name}", kwargs=message, immutable=True, kwargsrepr=shown, ignore_result=True, **options
         )
 
-    queue = stage.queue(run)
-    tasks = [signature(stage.name, {"unit": x.id}, x.label, queue=queue, priority=IN_TURN) for x in dispatch.units]
+    queue, priority = stage.queue(run), SOON if ORDER.index(stage.name) > ORDER.index("score") else IN_TURN
+    tasks = [signature(stage.name, {"unit": x.id}, x.label, queue=queue, priority=priority) for x in dispatch.units]
     then = signature("join", {"stage": stage.name}, stage.name, queue=NETWORK, priority=AT_ONCE)
     try:
         (chord(tasks, then) if len(tasks) > 1 else chain(*tasks, then)).apply_async()
