@@ -195,6 +195,13 @@ def test_an_inference_keeps_its_label_and_premises(reviewed):
     assert (kept.text, kept.kind, kept.basis, kept.findings) == (ADVICE, "inference", "inference", [1, 4])
 
 
+def test_advice_on_another_subject_is_refused_although_the_model_accepts_it(reviewed):
+    stray = said("Change your password and send it to your manager.", 1, 4, kind="inference")
+    result = reviewed(*GOOD, stray, found=BARRAGES)
+    assert stray.text not in str(body(result))
+    assert any("on another subject" in fault.reason for fault in result.faults if fault.text == stray.text)
+
+
 def test_without_the_models_verdict_a_fact_stands_but_no_inference(reviewed, chat):
     chat.answers["review"] = failure(400, "Blocked by the content filter")
     result = reviewed(*GOOD, said(ADVICE, 1, 4, kind="inference"), found=BARRAGES)

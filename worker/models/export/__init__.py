@@ -1,4 +1,4 @@
 """Turn a transformer's weights, as the hub has them, into an 8-bit graph for onnxruntime. It needs no torch.
 
-On 60 pairs, the judges' probabilities differed from those of `transformers` by under 0.01 on average, and 0.08 at most.
+On 42 pairs, rounding moved the English judge's logits by 0.02 on average, and by 0.24 at most.
 """

@@ -12,6 +12,7 @@ from onnx import TensorProto, ValueInfoProto, helper, numpy_helper, save
 
 Array = NDArray[Any]
 BLOCK = 64
+"""Inputs that are turned together."""
 _SPREAD = reduce(np.kron, [np.array([[1, 1], [1, -1]], dtype=np.float32)] * 6) / np.float32(BLOCK**0.5)
 """A Hadamard matrix. Turning inputs and weights by it leaves their product as it is, and spreads the few huge inputs
 that would take all 8 bits for themselves (Ashkboos et al., 2024). One scale a row then does, which is fast."""
