@@ -138,6 +138,8 @@ class Bearing(Record):
     """A logit of `value` being the answer, if the quote has one."""
     dated: str = ""
     version: str = ""
+    later_editions: list[int] = []
+    """The sources that are its document in a later edition, and answer in the same section."""
     is_on_subject: bool = True
     is_disowned: bool = False
     """Its page quotes it in order to refute it."""

@@ -56,9 +56,62 @@ def test_the_verb_is_no_part_of_the_first_thing_compared():
 
 def test_a_list_is_given_whole():
     asked = ask("Which fuels does the pump run on?", {"guide.md": GUIDE})
-    items = [each.text for each in asked.report.summary_statements if each.form == "item"]
-    assert items == ["Diesel", "Paraffin", "Rapeseed oil", "Heating oil"]
+    assert items_in(asked) == ["Diesel", "Paraffin", "Rapeseed oil", "Heating oil"]
     assert "\n- “Paraffin”" in asked.opening
+
+
+def test_subsections_may_be_the_list():
+    kinds = ["Bowline knots", "Hitch knots", "Stopper knots"]
+    page = "# Kinds of knots\n\nA sailor needs several kinds of knots.\n\n"
+    page += "\n\n".join(f"## {kind}\n\nPractise them with a dry rope." for kind in kinds)
+    assert items_in(ask("What kinds of knots does a sailor need?", {"knots.md": page})) == kinds
+
+
+CLUB = """# Rowing club
+
+## Race committee
+
+The race committee is made up of:
+
+- the captain
+- a coach
+- two juniors
+
+## Travel grant
+
+- Up to €240 for each rower
+- Claims go to the treasurer
+
+## House rules
+
+These are never permitted on the pontoon:
+
+- bicycles
+- glass bottles
+"""
+
+
+def items_in(asked):
+    return [each.text for each in asked.report.summary_statements if each.form == "item"]
+
+
+@pytest.mark.parametrize("question", ["Who is on the race committee?", "Who makes up the race committee?"])
+def test_one_item_is_not_given_for_a_list_that_answers_as_a_whole(question):
+    asked = ask(question, {"club.md": CLUB})
+    assert (asked.verdict, items_in(asked)) == (("answered", []), ["the captain", "a coach", "two juniors"])
+
+
+def test_the_only_figure_of_a_list_is_still_a_short_answer():
+    assert ask("How much is the travel grant?", {"club.md": CLUB}).verdict == ("answered", ["Up to €240"])
+
+
+@pytest.mark.parametrize(("more", "shown", "left_out"), [(0, 2, 0), (30, 1, 31)])
+def test_an_item_that_is_no_sentence_comes_with_its_lead_in(more, shown, left_out):
+    page = CLUB + "".join(f"- crate {number}\n" for number in range(more))
+    asked = ask("Are glass bottles permitted on the pontoon?", {"club.md": page})
+    statements = asked.report.summary_statements
+    assert statements[0].text == "These are never permitted on the pontoon:"
+    assert (statements[shown].text, statements[shown].left_out) == ("glass bottles", left_out)
 
 
 def test_a_second_question_on_another_matter_is_not_answered_from_the_first():
@@ -140,6 +193,46 @@ def worked_out(question, table):
 )
 def test_a_date_in_the_question_may_be_a_limit(when, total):
     assert worked_out(f"What is the total fee of the boats {when}?", CALLS) == total
+
+
+SPENDING = """Date,Category,Amount (EUR)
+2024-01-09,Fuel,10
+2024-02-11,Nets,20
+2024-06-30,Fuel,40
+2025-01-15,Fuel,80
+"""
+
+
+def calculated(question, name, table):
+    return [
+        each.calculation.result for each in ask(question, {name: table}).report.summary_statements if each.calculation
+    ]
+
+
+@pytest.mark.parametrize(
+    ("question", "total"), [("How much did we spend on fuel in 2024?", 50), ("How much have we spent on fuel?", 130)]
+)
+def test_what_was_spent_is_a_sum(question, total):
+    assert calculated(question, "spending.csv", SPENDING) == [total]
+
+
+def test_unit_prices_are_not_added_up_as_what_was_spent():
+    table = "Item,Number,Price (EUR)\nRope,3,10\nRope,5,12\nNet,1,90\n"
+    assert calculated("How much did we spend on rope?", "spending.csv", table) == []
+
+
+@pytest.mark.parametrize(
+    ("question", "name", "table"),
+    [
+        ("What is the total spending on paint in 2024?", "spending.csv", SPENDING),
+        ("What is the total paint spending in 2024?", "spending.csv", SPENDING),
+        ("How much did we spend on the engine in 2024?", "spending.csv", SPENDING),
+        ("How many boats have the home port Hull?", "boats.csv", BOATS),
+        ("How many wooden boats have the home port Whitby?", "boats.csv", BOATS),
+    ],
+)
+def test_a_condition_that_the_table_lacks_is_not_dropped(question, name, table):
+    assert calculated(question, name, table) == []
 
 
 def test_a_row_of_totals_is_not_added_in_wherever_its_label_stands():

@@ -93,6 +93,7 @@ def _supporting(ranked: list[Finding], parts: list[Part], plan: Plan) -> list[in
         for finding in ranked
         if finding.relevance >= NEAR_BEST * best and id(finding) not in in_a_list
         if all(each.is_on_subject and not each.is_disowned for each in finding.bearings)
+        if not (finding.bearings and all(each.later_editions for each in finding.bearings))
     ]
     return serving[: FURTHER[plan.scope] * len(parts)]
 

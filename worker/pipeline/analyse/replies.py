@@ -2,16 +2,16 @@
 
 import re
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ledger.records.answers import Reply, Role, Series, State, Value
 from ledger.records.briefs import Bearing
 from ledger.records.findings import Finding
 from ledger.records.sources import Source, SourcesById
 from worker.language.asking import Ask
-from worker.language.quantities import quantities
 from worker.pipeline.analyse.premises import is_refuted
-from worker.pipeline.analyse.values import amounts, are_rivals, comparable, is_dated_later, is_same_value
+from worker.pipeline.analyse.values import amounts, are_rivals, comparable, is_same_value
+from worker.pipeline.select.editions import is_dated_later, names_a_date, version_order
 from worker.pipeline.select.figures import LEAST_VALUE_MARGIN, SURE_MARGIN
 
 HOLDS_ENOUGH = 0.6
@@ -43,6 +43,13 @@ class QuotedSeries:
     def is_a_list(self) -> bool:
         return sum(each.evidence[0].form in ("list", "steps", "table") for each in self.findings) > 2
 
+    def is_replaced_by(self, other: "QuotedSeries") -> bool:
+        return other.source.id in self.bearing.later_editions
+
+    def offset(self, finding: Finding) -> int:
+        """In this source. Another list may have the same item at another place."""
+        return next((x.start for x in finding.evidence if x.source == self.source.id), finding.evidence[0].start)
+
     def series(self, role: Role = "answer") -> Series:
         bearing, ids = self.bearing, [finding.id for finding in self.findings]
         calculation = bearing.calculation and bearing.calculation.model_copy(
@@ -59,11 +66,13 @@ class QuotedSeries:
 def quoted_for(ask: Ask, findings: list[Finding], sources: SourcesById) -> list[QuotedSeries]:
     """Best first; those from retracted sources last."""
     found: dict[tuple[int, int], QuotedSeries] = {}
-    for finding in sorted(findings, key=lambda each: each.evidence[0].start):
+    for finding in findings:
         for bearing in (each for each in finding.bearings if (each.part, each.subject) == (ask.part, ask.subject)):
             own = found.setdefault((bearing.source, bearing.series), QuotedSeries([], bearing, sources[bearing.source]))
             if finding not in own.findings:
                 own.findings.append(finding)
+    for own in found.values():
+        own.findings.sort(key=own.offset)
     return sorted(found.values(), key=lambda each: (each.source.retracted, -each.bearing.rank))
 
 
@@ -74,14 +83,15 @@ def reply(ask: Ask, quoted: list[QuotedSeries], room: int, told: Collection[int]
     unnamed = [
         name for each in quoted[:1] for name in each.bearing.unnamed if all(name in x.bearing.unnamed for x in quoted)
     ]
+    current = [each for each in usable if not any(each.is_replaced_by(other) for other in usable)]
     # A page that names the myth in the question's own words answers it by what it sets against that.
     answering = [
         each
-        for each in usable
+        for each in current
         if each.bearing.fit >= ask.least_fit or (myths and each.source.id == quoted[0].source.id)
     ]
     if unnamed or not answering:
-        near = [] if unnamed else [each for each in usable if not each.is_a_list]
+        near = [] if unnamed else [each for each in current if not each.is_a_list]
         nearest = [each.series("nearest") for each in _fitting(near, room // 2)[:MOST_NEAREST]]
         return Reply(subject=ask.subject, state="not_found", series=nearest + myths, unnamed=unnamed)
     fresh = [each for each in answering if each.findings[0].id not in told]
@@ -116,6 +126,7 @@ def reply(ask: Ask, quoted: list[QuotedSeries], room: int, told: Collection[int]
     ]
     further = [each for each in further if each not in (*standing, *replaced)][: 1 if is_sure else None]
     shown = _fitting([*standing, *further], room, len(standing))
+    replaced = replaced or _changed_since(best, usable)
     series = [*(each.series() for each in shown), *(each.series("earlier") for each in replaced[:2]), *myths]
     backing = [
         len({x.source.id for x in answering if x.bearing.value and is_same_value(x.bearing.value, each.bearing.value)})
@@ -128,6 +139,17 @@ def reply(ask: Ask, quoted: list[QuotedSeries], room: int, told: Collection[int]
 def is_a_link(ask: Ask, quoted: QuotedSeries) -> bool:
     """Whether a long question asks for more than the passage speaks of."""
     return ask.is_long and quoted.bearing.held < HOLDS_ENOUGH
+
+
+def _changed_since(best: QuotedSeries, usable: list[QuotedSeries]) -> list[QuotedSeries]:
+    """What an earlier edition said in its place, and this one does not. Of a list, only items."""
+    kept = [finding.claim.split() for finding in best.findings]
+    return [
+        replace(each, findings=[finding], bearing=each.bearing.model_copy(update={"left_out": 0}))
+        for each in [x for x in usable if x.is_replaced_by(best)][:1]
+        for finding in each.findings
+        if finding.claim.split() not in kept and not (each.findings[1:] and finding.evidence[0].form == "prose")
+    ]
 
 
 def _in_force(
@@ -186,11 +208,7 @@ def _outdates(later: QuotedSeries, earlier: QuotedSeries, ask: Ask) -> bool:
     """Among the asker's own files the later is in force; on the web, only if the present is asked about."""
     new, old = later.bearing, earlier.bearing
     is_local = later.source.local and earlier.source.local
-    if (
-        _EACH.search(ask.question)
-        or any(each.is_date for each in quantities(ask.text))
-        or not (is_local or _NOW.search(ask.text))
-    ):
+    if _EACH.search(ask.question) or names_a_date(ask.text) or not (is_local or _NOW.search(ask.text)):
         return False
     if new.version and old.version and later.source.title == earlier.source.title:
         return _edition(new)[1] > _edition(old)[1]
@@ -198,7 +216,7 @@ def _outdates(later: QuotedSeries, earlier: QuotedSeries, ask: Ask) -> bool:
 
 
 def _edition(bearing: Bearing) -> tuple[str, list[str]]:
-    return bearing.dated, [part.zfill(9) for part in bearing.version.split(".")]
+    return bearing.dated, version_order(bearing.version)
 
 
 def _fitting(quoted: list[QuotedSeries], room: int, least: int = 1) -> list[QuotedSeries]:

@@ -85,9 +85,3 @@ def _range(quantity: Quantity) -> tuple[float, float]:
     if quantity.bound in ("more than", "at least"):
         return value, inf
     return (-inf, value) if quantity.bound else (value, value)
-
-
-def is_dated_later(new: str, old: str) -> bool:
-    """As far as both ISO dates go, so 2026-03 is not later than 2026."""
-    common = min(len(new), len(old))
-    return new[:common] > old[:common]

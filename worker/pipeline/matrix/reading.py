@@ -13,7 +13,7 @@ from worker.language.names import names
 from worker.language.quantities import quantities
 from worker.language.relation import NoJudgeError
 from worker.language.terms import index_terms
-from worker.pipeline.analyse.values import comparable, is_dated_later
+from worker.pipeline.analyse.values import comparable
 from worker.pipeline.matrix.clues import Spot, spots
 from worker.pipeline.matrix.judging import Backed, Judge, is_its_label, looked_up
 from worker.pipeline.matrix.ownership import ownership
@@ -21,6 +21,7 @@ from worker.pipeline.matrix.settling import settle
 from worker.pipeline.matrix.subjects import Subject
 from worker.pipeline.matrix.values import Typed, typed, wants_a_year, whole_words
 from worker.pipeline.matrix.wording import Wording
+from worker.pipeline.select.editions import is_dated_later
 from worker.pipeline.select.origins import Origin
 from worker.pipeline.select.readers import Readers
 

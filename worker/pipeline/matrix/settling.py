@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from ledger.records.matrix import Cell, CellValue
 from ledger.records.sources import SourcesById
 from worker.language.quantities import quantities
-from worker.pipeline.analyse.values import is_dated_later
 from worker.pipeline.matrix.judging import Backed
 from worker.pipeline.matrix.values import is_same
+from worker.pipeline.select.editions import is_dated_later
 
 MOST_QUOTES, MOST_VALUES = 3, 4
 

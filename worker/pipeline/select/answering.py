@@ -6,13 +6,15 @@ from dataclasses import replace
 from functools import cached_property
 
 from ledger.records.briefs import Bearing, Passage
+from ledger.records.snapshots import BlockSpan
 from worker.language.agreement import alike
 from worker.language.asking import Ask
 from worker.language.quantities import Quantity, quantities
-from worker.pipeline.select.blocks import BlockIndex
+from worker.pipeline.select.blocks import Block, BlockIndex
+from worker.pipeline.select.editions import replaces_section
 from worker.pipeline.select.figures import LEAST_VALUE_MARGIN, sole_figure, whole_value
 from worker.pipeline.select.fit import DEFINITION, LEAST_MARGIN, SHAPE, WORDS, Candidate, Fitter
-from worker.pipeline.select.quoting import Cut, Cuts, cut
+from worker.pipeline.select.quoting import Cut, Cuts, cut, is_short, whole_list
 from worker.pipeline.select.readers import Readers
 from worker.pipeline.select.shortlist import definition_gains, shortlist, tells
 from worker.pipeline.select.tabular import TableAnswer, from_tables
@@ -23,6 +25,8 @@ READ, OTHER_DOCUMENTS, BEST_SECTIONS = 6, 5, 3
 SECTION = 0.35
 """How far a block moves to the mean of its section's best."""
 OFF_TOPIC = -9.0
+REWORDED, LEAD = 7.0, 0.01
+"""By how much a later edition's section may rate below the earlier's and still take its place, just ahead of it."""
 MOST_SEARCHED, OPENING = 150, 12
 LONGEST_UNIT = 12
 
@@ -48,6 +52,7 @@ class Answerer:
         )
         read = [self._fitter.read(each) for each in candidates[:READ] if each.reranked > OFF_TOPIC]
         read = self._with_other_documents(read, candidates[READ:]) if self._ask.shape == "value" else read
+        read = self._with_later_editions(read, candidates)
         tabular = from_tables(
             self._ask, self._fitter.question, self._language, self._origins, [x.block for x in candidates]
         )
@@ -85,6 +90,22 @@ class Answerer:
         further = sorted(further, key=lambda each: -each.rank)[:OTHER_DOCUMENTS]
         read = [*read, *map(self._fitter.read, further)]
         return [self._as_an_amendment(each, best, figure) for each in read] if figure and figure.unit else read
+
+    def _with_later_editions(self, read: list[Candidate], rated: list[Candidate]) -> list[Candidate]:
+        """An outdated section may match the question's words better than the one that is in force."""
+        found = {each.block: each for each in read}
+        for old in read:
+            later = [x for x in rated if x.reranked >= old.reranked - REWORDED and self._replaces(x.block, old.block)]
+            for best in {each.block.source: each for each in reversed(later)}.values():
+                new = found.get(best.block) or self._fitter.read(best)
+                new = replace(new, reranked=new.reranked + max(0, old.fit + LEAD - new.fit))
+                found[new.block] = replace(new, gain=new.gain + max(0, old.rank + LEAD - new.rank))
+            found[old.block] = replace(found[old.block], later_editions=tuple({x.block.source for x in later}))
+        return list(found.values())
+
+    def _replaces(self, later: Block, earlier: Block) -> bool:
+        new, old = self._origins[later.source], self._origins[earlier.source]
+        return replaces_section(new, later.start, old, earlier.start, self._ask.text)
 
     def _as_an_amendment(self, candidate: Candidate, best: Candidate, figure: Quantity) -> Candidate:
         """A later file often tells why a figure is changed, and the span reader takes that for the answer."""
@@ -153,11 +174,16 @@ class Answerer:
                 subject and re.search(rf"(?i)(?<!\w){re.escape(subject)}(?!\w)", sentence)
             )
 
-        at = block.start + span.start if span and span.margin > LEAST_MARGIN else None
-        cuts = cut(self._blocks, block, self._ask.shape, at if span and span.margin > 0 else None, at, rate)
         bearing = self._bearing(block.source, block.start, candidate.fit, candidate.rank)
         bearing.is_disowned, bearing.is_on_subject = candidate.is_disowned, candidate.about > 0
         bearing.held = self._fitter.held(block, self._blocks.text(block))
+        bearing.later_editions = sorted(candidate.later_editions)
+        whole = self._list_asked_for(block)
+        if whole and not self._has_its_only_figure(candidate, whole):
+            return self._passages(block.source, whole_list(page, whole), bearing)
+        at = block.start + span.start if span and span.margin > LEAST_MARGIN else None
+        cuts = cut(self._blocks, block, self._ask.shape, at if span and span.margin > 0 else None, at, rate)
+        cuts = whole_list(page, whole) if whole and is_short(whole) else cuts
         if span and at is not None and not page.table_at(at):
             value = whole_value(page.text, at, block.start + span.end)
             if any(value in page.text[each.start : each.end] for each in cuts.cuts):
@@ -168,6 +194,21 @@ class Answerer:
             if figure and (not bearing.value or bearing.margin < LEAST_VALUE_MARGIN):
                 bearing.value, bearing.margin = figure.qualifier + figure.written, LEAST_VALUE_MARGIN
         return self._passages(block.source, cuts, bearing)
+
+    def _list_asked_for(self, block: Block) -> BlockSpan | None:
+        """Not one of long paragraphs, of which a series would keep only the first sentences."""
+        whole = self._origins[block.source].page.block_at(block.start)
+        is_asked_for = whole and self._fitter.asks_for_its_list(block)
+        return whole if whole and is_asked_for and (len(block.sentences) == 1 or is_short(whole)) else None
+
+    def _has_its_only_figure(self, candidate: Candidate, whole: BlockSpan) -> bool:
+        """The span reader picks one item, however many answer. Only an amount or a date without a like may stand."""
+        block, figure = candidate.block, self._figure_in_span(candidate)
+        if not (figure and (figure.unit or figure.is_date or self._ask.question.lower().startswith("how "))):
+            return False
+        text = self._origins[block.source].page.text
+        others = (text[each.start : each.end] for each in whole.items if not each.start <= block.start < each.end)
+        return not any(_states_one_like(figure, each) for each in others)
 
     def _of_table(self, found: TableAnswer) -> list[Passage]:
         row, total = found.row, found.total
@@ -194,7 +235,11 @@ class Answerer:
         )
 
     def _passages(self, source: int, cuts: Cuts, bearing: Bearing) -> list[Passage]:
-        origin, bearing.left_out, bearing.series = self._origins[source], cuts.left_out, cuts.cuts[0].start
+        origin, bearing.left_out, bearing.series = (
+            self._origins[source],
+            cuts.left_out,
+            cuts.series or cuts.cuts[0].start,
+        )
         return [origin.passage(source, each.start, each.end, form=each.form, bearings=[bearing]) for each in cuts.cuts]
 
 

@@ -1,6 +1,6 @@
 """A page's blocks as candidates for an answer: paragraphs, list items and table rows, each ranked with its section."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import takewhile
 
 import numpy as np
@@ -29,7 +29,7 @@ class Block:
     end: int
     sentences: range
     """Its numbers in the index."""
-    parts: tuple[Heading, ...] = ()
+    parts: tuple[Heading, ...] = field(default=(), hash=False)
     """If it is a heading, those of the subsections that it stands for."""
 
 

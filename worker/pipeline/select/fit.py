@@ -13,6 +13,7 @@ from worker.language.relation import in_setting
 from worker.language.terms import terms
 from worker.models.spans import Span
 from worker.pipeline.select.blocks import Block, BlockIndex
+from worker.pipeline.select.editions import is_passed_over
 from worker.pipeline.select.figures import SURE_MARGIN, is_kind_asked, sole_figure
 from worker.pipeline.select.filing import Filing
 from worker.pipeline.select.origins import asked_names, path_words
@@ -50,6 +51,7 @@ class Candidate:
     is_read: bool = False
     unsaid: float = 0
     """The share of what is asked about the subject that its document never mentions."""
+    later_editions: tuple[int, ...] = ()
 
     @property
     def fit(self) -> float:
@@ -98,6 +100,22 @@ class Fitter:
             len(self._asked) or 1
         )
 
+    def asks_for_its_list(self, block: Block) -> bool:
+        """Whether the question's words stand above a list and pick no item of it, as in "Who is on the board?"."""
+        page = self._origins[block.source].page
+        if not ((whole := page.block_at(block.start)) and whole.items):
+            return False
+        lead_in = page.text[whole.start : whole.lead_in_end or whole.start]
+        above, nearest, in_items = (
+            self._asked.intersection(terms(text, self._language))
+            for text in (
+                self._with_setting(block, lead_in),
+                f"{page.heading_at(block.start)} {lead_in}",
+                page.text[whole.items[0].start : whole.end],
+            )
+        )
+        return bool(nearest) and 2 * len(above) >= len(self._asked) and in_items <= above
+
     def rate(self, block: Block, text: str) -> float:
         """Without a reranker, the share of the question's words stands in."""
         languages = {self._language, self._origins[block.source].language}
@@ -112,6 +130,8 @@ class Fitter:
 
     def about(self, source: int, start: int, end: int) -> float:
         origin = self._origins[source]
+        if is_passed_over(origin, self._origins.values(), self._ask.text):
+            return 0
         return max(
             (origin.is_about(name, start, end) for name in self.names if origin.language == self._language), default=1
         )

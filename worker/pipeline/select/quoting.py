@@ -1,13 +1,14 @@
 """Cut the quotes from a block that answers: a list whole, code with its lead-in, a paragraph down to what matters."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ledger.records.briefs import QuoteForm
 from ledger.records.snapshots import BlockSpan, Snapshot
 from worker.language.asking import Shape
 from worker.language.sentences import sentence_spans
 from worker.pipeline.select.blocks import Block, BlockIndex
+from worker.pipeline.select.chunking import is_statement
 
 MOST_ITEMS = 25
 WHOLE_LIST, WHOLE_PARAGRAPH, LONGEST_CODE = 900, 330, 1500
@@ -26,6 +27,8 @@ class Cuts:
     cuts: list[Cut]
     left_out: int = 0
     """Items of the list that were not quoted."""
+    series: int = 0
+    """What tells it from others that open with the same cut."""
 
 
 def cut(
@@ -52,7 +55,7 @@ def cut(
     if whole.items and (
         shape == ("steps" if whole.kind == "steps" else "list") or (leads_in and (announces or answer_at is None))
     ):
-        return _series(_lead_in(page, whole), _items(page, whole))
+        return whole_list(page, whole)
     following = next((each for each in page.blocks if each.start >= whole.end), None)
     is_next = following and page.heading_at(following.start) == page.heading_at(block.start) and block.end == whole.end
     if shape in ("list", "steps") and following and is_next and following.items and not following.lead_in_end:
@@ -67,7 +70,25 @@ def cut(
                     Cut(*code, "code"),
                 ]
             )
-    return Cuts([prose])
+    return _with_lead_in(page, whole, prose)
+
+
+def is_short(whole: BlockSpan) -> bool:
+    return whole.end - whole.items[0].start <= WHOLE_LIST
+
+
+def whole_list(page: Snapshot, whole: BlockSpan) -> Cuts:
+    return _series(_lead_in(page, whole), _items(page, whole))
+
+
+def _with_lead_in(page: Snapshot, whole: BlockSpan, quote: Cut) -> Cuts:
+    """Without "These are banned:", an item that is no sentence says nothing, or the opposite."""
+    lead_in = _lead_in(page, whole) if whole.items else None
+    if not lead_in or quote.start < lead_in.end or is_statement(page.text[quote.start : quote.end]):
+        return Cuts([quote])
+    if is_short(whole) and len(whole.items) <= MOST_ITEMS:
+        return whole_list(page, whole)
+    return Cuts([lead_in, replace(quote, form="list")], len(whole.items) - 1, series=quote.start)
 
 
 def _trimmed(blocks: BlockIndex, block: Block, at: int | None, rate: Callable[[str], float], *, is_sure: bool) -> Cut:
@@ -93,13 +114,12 @@ def _items(page: Snapshot, whole: BlockSpan) -> list[Cut]:
     """The outermost ones. A step keeps its code."""
     form: QuoteForm = "steps" if whole.kind == "steps" else "list"
     outer = [item for item in whole.items if item.depth == 1] or whole.items
-    is_short = whole.end - outer[0].start <= WHOLE_LIST
     cuts = []
-    for item in outer if not is_short else whole.items:
+    for item in whole.items if is_short(whole) else outer:
         code = [span for span in page.code if item.start <= span[0] < item.end]
         spans = sentence_spans(page.text[item.start : code[0][0] if code else item.end])
         if spans:
-            cuts.append(Cut(item.start + spans[0][0], item.start + spans[-1 if is_short else 0][1], form))
+            cuts.append(Cut(item.start + spans[0][0], item.start + spans[-1 if is_short(whole) else 0][1], form))
         cuts += [
             Cut(*span, "code")
             for span in code[:1]

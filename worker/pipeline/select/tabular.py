@@ -4,10 +4,11 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from ledger.records.snapshots import TableRow
+from ledger.records.snapshots import Table, TableRow
 from worker.language.asking import Ask
 from worker.pipeline.select.blocks import Block
 from worker.pipeline.select.cells import look_up
+from worker.pipeline.select.editions import is_passed_over, replaces_table
 from worker.pipeline.select.origins import Origin
 from worker.pipeline.select.totals import Total, work_out
 
@@ -32,7 +33,9 @@ def from_tables(
 ) -> TableAnswer | None:
     rows, totals = [], []
     for source, origin in origins.items():
-        for table in origin.page.tables:
+        for table in () if is_passed_over(origin, origins.values(), question) else origin.page.tables:
+            later = _later_editions(origin, table, origins, question)
+            renewed = {_label(other, each, row) for other, each in later for row in each.rows}
             near = [
                 block.start for block in ranked if block.source == source and table.start <= block.start < table.end
             ]
@@ -40,11 +43,12 @@ def from_tables(
                 (source, origin, table, row)
                 for row in table.rows
                 if near and (len(table.rows) <= SMALL_TABLE or row.start in near)
+                if not (renewed and _label(origin, table, row) in renewed)
             ]
             if language == "en" and (total := work_out(question, origin, table)):
-                totals.append((source, total))
+                totals.append((source, total, not later))
     cell = look_up(question, language, rows) if ask.shape == "value" else None
-    source, total = max(totals, key=lambda pair: pair[1].covered, default=(0, None))
+    source, total, _ = max(totals, key=lambda each: (each[1].covered, each[2]), default=(0, None, False))
     if total and not (cell and cell.covered >= total.covered and cell.score > NAMES_ITS_ROW):
         return TableAnswer(source, total.row, 12 * total.covered - 2, 2, total=total)
     if not cell:
@@ -54,3 +58,19 @@ def from_tables(
     # On the scale of the reranker's logits: a cell that has all the words of the question is as sure as prose gets.
     fit = 10 * cell.covered + 8 * min(1.0, cell.score) - 7
     return TableAnswer(cell.source, cell.row, fit, cell.covered, f"{cell.value} {unit}".strip(), cell.is_clear)
+
+
+def _later_editions(
+    origin: Origin, table: Table, origins: Mapping[int, Origin], question: str
+) -> list[tuple[Origin, Table]]:
+    return [
+        (other, each)
+        for other in origins.values()
+        if origin.path and other is not origin
+        for each in other.page.tables
+        if replaces_table(other, each, origin, table, question)
+    ]
+
+
+def _label(origin: Origin, table: Table, row: TableRow) -> tuple[str, ...]:
+    return *row.groups, *row.cells(origin.page.text)[: max(1, table.label_columns)]

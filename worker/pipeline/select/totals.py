@@ -26,6 +26,9 @@ _OPERATIONS: dict[Operation, str] = {
 }
 _ANY_OPERATION = re.compile(rf"\b(?:{'|'.join(_OPERATIONS.values())}|how (?:much|long)|list)\b", re.IGNORECASE)
 _MEASURES = {"money": r"cost|spen[dt]|pay|paid|price|cheap|expensive|dear", "time": r"long|short|last"}
+_SPENT = re.compile(r"how much (?:did|ha(?:ve|s)|was)\b(?!.*\b(?:per|each)\b).*\bspend\b", re.IGNORECASE)
+_PREPOSITION = re.compile(r"\b(?:on|for|in|to|from|at|by|with) (?:(?:the|an?|our) )?$", re.IGNORECASE)
+_BEFORE_AN_ADJECTIVE = re.compile(rf"\b(?:{'|'.join(_OPERATIONS.values())}|the|our|all|of|which) $", re.IGNORECASE)
 _SIGNS = {"more than": ">", "at least": "≥", "less than": "<", "at most": "≤", "": "="}
 _DATE_SIGNS = {"after": ">", "since": "≥", "before": "<", "until": "≤", "by": "≤"}
 _COMPARISONS = {">": operator.gt, "≥": operator.ge, "<": operator.lt, "≤": operator.le, "=": operator.eq}
@@ -88,7 +91,9 @@ class _Column:
 
 def work_out(question: str, origin: Origin, table: Table) -> Total | None:
     """None unless the question clearly asks for one, of this table. Only English is understood."""
-    text, wanted = origin.page.text, _operation(question)
+    question = re.sub(r"\bspent\b", "spend", question)  # the stemmer parts them
+    text, is_implied = origin.page.text, not _operation(question) and bool(_SPENT.match(question))
+    wanted = "sum" if is_implied else _operation(question)
     rows = [row for row in table.rows if row.named and not _TOTALS.match(next(filter(None, row.cells(text)), ""))]
     if not (
         table.columns
@@ -103,6 +108,8 @@ def work_out(question: str, origin: Origin, table: Table) -> Total | None:
         _Column(n, " ".join(table.columns[n]), table.units[n], list(cells), origin.language)
         for n, cells in enumerate(grid)
     ]
+    if is_implied and sum(column.kind == "number" for column in columns) != 1:
+        return None  # one may be a unit price, and another the number bought
     asked, about = set(terms(_ANY_OPERATION.sub(" ", question))), header_terms(origin.setting(table.start), "en")
     if not asked or asked.isdisjoint(about.union(*(column.terms for column in columns))):
         return None
@@ -122,6 +129,8 @@ def work_out(question: str, origin: Origin, table: Table) -> Total | None:
     explained |= {term for term in asked if any(re.match(cue, term) for cue in _MEASURES.values())}
     picks_a_row = any(len(set(each.column.cells)) == len(rows) and each.column.kind == "text" for each in conditions)
     if len(asked - explained) > UNEXPLAINED * len(asked) or picks_a_row or not chosen or not (wanted or conditions):
+        return None
+    if _narrows(question, asked - explained, explained):
         return None
     named = next(
         (x for x in columns if x.kind == "text" and x.terms & set(terms(" ".join(question.split()[:4])))), columns[0]
@@ -149,6 +158,17 @@ def _operation(question: str, but: str = "") -> Operation | None:
     return next(
         (name for name, cue in _OPERATIONS.items() if name != but and re.search(rf"(?i)\b(?:{cue})\b", question)), None
     )
+
+
+def _narrows(question: str, unknown: set[str], known: set[str]) -> bool:
+    """Whether a word that the table lacks limits the rows: "in Hull", "on catering" or "how many red boats"."""
+    for word in re.finditer(r"\w+", question):
+        if word.start() and unknown.intersection(terms(word[0])):
+            before, following = question[: word.start()], "".join(question[word.end() :].split()[:1])
+            describes = _BEFORE_AN_ADJECTIVE.search(before) and known.intersection(terms(following))
+            if word[0].istitle() or _PREPOSITION.search(before) or describes:
+                return True
+    return False
 
 
 def _conditions(question: str, asked: set[str], columns: list[_Column], context: list[str]) -> list[_Condition] | None:

@@ -71,6 +71,8 @@ class _Writer:
             quotes[-1].left_out = series.left_out
             if series.role != "answer":
                 quotes[0].note, quotes[0].dated = series.role, series.dated
+            if series.role == "earlier" and quotes[0].form in ("item", "step"):
+                quotes[0].form = "quote"  # it must not pass for one more of the list in force
             found += quotes
         return found
 
