@@ -16,6 +16,7 @@ from worker.pipeline.select.figures import LEAST_VALUE_MARGIN, sole_figure, whol
 from worker.pipeline.select.fit import DEFINITION, LEAST_MARGIN, SHAPE, WORDS, Candidate, Fitter
 from worker.pipeline.select.quoting import Cut, Cuts, cut, is_short, whole_list
 from worker.pipeline.select.readers import Readers
+from worker.pipeline.select.rows import needs_every_row
 from worker.pipeline.select.shortlist import definition_gains, shortlist, tells
 from worker.pipeline.select.tabular import TableAnswer, from_tables
 
@@ -50,7 +51,8 @@ class Answerer:
         candidates = self._with_sections(
             [self._fitter.reranked(blocks.blocks[n], words, defining.get(n, 0)) for n, words in listed.items()]
         )
-        read = [self._fitter.read(each) for each in candidates[:READ] if each.reranked > OFF_TOPIC]
+        # With no candidate at all, the question would be judged as a topic, which its words alone can answer.
+        read = [self._fitter.read(each) for each in candidates[:READ] if each.reranked > OFF_TOPIC] or candidates[:1]
         read = self._with_other_documents(read, candidates[READ:]) if self._ask.shape == "value" else read
         read = self._with_later_editions(read, candidates)
         tabular = from_tables(
@@ -182,14 +184,16 @@ class Answerer:
         if whole and not self._has_its_only_figure(candidate, whole):
             return self._passages(block.source, whole_list(page, whole), bearing)
         at = block.start + span.start if span and span.margin > LEAST_MARGIN else None
-        cuts = cut(self._blocks, block, self._ask.shape, at if span and span.margin > 0 else None, at, rate)
+        table, answers = page.table_at(block.start), candidate.fit >= self._ask.least_fit
+        shape = "list" if answers and table and needs_every_row(self._ask.question, page, table) else self._ask.shape
+        cuts = cut(self._blocks, block, shape, at if span and span.margin > 0 else None, at, rate)
         cuts = whole_list(page, whole) if whole and is_short(whole) else cuts
         if span and at is not None and not page.table_at(at):
             value = whole_value(page.text, at, block.start + span.end)
             if any(value in page.text[each.start : each.end] for each in cuts.cuts):
                 bearing.value, bearing.margin = value, span.margin + math.log(max(span.share, 1e-6))
         # The span reader may pass over a passage that answers in other words than the question's.
-        if candidate.is_read and candidate.fit >= self._ask.least_fit and not page.table_at(block.start):
+        if candidate.is_read and answers and not table:
             figure = sole_figure(" ".join(page.text[each.start : each.end] for each in cuts.cuts), self._ask.question)
             if figure and (not bearing.value or bearing.margin < LEAST_VALUE_MARGIN):
                 bearing.value, bearing.margin = figure.qualifier + figure.written, LEAST_VALUE_MARGIN

@@ -71,7 +71,15 @@ def look_up(question: str, language: str, rows: list[tuple[int, Origin, Table, T
     best = max(found, key=lambda each: each.score)
     # A rival is nearly as good, or is not far behind and has a word of the question that the best one lacks.
     rivals = [x for x in found if x.score > best.score - (AHEAD if x.held <= best.held else FAR_AHEAD)]
-    return replace(best, is_clear=all(_digits(each.value) == _digits(best.value) for each in rivals))
+    is_clear = all(_digits(each.value) == _digits(best.value) for each in rivals)
+    return replace(best, is_clear=is_clear and not _lacks_the_rate(question, language, best))
+
+
+def _lacks_the_rate(question: str, language: str, cell: FoundCell) -> bool:
+    """A yield is no yield per hectare."""
+    rate = re.search(r"(?i)\bper (?!cent)(\w+)", question)
+    is_a_rate = re.search(r"/|\bper\b", f"{cell.value} {cell.unit}")
+    return bool(rate and not is_a_rate and cell.held.isdisjoint(terms(rate[1], language)))
 
 
 def _labels(origin: Origin, table: Table, row: TableRow, language: str) -> tuple[set[str], set[str]]:

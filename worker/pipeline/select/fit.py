@@ -5,6 +5,7 @@ from statistics import mean
 
 import numpy as np
 
+from ledger.records.snapshots import TableRow
 from worker.language.acronyms import spelled_out, with_long_forms
 from worker.language.asking import Ask
 from worker.language.keywords import content_words
@@ -17,7 +18,9 @@ from worker.pipeline.select.editions import is_passed_over
 from worker.pipeline.select.figures import SURE_MARGIN, is_kind_asked, sole_figure
 from worker.pipeline.select.filing import Filing
 from worker.pipeline.select.origins import asked_names, path_words
+from worker.pipeline.select.quoting import MOST_ITEMS
 from worker.pipeline.select.readers import Readers
+from worker.pipeline.select.rows import needs_every_row, of_other_years
 from worker.pipeline.select.shortlist import word_match
 
 # Scores are in the reranker's logits.
@@ -33,6 +36,8 @@ UNSAID = 4.0
 """The reranker is swayed by the subject's name alone. That costs this much, unless the span's margin is sure."""
 NAMED, ASIDE = 2.0, 1.5
 """The gain for a page that is named for something in the question, and the loss for a note."""
+STRAY_ROW = 4.0
+"""How far below an answer a row stays that cannot be one, whatever the span reader makes of it."""
 FOREIGN = 1.5
 """By how much the multilingual reranker rates an answer lower."""
 FOLLOWING = 4.0
@@ -74,6 +79,7 @@ class Fitter:
         self.names = [name for name in asked_names(ask.text, self._language) if name not in long_forms]
         self._filing = Filing(ask.text, self.names, self._origins.values())
         self.words = word_match(blocks, self.question)
+        self._stray_rows: dict[tuple[int, int], list[TableRow]] = {}
         self._may_stand_alone = not (PRONOUNS.search(ask.question) or asked_names(request, self._language))
         if ask.follows:
             together = (2 * self.words + word_match(blocks, request)) / 3
@@ -143,7 +149,19 @@ class Fitter:
         gain = NAMED * self.is_named(block.source) - ASIDE * bool(whole and whole.kind == "note")
         gain += SHAPE / 2 * (self._ask.shape == "steps" and bool(self._blocks.code_after(block)))
         reranked = self.rate(block, self._blocks.shown(block)) + DEFINITION * defining
+        if self._is_a_stray_row(block):
+            reranked = min(reranked, self._ask.least_fit - STRAY_ROW)
         return Candidate(block, words, reranked, self.about(block.source, block.start, block.end), is_disowned, gain)
+
+    def _is_a_stray_row(self, block: Block) -> bool:
+        """Of another year than the question's, or one of too many to show when all are needed."""
+        page = self._origins[block.source].page
+        if not (table := page.table_at(block.start)):
+            return False
+        if (key := (block.source, table.start)) not in self._stray_rows:
+            is_too_long = len(table.rows) > MOST_ITEMS and needs_every_row(self._ask.question, page, table)
+            self._stray_rows[key] = table.rows if is_too_long else of_other_years(self._ask.text, page, table)
+        return any(row.start <= block.start < row.end for row in self._stray_rows[key])
 
     def read(self, candidate: Candidate, skipped: int = 0) -> Candidate:
         """With its span, which is sought after the `skipped` characters, and with whom that speaks of."""

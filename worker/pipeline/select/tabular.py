@@ -10,6 +10,7 @@ from worker.pipeline.select.blocks import Block
 from worker.pipeline.select.cells import look_up
 from worker.pipeline.select.editions import is_passed_over, replaces_table
 from worker.pipeline.select.origins import Origin
+from worker.pipeline.select.rows import needs_every_row, of_other_years
 from worker.pipeline.select.totals import Total, work_out
 
 SMALL_TABLE = 300
@@ -35,16 +36,14 @@ def from_tables(
     for source, origin in origins.items():
         for table in () if is_passed_over(origin, origins.values(), question) else origin.page.tables:
             later = _later_editions(origin, table, origins, question)
-            renewed = {_label(other, each, row) for other, each in later for row in each.rows}
             near = [
                 block.start for block in ranked if block.source == source and table.start <= block.start < table.end
             ]
-            rows += [
-                (source, origin, table, row)
-                for row in table.rows
-                if near and (len(table.rows) <= SMALL_TABLE or row.start in near)
-                if not (renewed and _label(origin, table, row) in renewed)
-            ]
+            if near and not needs_every_row(ask.question, origin.page, table):
+                in_force = _rows_in_force(origin, table, later, question)
+                rows += [
+                    (source, origin, table, x) for x in in_force if len(table.rows) <= SMALL_TABLE or x.start in near
+                ]
             if language == "en" and (total := work_out(question, origin, table)):
                 totals.append((source, total, not later))
     cell = look_up(question, language, rows) if ask.shape == "value" else None
@@ -70,6 +69,12 @@ def _later_editions(
         for each in other.page.tables
         if replaces_table(other, each, origin, table, question)
     ]
+
+
+def _rows_in_force(origin: Origin, table: Table, later: list[tuple[Origin, Table]], question: str) -> list[TableRow]:
+    renewed = {_label(other, each, row) for other, each in later for row in each.rows}
+    untimely = {row.start for row in of_other_years(question, origin.page, table)}
+    return [x for x in table.rows if x.start not in untimely and not (renewed and _label(origin, table, x) in renewed)]
 
 
 def _label(origin: Origin, table: Table, row: TableRow) -> tuple[str, ...]:
