@@ -123,7 +123,8 @@ def test_only_the_row_of_the_year_that_is_asked_about_answers(year, verdict):
 
 
 def test_an_amount_is_no_short_answer_for_a_rate():
-    assert ask("What was the catch per day of Birch in 2024?", {"seasons.csv": SEASONS}).verdict[1] == []
+    table = "Boat,Catch (kg)\nGrey Heron,310\nSea Holly,1250\nCedar,90\n"
+    assert ask("What is the catch per day of Grey Heron?", {"boats.csv": table}).verdict[1] == []
 
 
 @pytest.mark.parametrize("boats", [6, 40])
@@ -135,8 +136,16 @@ def test_a_few_rows_do_not_answer_what_only_all_can(question, boats):
 
 
 def test_rows_that_only_share_a_word_with_the_question_are_no_answer():
-    table = "# Winches\n\n| Winch | Fitted | Load |\n|---|---|---|\n| Fore | 2016 | 40 |\n| Aft | 2009 | 65 |\n| Mast | 2022 | 9 |"
-    assert ask("Which winch is the noisiest?", {"winches.md": table}).verdict == ("not_found", [])
+    table = """# Machines
+
+| Machine | Bought | Price | Hours | Status |
+|---|---|---|---|---|
+| Tractor | 2018 | £64,000 | 5,200 | in use |
+| Baler | 2021 | £21,500 | 640 | in use |
+| Sprayer | 2012 | £18,000 | 3,100 | sold |
+| Drill | 2024 | £33,900 | 210 | in use |
+"""
+    assert ask("Which machine is the oldest?", {"farm/data/machines.md": table}).verdict == ("not_found", [])
 
 
 def test_a_row_of_totals_is_not_added_in_wherever_its_label_stands():

@@ -4,6 +4,7 @@ import json
 import math
 import random
 import time
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -103,8 +104,8 @@ def test_it_is_converted_once_although_many_ask_and_again_when_its_weights_chang
 def test_an_idle_model_is_let_go_and_comes_back(folder, monkeypatch):
     monkeypatch.setattr(runtime, "IDLE", 0.2)
     network = Network(Listed(str(folder)))
-    first = network.run(PAIR)
-    while network.is_loaded:
+    first, loaded = network.run(PAIR), weakref.ref(network.open())
+    while loaded():
         time.sleep(0.05)
     assert (network.run(PAIR).values == first.values).all()
 

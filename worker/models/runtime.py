@@ -56,10 +56,6 @@ class Network:
         self._asked_at = self._used_at = 0.0
 
     @property
-    def is_loaded(self) -> bool:
-        return self._loaded is not None
-
-    @property
     def labels(self) -> list[str]:
         """A classifier's, in the order of its logits."""
         return self.open().labels
