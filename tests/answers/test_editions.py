@@ -70,7 +70,7 @@ def earlier(asked):
 
 
 @pytest.mark.parametrize("files", EDITIONS)
-@pytest.mark.parametrize("question", [OVERHEATING, "What should I do if the kiln overheats?"])
+@pytest.mark.parametrize("question", [OVERHEATING, "What should I do if the kiln was overheated?"])
 def test_the_steps_in_force_are_given_in_their_order_and_a_dropped_one_is_named(question, files):
     asked = ask(question, files)
     assert steps(asked) == ["Leave the room.", "Pull the red lever in the corridor.", "Switch off the power."]
@@ -96,21 +96,37 @@ def test_a_table_is_read_in_the_later_edition(question, value, files):
     assert ask(question, files).verdict == ("answered", [value])
 
 
+def test_a_question_about_the_past_keeps_the_earlier_edition():
+    asked = ask("Why were shelves coated?", DATED)
+    assert ("glaze" in asked.opening, earlier(asked)) == (True, [])
+
+
 def test_a_question_may_name_the_earlier_version():
     asked = ask("How do I respond if the kiln overheats in version 1.9?", NUMBERED)
     assert (steps(asked), earlier(asked)) == (["Open the lid.", "Switch off the power.", "Leave the room."], [])
 
 
-def test_two_parties_documents_with_one_title_do_not_replace_each_other():
-    asked = ask("Why are shelves coated?", dict(zip(("north/kiln.md", "south/kiln.md"), DATED.values(), strict=True)))
+@pytest.mark.parametrize(
+    "paths",
+    [
+        ("north/kiln.md", "south/kiln.md"),
+        ("kiln.md", "annexe/kiln.md"),
+        ("kiln.md", "kiln-addendum.md"),
+        ("kiln.md", "drafts/kiln.md"),
+        ("kiln-200.md", "kiln-500.md"),
+        ("2021-05-02.md", "2025-06-09.md"),
+    ],
+)
+def test_two_documents_with_one_title_do_not_replace_each_other(paths):
+    asked = ask("Why are shelves coated?", dict(zip(paths, DATED.values(), strict=True)))
     assert ("insurer" in asked.opening, "glaze" in asked.opening, earlier(asked)) == (True, True, [])
 
 
-def test_later_minutes_on_the_same_item_do_not_replace_a_decision():
-    minutes = "# Studio meeting\n\nDate: {}\n\n## Kiln\n\n{}"
+def test_the_next_years_minutes_do_not_replace_a_decision_on_another_matter():
+    minutes = "# Annual meeting\n\nDate: {}\n\n## Decisions\n\n{}"
     files = {
-        "minutes/2025-03-04.md": minutes.format("4 March 2025", "We will not buy a gas kiln, because it needs a flue."),
-        "minutes/2025-04-08.md": minutes.format("8 April 2025", "The kiln was serviced on Monday."),
+        "meeting-2024.md": minutes.format("4 March 2024", "We will not buy a gas kiln, because it needs a flue."),
+        "meeting-2025.md": minutes.format("8 April 2025", "We will buy new shelves for the kiln."),
     }
     asked = ask("Why will we not buy a gas kiln?", files)
     assert ("flue" in asked.report.summary_statements[0].text, earlier(asked)) == (True, [])

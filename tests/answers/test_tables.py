@@ -78,6 +78,13 @@ def test_what_was_spent_is_a_sum(question, total):
     assert calculated(question, "spending.csv", SPENDING) == [total]
 
 
+@pytest.mark.parametrize(
+    "words", ["amount for fuel in the ledger", "amount for fuel in euros", "invoiced amount for fuel"]
+)
+def test_words_that_limit_no_rows_do_not_prevent_a_sum(words):
+    assert calculated(f"What is the total {words}?", "spending.csv", SPENDING) == [130]
+
+
 def test_unit_prices_are_not_added_up_as_what_was_spent():
     table = "Item,Number,Price (EUR)\nRope,3,10\nRope,5,12\nNet,1,90\n"
     assert calculated("How much did we spend on rope?", "spending.csv", table) == []
@@ -120,6 +127,11 @@ def test_one_row_is_not_given_for_the_largest_total_of_a_name(question):
 )
 def test_only_the_row_of_the_year_that_is_asked_about_answers(year, verdict):
     assert ask(f"What was the catch of Birch in {year}?", {"seasons.csv": SEASONS}).verdict == verdict
+
+
+def test_a_row_for_a_span_of_years_answers_for_each_of_them():
+    table = "Berth,From,To,Fee (EUR)\nNorth,2019,2022,700\nNorth,2023,2026,850\nSouth,2019,2026,400\n"
+    assert ask("What was the fee for the north berth in 2021?", {"berths.csv": table}).verdict[1] == ["700 EUR"]
 
 
 def test_an_amount_is_no_short_answer_for_a_rate():

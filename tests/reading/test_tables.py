@@ -21,6 +21,10 @@ def lines(rows, **hints):
         (["Owner:|Varn", "Crew:|12"], ["Owner: Varn", "Crew: 12"]),
         (["Brenn|1990|2004", "Tovey|1985|2011"], ["Brenn | 1990 | 2004", "Tovey | 1985 | 2011"]),
         (["|2023|2024", "Brenn.......|4|5"], ["Brenn; 2023: 4; 2024: 5"]),
+        (
+            ["Cost|2023|2024", "Rent|2000|2100", "Fuel|900|950", "Ice|30|32"],
+            ["Cost: Rent; 2023: 2000; 2024: 2100", "Cost: Fuel; 2023: 900; 2024: 950", "Cost: Ice; 2023: 30; 2024: 32"],
+        ),
         (["Age|0–17|18–64", "Brenn|4|5"], ["Age: Brenn; 0–17: 4; 18–64: 5"]),
         (["Port|Net|Gross", "|(t)|(kg)", "Brenn|4|5"], ["Port: Brenn; Net (t): 4; Gross (kg): 5"]),
         (["|Deaths|Deaths", "Sex|Old|New", "Men|4|5"], ["Sex: Men; Deaths Old: 4; Deaths New: 5"]),

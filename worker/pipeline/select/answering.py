@@ -11,7 +11,6 @@ from worker.language.agreement import alike
 from worker.language.asking import Ask
 from worker.language.quantities import Quantity, quantities
 from worker.pipeline.select.blocks import Block, BlockIndex
-from worker.pipeline.select.editions import replaces_section
 from worker.pipeline.select.figures import LEAST_VALUE_MARGIN, sole_figure, whole_value
 from worker.pipeline.select.fit import DEFINITION, LEAST_MARGIN, SHAPE, WORDS, Candidate, Fitter
 from worker.pipeline.select.quoting import Cut, Cuts, cut, is_short, whole_list
@@ -26,8 +25,8 @@ READ, OTHER_DOCUMENTS, BEST_SECTIONS = 6, 5, 3
 SECTION = 0.35
 """How far a block moves to the mean of its section's best."""
 OFF_TOPIC = -9.0
-REWORDED, LEAD = 7.0, 0.01
-"""By how much a later edition's section may rate below the earlier's and still take its place, just ahead of it."""
+LEAD = 0.01
+"""By how much a later edition's block goes ahead of the one whose place it takes."""
 MOST_SEARCHED, OPENING = 150, 12
 LONGEST_UNIT = 12
 
@@ -56,7 +55,12 @@ class Answerer:
         read = self._with_other_documents(read, candidates[READ:]) if self._ask.shape == "value" else read
         read = self._with_later_editions(read, candidates)
         tabular = from_tables(
-            self._ask, self._fitter.question, self._language, self._origins, [x.block for x in candidates]
+            self._ask,
+            self._fitter.question,
+            self._language,
+            self._origins,
+            self._fitter.editions,
+            [x.block for x in candidates],
         )
         found = self._of_table(tabular) if tabular else []
         return found + [passage for each in sorted(read, key=lambda each: -each.rank) for passage in self._quoted(each)]
@@ -97,17 +101,13 @@ class Answerer:
         """An outdated section may match the question's words better than the one that is in force."""
         found = {each.block: each for each in read}
         for old in read:
-            later = [x for x in rated if x.reranked >= old.reranked - REWORDED and self._replaces(x.block, old.block)]
+            later = [x for x in rated if self._fitter.takes_the_place_of(x, old)]
             for best in {each.block.source: each for each in reversed(later)}.values():
                 new = found.get(best.block) or self._fitter.read(best)
                 new = replace(new, reranked=new.reranked + max(0, old.fit + LEAD - new.fit))
                 found[new.block] = replace(new, gain=new.gain + max(0, old.rank + LEAD - new.rank))
             found[old.block] = replace(found[old.block], later_editions=tuple({x.block.source for x in later}))
         return list(found.values())
-
-    def _replaces(self, later: Block, earlier: Block) -> bool:
-        new, old = self._origins[later.source], self._origins[earlier.source]
-        return replaces_section(new, later.start, old, earlier.start, self._ask.text)
 
     def _as_an_amendment(self, candidate: Candidate, best: Candidate, figure: Quantity) -> Candidate:
         """A later file often tells why a figure is changed, and the span reader takes that for the answer."""

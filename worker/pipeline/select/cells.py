@@ -72,14 +72,15 @@ def look_up(question: str, language: str, rows: list[tuple[int, Origin, Table, T
     # A rival is nearly as good, or is not far behind and has a word of the question that the best one lacks.
     rivals = [x for x in found if x.score > best.score - (AHEAD if x.held <= best.held else FAR_AHEAD)]
     is_clear = all(_digits(each.value) == _digits(best.value) for each in rivals)
-    return replace(best, is_clear=is_clear and not _lacks_the_rate(question, language, best))
+    text = next(origin.page.text for source, origin, _, _ in rows if source == best.source)
+    return replace(best, is_clear=is_clear and not _lacks_the_rate(question, language, best, text))
 
 
-def _lacks_the_rate(question: str, language: str, cell: FoundCell) -> bool:
-    """A yield is no yield per hectare."""
+def _lacks_the_rate(question: str, language: str, cell: FoundCell, text: str) -> bool:
+    """A yield is no yield per hectare, unless the document's `text` speaks of that."""
     rate = re.search(r"(?i)\bper (?!cent)(\w+)", question)
     is_a_rate = re.search(r"/|\bper\b", f"{cell.value} {cell.unit}")
-    return bool(rate and not is_a_rate and cell.held.isdisjoint(terms(rate[1], language)))
+    return bool(rate and not is_a_rate and cell.held.isdisjoint(terms(rate[1], language)) and rate[0] not in text)
 
 
 def _labels(origin: Origin, table: Table, row: TableRow, language: str) -> tuple[set[str], set[str]]:

@@ -14,7 +14,7 @@ from worker.language.relation import in_setting
 from worker.language.terms import terms
 from worker.models.spans import Span
 from worker.pipeline.select.blocks import Block, BlockIndex
-from worker.pipeline.select.editions import is_passed_over
+from worker.pipeline.select.editions import Editions
 from worker.pipeline.select.figures import SURE_MARGIN, is_kind_asked, sole_figure
 from worker.pipeline.select.filing import Filing
 from worker.pipeline.select.origins import asked_names, path_words
@@ -36,6 +36,8 @@ UNSAID = 4.0
 """The reranker is swayed by the subject's name alone. That costs this much, unless the span's margin is sure."""
 NAMED, ASIDE = 2.0, 1.5
 """The gain for a page that is named for something in the question, and the loss for a note."""
+AS_WELL, REWORDED = 3.0, 7.0
+"""By how much a later edition's block may rate below the earlier's; and that, under a heading that is the question."""
 STRAY_ROW = 4.0
 """How far below an answer a row stays that cannot be one, whatever the span reader makes of it."""
 FOREIGN = 1.5
@@ -78,6 +80,7 @@ class Fitter:
         self.question = with_long_forms(ask.text, long_forms)
         self.names = [name for name in asked_names(ask.text, self._language) if name not in long_forms]
         self._filing = Filing(ask.text, self.names, self._origins.values())
+        self.editions = Editions(self._origins, ask.text)
         self.words = word_match(blocks, self.question)
         self._stray_rows: dict[tuple[int, int], list[TableRow]] = {}
         self._may_stand_alone = not (PRONOUNS.search(ask.question) or asked_names(request, self._language))
@@ -122,6 +125,16 @@ class Fitter:
         )
         return bool(nearest) and 2 * len(above) >= len(self._asked) and in_items <= above
 
+    def takes_the_place_of(self, new: Candidate, old: Candidate) -> bool:
+        """In the edition in force. Under a heading that says less than the question, it must answer about as well."""
+        if not self.editions.replaces(new.block.source, new.block.start, old.block.source, old.block.start):
+            return False
+        heading = self._origins[old.block.source].page.heading_at(old.block.start)
+        if 2 * len(self._asked.intersection(terms(heading, self._language))) >= len(self._asked):
+            return new.reranked >= old.reranked - REWORDED
+        new_holds, old_holds = (self.held(each.block, self._blocks.text(each.block)) for each in (new, old))
+        return new_holds >= old_holds and new.reranked >= old.reranked - AS_WELL
+
     def rate(self, block: Block, text: str) -> float:
         """Without a reranker, the share of the question's words stands in."""
         languages = {self._language, self._origins[block.source].language}
@@ -136,7 +149,7 @@ class Fitter:
 
     def about(self, source: int, start: int, end: int) -> float:
         origin = self._origins[source]
-        if is_passed_over(origin, self._origins.values(), self._ask.text):
+        if source in self.editions.passed_over:
             return 0
         return max(
             (origin.is_about(name, start, end) for name in self.names if origin.language == self._language), default=1

@@ -5,7 +5,10 @@ import re
 from ledger.records.snapshots import Snapshot, Table, TableRow
 from worker.language.quantities import quantities
 
-_RANKING = re.compile(r"(?:which|who)\b.*?\bthe (?:\w+ )?(\w{3,}est|most|least|best|worst)\b", re.IGNORECASE)
+SMALLEST = r"smallest|lowest|(?<!at )least|shortest|cheapest|fewest|minimum"
+LARGEST = r"largest|biggest|highest|(?<!at )most(?: expensive)?|longest|greatest|dearest|maximum"
+_BY_DATE = r"oldest|newest|earliest|latest"
+_RANKING = re.compile(rf"(?:which|who)\b.*?\bthe (?:\w+ )?({SMALLEST}|{LARGEST}|{_BY_DATE})\b", re.IGNORECASE)
 _YEAR_ASKED = re.compile(r"\b(?:in|for|of) ((?:19|20)\d\d)\b(?! ?(?:[-–]|to |and |or ))", re.IGNORECASE)
 
 
@@ -28,7 +31,7 @@ def of_other_years(question: str, page: Snapshot, table: Table) -> list[TableRow
         for own in years.values()
         if len({frozenset(stated) for _, stated in own}) > 1
         for row, stated in own
-        if stated and int(asked[0]) not in stated
+        if stated and not min(stated) <= int(asked[0]) <= max(stated)
     ]
 
 

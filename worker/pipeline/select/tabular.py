@@ -8,7 +8,7 @@ from ledger.records.snapshots import Table, TableRow
 from worker.language.asking import Ask
 from worker.pipeline.select.blocks import Block
 from worker.pipeline.select.cells import look_up
-from worker.pipeline.select.editions import is_passed_over, replaces_table
+from worker.pipeline.select.editions import Editions
 from worker.pipeline.select.origins import Origin
 from worker.pipeline.select.rows import needs_every_row, of_other_years
 from worker.pipeline.select.totals import Total, work_out
@@ -30,22 +30,21 @@ class TableAnswer:
 
 
 def from_tables(
-    ask: Ask, question: str, language: str, origins: Mapping[int, Origin], ranked: list[Block]
+    ask: Ask, question: str, language: str, origins: Mapping[int, Origin], editions: Editions, ranked: list[Block]
 ) -> TableAnswer | None:
     rows, totals = [], []
     for source, origin in origins.items():
-        for table in () if is_passed_over(origin, origins.values(), question) else origin.page.tables:
-            later = _later_editions(origin, table, origins, question)
+        for table in () if source in editions.passed_over else origin.page.tables:
             near = [
                 block.start for block in ranked if block.source == source and table.start <= block.start < table.end
             ]
             if near and not needs_every_row(ask.question, origin.page, table):
-                in_force = _rows_in_force(origin, table, later, question)
+                in_force = _rows_in_force(origin, table, editions.later_tables(source, table), question)
                 rows += [
                     (source, origin, table, x) for x in in_force if len(table.rows) <= SMALL_TABLE or x.start in near
                 ]
             if language == "en" and (total := work_out(question, origin, table)):
-                totals.append((source, total, not later))
+                totals.append((source, total, not editions.later_tables(source, table)))
     cell = look_up(question, language, rows) if ask.shape == "value" else None
     source, total, _ = max(totals, key=lambda each: (each[1].covered, each[2]), default=(0, None, False))
     if total and not (cell and cell.covered >= total.covered and cell.score > NAMES_ITS_ROW):
@@ -57,18 +56,6 @@ def from_tables(
     # On the scale of the reranker's logits: a cell that has all the words of the question is as sure as prose gets.
     fit = 10 * cell.covered + 8 * min(1.0, cell.score) - 7
     return TableAnswer(cell.source, cell.row, fit, cell.covered, f"{cell.value} {unit}".strip(), cell.is_clear)
-
-
-def _later_editions(
-    origin: Origin, table: Table, origins: Mapping[int, Origin], question: str
-) -> list[tuple[Origin, Table]]:
-    return [
-        (other, each)
-        for other in origins.values()
-        if origin.path and other is not origin
-        for each in other.page.tables
-        if replaces_table(other, each, origin, table, question)
-    ]
 
 
 def _rows_in_force(origin: Origin, table: Table, later: list[tuple[Origin, Table]], question: str) -> list[TableRow]:

@@ -6,26 +6,29 @@ from dataclasses import dataclass
 from ledger.records.calculations import Calculation, Operand, Operation
 from ledger.records.snapshots import Table, TableRow
 from worker.language.arithmetic import calculate, written_result
+from worker.language.quantities import quantities
 from worker.language.terms import terms
 from worker.pipeline.select.cells import header_terms
 from worker.pipeline.select.columns import Column
 from worker.pipeline.select.conditions import Condition, conditions_of, with_any
-from worker.pipeline.select.origins import Origin
+from worker.pipeline.select.origins import TOP, Origin
+from worker.pipeline.select.rows import LARGEST, SMALLEST
 
 FEWEST_ROWS, MOST_ROWS, MOST_NAMED = 3, 20_000, 25
 UNEXPLAINED = 0.4
 """The share of a question's terms that may be nowhere in the table. More, and one is likely a condition."""
 _OPERATIONS: dict[Operation, str] = {
     "average": r"average|mean",
-    "smallest": r"smallest|lowest|(?<!at )least|shortest|cheapest|fewest|minimum",
-    "largest": r"largest|biggest|highest|(?<!at )most(?: expensive)?|longest|greatest|dearest|maximum",
+    "smallest": SMALLEST,
+    "largest": LARGEST,
     "sum": r"total|sum|add(?:s|ed)? up|altogether|combined|in all|together",
     "count": r"how many|number of|count",
 }
 _ANY_OPERATION = re.compile(rf"\b(?:{'|'.join(_OPERATIONS.values())}|how (?:much|long)|list)\b", re.IGNORECASE)
 _MEASURES = {"money": r"cost|spen[dt]|pay|paid|price|cheap|expensive|dear", "time": r"long|short|last"}
 _SPENT = re.compile(r"how much (?:did|ha(?:ve|s)|was)\b(?!.*\b(?:per|each)\b).*\bspend\b", re.IGNORECASE)
-_PREPOSITION = re.compile(r"\b(?:on|for|in|to|from|at|by|with) (?:(?:the|an?|our) )?$", re.IGNORECASE)
+_PREPOSITION = re.compile(r"\b(?:in |(?:on|for|to|from|at|by|with) (?:(?:the|an?|our) )?)$", re.IGNORECASE)
+"""What follows "in the" is mostly the table itself."""
 _BEFORE_AN_ADJECTIVE = re.compile(rf"\b(?:{'|'.join(_OPERATIONS.values())}|the|our|all|of|which) $", re.IGNORECASE)
 _TOTALS = re.compile(r"(?i)(?:grand |sub)?totals?\b")
 
@@ -81,7 +84,7 @@ def work_out(question: str, origin: Origin, table: Table) -> Total | None:
     picks_a_row = any(len(set(each.column.cells)) == len(rows) and each.column.kind == "text" for each in conditions)
     if len(asked - explained) > UNEXPLAINED * len(asked) or picks_a_row or not chosen or not (wanted or conditions):
         return None
-    if _narrows(question, asked - explained, explained):
+    if _narrows(question, asked - explained - set(terms(text[: min(table.start, TOP)])), explained, wanted):
         return None
     named = next(
         (x for x in columns if x.kind == "text" and x.terms & set(terms(" ".join(question.split()[:4])))), columns[0]
@@ -130,10 +133,12 @@ def _counts_by_name(question: str, column: Column) -> bool:
     return bool(counted and column.terms.intersection(terms(counted[1])))
 
 
-def _narrows(question: str, unknown: set[str], known: set[str]) -> bool:
+def _narrows(question: str, unknown: set[str], known: set[str], wanted: Operation | None) -> bool:
     """Whether a word that the table lacks limits the rows: "in Hull", "on catering" or "how many red boats"."""
     for word in re.finditer(r"\w+", question):
-        if word.start() and unknown.intersection(terms(word[0])):
+        is_a_unit = any(each.unit for each in quantities(f"2 {word[0]}"))
+        is_a_verb = wanted in ("sum", "average") and word[0].endswith("ed")  # "the total invoiced amount"
+        if word.start() and unknown.intersection(terms(word[0])) and not (is_a_unit or is_a_verb):
             before, following = question[: word.start()], "".join(question[word.end() :].split()[:1])
             describes = _BEFORE_AN_ADJECTIVE.search(before) and known.intersection(terms(following))
             if word[0].istitle() or _PREPOSITION.search(before) or describes:

@@ -113,6 +113,9 @@ def _names_go_on(head: Sequence[PlacedRow], row: PlacedRow, below: Sequence[Plac
     is_complete = all(head[-1].cells) and len(set(head[-1].cells)) == len(head[-1].cells)
     if is_complete and not row.from_above and row.cells[0] and sum(map(is_figure, row.cells)) == 1:
         return False  # a first row of data, whose one figure only looks like a year
+    under_years = [cell for above, cell in zip(head[-1].cells, row.cells, strict=False) if is_period(above)]
+    if row.cells[0] and not row.from_above and under_years and all(map(is_period, under_years)):
+        return False  # under 2024, 2000 is an amount
     fresh = [column for column in row.own() if column not in row.from_above]
     if row.from_above and any(column in head[-1].from_left for column in fresh):
         return True
