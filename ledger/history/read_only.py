@@ -81,7 +81,7 @@ def _refuse_side_effects(connection: psycopg.Connection[Any], query: str) -> Non
 
 
 def _misworded(error: psycopg.Error, query: str) -> str:
-    if not re.match(r"(?is)(\s|\(|--[^\n]*\n|/\*.*?\*/)*+(select|with|table|values)\b", query):
+    if not re.match(r"(?is)(?>(\s|\(|--[^\n]*\n|/\*.*?\*/)*)(select|with|table|values)\b", query):
         return f"That is not a query. {_ONLY_READS}"
     offset = int(error.diag.statement_position or 0) - len(_AS_A_VIEW) - 1
     if offset >= len(query):

@@ -10,7 +10,7 @@ from worker.pipeline.read.characters import note_mark, raised
 from worker.pipeline.read.html.tree import BLOCK_TAGS, set_text
 
 _ONLY_TAGS_BETWEEN = re.compile(
-    r"\d[.,]?(?:</?(?:a|b|i|em|strong|font|span|small|cite|label|button)\b[^<>]*+>){1,12}+[-−]?\d", re.I
+    r"\d[.,]?(?>(?:</?(?:a|b|i|em|strong|font|span|small|cite|label|button)\b[^<>]*+>){1,12})[-−]?\d", re.I
 )
 _LIFTED = re.compile(
     r"(?<![\w-])(?:top\s*:\s*-|bottom\s*:\s*[0.]*[1-9]|vertical-align\s*:\s*(?:(?:text-)?top|\+?[0.]*[1-9]))", re.I

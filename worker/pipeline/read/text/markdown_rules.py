@@ -9,8 +9,8 @@ from worker.pipeline.read.tables.cells import are_names
 
 TYPED_TABLE = "typed-table"
 """The class of a listing that holds a table drawn with dashes."""
-_RULE_ROW = re.compile(r"(?=.*\|)\|?(?:\s*+:?-++:?\s*+(?:\||$))++")
-_DRAWN_RULE = re.compile(r"\+(?:[-=:]++\+)++|-{2,}+(?: ++-{2,}+)++")
+_RULE_ROW = re.compile(r"(?=.*\|)\|?(?>(?:\s*+:?-++:?\s*+(?:\||$))+)")
+_DRAWN_RULE = re.compile(r"\+(?>(?:[-=:]++\+)+)|-{2,}+(?>(?: ++-{2,}+)+)")
 _BAR = re.compile(r"(?<!\\)\|")
 _HOLDS_BARS = re.compile(r"`[^`]++`|\[\[[^\[\]]++\]\]")
 _FORMULA = re.compile(
