@@ -159,3 +159,42 @@ def test_compound_quantities_that_differ_in_their_last_part_are_a_dispute():
     said = "# Ferry\n\nThe crossing to Skerry takes 2 hours and {} minutes."
     files = {"a.md": said.format(10), "b.md": said.format(50)}
     assert ask("How long does the crossing to Skerry take?", files).verdict[0] == "disputed"
+
+
+def dated(day, text, title="Board minutes"):
+    return f"# {title}\n\nDated {day}\n\n{text}"
+
+
+LEAVE = "How many days of annual leave do employees get?"
+HANDBOOK = {"handbook.md": dated("4 May 2022", "Employees get 25 days of annual leave each year.", "Staff handbook")}
+
+
+@pytest.mark.parametrize(
+    "later", ["Employees may carry over 5 days of annual leave.", "Employees took 19 days of annual leave on average."]
+)
+def test_a_later_figure_for_a_similar_matter_replaces_nothing(later):
+    asked = ask(LEAVE, HANDBOOK | {"minutes.md": dated("9 June 2025", later)})
+    assert asked.verdict in [("answered", ["25 days"]), ("disputed", [])]
+    first = next(each for each in asked.report.summary_statements if each.findings)
+    assert "25 days" in first.text
+    assert not any(each.note == "earlier" for each in asked.report.summary_statements)
+
+
+def test_a_real_change_settles_it_despite_a_similar_figure_before_it():
+    files = {
+        "spring.md": dated("2 March 2023", "Employees may carry over 5 days of annual leave."),
+        "summer.md": dated("9 June 2025", "The annual leave allowance goes up to 28 days."),
+    }
+    assert ask(LEAVE, HANDBOOK | files).verdict == ("answered", ["28 days"])
+
+
+@pytest.mark.parametrize("later", ["We raised the upload limit to 200 MB.", "Uploads of 200 MB are now accepted."])
+def test_a_later_figure_in_other_words_than_the_questions_replaces_the_earlier(later):
+    limits = dated("4 May 2022", "The maximum upload size is 50 MB.", "Service limits")
+    files = {"limits.md": limits, "minutes.md": dated("9 June 2025", later)}
+    assert ask("What is the maximum upload size?", files).verdict == ("answered", ["200 MB"])
+
+
+def test_an_amendment_that_only_announces_its_figure_replaces_the_earlier():
+    minutes = dated("9 June 2025", "Clause 7 on annual leave is amended to read: 28 days.")
+    assert ask(LEAVE, HANDBOOK | {"minutes.md": minutes}).verdict == ("answered", ["28 days"])

@@ -9,6 +9,7 @@ from ledger.records.briefs import Bearing
 from ledger.records.findings import Finding
 from ledger.records.sources import Source, SourcesById
 from worker.language.asking import Ask
+from worker.pipeline.analyse.amendments import amends
 from worker.pipeline.analyse.premises import is_refuted
 from worker.pipeline.analyse.values import amounts, are_rivals, comparable, is_same_value
 from worker.pipeline.select.editions import is_dated_later, names_a_date, version_order
@@ -58,9 +59,16 @@ class QuotedSeries:
         told = bearing.model_dump(include={"left_out", "dated", "wording"})
         return Series(findings=ids, role=role, calculation=calculation, **told)
 
+    @property
+    def holder(self) -> Finding:
+        """The one that has the value."""
+        return next((each for each in self.findings if self.bearing.value in each.evidence[0].quote), self.findings[0])
+
     def value(self) -> Value:
-        holding = [each.id for each in self.findings if self.bearing.value in each.evidence[0].quote]
-        return Value(text=self.bearing.value, findings=holding[:1] or [self.findings[0].id])
+        return Value(text=self.bearing.value, findings=[self.holder.id])
+
+    def amends(self, other: "QuotedSeries") -> bool | None:
+        return amends(self.holder.evidence[0], self.bearing.value, other.holder.evidence[0], other.bearing.value)
 
 
 def quoted_for(ask: Ask, findings: list[Finding], sources: SourcesById) -> list[QuotedSeries]:
@@ -155,15 +163,20 @@ def _changed_since(best: QuotedSeries, usable: list[QuotedSeries]) -> list[Quote
 def _in_force(
     ask: Ask, best: QuotedSeries, usable: list[QuotedSeries]
 ) -> tuple[list[QuotedSeries], list[QuotedSeries]]:
-    """One quote for each value that stands, and for each that a later document has replaced."""
+    """One quote for each value that stands, and for each that a later document has replaced.
+
+    An amendment may share few words with the question, so one that the judge confirms counts however low it ranks.
+    """
     if not best.bearing.value or is_a_link(ask, best):
         return [best], []
     valued = [best]
     for other in usable:
         own, behind = other.bearing, best.bearing.rank - other.bearing.rank
         is_rival = own.margin >= RIVAL and own.fit >= ask.least_fit - NEAR / 2 and behind <= RIVAL_NEAR
-        is_read = own.margin > LEAST_VALUE_MARGIN and behind <= LATER_NEAR
-        is_later = is_read and (_outdates(other, best, ask) or _EACH.search(ask.question))
+        is_later = own.margin > LEAST_VALUE_MARGIN and (
+            (behind <= LATER_NEAR and _EACH.search(ask.question))
+            or (_outdates(other, best, ask) and (behind <= LATER_NEAR or other.amends(best)))
+        )
         is_set_against = best.bearing.margin >= RIVAL and (is_rival or is_later)
         is_another = all(each.source.id != other.source.id for each in valued) and not other.source.retracted
         if (
@@ -173,7 +186,8 @@ def _in_force(
             and are_rivals(own.value, best.bearing.value) | is_same_value(own.value, best.bearing.value)
         ):
             valued.append(other)
-    standing = [each for each in valued if not any(_outdates(other, each, ask) for other in valued)]
+    settling = [each for each in valued if not _may_be_another_matter(each, best, ask)]
+    standing = [each for each in valued if not any(_outdates(other, each, ask) for other in settling)]
     standing.sort(key=lambda each: -sum(is_same_value(each.bearing.value, other.bearing.value) for other in standing))
     distinct: list[QuotedSeries] = []
     for each in (*standing, *sorted(valued, key=lambda each: _edition(each.bearing), reverse=True)):
@@ -202,6 +216,16 @@ def _is_another_edition(other: QuotedSeries, best: QuotedSeries, ask: Ask) -> bo
 def _repeats(quoted: QuotedSeries, other: QuotedSeries, ask: Ask) -> bool:
     """A later document's "up to 4 hours" replaces "3 hours", though that lies within it."""
     return is_same_value(quoted.bearing.value, other.bearing.value, ignoring_bounds=_outdates(other, quoted, ask))
+
+
+def _may_be_another_matter(other: QuotedSeries, best: QuotedSeries, ask: Ask) -> bool:
+    """Then its later date settles nothing, and the two figures stand side by side."""
+    return (
+        _outdates(other, best, ask)
+        and not best.is_replaced_by(other)
+        and are_rivals(other.bearing.value, best.bearing.value, ignoring_bounds=True)
+        and other.amends(best) is False
+    )
 
 
 def _outdates(later: QuotedSeries, earlier: QuotedSeries, ask: Ask) -> bool:
