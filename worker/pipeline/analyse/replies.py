@@ -163,27 +163,18 @@ def _changed_since(best: QuotedSeries, usable: list[QuotedSeries]) -> list[Quote
 def _in_force(
     ask: Ask, best: QuotedSeries, usable: list[QuotedSeries]
 ) -> tuple[list[QuotedSeries], list[QuotedSeries]]:
-    """One quote for each value that stands, and for each that a later document has replaced.
-
-    An amendment may share few words with the question, so one that the judge confirms counts however low it ranks.
-    """
+    """One quote for each value that stands, and for each that a later document has replaced."""
     if not best.bearing.value or is_a_link(ask, best):
         return [best], []
     valued = [best]
     for other in usable:
-        own, behind = other.bearing, best.bearing.rank - other.bearing.rank
-        is_rival = own.margin >= RIVAL and own.fit >= ask.least_fit - NEAR / 2 and behind <= RIVAL_NEAR
-        is_later = own.margin > LEAST_VALUE_MARGIN and (
-            (behind <= LATER_NEAR and _EACH.search(ask.question))
-            or (_outdates(other, best, ask) and (behind <= LATER_NEAR or other.amends(best)))
-        )
-        is_set_against = best.bearing.margin >= RIVAL and (is_rival or is_later)
+        value = other.bearing.value
         is_another = all(each.source.id != other.source.id for each in valued) and not other.source.retracted
         if (
-            own.value
+            value
             and is_another
-            and (is_set_against or _is_another_edition(other, best, ask))
-            and are_rivals(own.value, best.bearing.value) | is_same_value(own.value, best.bearing.value)
+            and are_rivals(value, best.bearing.value) | is_same_value(value, best.bearing.value)
+            and (_is_another_edition(other, best, ask) or _is_set_against(other, best, ask))
         ):
             valued.append(other)
     settling = [each for each in valued if not _may_be_another_matter(each, best, ask)]
@@ -196,6 +187,18 @@ def _in_force(
     return [each for each in distinct if each in standing][:MOST_VALUES], [
         each for each in distinct if each not in standing
     ]
+
+
+def _is_set_against(other: QuotedSeries, best: QuotedSeries, ask: Ask) -> bool:
+    """An amendment may share few words with the question, so one that the judge confirms counts at any rank."""
+    own, behind = other.bearing, best.bearing.rank - other.bearing.rank
+    if best.bearing.margin < RIVAL or own.margin <= LEAST_VALUE_MARGIN:
+        return False
+    if own.margin >= RIVAL and own.fit >= ask.least_fit - NEAR / 2 and behind <= RIVAL_NEAR:
+        return True
+    if behind <= LATER_NEAR:
+        return _outdates(other, best, ask) or bool(_EACH.search(ask.question))
+    return _outdates(other, best, ask) and bool(other.amends(best))
 
 
 def _is_another_edition(other: QuotedSeries, best: QuotedSeries, ask: Ask) -> bool:
